@@ -1,0 +1,24 @@
+# Third-party libraries, gathered in the interface target whorl_dependencies.
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
+pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
+pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET blas)
+
+add_library(whorl_dependencies INTERFACE)
+target_link_libraries(whorl_dependencies INTERFACE
+  MPI::MPI_C OpenMP::OpenMP_C PkgConfig::JSON_C PkgConfig::LAPACKE PkgConfig::BLAS m ${CMAKE_DL_LIBS})
+# CUDA files see MPI's C interface only.
+target_compile_definitions(whorl_dependencies INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+
+# For libraries that ship neither a CMake package nor a pkg-config file.
+function(whorl_require header folder)
+  find_path(WHORL_${folder}_INCLUDE ${header} PATH_SUFFIXES ${folder} REQUIRED)
+  target_include_directories(whorl_dependencies SYSTEM INTERFACE ${WHORL_${folder}_INCLUDE})
+  foreach(name IN LISTS ARGN)
+    find_library(WHORL_${name}_LIBRARY ${name} REQUIRED)
+    target_link_libraries(whorl_dependencies INTERFACE ${WHORL_${name}_LIBRARY})
+  endforeach()
+endfunction()
+whorl_require(HYPRE.h hypre HYPRE)

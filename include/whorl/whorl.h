@@ -1,0 +1,11 @@
+/* The whole public API of Whorl. */
+#ifndef WHORL_WHORL_H
+#define WHORL_WHORL_H
+
+#include <whorl/core.h>
+
+#include <whorl/device.h>
+
+#include <whorl/gs.h>
+
+#endif

@@ -1,0 +1,48 @@
+#include "base/context.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+const char *whorl_version(void) { return WH_VERSION; }
+const char *whorl_last_error(const whorl_context *ctx) { return ctx->error; }
+whorl_backend whorl_context_backend(const whorl_context *ctx) { return ctx->backend; }
+
+void wh_set_error(whorl_context *ctx, const char *format, ...) {
+  char message[WH_MESSAGE_SIZE]; /* apart, so that the last error can be one of the arguments */
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  snprintf(ctx->error, sizeof ctx->error, "%s", message);
+}
+
+whorl_status wh_agree(whorl_context *ctx, whorl_status status) {
+  int first = status == WHORL_OK ? ctx->ranks : ctx->rank, shared = (int)status;
+  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, ctx->comm);
+  if (first == ctx->ranks) return WHORL_OK;
+  MPI_Bcast(&shared, 1, MPI_INT, first, ctx->comm);
+  MPI_Bcast(ctx->error, sizeof ctx->error, MPI_CHAR, first, ctx->comm);
+  return (whorl_status)shared;
+}
+
+static void log_once(whorl_context *ctx, whorl_log_level level, const char *format, va_list arguments) {
+  if (ctx->rank != 0 || !ctx->log) return;
+  char message[WH_MESSAGE_SIZE];
+  vsnprintf(message, sizeof message, format, arguments);
+  ctx->log(ctx->log_user, level, message);
+}
+
+void wh_info(whorl_context *ctx, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  log_once(ctx, WHORL_LOG_INFO, format, arguments);
+  va_end(arguments);
+}
+
+void wh_warn(whorl_context *ctx, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  ctx->warnings++;
+  log_once(ctx, WHORL_LOG_WARNING, format, arguments);
+  va_end(arguments);
+}

@@ -1,0 +1,22 @@
+/* Formulas in x, y, z and t, as case files give them. */
+#ifndef WH_BASE_FORMULA_H
+#define WH_BASE_FORMULA_H
+
+#include "base/context.h"
+
+typedef struct wh_formula wh_formula;
+
+typedef struct {
+  const char *name;
+  double value;
+} wh_constant;
+
+/* On a fault in `text` the status is WHORL_ERR_INPUT, and the message gives the column and the cause. */
+whorl_status wh_formula_compile(whorl_context *ctx, const char *text, const wh_constant *constants,
+                                int constant_count, wh_formula **out);
+void wh_formula_destroy(wh_formula *formula); /* Accepts NULL. */
+
+double wh_formula_value(const wh_formula *formula, const double position[3], double time);
+bool wh_formula_uses_time(const wh_formula *formula);
+
+#endif

@@ -1,0 +1,10 @@
+/* Makes a mesh from a file or the built-in box. */
+#ifndef WH_IO_MESH_FILE_H
+#define WH_IO_MESH_FILE_H
+
+#include "mesh/mesh.h"
+
+/* Collective. Reads, checks, joins and partitions the mesh. No rank holds all of it. */
+whorl_status wh_mesh_load(whorl_context *ctx, const wh_mesh_source *source, wh_mesh **out);
+
+#endif

@@ -1,0 +1,38 @@
+/* How the nodes of a rank lie in memory.
+ *
+ * A *vector* holds each node once. An element kernel cannot add into one in a fixed order, so it writes a
+ * *split vector*: the first copy of each node in that node's place, and further copies behind the last node.
+ * The pointwise kernel that follows adds the copies as it reads them. Nodes come in this order:
+ *
+ *   [0, pair_start)           element interiors, with one copy
+ *   [pair_start, list_start)  faces between two elements of this rank; the second copy is pair_shift further
+ * on [list_start, halo_start)  boundary faces, edges and vertices; their further copies are listed
+ *   [halo_start, count)       nodes that other ranks have too, also listed; those below `owned` count as ours
+ *
+ * So only nodes from list_start on can lie on the boundary of the domain. */
+#ifndef WH_KERNELS_NODES_H
+#define WH_KERNELS_NODES_H
+
+#include <stdint.h>
+
+/* Where one of an element's 27 parts lies: its node (i, j, k) is at base + i si + j sj + k sk. */
+typedef struct __attribute__((aligned(8))) {
+  int32_t base;
+  int8_t si, sj;
+  int16_t sk;
+} wh_part;
+
+/* The copies of a listed node beyond the first are at first, first + step, ... */
+typedef struct __attribute__((aligned(8))) {
+  int32_t first;
+  int16_t count, step;
+} wh_copies;
+
+typedef struct {
+  int32_t pair_start, list_start, halo_start, owned, count;
+  int32_t pair_shift;
+  int32_t split_count;     /* length of a split vector */
+  const wh_copies *copies; /* of node i: copies[i - list_start] */
+} wh_nodes;
+
+#endif

@@ -1,0 +1,72 @@
+/* A conforming hexahedral mesh, spread over the ranks. It knows nothing of the polynomial order.
+ *
+ * An element has coordinates r, s, t in [-1, 1]. Its corner (i, j, k) in {0, 1}^3 has number i + 2j + 4k, and
+ * faces 0 to 5 are r = -1, r = +1, s = -1, s = +1, t = -1, t = +1. It falls into 27 parts: along each axis, 0
+ * is the low end, 1 the open interval and 2 the high end, and part (a, b, c) has number a + 3b + 9c. So there
+ * are 8 vertices, 12 edges, 6 faces and the interior, part 13. */
+#ifndef WH_MESH_MESH_H
+#define WH_MESH_MESH_H
+
+#include "base/formula.h"
+#include "device/pool.h"
+
+/* From the most general to the least. An element has the last class that describes it to rounding. */
+typedef enum { WH_CURVED, WH_TRILINEAR, WH_AFFINE } wh_element_class;
+
+/* How an element sees an edge or face that others share. Let (a, b) be its node indices along the part's open
+ * axes, in the order r, s, t (an edge has only a). Reverse a and b as the flags say, then swap them if
+ * WH_SWAP is set: that gives the indices on which all elements agree. */
+enum { WH_REVERSE_A = 1, WH_REVERSE_B = 2, WH_SWAP = 4 };
+
+enum { WH_NO_ZONE = -1 };
+
+typedef struct {
+  int64_t id;          /* position in the mesh file, from 0 */
+  double corner[8][3]; /* after mesh.map */
+  /* What each part is, with periodic sides joined: a number from 0 among the mesh's vertices, edges, faces or
+   * elements, whichever the part is. In a thin periodic mesh, two parts of one element can be the same. */
+  int64_t entity[27];
+  uint8_t orientation[27];
+  int32_t zone[6]; /* of each face: an index into the mesh's zones, or WH_NO_ZONE if an element lies behind */
+  wh_element_class shape;
+  bool on_halo; /* shares a vertex with an element of another rank */
+} wh_element;
+
+/* A set of boundary faces. Every boundary face is in one zone. */
+typedef struct {
+  int32_t label; /* as a Neko case numbers it; 0 for faces that the file gives no label */
+  char name[64]; /* an .re2 code, a box side or a physical name; may be empty */
+  int64_t faces; /* on all ranks */
+} wh_zone;
+
+typedef struct {
+  whorl_context *ctx;
+  wh_pool pool;
+  int dimension;       /* of the file: a 2D mesh is held as one periodic layer from z = 0 to 1 */
+  int64_t entities[4]; /* vertices, edges, faces and elements on all ranks */
+  int32_t count;       /* elements on this rank, which may have none */
+  /* Those on the halo come first; then they are sorted by class, and then along a space-filling curve. */
+  wh_element *element;
+  int32_t zone_count; /* the zones are the same on every rank */
+  wh_zone *zone;
+} wh_mesh;
+
+typedef struct {
+  const char *path; /* a .nmsh or .re2 file, or NULL for the box */
+  struct {
+    double from[3], to[3];
+    int32_t elements[3];
+    bool periodic[3];
+  } box;
+  const wh_formula *map[3]; /* new x, y and z, or NULL; borrowed for the life of the mesh */
+  bool map_nodes;           /* the map moves every node, not only the vertices */
+} wh_mesh_source;
+
+/* Collective. Accepts NULL. wh_mesh_load, in io/mesh_file.h, makes a mesh. */
+void wh_mesh_destroy(wh_mesh *mesh);
+
+/* The coordinates of an element's nq^3 Gauss-Lobatto nodes, r running fastest: all x, then all y, then all z.
+ * nq is 2 to WH_MAX_NQ. Threads may call it at once. */
+void wh_mesh_nodes(const wh_mesh *mesh, int32_t element, int nq, double *xyz);
+
+#endif

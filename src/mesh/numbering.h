@@ -1,0 +1,28 @@
+/* Numbers a rank's nodes at one order, as kernels/nodes.h lays them out. All arrays are on the host. */
+#ifndef WH_MESH_NUMBERING_H
+#define WH_MESH_NUMBERING_H
+
+#include "kernels/nodes.h"
+#include "mesh/mesh.h"
+
+typedef struct {
+  int nq; /* nodes along an element: the order plus one */
+  wh_nodes nodes;
+  wh_part *read;  /* [element][27], into a vector */
+  wh_part *write; /* [element][27], into a split vector; every copy is written by exactly one part */
+  /* Of node i: id[i - list_start], from 1 and the same on every rank. At order 1 it is the vertex plus 1. */
+  int64_t *id;
+  int64_t global_count; /* distinct nodes on all ranks */
+} wh_numbering;
+
+/* Collective. The arrays belong to `pool`. */
+whorl_status wh_number_nodes(const wh_mesh *mesh, int nq, wh_pool *pool, wh_numbering *out);
+
+/* The place of node (i, j, k), given the element's 27 parts. */
+static inline int32_t wh_node_at(const wh_part *parts, int nq, int i, int j, int k) {
+  const int last = nq - 1;
+  const wh_part p = parts[(i > 0) + (i == last) + 3 * ((j > 0) + (j == last)) + 9 * ((k > 0) + (k == last))];
+  return p.base + i * p.si + j * p.sj + k * p.sk;
+}
+
+#endif

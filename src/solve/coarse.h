@@ -1,0 +1,28 @@
+/* The lowest level of the pressure multigrid: an approximate inverse of the order-1 Laplacian. */
+#ifndef WH_SOLVE_COARSE_H
+#define WH_SOLVE_COARSE_H
+
+#include "mesh/numbering.h"
+
+typedef struct wh_coarse wh_coarse;
+
+/* Host arrays, read only while the solver is made. */
+typedef struct {
+  const wh_mesh *mesh;
+  const wh_numbering *numbering; /* at order 1 */
+  const double *matrices;        /* [element][8][8], by corner number */
+  const uint8_t *fixed;          /* [node]: nonzero where the solution is zero; NULL if nowhere on any rank */
+} wh_coarse_problem;
+
+/* Collective. With no fixed node the matrix is singular, and solutions are good up to a bounded constant. */
+whorl_status wh_coarse_create(const wh_coarse_problem *problem, wh_coarse **out);
+void wh_coarse_destroy(wh_coarse *coarse); /* Collective. Accepts NULL. */
+
+/* Collective. x = M b on the context's stream, for FP32 device vectors at order 1, with a fixed, symmetric M.
+ * b is fully summed, also across ranks, and is ignored at fixed nodes. */
+void wh_coarse_solve(wh_coarse *coarse, const float *b, float *x);
+
+/* Whether a graph may hold wh_coarse_solve. */
+bool wh_coarse_can_record(const wh_coarse *coarse);
+
+#endif

@@ -1,0 +1,43 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(whorl_test_support STATIC ${support})
+target_include_directories(whorl_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(whorl_test_support PUBLIC whorl_internal PkgConfig::CMOCKA)
+
+# Lets Open MPI run as root and with more ranks than cores, and keeps idle ranks and threads off the cores.
+set(WHORL_TEST_ENVIRONMENT
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
+  OPENBLAS_NUM_THREADS=1)
+
+# whorl_add_test(NAME [CUDA] [RANKS 1 2 3] [SOURCES more.c]) builds test_NAME.c into build/tests/, and runs it
+# on the CPU, and with CUDA on the GPU too, once for each rank count.
+function(whorl_add_test name)
+  cmake_parse_arguments(ARG CUDA "" "RANKS;SOURCES" ${ARGN})
+  add_executable(test_${name} test_${name}.c ${ARG_SOURCES})
+  target_link_libraries(test_${name} PRIVATE whorl_test_support)
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  if(NOT ARG_RANKS)
+    set(ARG_RANKS 1)
+  endif()
+  set(devices cpu)
+  if(ARG_CUDA)
+    list(APPEND devices cuda)
+  endif()
+  foreach(device IN LISTS devices)
+    foreach(ranks IN LISTS ARG_RANKS)
+      set(test ${name}.${device}.${ranks})
+      add_test(NAME ${test} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                                    $<TARGET_FILE:test_${name}> ${device})
+      set_tests_properties(${test} PROPERTIES LABELS ${device} TIMEOUT 600 SKIP_RETURN_CODE 77
+                                              ENVIRONMENT "${WHORL_TEST_ENVIRONMENT}")
+    endforeach()
+  endforeach()
+endfunction()
+
+file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(area IN LISTS areas)
+  get_filename_component(folder ${area} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,77 @@
+#include "support/harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SKIPPED = 77 };
+static whorl_context *context;
+
+void test_fail(const char *file, int line, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  fprintf(stderr, "%s:%d: rank %d: ", file, line, context->rank);
+  vfprintf(stderr, format, arguments);
+  fputc('\n', stderr);
+  va_end(arguments);
+  if (context->ranks > 1) MPI_Abort(MPI_COMM_WORLD, 1);
+  _fail(file, line);
+  abort();
+}
+
+void test_near(const char *file, int line, const char *what, double value, double expected,
+               double tolerance) {
+  if (!(fabs(value - expected) <= tolerance))
+    test_fail(file, line, "%s is %.17g, not %.17g to within %g", what, value, expected, tolerance);
+}
+
+void test_error(const char *file, int line, const whorl_context *ctx, whorl_status got, whorl_status expected,
+                const char *text) {
+  if (got != expected || !strstr(whorl_last_error(ctx), text))
+    test_fail(file, line, "status %d with \"%s\", not %d with \"%s\"", got, whorl_last_error(ctx), expected,
+              text);
+}
+
+const char *test_data(const char *name) {
+  static char path[4096];
+  const char *folder = getenv("WHORL_TEST_DATA");
+  if (!folder || !*folder) {
+    print_message("WHORL_TEST_DATA is not set\n");
+    skip();
+  }
+  snprintf(path, sizeof path, "%s/%s", folder, name);
+  return path;
+}
+
+double test_random(uint64_t key) {
+  for (int round = 0; round < 3; round++) {
+    key = (key + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    key ^= key >> 29;
+  }
+  return ldexp((double)(key >> 11), -52) - 1;
+}
+
+static void log_errors(void *user, whorl_log_level level, const char *message) {
+  (void)user;
+  if (level == WHORL_LOG_ERROR) fprintf(stderr, "%s\n", message);
+}
+
+static int give_context(void **state) {
+  *state = context;
+  return 0;
+}
+
+int test_run(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
+  int provided;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  const bool cuda = argc > 1 && strcmp(argv[1], "cuda") == 0;
+  if (argc > 2) cmocka_set_test_filter(argv[2]);
+  const whorl_context_options options = {
+      .size = sizeof options, .backend = cuda ? WHORL_BACKEND_CUDA : WHORL_BACKEND_CPU, .log = log_errors};
+  int result = cuda ? SKIPPED : EXIT_FAILURE;
+  if (whorl_context_create(MPI_COMM_WORLD, &options, &context) == WHORL_OK)
+    result = _cmocka_run_group_tests(argv[0], tests, count, give_context, NULL) != 0;
+  whorl_context_destroy(context);
+  MPI_Finalize();
+  return result;
+}
