@@ -1,0 +1,228 @@
+/* Compiles a formula by precedence climbing, and folds what is constant on the way. */
+#include "base/formula.h"
+
+#include "base/c_locale.h"
+#include "base/formula_code.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_LENGTH = 1 << 16, MAX_NESTING = 256, MAX_DIGITS = 400 };
+enum { COMPARISON = 1, SUM, PRODUCT, POWER }; /* from the loosest bond to the tightest */
+
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+
+static const struct {
+  const char *name;
+  wh_code code;
+} builtins[] = {
+    {"x", WH_CODE_X},         {"y", WH_CODE_Y},       {"z", WH_CODE_Z},         {"t", WH_CODE_TIME},
+    {"noise", WH_CODE_NOISE}, {"sin", WH_CODE_SIN},   {"cos", WH_CODE_COS},     {"tan", WH_CODE_TAN},
+    {"asin", WH_CODE_ASIN},   {"acos", WH_CODE_ACOS}, {"atan", WH_CODE_ATAN},   {"sinh", WH_CODE_SINH},
+    {"cosh", WH_CODE_COSH},   {"tanh", WH_CODE_TANH}, {"asinh", WH_CODE_ASINH}, {"acosh", WH_CODE_ACOSH},
+    {"atanh", WH_CODE_ATANH}, {"exp", WH_CODE_EXP},   {"log", WH_CODE_LOG},     {"log10", WH_CODE_LOG10},
+    {"sqrt", WH_CODE_SQRT},   {"abs", WH_CODE_ABS},   {"sign", WH_CODE_SIGN},   {"floor", WH_CODE_FLOOR},
+    {"ceil", WH_CODE_CEIL},   {"erf", WH_CODE_ERF},   {"erfc", WH_CODE_ERFC},   {"pow", WH_CODE_POWER},
+    {"min", WH_CODE_MIN},     {"max", WH_CODE_MAX},   {"mod", WH_CODE_MOD},     {"atan2", WH_CODE_ATAN2},
+    {"hypot", WH_CODE_HYPOT}, {"if", WH_CODE_IF}};
+
+typedef struct {
+  const char *symbol;
+  wh_code code;
+  int bond;
+} infix;
+
+/* A symbol stands before any that is its prefix. */
+static const infix infixes[] = {{"**", WH_CODE_POWER, POWER},
+                                {"^", WH_CODE_POWER, POWER},
+                                {"*", WH_CODE_MULTIPLY, PRODUCT},
+                                {"/", WH_CODE_DIVIDE, PRODUCT},
+                                {"+", WH_CODE_ADD, SUM},
+                                {"-", WH_CODE_SUBTRACT, SUM},
+                                {"<=", WH_CODE_LESS_EQUAL, COMPARISON},
+                                {"<", WH_CODE_LESS, COMPARISON},
+                                {">=", WH_CODE_GREATER_EQUAL, COMPARISON},
+                                {">", WH_CODE_GREATER, COMPARISON},
+                                {"==", WH_CODE_EQUAL, COMPARISON},
+                                {"!=", WH_CODE_NOT_EQUAL, COMPARISON}};
+
+typedef struct {
+  whorl_context *ctx;
+  const char *text, *next;
+  const wh_constant *constants;
+  int constant_count;
+  wh_instruction *program; /* with room for an instruction a character */
+  size_t count;
+  int height, nesting;
+} compiler;
+
+#define FAULT(c, at, format, ...)                                                                            \
+  wh_fail((c)->ctx, WHORL_ERR_INPUT, "column %d: " format, (int)((at) - (c)->text) + 1, __VA_ARGS__)
+
+static char peek(compiler *c) {
+  c->next += strspn(c->next, " \t\r\n");
+  return *c->next;
+}
+
+static bool accept(compiler *c, char symbol) {
+  if (peek(c) != symbol) return false;
+  c->next++;
+  return true;
+}
+
+static whorl_status expected(compiler *c, const char *what) {
+  if (!peek(c)) return FAULT(c, c->next, "expected %s, but the formula ends", what);
+  return FAULT(c, c->next, "expected %s, not \"%.12s\"", what, c->next);
+}
+
+static whorl_status emit(compiler *c, wh_code code, double number) {
+  wh_instruction instruction = {code, number};
+  const int operands = wh_code_operands(code);
+  c->height += 1 - operands;
+  if (c->height > WH_FORMULA_STACK)
+    return FAULT(c, c->next, "more than %d values wait for their operation", WH_FORMULA_STACK);
+  bool constant = code > WH_CODE_NOISE;
+  double value[3] = {0};
+  for (int i = 0; i < operands && constant; i++) {
+    const wh_instruction *operand = &c->program[c->count - operands + i];
+    constant = operand->code == WH_CODE_NUMBER;
+    value[i] = operand->number;
+  }
+  if (constant) {
+    instruction = (wh_instruction){WH_CODE_NUMBER, wh_formula_apply(instruction, value, (double[4]){0})};
+    c->count -= operands;
+  }
+  c->program[c->count++] = instruction;
+  return WHORL_OK;
+}
+
+static whorl_status parse_number(compiler *c) {
+  char digits[MAX_DIGITS], *end;
+  snprintf(digits, sizeof digits, "%.*s", (int)strspn(c->next, DIGITS ".eEdD+-"), c->next);
+  char *fortran_exponent = strpbrk(digits, "dD");
+  if (fortran_exponent) *fortran_exponent = 'e';
+  const double value = strtod(digits, &end);
+  if (end == digits) return expected(c, "a number");
+  if (!isfinite(value)) return FAULT(c, c->next, "%.*s is too large", (int)(end - digits), digits);
+  c->next += end - digits;
+  return emit(c, WH_CODE_NUMBER, value);
+}
+
+static whorl_status parse_expression(compiler *c, int loosest);
+
+static whorl_status parse_call(compiler *c, const char *name, wh_code code) {
+  const char *start = c->next - strlen(name);
+  const int needed = wh_code_operands(code);
+  if (needed == 0) return emit(c, code, 0);
+  if (!accept(c, '(')) return expected(c, "\"(\" after the name of a function");
+  int given = 0;
+  do {
+    WH_CHECK(parse_expression(c, COMPARISON));
+    given++;
+  } while (accept(c, ','));
+  if (!accept(c, ')')) return expected(c, "\",\" or \")\"");
+  if (given != needed)
+    return FAULT(c, start, "%s takes %d argument%s, not %d", name, needed, needed > 1 ? "s" : "", given);
+  return emit(c, code, 0);
+}
+
+static bool is_word(const char *word, const char *text, size_t length) {
+  return strncmp(word, text, length) == 0 && word[length] == '\0';
+}
+
+static whorl_status parse_name(compiler *c) {
+  const char *name = c->next;
+  const size_t length = strspn(name, LETTERS DIGITS);
+  c->next += length;
+  for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++)
+    if (is_word(builtins[i].name, name, length)) return parse_call(c, builtins[i].name, builtins[i].code);
+  if (is_word("pi", name, length)) return emit(c, WH_CODE_NUMBER, M_PI);
+  for (int i = 0; i < c->constant_count; i++)
+    if (is_word(c->constants[i].name, name, length)) return emit(c, WH_CODE_NUMBER, c->constants[i].value);
+  return FAULT(c, name, "unknown %s \"%.*s\"", peek(c) == '(' ? "function" : "name", (int)length, name);
+}
+
+static whorl_status parse_operand(compiler *c) {
+  if (accept(c, '+')) return parse_expression(c, POWER);
+  if (accept(c, '-')) { /* -x^2 is -(x^2) */
+    WH_CHECK(parse_expression(c, POWER));
+    return emit(c, WH_CODE_NEGATE, 0);
+  }
+  if (accept(c, '(')) {
+    WH_CHECK(parse_expression(c, COMPARISON));
+    return accept(c, ')') ? WHORL_OK : expected(c, "an operator or \")\"");
+  }
+  if (strspn(c->next, DIGITS ".")) return parse_number(c);
+  if (strspn(c->next, LETTERS)) return parse_name(c);
+  return expected(c, "a number, a name or \"(\"");
+}
+
+static const infix *next_infix(compiler *c) {
+  peek(c);
+  for (size_t i = 0; i < sizeof infixes / sizeof *infixes; i++)
+    if (strncmp(c->next, infixes[i].symbol, strlen(infixes[i].symbol)) == 0) return &infixes[i];
+  return NULL;
+}
+
+/* Reads on for as long as the operators bind at least as tightly as `loosest`. */
+static whorl_status parse_expression(compiler *c, int loosest) {
+  if (++c->nesting > MAX_NESTING) return FAULT(c, c->next, "nested more than %d deep", MAX_NESTING);
+  WH_CHECK(parse_operand(c));
+  bool compared = false;
+  for (const infix *op = next_infix(c); op && op->bond >= loosest; op = next_infix(c)) {
+    if (compared) return FAULT(c, c->next, "comparisons do not chain: write %s", "(a < x)*(x < b)");
+    compared = op->bond == COMPARISON;
+    c->next += strlen(op->symbol);
+    WH_CHECK(parse_expression(c, op->bond == POWER ? POWER : op->bond + 1));
+    WH_CHECK(emit(c, op->code, 0));
+  }
+  c->nesting--;
+  return WHORL_OK;
+}
+
+whorl_status wh_formula_compile(whorl_context *ctx, const char *text, const wh_constant *constants,
+                                int constant_count, wh_formula **out) {
+  *out = NULL;
+  const size_t length = strlen(text);
+  if (length > MAX_LENGTH)
+    return wh_fail(ctx, WHORL_ERR_INPUT, "a formula may have %d characters, not %zu", MAX_LENGTH, length);
+  wh_formula *formula = calloc(1, sizeof *formula + length * sizeof(wh_instruction));
+  if (!formula) return wh_fail(ctx, WHORL_ERR_MEMORY, "out of memory for a formula");
+  compiler c = {ctx, text, text, constants, constant_count, .program = (wh_instruction *)(formula + 1)};
+  locale_t previous = wh_enter_c_locale();
+  whorl_status st = parse_expression(&c, COMPARISON);
+  wh_leave_c_locale(previous);
+  if (st == WHORL_OK && peek(&c)) st = expected(&c, "an operator");
+  formula->count = c.count;
+  if (st == WHORL_OK)
+    *out = formula;
+  else
+    free(formula);
+  return st;
+}
+
+void wh_formula_destroy(wh_formula *formula) { free(formula); }
+
+size_t wh_formula_bytes(const wh_formula *formula) {
+  return sizeof *formula + formula->count * sizeof(wh_instruction);
+}
+
+double wh_formula_value(const wh_formula *formula, const double position[3], double time) {
+  return wh_formula_run(formula, (double[4]){position[0], position[1], position[2], time});
+}
+
+bool wh_formula_uses_time(const wh_formula *formula) {
+  for (size_t i = 0; i < formula->count; i++)
+    if (wh_formula_program(formula)[i].code == WH_CODE_TIME) return true;
+  return false;
+}
+
+bool wh_formula_is_constant(const wh_formula *formula) {
+  return formula->count == 1 && wh_formula_program(formula)->code == WH_CODE_NUMBER;
+}
+
+bool wh_formula_reserves(const char *name) {
+  for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++)
+    if (strcmp(builtins[i].name, name) == 0) return true;
+  return strcmp(name, "pi") == 0;
+}
