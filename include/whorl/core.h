@@ -23,6 +23,13 @@ typedef enum { /* append only */
 } whorl_status;
 
 typedef enum { WHORL_BACKEND_AUTO = 0, WHORL_BACKEND_CPU = 1, WHORL_BACKEND_CUDA = 2 } whorl_backend;
+typedef enum {
+  WHORL_TRANSPORT_AUTO = 0,    /**< The fastest that works, timed at the start. */
+  WHORL_TRANSPORT_MPI = 1,     /**< MPI on host memory; a GPU's data goes through pinned buffers. */
+  WHORL_TRANSPORT_GPU_MPI = 2, /**< MPI on device memory, if the MPI library says that it can. */
+  WHORL_TRANSPORT_NCCL = 3,
+  WHORL_TRANSPORT_NVSHMEM = 4
+} whorl_transport;
 typedef enum { WHORL_FLOAT64 = 0, WHORL_FLOAT32 = 1, WHORL_INT32 = 2, WHORL_INT64 = 3 } whorl_type;
 typedef enum { WHORL_LOG_ERROR = 0, WHORL_LOG_WARNING = 1, WHORL_LOG_INFO = 2 } whorl_log_level;
 
@@ -37,16 +44,19 @@ typedef struct {
   int32_t transport;       /**< A whorl_transport: how ranks exchange device data. */
   whorl_log_function *log; /**< By default messages are dropped. */
   void *log_user;
+  const int32_t
+      *device; /**< Points to the number of this rank's GPU. By default a node's ranks take turns. */
 } whorl_context_options;
 
 /** The version, as "major.minor.patch". */
 const char *whorl_version(void);
 
 /** Collective over `comm`, which is duplicated. MPI must be initialised, and `options` may be NULL.
- *  On failure *out is NULL, and the reason goes to the log function as an error. */
+ *  On failure *out is NULL, and the reason goes to every rank's log function as an error. */
 whorl_status whorl_context_create(MPI_Comm comm, const whorl_context_options *options, whorl_context **out);
 
-/** Collective. Accepts NULL. */
+/** Collective. Frees what is still allocated, with a warning in the log, and resets no device. Accepts NULL.
+ */
 void whorl_context_destroy(whorl_context *ctx);
 
 /** The back end in use: never WHORL_BACKEND_AUTO. */

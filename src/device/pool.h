@@ -10,7 +10,7 @@
 typedef struct {
   whorl_context *ctx;
   whorl_status status;
-  struct wh_pool_block *blocks;
+  struct wh_allocation *blocks;
 } wh_pool;
 
 typedef enum { WH_POOL_HOST, WH_POOL_PINNED, WH_POOL_DEVICE } wh_pool_kind;

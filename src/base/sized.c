@@ -1,0 +1,20 @@
+#include "base/sized.h"
+
+#include <string.h>
+
+enum { LARGEST_STRUCT = 4096 };
+
+whorl_status wh_read_sized(whorl_context *ctx, const char *name, const void *theirs, void *ours,
+                           size_t size) {
+  memset(ours, 0, size);
+  if (!theirs) return WHORL_OK;
+  const size_t given = *(const size_t *)theirs;
+  if (given < sizeof given || given > LARGEST_STRUCT)
+    return wh_fail(ctx, WHORL_ERR_ARGUMENT, "%s.size is %zu; set it to sizeof(%s)", name, given, name);
+  memcpy(ours, theirs, given < size ? given : size);
+  for (size_t i = size; i < given; i++)
+    if (((const char *)theirs)[i])
+      return wh_fail(ctx, WHORL_ERR_UNSUPPORTED, "%s has a field set that Whorl %s does not know", name,
+                     whorl_version());
+  return WHORL_OK;
+}

@@ -1,0 +1,82 @@
+/* The life of a context, which holds a part of each lower layer. */
+#include "base/sized.h"
+#include "device/runtime.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  whorl_context ctx; /* first, so that freeing it frees both */
+  struct wh_device device;
+} context_and_device;
+
+static whorl_status check_options(whorl_context *ctx, const whorl_context_options *options) {
+  if (options->backend < 0 || options->backend > WHORL_BACKEND_CUDA)
+    return wh_fail(ctx, WHORL_ERR_ARGUMENT, "%d is no back end", options->backend);
+  if (options->transport < 0 || options->transport > WHORL_TRANSPORT_NVSHMEM)
+    return wh_fail(ctx, WHORL_ERR_ARGUMENT, "%d is no transport", options->transport);
+  return WHORL_OK;
+}
+
+static whorl_status check_same_options(whorl_context *ctx, const whorl_context_options *options) {
+  int most[4] = {options->backend, -options->backend, options->transport, -options->transport};
+  MPI_Allreduce(MPI_IN_PLACE, most, 4, MPI_INT, MPI_MAX, ctx->comm);
+  if (most[0] == -most[1] && most[2] == -most[3]) return WHORL_OK;
+  return wh_fail(ctx, WHORL_ERR_ARGUMENT, "all ranks must ask for the same back end and transport");
+}
+
+static whorl_status check_mpi(whorl_context *ctx, MPI_Comm comm) {
+  int started, ended;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (!started || ended)
+    return wh_fail(ctx, WHORL_ERR_ARGUMENT, "MPI must be initialised before a context is created");
+  if (comm == MPI_COMM_NULL)
+    return wh_fail(ctx, WHORL_ERR_ARGUMENT, "a context needs a communicator, not MPI_COMM_NULL");
+  return WHORL_OK;
+}
+
+static whorl_status report(const whorl_context *ctx, whorl_status status) {
+  if (ctx->log) ctx->log(ctx->log_user, WHORL_LOG_ERROR, ctx->error);
+  return status;
+}
+
+whorl_status whorl_context_create(MPI_Comm comm, const whorl_context_options *options, whorl_context **out) {
+  *out = NULL;
+  whorl_context draft = {0}, *ctx = &draft; /* serves until every rank has room for the real one */
+  whorl_context_options chosen;
+  whorl_status st = wh_read_sized(ctx, "whorl_context_options", options, &chosen, sizeof chosen);
+  draft.log = chosen.log;
+  draft.log_user = chosen.log_user;
+  if (check_mpi(ctx, comm) != WHORL_OK) return report(ctx, WHORL_ERR_ARGUMENT);
+  MPI_Comm_dup(comm, &draft.comm);
+  MPI_Comm_rank(comm, &draft.rank);
+  MPI_Comm_size(comm, &draft.ranks);
+
+  context_and_device *both = calloc(1, sizeof *both);
+  if (both) {
+    both->ctx = draft;
+    ctx = &both->ctx;
+    ctx->device = &both->device;
+  } else {
+    st = wh_fail(ctx, WHORL_ERR_MEMORY, "the host has no room for a context");
+  }
+  WH_TRY(wh_agree(ctx, st == WHORL_OK ? check_options(ctx, &chosen) : st));
+  WH_TRY(check_same_options(ctx, &chosen));
+  WH_TRY(wh_device_open(ctx, &chosen));
+  *out = ctx;
+  return WHORL_OK;
+done:
+  report(ctx, st);
+  if (both)
+    whorl_context_destroy(ctx);
+  else
+    MPI_Comm_free(&draft.comm);
+  return st;
+}
+
+void whorl_context_destroy(whorl_context *ctx) {
+  if (!ctx) return;
+  wh_device_close(ctx);
+  MPI_Comm_free(&ctx->comm);
+  free(ctx);
+}
