@@ -110,8 +110,7 @@ static whorl_status parse_number(compiler *c) {
 
 static whorl_status parse_expression(compiler *c, int loosest);
 
-static whorl_status parse_call(compiler *c, const char *name, wh_code code) {
-  const char *start = c->next - strlen(name);
+static whorl_status parse_call(compiler *c, const char *start, const char *name, wh_code code) {
   const int needed = wh_code_operands(code);
   if (needed == 0) return emit(c, code, 0);
   if (!accept(c, '(')) return expected(c, "\"(\" after the name of a function");
@@ -134,12 +133,14 @@ static whorl_status parse_name(compiler *c) {
   const char *name = c->next;
   const size_t length = strspn(name, LETTERS DIGITS);
   c->next += length;
-  for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++)
-    if (is_word(builtins[i].name, name, length)) return parse_call(c, builtins[i].name, builtins[i].code);
-  if (is_word("pi", name, length)) return emit(c, WH_CODE_NUMBER, M_PI);
-  for (int i = 0; i < c->constant_count; i++)
+  const bool called = peek(c) == '(';
+  for (int i = 0; i < c->constant_count && !called; i++)
     if (is_word(c->constants[i].name, name, length)) return emit(c, WH_CODE_NUMBER, c->constants[i].value);
-  return FAULT(c, name, "unknown %s \"%.*s\"", peek(c) == '(' ? "function" : "name", (int)length, name);
+  for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++)
+    if (is_word(builtins[i].name, name, length))
+      return parse_call(c, name, builtins[i].name, builtins[i].code);
+  if (is_word("pi", name, length)) return emit(c, WH_CODE_NUMBER, M_PI);
+  return FAULT(c, name, "unknown %s \"%.*s\"", called ? "function" : "name", (int)length, name);
 }
 
 static whorl_status parse_operand(compiler *c) {
@@ -219,10 +220,4 @@ bool wh_formula_uses_time(const wh_formula *formula) {
 
 bool wh_formula_is_constant(const wh_formula *formula) {
   return formula->count == 1 && wh_formula_program(formula)->code == WH_CODE_NUMBER;
-}
-
-bool wh_formula_reserves(const char *name) {
-  for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++)
-    if (strcmp(builtins[i].name, name) == 0) return true;
-  return strcmp(name, "pi") == 0;
 }

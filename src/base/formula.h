@@ -23,7 +23,4 @@ bool wh_formula_is_constant(const wh_formula *formula);
 /* A formula is one block of this size, and a plain copy of the block is a formula too. */
 size_t wh_formula_bytes(const wh_formula *formula);
 
-/* Whether the language has this name already, so that no constant can take it. */
-bool wh_formula_reserves(const char *name);
-
 #endif

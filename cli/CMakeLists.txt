@@ -1,0 +1,17 @@
+# The cases under examples/cases become rows of a C table: {"name", "text"}.
+file(GLOB cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/cases/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cases})
+set(rows "")
+foreach(case IN LISTS cases)
+  get_filename_component(name ${case} NAME_WE)
+  file(READ ${case} bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" text ${bytes})
+  string(APPEND rows "{\"${name}\", \"${text}\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT examples.inc CONTENT "@rows@" @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(whorl_command ${sources})
+target_include_directories(whorl_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(whorl_command PRIVATE whorl OpenMP::OpenMP_C PkgConfig::JSON_C m ${CMAKE_DL_LIBS})
+set_target_properties(whorl_command PROPERTIES OUTPUT_NAME whorl RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
