@@ -4,8 +4,12 @@
 
 #include <whorl/core.h>
 
+#include <whorl/bench.h>
+
 #include <whorl/device.h>
 
 #include <whorl/gs.h>
+
+#include <whorl/tensor.h>
 
 #endif

@@ -1,0 +1,1 @@
+whorl_add_test(bench CUDA RANKS 1 3)
