@@ -8,6 +8,7 @@
 #define WH_MESH_MESH_H
 
 #include "base/formula.h"
+#include "base/polynomial.h"
 #include "device/pool.h"
 
 /* From the most general to the least. An element has the last class that describes it to rounding. */
@@ -24,7 +25,8 @@ typedef struct {
   int64_t id;          /* position in the mesh file, from 0 */
   double corner[8][3]; /* after mesh.map */
   /* What each part is, with periodic sides joined: a number from 0 among the mesh's vertices, edges, faces or
-   * elements, whichever the part is. In a thin periodic mesh, two parts of one element can be the same. */
+   * elements, whichever the part is. The numbers do not depend on the number of ranks. In a thin periodic
+   * mesh, two parts of one element can be the same. */
   int64_t entity[27];
   uint8_t orientation[27];
   int32_t zone[6]; /* of each face: an index into the mesh's zones, or WH_NO_ZONE if an element lies behind */
@@ -32,12 +34,24 @@ typedef struct {
   bool on_halo; /* shares a vertex with an element of another rank */
 } wh_element;
 
-/* A set of boundary faces. Every boundary face is in one zone. */
+/* A set of boundary faces. Every boundary face is in one zone. Zones are sorted by label, and two with
+ * different names can have the same label. */
 typedef struct {
   int32_t label; /* as a Neko case numbers it; 0 for faces that the file gives no label */
   char name[64]; /* an .re2 code, a box side or a physical name; may be empty */
   int64_t faces; /* on all ranks */
 } wh_zone;
+
+/* In the order in which they are applied. */
+typedef enum { WH_CURVE_MIDPOINT, WH_CURVE_SPHERE, WH_CURVE_ARC } wh_curve_kind;
+
+/* A curved edge or face, before mesh.map. */
+typedef struct {
+  int64_t element; /* its id */
+  int32_t kind, part;
+  double point[3]; /* the middle of the edge, or the centre of the sphere */
+  double radius;   /* an arc lies in the x-y plane, and turns left along its axis if this is positive */
+} wh_curve;
 
 typedef struct {
   whorl_context *ctx;
@@ -49,6 +63,13 @@ typedef struct {
   wh_element *element;
   int32_t zone_count; /* the zones are the same on every rank */
   wh_zone *zone;
+  /* What wh_mesh_nodes works from. */
+  int32_t curve_count;
+  wh_curve *curve; /* of this rank's elements, sorted by element id and then by kind */
+  const wh_formula *map[3];
+  bool map_nodes;
+  double (*unmapped)[8][3];                 /* [element]: its corners before the map, if there is one */
+  double lobatto[WH_MAX_NQ + 1][WH_MAX_NQ]; /* [nq]: the nodes of that rule */
 } wh_mesh;
 
 typedef struct {

@@ -1,0 +1,89 @@
+/* A mesh on its way from a source to its final form. Each rank holds a slice of the elements, in file order.
+ *
+ * A source calls wh_draft_start, fills in the corners and vertices, and adds zones, sides and curves; of a 2D
+ * mesh it gives only the bottom. wh_draft_finish does the rest. Calls that return a status are collective.
+ * Messages leave out the file's name, which wh_mesh_load puts in front. */
+#ifndef WH_MESH_DRAFT_H
+#define WH_MESH_DRAFT_H
+
+#include "base/route.h"
+#include "mesh/mesh.h"
+#include "mesh/parts.h"
+
+enum { WH_MAX_ZONES = 1024, WH_NO_PARTNER = -1 };
+
+/* A face on the boundary, or on a periodic side. */
+typedef struct {
+  int64_t face;    /* 6 times its element's id, plus its number there */
+  int64_t partner; /* the periodic face, numbered likewise, or WH_NO_PARTNER */
+  int64_t zone;    /* an index into the mesh's zones, or WH_NO_ZONE */
+} wh_side;
+
+/* Of two periodic faces, the later one. */
+typedef struct {
+  int32_t element, face;
+  int64_t image[4]; /* the vertex of the other face that each corner falls on */
+} wh_seam;
+
+typedef struct {
+  whorl_context *ctx;
+  wh_mesh *mesh;
+  wh_pool pool;         /* for what follows */
+  int64_t first;        /* id of this rank's first element */
+  int64_t (*vertex)[8]; /* [element][corner]: any numbers, with periodic sides apart */
+  bool has_vertices;    /* if not, they are found from the coordinates */
+  int64_t (*partner)[6];
+  int32_t seam_count;
+  wh_seam *seam;
+  int64_t (*neighbour)[6]; /* id of the element behind each face, or -1 */
+  wh_pool scratch;         /* these two are freed after each phase */
+  wh_route route;
+} wh_draft;
+
+whorl_status wh_draft_create(whorl_context *ctx, const wh_mesh_source *source, wh_draft *draft);
+whorl_status wh_draft_start(wh_draft *draft, int dimension, int64_t elements);
+whorl_status wh_draft_finish(wh_draft *draft, wh_mesh **out);
+void wh_draft_free(wh_draft *draft);
+
+/* The index of the zone with this label and name, which is added if new. All ranks must add the same zones in
+ * the same order, and at most WH_MAX_ZONES. */
+int32_t wh_draft_zone(wh_draft *draft, int32_t label, const char *name);
+
+/* For sides whose `zone` still holds a code of the source's own, not negative: lists the distinct codes of
+ * all ranks in order of first appearance, and puts an index into that list in their place. */
+whorl_status wh_draft_list_codes(wh_draft *draft, int32_t count, wh_side *sides, int64_t codes[WH_MAX_ZONES],
+                                 int *code_count);
+
+/* Any rank may give the sides and curves of any element. Curves are given once. */
+whorl_status wh_draft_add_sides(wh_draft *draft, int32_t count, const wh_side *sides);
+whorl_status wh_draft_set_curves(wh_draft *draft, int32_t count, const wh_curve *curves);
+
+/* Sends record i to rank to[i]. What arrives, draft->route.received records, belongs to `pool`. */
+whorl_status wh_draft_send(wh_draft *draft, int32_t count, const int *to, const void *records, size_t size,
+                           wh_pool *pool, void **arrived);
+
+/* The rank whose slice holds this element. */
+static inline int wh_draft_owner(const wh_draft *draft, int64_t id) {
+  return wh_slice_owner(draft->mesh->entities[3], draft->ctx->ranks, id);
+}
+
+/* Leaves the message "element N near (x, y, z) CAUSE", with the centre of that part, counting from 1. */
+WH_PRINTF(4)
+void wh_blame_element(whorl_context *ctx, const wh_element *element, int part, const char *format, ...);
+#define wh_bad_element(...) (wh_blame_element(__VA_ARGS__), WHORL_ERR_INPUT)
+
+/* The built-in source. */
+whorl_status wh_draft_box(wh_draft *draft, const wh_mesh_source *source);
+
+/* The phases of wh_draft_finish, in order. */
+whorl_status wh_find_vertices(wh_draft *draft);
+whorl_status wh_align_corners(wh_draft *draft);
+whorl_status wh_settle_curves(wh_draft *draft);
+whorl_status wh_shape_elements(wh_draft *draft);
+whorl_status wh_find_seams(wh_draft *draft);
+whorl_status wh_number_entities(wh_draft *draft);
+whorl_status wh_settle_zones(wh_draft *draft);
+whorl_status wh_partition(wh_draft *draft);
+whorl_status wh_order_elements(wh_draft *draft);
+
+#endif

@@ -1,0 +1,28 @@
+/* The pieces of an element's geometry. Nodes are laid out as for wh_mesh_nodes. */
+#ifndef WH_MESH_GEOMETRY_H
+#define WH_MESH_GEOMETRY_H
+
+#include "mesh/mesh.h"
+#include "mesh/parts.h"
+
+static inline bool wh_mesh_has_map(const wh_mesh *mesh) {
+  return mesh->map[0] || mesh->map[1] || mesh->map[2];
+}
+
+/* Moves a point by mesh.map. */
+void wh_map_point(const wh_mesh *mesh, double point[3]);
+
+/* The mean of the part's corners. */
+void wh_part_centre(const wh_element *element, int part, double centre[3]);
+
+/* `corners` holds 8 points, and `node` the nq coordinates along an axis. */
+void wh_trilinear_nodes(const double *corners, int nq, const double *node, double *xyz);
+
+/* Returns how many curves the element with this id has, and where they start in mesh->curve. */
+int wh_element_curves(const wh_mesh *mesh, int64_t id, int32_t *first);
+void wh_sort_curves(wh_mesh *mesh);
+
+/* Adds the curve's displacement to the nodes. */
+void wh_apply_curve(const wh_curve *curve, const double *corners, int nq, const double *node, double *xyz);
+
+#endif
