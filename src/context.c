@@ -1,6 +1,7 @@
 /* The life of a context, which holds a part of each lower layer. */
 #include "base/sized.h"
 #include "device/runtime.h"
+#include "gs/network.h"
 
 #include <stdlib.h>
 
@@ -63,6 +64,7 @@ whorl_status whorl_context_create(MPI_Comm comm, const whorl_context_options *op
   WH_TRY(wh_agree(ctx, st == WHORL_OK ? check_options(ctx, &chosen) : st));
   WH_TRY(check_same_options(ctx, &chosen));
   WH_TRY(wh_device_open(ctx, &chosen));
+  WH_TRY(wh_network_open(ctx, (whorl_transport)chosen.transport));
   *out = ctx;
   return WHORL_OK;
 done:
@@ -76,6 +78,7 @@ done:
 
 void whorl_context_destroy(whorl_context *ctx) {
   if (!ctx) return;
+  wh_network_close(ctx);
   wh_device_close(ctx);
   MPI_Comm_free(&ctx->comm);
   free(ctx);

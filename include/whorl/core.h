@@ -62,6 +62,15 @@ void whorl_context_destroy(whorl_context *ctx);
 /** The back end in use: never WHORL_BACKEND_AUTO. */
 whorl_backend whorl_context_backend(const whorl_context *ctx);
 
+/** The transport in use: never WHORL_TRANSPORT_AUTO. */
+whorl_transport whorl_context_transport(const whorl_context *ctx);
+
+/** "auto", "mpi", "gpu-mpi", "nccl" or "nvshmem"; NULL past the last. */
+const char *whorl_transport_name(whorl_transport transport);
+
+/** Local. WHORL_OK if this rank has what the transport needs; if not, whorl_last_error says what it lacks. */
+whorl_status whorl_transport_available(whorl_context *ctx, whorl_transport transport);
+
 /** Why the last failed call on this context failed. After a collective call it is the same on every rank. */
 const char *whorl_last_error(const whorl_context *ctx);
 

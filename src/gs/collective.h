@@ -14,13 +14,13 @@ void wh_allreduce(whorl_stream *stream, double *values, int count, whorl_op op);
 /* Whether exchanges and collectives only put work on the stream, so that a graph may hold them. */
 bool wh_network_can_record(const whorl_context *ctx);
 
-typedef struct wh_allgather wh_allgather;
+typedef struct wh_channel wh_allgather;
 
 /* Collective. Each rank will give `bytes` bytes, a multiple of 4 that may differ from rank to rank. */
 whorl_status wh_allgather_create(whorl_context *ctx, size_t bytes, wh_allgather **out);
 void wh_allgather_destroy(wh_allgather *plan); /* Collective. Accepts NULL. */
 
-/* `all` receives every rank's `mine`, in rank order. */
+/* `all` receives every rank's `mine`, in rank order. They may not overlap. */
 void wh_allgather_run(wh_allgather *plan, whorl_stream *stream, const void *mine, void *all);
 
 #endif

@@ -1,0 +1,9 @@
+#include "kernels/gs.h"
+
+/* Less work than this is not worth waking the threads for. */
+enum { THREADED_GROUPS = 8192, THREADED_BATCHES = 64 };
+
+#define GS_KERNELS "kernels/cpu/gs_kernels.h"
+#include "kernels/gs_types.h"
+
+const wh_gs_kernels_by_type wh_gs_kernels_cpu = {&kernels_f64, &kernels_f32, &kernels_i32, &kernels_i64};
