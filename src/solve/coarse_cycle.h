@@ -1,0 +1,15 @@
+/* Algebraic multigrid on this rank's device, for a matrix that the rank holds whole. */
+#ifndef WH_SOLVE_COARSE_CYCLE_H
+#define WH_SOLVE_COARSE_CYCLE_H
+
+#include "solve/coarse_sparse.h"
+
+typedef struct wh_cycle wh_cycle;
+
+/* The cycle belongs to the pool. Rows of the matrix may be empty, and the solution is zero there. */
+whorl_status wh_cycle_create(const wh_sparse *matrix, wh_pool *pool, wh_cycle **out);
+
+/* Only puts kernels on the context's stream. */
+void wh_cycle_solve(const wh_cycle *cycle, const float *b, float *x);
+
+#endif
