@@ -1,0 +1,60 @@
+/* The steps of the direct solver, in FP32.
+ *
+ * Where an axis has a symmetry, sums and differences of partner nodes decouple, which halves the work. So the
+ * *folded grid* has one or two blocks along each axis, padded with zeros, and is laid out [field][z][y][x].
+ */
+#ifndef WH_KERNELS_DIRECT_H
+#define WH_KERNELS_DIRECT_H
+
+#include "device/stream.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "device/pool.h"
+
+enum { WH_BLOCK_UNIT = 4 };
+
+typedef struct {
+  int32_t nodes, first_free, end_free;
+  int32_t blocks, size;                 /* a block's size is a multiple of WH_BLOCK_UNIT */
+  int32_t folded;                       /* nodes below this have a place in each block */
+  int32_t partner_origin, partner_step; /* node i's partner is origin + i step, unless that is i itself */
+  const float *basis;                   /* [block][mode][place] */
+  const float *eigenvalue;              /* [block][mode] */
+} wh_fold_axis;
+
+typedef struct {
+  wh_fold_axis axis[3];
+  const int32_t *node; /* [z][y][x]: the place in a vector */
+  int fields;
+  size_t stride;
+} wh_fold;
+
+/* Forwards, [line][place] becomes [mode][line], so that the next axis runs fastest. Backwards undoes that. */
+typedef struct {
+  wh_fold_axis axis;
+  int32_t lines;
+  bool backwards;
+  const float *in;
+  float *out;
+} wh_transform;
+
+typedef struct {
+  /* WHORL_ERR_UNSUPPORTED if the library of matrix products is missing. `close` accepts NULL. */
+  whorl_status (*open)(wh_pool *pool, void **library);
+  void (*close)(void *library);
+  void (*fold)(whorl_stream *stream, const wh_fold *fold, const float *vector, float *grid);
+  void (*unfold)(whorl_stream *stream, const wh_fold *fold, const float *grid, float *vector);
+  void (*transform)(whorl_stream *stream, void *library, const wh_transform *t);
+  /* Divides modes[z][y][x][field] by their eigenvalues. */
+  void (*divide)(whorl_stream *stream, const wh_fold *fold, const double *coefficient, float *modes);
+} wh_direct_kernels;
+
+extern const wh_direct_kernels wh_direct_cpu, wh_direct_cuda;
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,125 @@
+#include "solve/direct.h"
+
+#include "solve/direct_grid.h"
+
+struct wh_box {
+  wh_pool pool;
+  wh_grid grid;
+  const wh_direct_kernels *kernels;
+  void *library;
+  wh_fold_axis solved[3][2][2]; /* by axis and by which ends are fixed; no nodes until it is needed */
+  const int32_t *node;          /* the grid's, on the device */
+  float *work[2];
+};
+
+struct wh_direct {
+  const wh_box *box;
+  wh_fold fold;
+};
+
+/* The most values that one field's folded grid can have. */
+static size_t largest_grid(const wh_grid *grid) {
+  const size_t unit = (size_t)2 * WH_BLOCK_UNIT;
+  size_t values = 1;
+  for (int d = 0; d < 3; d++) values *= (grid->axis[d].nodes + unit - 1) / unit * unit;
+  return values;
+}
+
+static whorl_status prepare(wh_box *box, const wh_mesh *mesh, const wh_numbering *numbering, bool *usable) {
+  WH_CHECK(wh_find_grid(mesh, numbering, &box->pool, &box->grid));
+  if (!box->grid.node || largest_grid(&box->grid) > INT32_MAX) return WHORL_OK;
+  const whorl_status st = box->kernels->open(&box->pool, &box->library);
+  *usable = st == WHORL_OK;
+  if (st != WHORL_ERR_UNSUPPORTED) return st;
+  wh_info(mesh->ctx,
+          "the mesh is a box, but the direct solver needs cuBLAS (%s), so the iterative solvers are used",
+          whorl_last_error(mesh->ctx));
+  return WHORL_OK;
+}
+
+whorl_status wh_box_detect(const wh_mesh *mesh, const wh_numbering *numbering, wh_box **out) {
+  *out = NULL;
+  if (mesh->ctx->ranks > 1) return WHORL_OK;
+  wh_pool pool = {.ctx = mesh->ctx};
+  wh_box *box = wh_pool_host(&pool, 1, sizeof *box, "box");
+  WH_CHECK(pool.status);
+  box->pool = pool;
+  box->kernels = WH_BACKEND(mesh->ctx, wh_direct);
+  bool usable = false;
+  const whorl_status st = prepare(box, mesh, numbering, &usable);
+  if (usable)
+    *out = box;
+  else
+    wh_box_destroy(box);
+  return st;
+}
+
+void wh_box_destroy(wh_box *box) {
+  if (!box) return;
+  box->kernels->close(box->library);
+  wh_pool_free(&box->pool);
+}
+
+bool wh_box_has_zone(const wh_box *box, int side, int32_t zone) {
+  return box->grid.has_zone[6 * zone + side];
+}
+
+static whorl_status move_to_device(wh_box *box) {
+  const wh_grid_axis *axis = box->grid.axis;
+  const size_t nodes = (size_t)axis[0].nodes * axis[1].nodes * axis[2].nodes;
+  box->node = wh_pool_upload(&box->pool, box->grid.node, nodes, sizeof *box->node, "nodes of the box");
+  wh_pool_drop(&box->pool, box->grid.node);
+  box->grid.node = NULL;
+  for (int i = 0; i < 2; i++)
+    box->work[i] = wh_pool_device(&box->pool, WH_DIRECT_FIELDS * largest_grid(&box->grid), sizeof(float),
+                                  "direct solver");
+  return box->pool.status;
+}
+
+static whorl_status find_axis(wh_box *box, int d, const bool fixed_end[2], wh_fold_axis *out) {
+  const wh_grid_axis *axis = box->grid.axis;
+  const bool fixed[2] = {fixed_end[0] && !axis[d].periodic, fixed_end[1] && !axis[d].periodic};
+  int first = 0;
+  while (first < d && !wh_same_axis(&axis[first], &axis[d])) first++;
+  wh_fold_axis *solved = &box->solved[first][fixed[0]][fixed[1]];
+  *out = *solved;
+  if (!out->nodes) WH_CHECK(wh_diagonalise_axis(&axis[first], fixed, &box->pool, out));
+  *solved = *out;
+  return WHORL_OK;
+}
+
+whorl_status wh_direct_create(wh_box *box, const bool fixed_side[6], wh_direct **out) {
+  *out = NULL;
+  if (box->grid.node) WH_CHECK(move_to_device(box));
+  wh_direct *direct = wh_pool_host(&box->pool, 1, sizeof *direct, "direct solver");
+  WH_CHECK(box->pool.status);
+  *direct = (wh_direct){.box = box, .fold = {.node = box->node}};
+  for (int d = 0; d < 3; d++) WH_CHECK(find_axis(box, d, &fixed_side[2 * d], &direct->fold.axis[d]));
+  *out = direct;
+  return WHORL_OK;
+}
+
+/* Steps 0 to 2 go forwards along x, y and z, and steps 3 to 5 back along z, y and x. */
+static void transform(const wh_box *box, whorl_stream *stream, const wh_fold *fold, int step) {
+  const int d = step < 3 ? step : 5 - step;
+  const wh_fold_axis *a = &fold->axis[(d + 1) % 3], *b = &fold->axis[(d + 2) % 3];
+  const wh_transform t = {.axis = fold->axis[d],
+                          .lines = fold->fields * a->blocks * a->size * b->blocks * b->size,
+                          .backwards = step >= 3,
+                          .in = box->work[step % 2],
+                          .out = box->work[1 - step % 2]};
+  box->kernels->transform(stream, box->library, &t);
+}
+
+void wh_direct_solve(const wh_direct *direct, whorl_stream *stream, const double *coefficient, int fields,
+                     size_t stride, const float *b, float *x) {
+  const wh_box *box = direct->box;
+  wh_fold fold = direct->fold;
+  fold.fields = fields;
+  fold.stride = stride;
+  box->kernels->fold(stream, &fold, b, box->work[0]);
+  for (int step = 0; step < 3; step++) transform(box, stream, &fold, step);
+  box->kernels->divide(stream, &fold, coefficient, box->work[1]);
+  for (int step = 3; step < 6; step++) transform(box, stream, &fold, step);
+  box->kernels->unfold(stream, &fold, box->work[0], x);
+}

@@ -1,0 +1,37 @@
+/* A direct solver for meshes that are axis-aligned tensor-product boxes, stretched or not. With the 1D
+ * eigenvectors A_d S_d = B_d S_d L_d, S_d^T B_d S_d = I, and S = S_z x S_y x S_x,
+ *
+ *   (stiffness A + mass B)^-1 = S (stiffness (L_x + L_y + L_z) + mass)^-1 S^T.
+ *
+ * Sides 0 to 5 of a box are xmin, xmax, ymin, ymax, zmin and zmax. */
+#ifndef WH_SOLVE_DIRECT_H
+#define WH_SOLVE_DIRECT_H
+
+#include "mesh/numbering.h"
+
+enum { WH_DIRECT_FIELDS = 3 };
+
+typedef struct wh_box wh_box;
+typedef struct wh_direct wh_direct;
+
+/* Succeeds with *out NULL if the mesh is no box, or is spread over several ranks, or if the GPU's library of
+ * matrix products is missing, which is logged. Borrows neither argument. Takes no device memory to speak of
+ * until the first solver is made. */
+whorl_status wh_box_detect(const wh_mesh *mesh, const wh_numbering *numbering, wh_box **out);
+void wh_box_destroy(wh_box *box); /* With its solvers. Accepts NULL. */
+
+/* Whether any face of this zone, an index into the mesh's zones, lies on the side. A periodic side has none.
+ */
+bool wh_box_has_zone(const wh_box *box, int side, int32_t zone);
+
+/* A solver whose solutions are zero on the fixed sides; the flags of periodic sides are ignored. It belongs
+ * to the box and shares work space with the box's other solvers, so they must all run on one stream. */
+whorl_status wh_direct_create(wh_box *box, const bool fixed_side[6], wh_direct **out);
+
+/* x = (coefficient[0] A + coefficient[1] B)^-1 b for up to WH_DIRECT_FIELDS vectors that lie `stride` apart.
+ * All three arrays are on the device, and a graph may hold the call. b is ignored on fixed sides, and x may
+ * be b. If the matrix is singular, the part of b along B 1 is dropped, and the volume mean of x is zero. */
+void wh_direct_solve(const wh_direct *direct, whorl_stream *stream, const double *coefficient, int fields,
+                     size_t stride, const float *b, float *x);
+
+#endif
