@@ -1,14 +1,35 @@
 #include "io/mesh_file.h"
 
-#include "mesh/draft.h"
+#include "io/nek_mesh.h"
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+  const char *ending;
+  whorl_status (*read)(wh_records *file, wh_draft *draft);
+} formats[] = {{".nmsh", wh_read_nmsh}, {".re2", wh_read_re2}};
+
+static whorl_status read_by_ending(const char *path, wh_records *file, wh_draft *draft) {
+  const char *ending = strrchr(path, '.');
+  for (size_t f = 0; ending && f < sizeof formats / sizeof *formats; f++)
+    if (strcasecmp(ending, formats[f].ending) == 0) return formats[f].read(file, draft);
+  return wh_fail(draft->ctx, WHORL_ERR_INPUT, "the name of a mesh file must end in .nmsh or .re2");
+}
+
+static whorl_status read_file(const char *path, wh_draft *draft) {
+  wh_records file;
+  whorl_status st = wh_records_open(draft->ctx, path, &file);
+  if (st == WHORL_OK) st = read_by_ending(path, &file, draft);
+  wh_records_close(&file);
+  return st;
+}
 
 whorl_status wh_mesh_load(whorl_context *ctx, const wh_mesh_source *source, wh_mesh **out) {
   wh_draft draft;
   whorl_status st;
   *out = NULL;
   WH_TRY(wh_draft_create(ctx, source, &draft));
-  WH_TRY(source->path ? wh_fail(ctx, WHORL_ERR_INPUT, "the format is unknown")
-                      : wh_draft_box(&draft, source));
+  WH_TRY(source->path ? read_file(source->path, &draft) : wh_draft_box(&draft, source));
   st = wh_draft_finish(&draft, out);
 done:
   wh_draft_free(&draft);

@@ -65,7 +65,7 @@ whorl_status wh_draft_send(wh_draft *draft, int32_t count, const int *to, const 
   return wh_route_send(&draft->route, records, size, *arrived);
 }
 
-whorl_status wh_draft_add_sides(wh_draft *draft, int32_t count, const wh_side *sides) {
+whorl_status wh_draft_add_sides(wh_draft *draft, int32_t count, const wh_side *sides, const int32_t *zone) {
   int *to = wh_pool_host(&draft->scratch, count, sizeof *to, "owners of sides");
   WH_CHECK(wh_agree(draft->ctx, draft->scratch.status));
   for (int32_t i = 0; i < count; i++) to[i] = wh_draft_owner(draft, sides[i].face / 6);
@@ -75,7 +75,7 @@ whorl_status wh_draft_add_sides(wh_draft *draft, int32_t count, const wh_side *s
     const wh_side side = ((const wh_side *)arrived)[i];
     const int64_t e = side.face / 6 - draft->first, face = side.face % 6;
     if (side.partner != WH_NO_PARTNER) draft->partner[e][face] = side.partner;
-    if (side.zone != WH_NO_ZONE) draft->mesh->element[e].zone[face] = (int32_t)side.zone;
+    if (side.zone != WH_NO_ZONE) draft->mesh->element[e].zone[face] = zone[side.zone];
   }
   return WHORL_OK;
 }

@@ -16,7 +16,7 @@ enum { WH_MAX_ZONES = 1024, WH_NO_PARTNER = -1 };
 typedef struct {
   int64_t face;    /* 6 times its element's id, plus its number there */
   int64_t partner; /* the periodic face, numbered likewise, or WH_NO_PARTNER */
-  int64_t zone;    /* an index into the mesh's zones, or WH_NO_ZONE */
+  int64_t zone;    /* an index into a table of the source's, or WH_NO_ZONE */
 } wh_side;
 
 /* Of two periodic faces, the later one. */
@@ -54,8 +54,9 @@ int32_t wh_draft_zone(wh_draft *draft, int32_t label, const char *name);
 whorl_status wh_draft_list_codes(wh_draft *draft, int32_t count, wh_side *sides, int64_t codes[WH_MAX_ZONES],
                                  int *code_count);
 
-/* Any rank may give the sides and curves of any element. Curves are given once. */
-whorl_status wh_draft_add_sides(wh_draft *draft, int32_t count, const wh_side *sides);
+/* Any rank may give the sides and curves of any element. Curves are given once. The table `zone` turns a
+ * side's zone into one of the mesh's. */
+whorl_status wh_draft_add_sides(wh_draft *draft, int32_t count, const wh_side *sides, const int32_t *zone);
 whorl_status wh_draft_set_curves(wh_draft *draft, int32_t count, const wh_curve *curves);
 
 /* Sends record i to rank to[i]. What arrives, draft->route.received records, belongs to `pool`. */

@@ -38,7 +38,7 @@ static bool is_straight(const wh_element *element, const wh_curve *curve) {
   wh_part_centre(element, curve->part, middle);
   const double *from = element->corner[corner[0]], *to = element->corner[corner[1]];
   const double scale = fmax(wh_magnitude(1, from), wh_magnitude(1, to));
-  return wh_distance(curve->point, middle) <= fmin(1e-6 * scale, 1e-5 * wh_distance(from, to));
+  return wh_distance(curve->point, middle) <= fmin(1e-5 * scale, 1e-4 * wh_distance(from, to));
 }
 
 static whorl_status keep_true_curves(wh_draft *draft) {
