@@ -123,8 +123,9 @@ static void free_scratch(wh_draft *draft) {
 
 whorl_status wh_draft_finish(wh_draft *draft, wh_mesh **out) {
   static whorl_status (*const phases[])(wh_draft *) = {
-      extrude,       wh_find_vertices,   wh_align_corners, wh_settle_curves, wh_shape_elements,
-      wh_find_seams, wh_number_entities, wh_settle_zones,  wh_partition,     wh_order_elements};
+      extrude,           wh_find_vertices, wh_align_corners,   wh_settle_curves,
+      wh_shape_elements, wh_find_seams,    wh_number_entities, wh_settle_zones,
+      wh_look_for_gaps,  wh_partition,     wh_order_elements};
   for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
     free_scratch(draft);
     WH_CHECK(phases[i](draft));

@@ -84,6 +84,7 @@ whorl_status wh_shape_elements(wh_draft *draft);
 whorl_status wh_find_seams(wh_draft *draft);
 whorl_status wh_number_entities(wh_draft *draft);
 whorl_status wh_settle_zones(wh_draft *draft);
+whorl_status wh_look_for_gaps(wh_draft *draft);
 whorl_status wh_partition(wh_draft *draft);
 whorl_status wh_order_elements(wh_draft *draft);
 
