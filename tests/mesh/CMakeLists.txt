@@ -1,1 +1,7 @@
-whorl_add_test(mesh_box RANKS 1 2 3 5 SOURCES inspect.c)
+foreach(name mesh_box mesh_files mesh_faults mesh_data)
+  whorl_add_test(${name} RANKS 1 2 3 5 SOURCES inspect.c)
+endforeach()
+
+add_executable(measure_mesh_load measure_mesh_load.c)
+target_link_libraries(measure_mesh_load PRIVATE whorl_test_support)
+set_target_properties(measure_mesh_load PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -101,9 +101,14 @@ static void require_halo_and_order(const wh_mesh *mesh) {
   free(copies);
 }
 
-int64_t inspect(const wh_mesh *mesh, int nq, const double period[3], double tolerance) {
+int64_t count_nodes(const wh_mesh *mesh, int nq) {
   int64_t nodes = 0;
   for (int d = 3; d >= 0; d--) nodes = nodes * (nq - 2) + mesh->entities[d];
+  return nodes;
+}
+
+int64_t inspect(const wh_mesh *mesh, int nq, const double period[3], double tolerance) {
+  const int64_t nodes = count_nodes(mesh, nq);
   require_conforming(mesh, nq, nodes, period, tolerance);
   require_zones_on_boundary(mesh);
   require_halo_and_order(mesh);

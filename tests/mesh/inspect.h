@@ -12,6 +12,7 @@ wh_mesh *load_file(whorl_context *ctx, const char *path);
  * of period[d] along axis d. Returns the number of distinct nodes. */
 int64_t inspect(const wh_mesh *mesh, int nq, const double period[3], double tolerance);
 
+int64_t count_nodes(const wh_mesh *mesh, int nq);
 double volume(const wh_mesh *mesh, int nq);
 int64_t count_class(const wh_mesh *mesh, wh_element_class shape);
 
