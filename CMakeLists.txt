@@ -16,6 +16,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;$<$<BOOL:${WHORL_WERR
 
 include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
+include(cmake/nvshmem.cmake)
 add_subdirectory(src)
 add_subdirectory(cli)
 if(WHORL_TESTS)

@@ -13,6 +13,7 @@ static const struct {
   whorl_status (*run)(wh_bench *bench);
   int32_t elements; /* by default */
 } benchmarks[] = {
+    {"gs", wh_bench_gs, 32768},
     {"tensor", wh_bench_tensor, 32768},
 };
 

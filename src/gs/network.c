@@ -17,9 +17,11 @@ const char *whorl_transport_name(whorl_transport transport) {
 whorl_transport whorl_context_transport(const whorl_context *ctx) { return ctx->network->kind; }
 
 static const char *find_transport(wh_network *network) {
+  static const wh_transport *const transports[TRANSPORTS] = {NULL, &wh_transport_mpi, &wh_transport_gpu_mpi,
+                                                             &wh_transport_nccl, &wh_transport_nvshmem};
   if (network->kind != WHORL_TRANSPORT_MPI && network->pool.ctx->backend != WHORL_BACKEND_CUDA)
     return "it needs the CUDA back end";
-  network->transport = network->kind == WHORL_TRANSPORT_GPU_MPI ? &wh_transport_gpu_mpi : &wh_transport_mpi;
+  network->transport = transports[network->kind];
   return network->transport->load ? network->transport->load(network) : NULL;
 }
 
@@ -86,8 +88,12 @@ void wh_network_close(whorl_context *ctx) {
   ctx->network = NULL;
 }
 
-/* NCCL refuses ranks that share a GPU, and NVSHMEM's waits then spin until the card changes hands. */
+/* NCCL refuses ranks that share a GPU, and NVSHMEM's waits then spin until the card changes hands. A process
+ * has only one NVSHMEM, which a context on some of the ranks should not take unasked. */
 static bool is_candidate(const whorl_context *ctx, whorl_transport kind) {
+  int likeness;
+  MPI_Comm_compare(ctx->comm, MPI_COMM_WORLD, &likeness);
+  if (kind == WHORL_TRANSPORT_NVSHMEM && likeness != MPI_CONGRUENT) return false;
   return !ctx->device->shared || kind == WHORL_TRANSPORT_MPI || kind == WHORL_TRANSPORT_GPU_MPI;
 }
 

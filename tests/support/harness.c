@@ -56,6 +56,27 @@ static void log_errors(void *user, whorl_log_level level, const char *message) {
   if (level == WHORL_LOG_ERROR) fprintf(stderr, "%s\n", message);
 }
 
+/* NCCL takes several ranks on one GPU if each seems to be on a host of its own. */
+static void let_nccl_share_a_gpu(void) {
+  int rank, ranks;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (ranks <= whorl_device_count()) return;
+  char host[32];
+  snprintf(host, sizeof host, "rank%d", rank);
+  setenv("NCCL_HOSTID", host, 0);
+  setenv("NCCL_SOCKET_IFNAME", "lo", 0);
+  setenv("NCCL_IB_DISABLE", "1", 0);
+}
+
+/* An unknown name gives a number that the context refuses. */
+static int32_t chosen_transport(void) {
+  const char *name = getenv("WHORL_TEST_TRANSPORT");
+  whorl_transport kind = WHORL_TRANSPORT_AUTO;
+  while (name && whorl_transport_name(kind) && strcmp(name, whorl_transport_name(kind)) != 0) kind++;
+  return (int32_t)kind;
+}
+
 static int give_context(void **state) {
   *state = context;
   return 0;
@@ -65,12 +86,16 @@ int test_run(int argc, char **argv, const struct CMUnitTest *tests, size_t count
   int provided;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   const bool cuda = argc > 1 && strcmp(argv[1], "cuda") == 0;
+  if (cuda) let_nccl_share_a_gpu();
   if (argc > 2) cmocka_set_test_filter(argv[2]);
-  const whorl_context_options options = {
-      .size = sizeof options, .backend = cuda ? WHORL_BACKEND_CUDA : WHORL_BACKEND_CPU, .log = log_errors};
-  int result = cuda ? SKIPPED : EXIT_FAILURE;
-  if (whorl_context_create(MPI_COMM_WORLD, &options, &context) == WHORL_OK)
-    result = _cmocka_run_group_tests(argv[0], tests, count, give_context, NULL) != 0;
+  const whorl_context_options options = {.size = sizeof options,
+                                         .backend = cuda ? WHORL_BACKEND_CUDA : WHORL_BACKEND_CPU,
+                                         .transport = cuda ? chosen_transport() : WHORL_TRANSPORT_AUTO,
+                                         .log = log_errors};
+  const whorl_status status = whorl_context_create(MPI_COMM_WORLD, &options, &context);
+  int result =
+      cuda && (status == WHORL_ERR_UNSUPPORTED || whorl_device_count() == 0) ? SKIPPED : EXIT_FAILURE;
+  if (status == WHORL_OK) result = _cmocka_run_group_tests(argv[0], tests, count, give_context, NULL) != 0;
   whorl_context_destroy(context);
   MPI_Finalize();
   return result;

@@ -1,5 +1,6 @@
 /* Runs cmocka tests on every rank: `mpirun -n 2 test_NAME [cpu|cuda] [PATTERN]`. A test finds its context in
- * *state. Without a GPU, a CUDA run says so and exits with status 77, which CTest shows as skipped. */
+ * *state. Without a GPU, a CUDA run says so and exits with status 77, which CTest shows as skipped.
+ * WHORL_TEST_TRANSPORT names the transport of a CUDA run. */
 #ifndef TEST_HARNESS_H
 #define TEST_HARNESS_H
 

@@ -72,7 +72,7 @@ typedef struct wh_network {
   wh_gs_groups all_ranks;
 } wh_network;
 
-extern const wh_transport wh_transport_mpi, wh_transport_gpu_mpi;
+extern const wh_transport wh_transport_mpi, wh_transport_gpu_mpi, wh_transport_nccl, wh_transport_nvshmem;
 
 #ifdef __cplusplus
 }
