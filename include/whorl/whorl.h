@@ -10,6 +10,8 @@
 
 #include <whorl/gs.h>
 
+#include <whorl/points.h>
+
 #include <whorl/tensor.h>
 
 #endif

@@ -45,7 +45,7 @@ __device__ __forceinline__ void load(Real (&line)[From], const Real *in, int str
 template <int To, int From, typename Real, typename Matrices>
 __device__ __forceinline__ void contract(const Matrices &matrices, int axis, size_t entry, int to,
                                          const Real (&line)[From], Real *out, int stride) {
-#pragma unroll(To ? To : 2)
+#pragma unroll(To ? To : Matrices::listed ? 1 : 2)
   for (int n = 0; n < to; n++) {
     Real sum = 0;
 #pragma unroll
