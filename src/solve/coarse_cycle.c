@@ -20,14 +20,11 @@ struct wh_cycle {
   wh_sparse_product residual; /* only for several cycles */
 };
 
-/* The diagonal that is nearest to the inverse (SPAI-0), held below 2 / sum |a_ij| so that it converges. */
+/* Damped Jacobi, with the weight that measured best, and held below 2 / sum |a_ij| so that it always converges. */
 static double smoother_of(const wh_sparse *a, int32_t row) {
-  double squares = 0, sum = 0;
-  for (int32_t k = a->start[row]; k < a->start[row + 1]; k++) {
-    squares += a->value[k] * a->value[k];
-    sum += fabs(a->value[k]);
-  }
-  return sum > 0 ? fmin(wh_sparse_diagonal(a, row) / squares, 1.9 / sum) : 0;
+  double sum = 0;
+  for (int32_t k = a->start[row]; k < a->start[row + 1]; k++) sum += fabs(a->value[k]);
+  return sum > 0 ? fmin(0.77 / wh_sparse_diagonal(a, row), 1.9 / sum) : 0;
 }
 
 /* I - S A, or 2 S - S A S if `twice`, on the pattern of A. */

@@ -27,6 +27,36 @@ static whorl_status check(whorl_context *ctx, cublasStatus_t status) {
   return wh_fail(ctx, WHORL_ERR_DEVICE, "cuBLAS failed with status %d", (int)status);
 }
 
+static void transform(whorl_stream *stream, void *library, const wh_transform *t) {
+  const cublas *c = static_cast<const cublas *>(library);
+  const int size = t->axis.size, blocks = t->axis.blocks, lines = t->lines;
+  const long long basis_stride = (long long)size * size, mode_stride = (long long)size * lines;
+  const float one = 1, zero = 0;
+  cublasStatus_t status = c->set_stream(c->handle, (cudaStream_t)stream->native); /* forgets the work space */
+  if (status == CUBLAS_STATUS_SUCCESS) status = c->set_workspace(c->handle, c->workspace, WORKSPACE_BYTES);
+  if (status == CUBLAS_STATUS_SUCCESS)
+    status =
+        t->backwards
+            ? c->multiply(c->handle, CUBLAS_OP_N, CUBLAS_OP_T, size, lines, size, &one, t->axis.basis, size,
+                          basis_stride, t->in, lines, mode_stride, &zero, t->out, blocks * size, size, blocks)
+            : c->multiply(c->handle, CUBLAS_OP_T, CUBLAS_OP_N, lines, size, size, &one, t->in, blocks * size,
+                          size, t->axis.basis, size, basis_stride, &zero, t->out, lines, mode_stride, blocks);
+  wh_stream_note(stream, check(stream->ctx, status));
+}
+
+/* cuBLAS finishes starting up in its first product, which should not be part of a graph. */
+static whorl_status warm_up(whorl_context *ctx, cublas *c) {
+  enum { SIZE = WH_BLOCK_UNIT };
+  float *scratch = static_cast<float *>(c->workspace);
+  wh_transform t = {};
+  t.axis.blocks = 1;
+  t.axis.size = t.lines = SIZE;
+  t.axis.basis = t.in = scratch;
+  t.out = scratch + SIZE * SIZE;
+  transform(ctx->stream, c, &t);
+  return whorl_stream_synchronize(ctx->stream);
+}
+
 /* The module stays loaded. Its default mathematics is true FP32. */
 static whorl_status open_library(wh_pool *pool, void **library) {
   cublas *c = static_cast<cublas *>(wh_pool_host(pool, 1, sizeof *c, "cuBLAS"));
@@ -43,29 +73,12 @@ static whorl_status open_library(wh_pool *pool, void **library) {
   WH_CHECK(pool->status);
   WH_CHECK(check(pool->ctx, c->create(&c->handle)));
   *library = c;
-  return WHORL_OK;
+  return warm_up(pool->ctx, c);
 }
 
 static void close_library(void *library) {
   const cublas *c = static_cast<const cublas *>(library);
   if (c) c->destroy(c->handle);
-}
-
-static void transform(whorl_stream *stream, void *library, const wh_transform *t) {
-  const cublas *c = static_cast<const cublas *>(library);
-  const int size = t->axis.size, blocks = t->axis.blocks, lines = t->lines;
-  const long long basis_stride = (long long)size * size, mode_stride = (long long)size * lines;
-  const float one = 1, zero = 0;
-  cublasStatus_t status = c->set_stream(c->handle, (cudaStream_t)stream->native); /* forgets the work space */
-  if (status == CUBLAS_STATUS_SUCCESS) status = c->set_workspace(c->handle, c->workspace, WORKSPACE_BYTES);
-  if (status == CUBLAS_STATUS_SUCCESS)
-    status =
-        t->backwards
-            ? c->multiply(c->handle, CUBLAS_OP_N, CUBLAS_OP_T, size, lines, size, &one, t->axis.basis, size,
-                          basis_stride, t->in, lines, mode_stride, &zero, t->out, blocks * size, size, blocks)
-            : c->multiply(c->handle, CUBLAS_OP_T, CUBLAS_OP_N, lines, size, size, &one, t->in, blocks * size,
-                          size, t->axis.basis, size, basis_stride, &zero, t->out, lines, mode_stride, blocks);
-  wh_stream_note(stream, check(stream->ctx, status));
 }
 
 static dim3 grid_of(int nx, int ny, int nz) {
