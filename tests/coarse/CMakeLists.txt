@@ -1,0 +1,2 @@
+whorl_add_test(coarse CUDA RANKS 1 2 3 SOURCES reference.c ../nodes/samples.c)
+whorl_add_test(direct CUDA RANKS 1 2 SOURCES reference.c ../nodes/samples.c)

@@ -1,0 +1,2 @@
+# On 8 ranks each element of the fan is alone.
+whorl_add_test(numbering RANKS 1 2 3 8 SOURCES samples.c)
