@@ -11,6 +11,8 @@ int cli_next_option(int argc, char **argv, const struct option *options) {
   if (option != ':' && option != '?') return option;
   if (option == ':')
     cli_fail(CLI_BAD_INPUT, "%s needs a value", argv[optind - 1]);
+  else if (optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+    cli_fail(CLI_BAD_INPUT, "unknown option -%c; options begin with two dashes", optopt);
   else
     cli_fail(CLI_BAD_INPUT, "unknown option %s; `whorl %s --help` lists the options", argv[optind - 1],
              argv[0]);

@@ -1,0 +1,69 @@
+/* A case file, read into the settings of the mesh, the flow, the clock and the outputs. */
+#ifndef WH_SIM_CASE_H
+#define WH_SIM_CASE_H
+
+#include "flow/flow.h"
+#include "sim/clock.h"
+#include "sim/keys.h"
+#include "sim/schedule.h"
+
+/* An entry of boundary_conditions. */
+typedef struct {
+  wh_boundary boundary;
+  int code; /* what output_boundary writes for it */
+} wh_condition;
+
+typedef struct {
+  const char *zone_id, *title;
+  bool *zones; /* for each zone of the mesh, whether it is meant */
+  double centre[3], scale;
+  bool long_print;
+  bool with_fields; /* is due when they are written, whatever the schedule */
+  wh_schedule schedule;
+} wh_force_settings;
+
+typedef struct {
+  const char *folder, *name;
+  bool is_double, at_end, boundary, mesh_in_all_files;
+  wh_schedule schedule;
+} wh_output_settings;
+
+typedef struct {
+  whorl_context *ctx;
+  wh_pool pool;
+  const char *path;
+  wh_checked_case checked;
+  wh_mesh_source mesh;
+  wh_flow_settings flow;
+  wh_clock_settings clock;
+  wh_output_settings output;
+  bool strict_convergence, allow_stabilization;
+  wh_condition *condition; /* in the order of the file */
+  int32_t *zone_condition; /* for each zone of the mesh, an index into them */
+  wh_force_settings *force;
+  int32_t force_count;
+} wh_case;
+
+/* Collective. Each setting is "key=value", with a key below "case". What depends on zones is left open. */
+whorl_status wh_case_read(whorl_context *ctx, const char *path, const char *const *settings,
+                          int setting_count, wh_case **out);
+void wh_case_destroy(wh_case *c); /* Accepts NULL. */
+
+/* Collective. Gives each zone of the mesh its one condition, and each force its zones. */
+whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh);
+
+/* For the files that read a part of the case. */
+
+#define WH_CASE_FAULT(c, ...) wh_fail((c)->ctx, WHORL_ERR_INPUT, __VA_ARGS__)
+
+/* These two give what lives as long as the case. On failure they return NULL, and leave c->pool.status. */
+WH_PRINTF(2) const char *wh_case_text(wh_case *c, const char *format, ...);
+const wh_formula *wh_case_formula(wh_case *c, const char *text);
+
+whorl_status wh_case_read_flow(wh_case *c);
+whorl_status wh_case_read_output(wh_case *c);
+
+/* Collective. Agrees on a status, and puts the name of the file before a failure's message. */
+whorl_status wh_case_agree(const wh_case *c, whorl_status status);
+
+#endif

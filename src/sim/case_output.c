@@ -1,0 +1,83 @@
+/* Reads what a case wants written, and when. */
+#include "sim/case.h"
+
+#include <math.h>
+#include <string.h>
+
+/* `key` names the place of `value`, which may be missing. */
+static whorl_status read_schedule(wh_case *c, const char *control, json_object *value, const char *key,
+                                  wh_schedule *schedule) {
+  *schedule = (wh_schedule){.kind = WH_NEVER};
+  if (strcmp(control, "never") == 0) return WHORL_OK;
+  const double number = json_object_get_double(value);
+  if (number <= 0) return WH_CASE_FAULT(c, "case.%s: %s requires a positive value here", key, control);
+  const bool by_steps = strcmp(control, "tsteps") == 0, by_samples = strcmp(control, "nsamples") == 0;
+  if (by_steps && (number != floor(number) || number > 1e15))
+    return WH_CASE_FAULT(c, "case.%s: tsteps requires a whole number below 1e15, not %g", key, number);
+  schedule->kind = by_steps ? WH_BY_STEPS : WH_BY_TIME;
+  schedule->interval = by_samples ? (c->clock.end - c->clock.start) / number : number;
+  return WHORL_OK;
+}
+
+static whorl_status read_field_schedule(wh_case *c, json_object *fluid) {
+  const char *control = wh_text(fluid, "output_control");
+  json_object *value = wh_member(fluid, "output_value"), *samples = wh_member(c->checked.root, "nsamples");
+  if (control) return read_schedule(c, control, value, "fluid.output_value", &c->output.schedule);
+  if (value)
+    return WH_CASE_FAULT(c, "case.fluid.output_value: requires output_control, to say what it counts");
+  if (samples) return read_schedule(c, "nsamples", samples, "nsamples", &c->output.schedule);
+  c->output.schedule.kind = WH_ONCE;
+  return WHORL_OK;
+}
+
+static whorl_status read_force(wh_case *c, json_object *entry, int index, wh_force_settings *force) {
+  force->zone_id = wh_text(entry, "zone_id");
+  force->title = wh_text(entry, "zone_name");
+  if (!force->title) force->title = wh_case_text(c, "Zone %s", force->zone_id);
+  for (int i = 0; i < 3; i++)
+    force->centre[i] = json_object_get_double(wh_item(wh_member(entry, "center"), i));
+  force->scale = wh_number(entry, "scale");
+  force->long_print = wh_flag(entry, "long_print");
+  force->with_fields = wh_text_is(entry, "compute_control", "fluid_output");
+  const char *key = wh_case_text(c, "simulation_components[%d].compute_value", index);
+  if (force->with_fields || !key) return c->pool.status;
+  return read_schedule(c, wh_text(entry, "compute_control"), wh_member(entry, "compute_value"), key,
+                       &force->schedule);
+}
+
+static void warn_of_lacking(wh_case *c, json_object *root, json_object *fluid) {
+  const bool checkpoints = wh_member(root, "output_checkpoints")
+                               ? wh_flag(root, "output_checkpoints")
+                               : wh_member(root, "checkpoint_control") != NULL;
+  if (checkpoints)
+    wh_warn(c->ctx, "%s: case.output_checkpoints: Whorl does not support checkpoints, and runs without them",
+            c->path);
+  if (!wh_text_is(fluid, "output_format", "fld") && !wh_text_is(fluid, "output_format", "nek5000"))
+    wh_warn(c->ctx, "%s: case.fluid.output_format: Whorl does not support \"%s\", and writes fld", c->path,
+            wh_text(fluid, "output_format"));
+}
+
+whorl_status wh_case_read_output(wh_case *c) {
+  json_object *root = c->checked.root, *fluid = wh_member(root, "fluid");
+  c->output = (wh_output_settings){.folder = wh_text(root, "output_directory"),
+                                   .name = wh_text(fluid, "output_filename"),
+                                   .is_double = wh_text_is(root, "output_precision", "double"),
+                                   .at_end = wh_flag(root, "output_at_end"),
+                                   .boundary = wh_flag(root, "output_boundary"),
+                                   .mesh_in_all_files = wh_flag(fluid, "output_mesh_in_all_files")};
+  /* The name becomes part of a C format in the index file, which readers split at blanks. */
+  const char *name = c->output.name;
+  if (!*name || strlen(name) > 200 || strpbrk(name, "/% \t\r\n") || strcmp(name, "bdry") == 0)
+    return WH_CASE_FAULT(
+        c,
+        "case.fluid.output_filename: must be 1 to 200 characters, with no /, %% or blank, and not \"bdry\"");
+  warn_of_lacking(c, root, fluid);
+  WH_CHECK(read_field_schedule(c, fluid));
+  json_object *components = wh_member(root, "simulation_components");
+  c->force = wh_pool_host(&c->pool, wh_length(components), sizeof *c->force, "forces");
+  WH_CHECK(c->pool.status);
+  for (int i = 0; i < wh_length(components); i++)
+    if (wh_text_is(wh_item(components, i), "type", "force_torque"))
+      WH_CHECK(read_force(c, wh_item(components, i), i, &c->force[c->force_count++]));
+  return WHORL_OK;
+}

@@ -1,0 +1,81 @@
+/* Matches the labels and names that a case gives with the zones of its mesh. */
+#include "sim/case.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { NO_CONDITION = -1 };
+
+typedef struct {
+  char text[1024];
+} description;
+
+/* `id` is a name, or a label in digits. Several zones can share either. */
+static bool is_meant(const wh_zone *zone, const char *id) {
+  char label[16];
+  snprintf(label, sizeof label, "%d", zone->label);
+  return strcmp(id, label) == 0 || (*id && strcmp(id, zone->name) == 0);
+}
+
+static description describe_zones(const wh_zone *zone, int32_t count) {
+  description list = {"none"};
+  size_t used = 0;
+  for (int32_t z = 0; z < count && used < sizeof list.text; z++)
+    used += snprintf(list.text + used, sizeof list.text - used, *zone[z].name ? "%s%d (\"%s\")" : "%s%d%s",
+                     z ? ", " : "", zone[z].label, zone[z].name);
+  return list;
+}
+
+static whorl_status require_zone(wh_case *c, const wh_mesh *mesh, const char *id, const char *key) {
+  for (int32_t z = 0; z < mesh->zone_count; z++)
+    if (is_meant(&mesh->zone[z], id)) return WHORL_OK;
+  return WH_CASE_FAULT(c, "case.%s: the mesh has no zone \"%.80s\". Periodic sides are no zones; it has: %s",
+                       key, id, describe_zones(mesh->zone, mesh->zone_count).text);
+}
+
+static whorl_status assign_condition(wh_case *c, const wh_mesh *mesh, const char *id, int condition) {
+  char key[64];
+  snprintf(key, sizeof key, "fluid.boundary_conditions[%d].zone_indices", condition);
+  for (int32_t z = 0; z < mesh->zone_count; z++) {
+    if (!is_meant(&mesh->zone[z], id)) continue;
+    if (c->zone_condition[z] != NO_CONDITION && c->zone_condition[z] != condition)
+      return WH_CASE_FAULT(c, "case.%s: zone %s already has a condition, in entry %d", key,
+                           describe_zones(&mesh->zone[z], 1).text, c->zone_condition[z]);
+    c->zone_condition[z] = condition;
+  }
+  return require_zone(c, mesh, id, key);
+}
+
+static whorl_status bind_conditions(wh_case *c, const wh_mesh *mesh) {
+  json_object *list = wh_member(wh_member(c->checked.root, "fluid"), "boundary_conditions");
+  wh_boundary *boundary = wh_pool_host(&c->pool, mesh->zone_count, sizeof *boundary, "boundaries");
+  c->zone_condition = wh_pool_host(&c->pool, mesh->zone_count, sizeof *c->zone_condition, "zone conditions");
+  WH_CHECK(c->pool.status);
+  for (int32_t z = 0; z < mesh->zone_count; z++) c->zone_condition[z] = NO_CONDITION;
+  for (int i = 0; i < wh_length(list); i++) {
+    json_object *ids = wh_member(wh_item(list, i), "zone_indices");
+    for (int j = 0; j < wh_length(ids); j++)
+      WH_CHECK(assign_condition(c, mesh, json_object_get_string(wh_item(ids, j)), i));
+  }
+  for (int32_t z = 0; z < mesh->zone_count; z++) {
+    if (c->zone_condition[z] == NO_CONDITION)
+      return WH_CASE_FAULT(c, "case.fluid.boundary_conditions: zone %s, of %lld faces, has no condition",
+                           describe_zones(&mesh->zone[z], 1).text, (long long)mesh->zone[z].faces);
+    boundary[z] = c->condition[c->zone_condition[z]].boundary;
+  }
+  c->flow.boundary = boundary;
+  return WHORL_OK;
+}
+
+static whorl_status bind_force(wh_case *c, const wh_mesh *mesh, wh_force_settings *force) {
+  force->zones = wh_pool_host(&c->pool, mesh->zone_count, sizeof *force->zones, "zones of a force");
+  WH_CHECK(c->pool.status);
+  for (int32_t z = 0; z < mesh->zone_count; z++) force->zones[z] = is_meant(&mesh->zone[z], force->zone_id);
+  return require_zone(c, mesh, force->zone_id, "simulation_components: zone_id of force_torque");
+}
+
+whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh) {
+  whorl_status st = bind_conditions(c, mesh);
+  for (int32_t i = 0; i < c->force_count && st == WHORL_OK; i++) st = bind_force(c, mesh, &c->force[i]);
+  return wh_case_agree(c, st);
+}

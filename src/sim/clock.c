@@ -1,0 +1,43 @@
+#include "sim/clock.h"
+
+#include <float.h>
+#include <math.h>
+
+static double clamp(double value, double low, double high) { return fmax(fmin(value, high), low); }
+
+static double first_step(const wh_clock_settings *s, double cfl_rate) {
+  /* With no speed and no limit to go by, start far too small: the step grows tenfold in 13 steps. */
+  if (cfl_rate == 0 && isinf(s->max_step)) return fmax(1e-6 * (s->end - s->start), s->min_step);
+  return clamp(s->target_cfl / cfl_rate, s->min_step, s->max_step);
+}
+
+static double controlled_step(wh_clock *clock, const wh_clock_settings *s, double cfl_rate) {
+  if (clock->step == 0) return first_step(s, cfl_rate);
+  const double cfl = clock->dt * cfl_rate;
+  clock->average_cfl =
+      clock->unchanged == 0 ? cfl : s->averaging * cfl + (1 - s->averaging) * clock->average_cfl;
+  const bool astray = fabs(clock->average_cfl - s->target_cfl) >= s->tolerance * s->target_cfl;
+  if (!(astray && clock->unchanged >= s->hold_steps) && clock->unchanged < s->force_steps) {
+    clock->unchanged++;
+    return clock->dt;
+  }
+  clock->unchanged = 0;
+  const double factor = clamp(s->target_cfl / cfl, s->min_decrease, s->max_increase);
+  return clamp(factor * clock->dt, s->min_step, s->max_step);
+}
+
+void wh_clock_tick(wh_clock *clock, const wh_clock_settings *settings, double cfl_rate) {
+  double dt = settings->fixed_step > 0 ? settings->fixed_step : controlled_step(clock, settings, cfl_rate);
+  const double left = settings->end - clock->time;
+  const double rounding = 1e-9 * dt + 8 * DBL_EPSILON * fmax(fabs(settings->start), fabs(settings->end));
+  const bool last = left <= dt + rounding;
+  if (left < dt - rounding) dt = left;
+  if (!last && left < 1.5 * dt + rounding) dt = left / 2;
+  if (dt != clock->dt) {
+    clock->anchor_step = clock->step;
+    clock->anchor_time = clock->time;
+  }
+  clock->step++;
+  clock->dt = dt;
+  clock->time = last ? settings->end : clock->anchor_time + (double)(clock->step - clock->anchor_step) * dt;
+}

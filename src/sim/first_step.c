@@ -1,0 +1,49 @@
+#include "sim/first_step.h"
+
+#include <math.h>
+
+static double determinant(const double a[3], const double b[3], const double c[3]) {
+  double sum = 0;
+  for (int i = 0; i < 3; i++)
+    sum += a[i] * (b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3]);
+  return sum;
+}
+
+/* How many node spacings the boundary's velocity crosses in unit time, summed over r, s and t. */
+static double node_rate(const wh_boundary *boundary, double time, int nq, const double *xyz, int node) {
+  const int nodes = nq * nq * nq;
+  const double position[3] = {xyz[node], xyz[nodes + node], xyz[2 * nodes + node]};
+  double u[3], d[3][3];
+  for (int axis = 0, stride = 1; axis < 3; axis++, stride *= nq) {
+    const int index = node / stride % nq, back = index > 0, ahead = index < nq - 1;
+    for (int i = 0; i < 3; i++)
+      d[axis][i] =
+          (xyz[i * nodes + node + ahead * stride] - xyz[i * nodes + node - back * stride]) / (ahead + back);
+    u[axis] = wh_formula_value(boundary->velocity[axis], position, time);
+  }
+  return (fabs(determinant(u, d[1], d[2])) + fabs(determinant(d[0], u, d[2])) +
+          fabs(determinant(d[0], d[1], u))) /
+         fabs(determinant(d[0], d[1], d[2]));
+}
+
+static double face_rate(const wh_case *c, const wh_mesh *mesh, int32_t element, int face) {
+  const int32_t zone = mesh->element[element].zone[face];
+  if (zone == WH_NO_ZONE || c->flow.boundary[zone].kind != WH_GIVEN_VELOCITY) return 0;
+  const int nq = c->flow.order + 1, stride[3] = {1, nq, nq * nq};
+  double xyz[3 * WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ], rate = 0;
+  wh_mesh_nodes(mesh, element, nq, xyz);
+  for (int node = 0; node < nq * nq * nq; node++)
+    if (node / stride[face / 2] % nq == face % 2 * (nq - 1))
+      rate = fmax(rate, node_rate(&c->flow.boundary[zone], c->clock.start, nq, xyz, node));
+  return rate;
+}
+
+double wh_first_cfl_rate(const wh_case *c, const wh_mesh *mesh, double initial_rate) {
+  if (c->flow.flow_rate.direction && isinf(c->clock.max_step)) return 0;
+  double rate = 0;
+  for (int32_t e = 0; e < mesh->count; e++)
+    for (int face = 0; face < 6; face++) rate = fmax(rate, face_rate(c, mesh, e, face));
+  MPI_Allreduce(MPI_IN_PLACE, &rate, 1, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
+  /* Up to a factor of 2, the controller catches up in one step. */
+  return rate > 2 * initial_rate ? rate : initial_rate;
+}

@@ -1,0 +1,11 @@
+/* The initial field alone can suggest far too long a step: the fluid may rest until a boundary drives it. */
+#ifndef WH_SIM_FIRST_STEP_H
+#define WH_SIM_FIRST_STEP_H
+
+#include "sim/case.h"
+
+/* Collective. The CFL rate from which to choose the first variable step, given that of the initial field. It
+ * is zero if nothing tells how fast the fluid will move. */
+double wh_first_cfl_rate(const wh_case *c, const wh_mesh *mesh, double initial_rate);
+
+#endif
