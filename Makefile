@@ -1,0 +1,34 @@
+# A front for CMake that also installs what is missing.
+#   make        builds build/whorl and the library
+#   make demo   runs a small case
+#   make test   builds and runs the tests
+# PACKAGES=no installs no system packages. CMAKE_FLAGS and CTEST_FLAGS go to CMake and CTest.
+PACKAGES ?= yes
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+.PHONY: all demo test clean
+.NOTPARALLEL:
+
+# The argument lists the purposes, as tools/packages.txt names them.
+install = [ "$(PACKAGES)" = no ] || tools/install-packages $(1)
+configure = cmake -S . -B build $(2) $(CMAKE_FLAGS) || { tools/install-packages --list $(1); exit 1; }
+compile = MAKEFLAGS=--no-print-directory cmake --build build --parallel $(JOBS)
+
+all:
+	@$(call install,build)
+	@[ -x build/whorl ] && [ -z "$(CMAKE_FLAGS)" ] || $(call configure,build,$(if $(wildcard build/CMakeCache.txt),,-DWHORL_TESTS=OFF))
+	@$(compile) --target whorl_command
+
+demo: all
+	build/whorl run examples/cases/cavity.json --output build/demo --fresh
+	@echo "Open build/demo/field0.nek5000 in ParaView or VisIt. build/demo/history.csv has a row for each step."
+
+test:
+	@$(call install,build test)
+	@tools/install-python tests/requirements.txt
+	@$(call configure,build test,-DWHORL_TESTS=ON -DPython3_EXECUTABLE="$(CURDIR)/build/venv/bin/python")
+	@$(compile)
+	ctest --test-dir build --output-on-failure --parallel $(JOBS) $(CTEST_FLAGS)
+
+clean:
+	rm -rf build
