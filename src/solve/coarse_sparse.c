@@ -40,7 +40,7 @@ wh_sparse wh_sparse_assemble(wh_pool *pool, int32_t rows, int32_t columns, size_
                              const wh_triple *triple) {
   wh_sparse a = wh_sparse_allocate(pool, rows, columns, count);
   int32_t *after = wh_pool_host(pool, columns, sizeof *after, "places of columns");
-  if (pool->status != WHORL_OK) return (wh_sparse){0};
+  if (!a.start || pool->status != WHORL_OK) return (wh_sparse){0};
   for (size_t t = 0; t < count; t++) a.start[triple[t].row + 1]++;
   begin_rows(&a);
   for (size_t t = 0; t < count; t++) append(&a, triple[t].row, triple[t].column, triple[t].value);
@@ -54,7 +54,7 @@ wh_sparse wh_sparse_assemble(wh_pool *pool, int32_t rows, int32_t columns, size_
 
 wh_sparse wh_sparse_transpose(wh_pool *pool, const wh_sparse *a) {
   wh_sparse t = wh_sparse_allocate(pool, a->columns, a->rows, wh_sparse_entries(a));
-  if (pool->status != WHORL_OK) return t;
+  if (!t.start) return t;
   for (int32_t k = 0; k < wh_sparse_entries(a); k++) t.start[a->column[k] + 1]++;
   begin_rows(&t);
   for (int32_t i = 0; i < a->rows; i++)

@@ -27,16 +27,11 @@ static whorl_status invert(wh_pool *scratch, const wh_sparse *a, int32_t n, cons
     for (int32_t k = a->start[row[i]]; k < a->start[row[i] + 1]; k++)
       inverse[(size_t)i * n + position[a->column[k]]] = a->value[k];
   const int threads = wh_set_blas_threads(1);
-  bool definite = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', n, inverse, n) == 0;
-  for (int32_t i = 0; definite && i < n; i++) {
-    const double pivot = inverse[(size_t)i * n + i];
-    definite = pivot * pivot > 1e-12 * wh_sparse_diagonal(a, row[i]);
-  }
-  if (definite) LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', n, inverse, n);
+  lapack_int fault = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', n, inverse, n);
+  if (!fault) fault = LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', n, inverse, n);
   wh_set_blas_threads(threads);
-  if (definite) return WHORL_OK;
-  return wh_fail(scratch->ctx, WHORL_ERR_INPUT,
-                 "the pressure is not determined: the mesh has a separate piece with no outflow");
+  return fault ? wh_fail(scratch->ctx, WHORL_ERR_DIVERGED, "the coarse matrix is not positive definite")
+               : WHORL_OK;
 }
 
 static whorl_status fill_inverse(wh_pool *scratch, wh_pool *pool, const wh_sparse *a, wh_dense_product *out) {

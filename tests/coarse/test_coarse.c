@@ -18,7 +18,7 @@ typedef struct {
   float *host, *b, *x;
 } subject;
 
-static void prepare(subject *s, const wh_mesh *mesh, unsigned fixed_labels, int64_t limit) {
+static whorl_status prepare(subject *s, const wh_mesh *mesh, unsigned fixed_labels, int64_t limit) {
   *s = (subject){.ctx = mesh->ctx, .pool = {.ctx = mesh->ctx}};
   REQUIRE_OK(s->ctx, wh_number_nodes(mesh, 2, &s->pool, &s->numbering));
   s->count = s->numbering.nodes.count;
@@ -33,7 +33,7 @@ static void prepare(subject *s, const wh_mesh *mesh, unsigned fixed_labels, int6
   s->host = wh_pool_host(&s->pool, s->count, sizeof(float), "test");
   s->b = wh_pool_device(&s->pool, s->count, sizeof(float), "test");
   s->x = wh_pool_device(&s->pool, s->count, sizeof(float), "test");
-  REQUIRE_OK(s->ctx, wh_coarse_create(&s->problem, &s->coarse));
+  return wh_coarse_create(&s->problem, &s->coarse);
 }
 
 static void finish(subject *s) {
@@ -133,7 +133,7 @@ static void require_symmetric_and_shared(subject *s) {
 /* Takes the mesh. */
 static void require_reduction(wh_mesh *mesh, unsigned fixed_labels, int64_t limit, double most) {
   subject s;
-  prepare(&s, mesh, fixed_labels, limit);
+  REQUIRE_OK(mesh->ctx, prepare(&s, mesh, fixed_labels, limit));
   const double factor = worst_factor(&s);
   if (mesh->ctx->rank == 0) print_message("%lld vertices: %.3g\n", (long long)mesh->entities[0], factor);
   REQUIRE_NEAR(factor, 0, most);
@@ -199,7 +199,7 @@ static void bits_do_not_depend_on_the_run_or_the_threads(void **state) {
     subject s[2];
     for (int run = 0; run < 2; run++) {
       omp_set_num_threads(1 + 2 * run);
-      prepare(&s[run], mesh, NO_ZONES, limit);
+      REQUIRE_OK(mesh->ctx, prepare(&s[run], mesh, NO_ZONES, limit));
       solve(&s[run], random_vector(&s[run], 1), random_vector(&s[run], 0));
     }
     REQUIRE(memcmp(s[0].host, s[1].host, s[0].count * sizeof(float)) == 0);
@@ -216,6 +216,15 @@ static void the_error_flag_of_hypre_is_left_as_found(void **state) {
   require_reduction(turned_pipe(*state), NO_ZONES, DISTRIBUTED, 1.0 / 3);
   REQUIRE(HYPRE_GetError() == HYPRE_ERROR_CONV);
   HYPRE_ClearAllErrors();
+}
+
+static void a_piece_whose_pressure_floats_is_refused(void **state) {
+  wh_mesh *mesh = separate_cubes(*state, 1);
+  subject s;
+  REQUIRE_ERROR(*state, prepare(&s, mesh, NO_ZONES, 0), WHORL_ERR_INPUT, "separate piece");
+  REQUIRE(s.coarse == NULL);
+  finish(&s);
+  wh_mesh_destroy(mesh);
 }
 
 static void real_meshes_converge_as_fast(void **state) {
@@ -236,6 +245,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(rows_too_weakly_coupled_to_coarsen_are_smoothed),
       cmocka_unit_test(bits_do_not_depend_on_the_run_or_the_threads),
       cmocka_unit_test(the_error_flag_of_hypre_is_left_as_found),
+      cmocka_unit_test(a_piece_whose_pressure_floats_is_refused),
       cmocka_unit_test(real_meshes_converge_as_fast),
   };
   return TEST_RUN(argc, argv, tests);

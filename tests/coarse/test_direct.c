@@ -101,7 +101,7 @@ static float *require_solve(subject *s, call *c, wh_graph *graph, const uint8_t 
                             const double coefficient[2]) {
   const size_t values = c->fields * c->stride;
   float *host = wh_pool_host(&s->pool, values, sizeof *host, "test");
-  const double *u[WH_DIRECT_FIELDS];
+  const double *u[WH_DIRECT_FIELDS] = {0};
   for (size_t i = 0; i < values; i++) host[i] = MARKER;
   REQUIRE_OK(s->ctx, whorl_copy(s->ctx, c->x, host, values * sizeof *host));
   for (int f = 0; f < c->fields; f++) {
@@ -189,6 +189,8 @@ static void other_meshes_are_refused(void **state) {
   REQUIRE(!is_box(turned_box(*state, (sample_box){{4, 4, 4}, .move = nudge_centre})));
   REQUIRE(!is_box(turned_pipe(*state)));
   REQUIRE(!is_box(turned_fan(*state)));
+  REQUIRE(!is_box(separate_cubes(*state, 0)));
+  REQUIRE(!is_box(separate_cubes(*state, 1)));
 }
 
 static void curved_elements_serve_if_each_axis_is_stretched_alone(void **state) {

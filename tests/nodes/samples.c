@@ -102,6 +102,18 @@ wh_mesh *turned_fan(whorl_context *ctx) {
   return finish_turned(&draft);
 }
 
+wh_mesh *separate_cubes(whorl_context *ctx, double gap) {
+  const double point[][2] = {{0, 0},       {1, 0},       {0, 1},       {1, 1},
+                             {1 + gap, 0}, {2 + gap, 0}, {1 + gap, 1}, {2 + gap, 1}};
+  static const int quad[][4] = {{0, 1, 2, 3}, {4, 5, 6, 7}};
+  wh_draft draft;
+  extrude(ctx, point, quad, 2, 1, &draft);
+  for (int32_t c = 0; c < 8 * draft.mesh->count; c++)
+    draft.vertex[c / 8][c % 8] = 8 * draft.mesh->element[c / 8].id + c % 8;
+  draft.has_vertices = true;
+  return finish_turned(&draft);
+}
+
 void element_places(const wh_part *parts, int32_t element, int nq, int32_t *place) {
   for (int p = 0; p < nq * nq * nq; p++)
     place[p] = wh_node_at(parts + 27 * (size_t)element, nq, p % nq, p / nq % nq, p / (nq * nq));

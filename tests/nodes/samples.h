@@ -21,6 +21,10 @@ wh_mesh *turned_pipe(whorl_context *ctx);
 /* One layer, periodic in x. Three elements fan out from the middle of each periodic side. */
 wh_mesh *turned_fan(whorl_context *ctx);
 
+/* Two unit cubes side by side along x, with a gap between them. They touch if it is zero, but are not joined.
+ */
+wh_mesh *separate_cubes(whorl_context *ctx, double gap);
+
 /* The places of an element's nq^3 nodes, r running fastest. */
 void element_places(const wh_part *parts, int32_t element, int nq, int32_t *place);
 

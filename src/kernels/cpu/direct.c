@@ -48,7 +48,8 @@ static void transform_piece(const wh_transform *t, int block, int32_t first) {
 
 static void transform(whorl_stream *stream, void *library, const wh_transform *t) {
   (void)stream, (void)library;
-  const int threads = omp_get_max_threads(), blas_threads = wh_set_blas_threads(1);
+  const int threads = omp_get_max_threads(); /* NOLINT(*DeadStores): the pragma reads it */
+  const int blas_threads = wh_set_blas_threads(1);
 #pragma omp parallel for num_threads(threads)
   for (int32_t first = 0; first < t->lines; first += PIECE_LINES)
     for (int block = 0; block < t->axis.blocks; block++) transform_piece(t, block, first);
