@@ -2,6 +2,7 @@
 
 /* Less work than this is not worth waking the threads for. */
 enum { THREADED_GROUPS = 8192, THREADED_BATCHES = 64 };
+enum { BATCHES_AHEAD = 4 }; /* of the one at hand, in prefetching */
 
 #define GS_KERNELS "kernels/cpu/gs_kernels.h"
 #include "kernels/gs_types.h"

@@ -21,7 +21,7 @@ GS_INLINE void GS_NAME(combine_lane)(int op, unsigned firsts, const int32_t (&in
                                      GS_VALUE *values) {
   GS_VALUE value[WH_GS_SLOTS];
 #pragma unroll
-  for (int k = 0; k < WH_GS_SLOTS; k++) value[k] = index[k] >= 0 ? values[index[k]] : 0;
+  for (int k = 0; k < WH_GS_SLOTS; k++) value[k] = index[k] >= 0 ? load_with_line(values + index[k]) : 0;
 #pragma unroll
   for (int k = 1; k < WH_GS_SLOTS; k++)
     if (!(firsts >> k & 1)) value[k] = GS_NAME(combine)(op, value[k - 1], value[k]);
@@ -30,7 +30,7 @@ GS_INLINE void GS_NAME(combine_lane)(int op, unsigned firsts, const int32_t (&in
     if (!(firsts >> k & 1)) value[k - 1] = value[k];
 #pragma unroll
   for (int k = 0; k < WH_GS_SLOTS; k++)
-    if (index[k] >= 0) values[index[k]] = value[k];
+    if (index[k] >= 0) __stcs(values + index[k], value[k]);
 }
 
 /* A warp takes a batch, and keeps its indices for all fields. */
@@ -46,16 +46,16 @@ static __global__ void __launch_bounds__(THREADS)
   const int width = batches.shape[b].width;
   const unsigned firsts = 1 | 1 << width | 1 << 2 * width | 1 << 3 * width;
 #pragma unroll 1
-  for (int field = 0; field < form.fields; field++)
-    GS_NAME(combine_lane)
-    (ADDS ? WHORL_ADD : form.op, firsts, index, (GS_VALUE *)points.values + field * points.field);
+  for (int field = 0; field < form.fields; field++) GS_NAME(combine_lane)
+  (ADDS ? WHORL_ADD : form.op, firsts, index, (GS_VALUE *)points.values + field * points.field);
 }
 
 static void GS_NAME(batches)(whorl_stream *stream, wh_gs_form form, wh_gs_batches batches,
                              wh_gs_view points) {
   const auto kernel = form.op == WHORL_ADD ? GS_NAME(batches_kernel)<true> : GS_NAME(batches_kernel)<false>;
   const unsigned blocks = blocks_for((size_t)batches.count * WH_GS_LANES);
-  kernel<<<blocks, THREADS, 0, (cudaStream_t)stream->native>>>(form, batches, points);
+  const size_t shared = throttle(kernel, sizeof(GS_VALUE));
+  kernel<<<blocks, THREADS, shared, (cudaStream_t)stream->native>>>(form, batches, points);
   wh_stream_launched(stream, "gs_batches");
 }
 
