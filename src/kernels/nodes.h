@@ -35,4 +35,15 @@ typedef struct {
   const wh_copies *copies; /* of node i: copies[i - list_start] */
 } wh_nodes;
 
+/* The place of node (i, j, k), given the element's 27 parts. */
+#ifdef __CUDACC__
+__device__
+#endif
+    static inline int32_t
+    wh_node_at(const wh_part *parts, int nq, int i, int j, int k) {
+  const int last = nq - 1;
+  const wh_part p = parts[(i > 0) + (i == last) + 3 * ((j > 0) + (j == last)) + 9 * ((k > 0) + (k == last))];
+  return p.base + i * p.si + j * p.sj + k * p.sk;
+}
+
 #endif

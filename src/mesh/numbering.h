@@ -18,11 +18,4 @@ typedef struct {
 /* Collective. The arrays belong to `pool`. */
 whorl_status wh_number_nodes(const wh_mesh *mesh, int nq, wh_pool *pool, wh_numbering *out);
 
-/* The place of node (i, j, k), given the element's 27 parts. */
-static inline int32_t wh_node_at(const wh_part *parts, int nq, int i, int j, int k) {
-  const int last = nq - 1;
-  const wh_part p = parts[(i > 0) + (i == last) + 3 * ((j > 0) + (j == last)) + 9 * ((k > 0) + (k == last))];
-  return p.base + i * p.si + j * p.sj + k * p.sk;
-}
-
 #endif

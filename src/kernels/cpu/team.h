@@ -1,0 +1,113 @@
+/* A team on the CPU: one thread, with an element in each SIMD lane. element/all.h describes teams. */
+#ifndef WH_KERNELS_CPU_TEAM_H
+#define WH_KERNELS_CPU_TEAM_H
+
+#include "base/polynomial.h"
+#include "kernels/elements.h"
+#include "kernels/real.h"
+#include "kernels/sizes.h"
+
+#if defined(__AVX512F__)
+#define WH_VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define WH_VECTOR_BYTES 32
+#else
+#define WH_VECTOR_BYTES 16
+#endif
+
+typedef wh_real wh_lanes __attribute__((vector_size(WH_VECTOR_BYTES)));
+enum { WH_LANES = WH_VECTOR_BYTES / sizeof(wh_real) };
+
+typedef struct {
+  int32_t element, end; /* lanes from `end` on are idle: they gather zeros and scatter nothing */
+  int32_t group;
+  wh_lanes *tiles;
+  wh_lanes *spare; /* for columns; a function's copy of the team forgets them on return */
+} wh_team;
+
+/* No kernel has more columns than this many sets on its widest grid. */
+enum { WH_MOST_COLUMNS = 5 };
+
+#define WH_EACH_LINE(t, a, b, na, nb)                                                                        \
+  WH_LOOP for (int b = 0; (void)(t), (b) < (nb); (b)++) WH_LOOP for (int a = 0; (a) < (na); (a)++)
+
+/* For what differs from lane to lane. An idle lane repeats the last element. */
+#define WH_EACH_LANE(t, lane, e)                                                                             \
+  WH_LOOP for (int32_t lane = 0, e = (t).element; (lane) < WH_LANES; (lane)++, (e) += (e) + 1 < (t).end)
+
+#define WH_COLUMNS(t, name, fields, n)                                                                       \
+  wh_lanes *const name = (t).spare;                                                                          \
+  (t).spare += (size_t)(fields) * (n) * (n) * (n)
+
+#define wh_fetch(address) (*(address))
+
+WH_BODY wh_lanes *wh_column(wh_lanes *columns, int field, int n, int i, int j) {
+  return columns + ((field * n + j) * n + i) * n;
+}
+
+WH_BODY void wh_sync(void) {}
+WH_BODY int32_t wh_batch(wh_team t) { return t.element / WH_LANES; }
+WH_BODY wh_real *wh_lane(wh_lanes *value, int lane) { return (wh_real *)value + lane; }
+
+WH_SIZES int wh_tile_size(int n, int depth) { return n * n * depth; }
+WH_BODY int wh_tile_at(int n, int i, int j, int k) { return (k * n + j) * n + i; }
+
+WH_BODY wh_lanes wh_splat(wh_real value) { return (wh_lanes){0} + value; }
+WH_BODY wh_lanes wh_reciprocal(wh_lanes a) { return 1 / a; }
+
+WH_BODY wh_lanes wh_max(wh_lanes a, wh_lanes b) {
+  const __typeof__(a > b) first = a > b;
+  return (wh_lanes)(((__typeof__(first))a & first) | ((__typeof__(first))b & ~first));
+}
+
+WH_BODY wh_lanes wh_abs(wh_lanes a) { return wh_max(a, -a); }
+
+/* Copies one element's values between a vector and a lane of the columns, part by part. */
+WH_BODY void move_element(bool gathers, int nq, const wh_part *parts, wh_real *vector, wh_real *lane) {
+  const int start[4] = {0, 1, nq - 1, nq};
+#pragma GCC unroll 27
+  for (int part = 0; part < 27; part++) {
+    const int a = part % 3, b = part / 3 % 3, c = part / 9;
+    const ptrdiff_t si = part == 13 ? 1 : parts[part].si, sj = parts[part].sj, sk = parts[part].sk;
+    WH_LOOP
+    for (int k = start[c]; k < start[c + 1]; k++)
+      for (int j = start[b]; j < start[b + 1]; j++)
+        for (int i = start[a]; i < start[a + 1]; i++) {
+          wh_real *node = vector + (parts[part].base + i * si + j * sj + k * sk);
+          wh_real *value = lane + ((j * nq + i) * nq + k) * WH_LANES;
+          *(gathers ? value : node) = *(gathers ? node : value);
+        }
+  }
+}
+
+WH_BODY void move_batch(bool gathers, int count, int nq, const wh_part *parts, wh_real *vector,
+                        wh_lanes *columns) {
+  WH_LOOP
+  for (int lane = 0; lane < count; lane++) {
+#define WH_CASE(n, m)                                                                                        \
+  case n: move_element(gathers, n, parts + 27 * lane, vector, wh_lane(columns, lane)); continue;
+    switch (nq) { WH_LEVEL_SIZES(WH_CASE) }
+#undef WH_CASE
+    move_element(gathers, nq, parts + 27 * lane, vector, wh_lane(columns, lane));
+  }
+}
+
+static inline int wh_busy_lanes(wh_team t) {
+  return t.end - t.element < WH_LANES ? t.end - t.element : WH_LANES;
+}
+
+static __attribute__((noinline)) void wh_gather(wh_team t, int nq, const wh_part *parts, const wh_real *x,
+                                                wh_lanes *columns, int field) {
+  wh_lanes *to = wh_column(columns, field, nq, 0, 0);
+  if (wh_busy_lanes(t) < WH_LANES)
+    for (int p = 0; p < nq * nq * nq; p++) to[p] = wh_splat(0);
+  move_batch(true, wh_busy_lanes(t), nq, parts + 27 * (size_t)t.element, (wh_real *)x, to);
+}
+
+static __attribute__((noinline)) void wh_scatter(wh_team t, int nq, const wh_part *parts, wh_lanes *columns,
+                                                 int field, wh_real *y) {
+  move_batch(false, wh_busy_lanes(t), nq, parts + 27 * (size_t)t.element, y,
+             wh_column(columns, field, nq, 0, 0));
+}
+
+#endif

@@ -1,0 +1,170 @@
+/* Dealiased advection with the relaxation filter.
+ *
+ * C(c) u = I^T [ W sum_a (J grad r_a . I c) (I D_a u) ], where I interpolates to m points a direction. The
+ * last step of each interpolation, along t, goes into the columns, so tiles are only nq deep and nothing that
+ * has m^3 values is ever in one. */
+#ifndef WH_KERNELS_ELEMENT_ADVECT_H
+#define WH_KERNELS_ELEMENT_ADVECT_H
+
+#include "kernels/element/shape.h"
+
+typedef struct {
+  wh_lanes *field, *filtered;          /* nq^3 */
+  wh_lanes *value, *slope_r, *slope_s; /* m x m x nq */
+} advect_tiles;
+
+WH_SIZES wh_needs advect_needs(int nq, int m) {
+  const wh_needs needs = {m, 2 * wh_tile_size(nq, nq) + 3 * wh_tile_size(m, nq),
+                          (10 * m + 32) * WH_BITS / 64 + 12};
+  return needs;
+}
+
+WH_BODY void gather_to_tile(wh_team t, int nq, const wh_part *parts, const wh_real *x, wh_lanes *tile,
+                            int n) {
+  WH_COLUMNS(t, columns, 1, nq);
+  wh_gather(t, nq, parts, x, columns, 0);
+  WH_EACH_LINE (t, i, j, nq, nq) wh_store(wh_along(WH_T, tile, n, i, j), nq, wh_column(columns, 0, nq, i, j));
+}
+
+/* From the carrier's x, y, z components to its weighted fluxes along r, s, t. */
+WH_BODY void to_fluxes(int kind, wh_team t, int nq, int m, const wh_real *basis, const wh_advect_args *a,
+                       int i, int j, wh_lanes *carrier) {
+  const wh_grid grid = {m, wh_basis_at(nq, m).point, wh_basis_at(nq, m).point_weight, a->cofactors,
+                        WH_COFACTORS};
+  const wh_shape shape = wh_shape_of(kind, t, &a->on, basis, grid, i, j);
+  wh_lanes *x = wh_column(carrier, 0, m, i, j), *y = wh_column(carrier, 1, m, i, j);
+  wh_lanes *z = wh_column(carrier, 2, m, i, j);
+  WH_UNROLL
+  for (int k = 0; k < m; k++) {
+    const wh_real w = -wh_weight_at(&shape, k);
+    const wh_lanes c[3] = {w * x[k], w * y[k], w * z[k]};
+    x[k] = wh_flux_at(&shape, k, 0, c);
+    y[k] = wh_flux_at(&shape, k, 1, c);
+    z[k] = wh_flux_at(&shape, k, 2, c);
+  }
+}
+
+WH_BODY void load_carrier(wh_team t, int nq, int m, const wh_real *basis, const wh_advect_args *a,
+                          wh_lanes *tiles, wh_lanes *carrier) {
+  const wh_real *up = basis + wh_basis_at(nq, m).interpolation;
+  const int size = wh_tile_size(m, nq);
+  WH_UNROLL
+  for (int c = 0; c < 3; c++)
+    gather_to_tile(t, nq, a->on.read, (const wh_real *)a->carrier + c * a->on.stride, tiles + c * size, m);
+  wh_sync();
+  WH_EACH_LINE (t, j, k, nq, nq)
+    for (wh_lanes *tile = tiles; tile < tiles + 3 * size; tile += size)
+      wh_map_line(up, WH_EVEN, m, nq, wh_along(WH_R, tile, m, j, k), wh_along(WH_R, tile, m, j, k));
+  wh_sync();
+  WH_EACH_LINE (t, i, k, m, nq)
+    for (wh_lanes *tile = tiles; tile < tiles + 3 * size; tile += size)
+      wh_map_line(up, WH_EVEN, m, nq, wh_along(WH_S, tile, m, i, k), wh_along(WH_S, tile, m, i, k));
+  wh_sync();
+  WH_EACH_LINE (t, i, j, m, m) {
+    WH_UNROLL
+    for (int c = 0; c < 3; c++) {
+      wh_lanes values[WH_MAX_FINE];
+      wh_load(wh_along(WH_T, tiles + c * size, m, i, j), nq, values);
+      wh_multiply(up, WH_EVEN, m, nq, values, wh_column(carrier, c, m, i, j));
+    }
+    WH_BY_CLASS(t, to_fluxes, t, nq, m, basis, a, i, j, carrier);
+  }
+}
+
+/* Interpolates a line and its slope. */
+WH_BODY void spread(int nq, int m, const wh_real *basis, wh_line from, wh_line value, wh_line slope) {
+  wh_lanes in[WH_MAX_FINE], out[WH_MAX_FINE];
+  wh_load(from, nq, in);
+  wh_multiply(basis + wh_basis_at(nq, m).interpolation, WH_EVEN, m, nq, in, out);
+  wh_store(value, m, out);
+  wh_multiply(basis + wh_basis_at(nq, m).point_derivative, WH_ODD, m, nq, in, out);
+  wh_store(slope, m, out);
+}
+
+/* Leaves -C u of the tile `field` in the tile `value`. */
+WH_BODY void convect(wh_team t, int nq, int m, const wh_real *basis, advect_tiles in, wh_lanes *carrier) {
+  const wh_basis_layout at = wh_basis_at(nq, m);
+  const wh_real *up = basis + at.interpolation, *down = basis + at.interpolation_transposed;
+  WH_EACH_LINE (t, j, k, nq, nq)
+    spread(nq, m, basis, wh_along(WH_R, in.field, nq, j, k), wh_along(WH_R, in.value, m, j, k),
+           wh_along(WH_R, in.slope_r, m, j, k));
+  wh_sync();
+  WH_EACH_LINE (t, i, k, m, nq) {
+    const wh_line value = wh_along(WH_S, in.value, m, i, k), slope_r = wh_along(WH_S, in.slope_r, m, i, k);
+    spread(nq, m, basis, value, value, wh_along(WH_S, in.slope_s, m, i, k));
+    wh_map_line(up, WH_EVEN, m, nq, slope_r, slope_r);
+  }
+  wh_sync();
+  WH_EACH_LINE (t, i, j, m, m) {
+    wh_lanes sum[WH_MAX_FINE], slope[WH_MAX_FINE];
+    WH_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+      const wh_lanes *flux = wh_column(carrier, axis, m, i, j);
+      wh_load(wh_along(WH_T, axis == 0 ? in.slope_r : axis == 1 ? in.slope_s : in.value, m, i, j), nq, slope);
+      wh_multiply(axis == 2 ? basis + at.point_derivative : up, axis == 2 ? WH_ODD : WH_EVEN, m, nq, slope,
+                  slope);
+      WH_UNROLL
+      for (int k = 0; k < m; k++) sum[k] = axis ? sum[k] + flux[k] * slope[k] : flux[k] * slope[k];
+    }
+    wh_multiply(down, WH_EVEN, nq, m, sum, sum);
+    wh_store(wh_along(WH_T, in.value, m, i, j), nq, sum);
+  }
+  wh_sync();
+  WH_EACH_LINE (t, i, k, m, nq)
+    wh_map_line(down, WH_EVEN, nq, m, wh_along(WH_S, in.value, m, i, k), wh_along(WH_S, in.value, m, i, k));
+  wh_sync();
+  WH_EACH_LINE (t, j, k, nq, nq)
+    wh_map_line(down, WH_EVEN, nq, m, wh_along(WH_R, in.value, m, j, k), wh_along(WH_R, in.value, m, j, k));
+}
+
+/* Filters the column along t, the last of the three directions, and adds the force to the result. */
+WH_BODY void relax(int kind, wh_team t, int nq, int m, const wh_real *basis, const wh_advect_args *a,
+                   advect_tiles in, int i, int j, wh_lanes *result) {
+  const wh_grid grid = wh_node_grid(nq, a->on.geometry.factors, WH_FACTORS);
+  const wh_shape shape = wh_shape_of(kind, t, &a->on, basis, grid, i, j);
+  wh_lanes filtered[WH_MAX_FINE];
+  wh_load(wh_along(WH_T, in.filtered, nq, i, j), nq, filtered);
+  wh_multiply(basis + wh_basis_at(nq, m).filter, WH_EVEN, nq, nq, filtered, filtered);
+  WH_UNROLL
+  for (int k = 0; k < nq; k++)
+    result[k] +=
+        (wh_real)a->filter_weight * wh_mass_at(&shape, k) * (filtered[k] - in.field[wh_tile_at(nq, i, j, k)]);
+}
+
+WH_BODY void advect_body(wh_team t, int nq, int m, const wh_real *basis, const wh_advect_args *a) {
+  const int small = wh_tile_size(nq, nq), large = wh_tile_size(m, nq);
+  wh_lanes *wide = t.tiles + 2 * small;
+  const advect_tiles in = {t.tiles, t.tiles + small, wide, wide + large, wide + 2 * large};
+  const wh_real *filter = basis + wh_basis_at(nq, m).filter;
+  const bool filters = a->filter_weight != 0;
+  WH_COLUMNS(t, carrier, 3, m);
+  WH_COLUMNS(t, result, 1, nq);
+  if (a->carrier) load_carrier(t, nq, m, basis, a, wide, carrier);
+  WH_LOOP
+  for (int f = 0; f < 3; f++) {
+    gather_to_tile(t, nq, a->on.read, (const wh_real *)a->u + f * a->on.stride, in.field, nq);
+    wh_sync();
+    if (filters)
+      WH_EACH_LINE (t, j, k, nq, nq)
+        wh_map_line(filter, WH_EVEN, nq, nq, wh_along(WH_R, in.field, nq, j, k),
+                    wh_along(WH_R, in.filtered, nq, j, k));
+    if (a->carrier)
+      convect(t, nq, m, basis, in, carrier);
+    else
+      wh_sync();
+    if (filters)
+      WH_EACH_LINE (t, i, k, nq, nq)
+        wh_map_line(filter, WH_EVEN, nq, nq, wh_along(WH_S, in.filtered, nq, i, k),
+                    wh_along(WH_S, in.filtered, nq, i, k));
+    wh_sync();
+    WH_EACH_LINE (t, i, j, nq, nq) {
+      wh_lanes *column = wh_column(result, 0, nq, i, j);
+      WH_UNROLL
+      for (int k = 0; k < nq; k++) column[k] = a->carrier ? in.value[wh_tile_at(m, i, j, k)] : wh_splat(0);
+      if (filters) WH_BY_CLASS(t, relax, t, nq, m, basis, a, in, i, j, column);
+    }
+    wh_scatter(t, nq, a->on.write, result, 0, (wh_real *)a->y + f * a->on.split_stride);
+  }
+}
+
+#endif

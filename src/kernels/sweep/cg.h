@@ -1,0 +1,100 @@
+/* The vector work of conjugate gradients. The step along p is added to x only when p is next read. */
+#ifndef WH_KERNELS_SWEEP_CG_H
+#define WH_KERNELS_SWEEP_CG_H
+
+#include "kernels/sweep/point.h"
+
+WH_BODY int cg_fields(wh_point p) { return p.variant & WH_THREE_FIELDS ? 3 : 1; }
+
+WH_BODY wh_real *cg_at(wh_point p, const wh_cg_args *a, const void *vector, int field) {
+  return (wh_real *)vector + field * a->on.stride + p.i;
+}
+
+WH_BODY wh_real cg_inverse_diagonal(wh_point p, const wh_cg_args *a) {
+  return p.variant & WH_JACOBI ? *cg_at(p, a, a->inverse_diagonal, 0) : 0;
+}
+
+/* Stores a new residual and adds to its sums. */
+WH_BODY void cg_set_residual(wh_point p, const wh_cg_args *a, const wh_real *r, wh_real inverse_diagonal) {
+  const wh_real inverse_mass = a->inverse_mass[p.i];
+  wh_real square = 0;
+  for (int f = 0; f < cg_fields(p); f++) {
+    square += r[f] * r[f];
+    *cg_at(p, a, a->r, f) = r[f];
+    if (WH_BITS == 64 && !(p.variant & WH_JACOBI)) a->r32[f * a->on.stride + p.i] = (float)r[f];
+  }
+  if (p.variant & WH_JACOBI) wh_add(p, &a->on, 0, square * inverse_diagonal);
+  wh_add(p, &a->on, WH_SUM_PLAIN, square);
+  wh_add(p, &a->on, WH_SUM_WEIGHTED, square * inverse_mass);
+  if (cg_fields(p) == 1) wh_add(p, &a->on, WH_SUM_RESIDUAL, r[0]);
+}
+
+WH_BODY void cg_start_point(wh_point p, const wh_cg_args *a) {
+  const wh_real inverse_diagonal = cg_inverse_diagonal(p, a);
+  double exact[3];
+  wh_real r[3];
+  for (int f = 0; f < cg_fields(p); f++) {
+    exact[f] = a->rhs[f * a->on.stride + p.i];
+    if (a->split) exact[f] += a->sign * wh_sum_double(p, &a->on, a->split, f);
+  }
+  wh_constrain(p, &a->on, a->constraint, cg_fields(p), exact);
+  for (int f = 0; f < cg_fields(p); f++) r[f] = (wh_real)(a->scale * exact[f]);
+  cg_set_residual(p, a, r, inverse_diagonal);
+  if (p.variant & WH_JACOBI)
+    for (int f = 0; f < cg_fields(p); f++) *cg_at(p, a, a->p, f) = inverse_diagonal * r[f];
+}
+
+/* z . r and -z . q */
+WH_BODY void cg_dots_point(wh_point p, const wh_cg_args *a) {
+  for (int f = 0; f < cg_fields(p); f++) {
+    const double z = a->z[f * a->on.stride + p.i];
+    wh_add(p, &a->on, 0, z * *cg_at(p, a, a->r, f));
+    if (a->has_p) wh_add(p, &a->on, 1, -z * *cg_at(p, a, a->q, f));
+  }
+}
+
+/* x += ratio[0] p, and p = z + ratio[1] p. */
+WH_BODY void cg_direction_point(wh_point p, const wh_cg_args *a) {
+  const wh_real inverse_diagonal = cg_inverse_diagonal(p, a);
+  wh_real z[3], direction[3], x[3];
+  for (int f = 0; f < cg_fields(p); f++) {
+    z[f] = p.variant & WH_JACOBI ? inverse_diagonal * *cg_at(p, a, a->r, f) : a->z[f * a->on.stride + p.i];
+    direction[f] = a->has_p ? *cg_at(p, a, a->p, f) : 0;
+    x[f] = a->has_x ? *cg_at(p, a, a->x, f) : 0;
+  }
+  for (int f = 0; f < cg_fields(p); f++) {
+    if (a->has_p) *cg_at(p, a, a->x, f) = x[f] + p.ratio[0] * direction[f];
+    *cg_at(p, a, a->p, f) = z[f] + p.ratio[1] * direction[f];
+  }
+}
+
+/* r -= ratio[0] q + ratio[1], where the second term is r's mean if the operator is singular. */
+WH_BODY void cg_update_point(wh_point p, const wh_cg_args *a) {
+  const wh_real inverse_diagonal = cg_inverse_diagonal(p, a);
+  wh_real q[3], r[3];
+  for (int f = 0; f < cg_fields(p); f++) q[f] = wh_sum(p, &a->on, a->product, f);
+  if (wh_rule(p, &a->on, a->constraint) != WH_FREE) {
+    double free[3];
+    for (int f = 0; f < cg_fields(p); f++) free[f] = q[f];
+    wh_constrain(p, &a->on, a->constraint, cg_fields(p), free);
+    for (int f = 0; f < cg_fields(p); f++) q[f] = (wh_real)free[f];
+  }
+  for (int f = 0; f < cg_fields(p); f++) r[f] = *cg_at(p, a, a->r, f) - p.ratio[0] * q[f] - p.ratio[1];
+  cg_set_residual(p, a, r, inverse_diagonal);
+  if (!(p.variant & WH_JACOBI))
+    for (int f = 0; f < cg_fields(p); f++) *cg_at(p, a, a->q, f) = q[f];
+}
+
+/* The correction is constrained again in FP64, so that rounding in FP32 cannot leak through a wall. */
+WH_BODY void cg_finish_point(wh_point p, const wh_cg_args *a) {
+  double change[3], solution[3];
+  for (int f = 0; f < cg_fields(p); f++) {
+    change[f] = p.ratio[0] * *cg_at(p, a, a->p, f) + (a->has_x ? *cg_at(p, a, a->x, f) : 0);
+    solution[f] = a->solution[f * a->on.stride + p.i];
+  }
+  wh_constrain(p, &a->on, a->constraint, cg_fields(p), change);
+  for (int f = 0; f < cg_fields(p); f++)
+    a->solution[f * a->on.stride + p.i] = solution[f] + change[f] * (1 / a->scale);
+}
+
+#endif
