@@ -1,0 +1,142 @@
+#include "sem/assemble.h"
+
+#include "sem/vector.h"
+
+static void scatter_element(const wh_space *space, int32_t e, wh_element_values *values, double *split) {
+  const int nq = space->reference.nq, nodes = nq * nq * nq;
+  const wh_part *parts = space->numbering.write + 27 * (size_t)e;
+  double mine[3 * WH_MAX_NODES];
+  values(space, e, mine);
+  for (int k = 0, node = 0; k < nq; k++)
+    for (int j = 0; j < nq; j++)
+      for (int i = 0; i < nq; i++, node++)
+        for (int f = 0; f < 3; f++)
+          split[f * space->on_nodes.split_stride + wh_node_at(parts, nq, i, j, k)] = mine[f * nodes + node];
+}
+
+whorl_status wh_fill_split(const wh_space *space, wh_element_values *values, double *split) {
+  const size_t length = 3 * space->on_nodes.split_stride;
+  wh_pool pool = {.ctx = space->pool.ctx};
+  double *host = wh_pool_host(&pool, length, sizeof *host, "split vector");
+  if (!host) return pool.status;
+#pragma omp parallel for schedule(static, WH_GROUP)
+  for (int32_t e = 0; e < space->mesh->count; e++) scatter_element(space, e, values, host);
+  const whorl_status st = whorl_copy(pool.ctx, split, host, length * sizeof *host);
+  wh_pool_free(&pool);
+  return st;
+}
+
+void wh_collapse(const wh_space *space, int fields) {
+  const wh_collapse_args collapse = {space->on_nodes, fields, space->split};
+  wh_halo_begin(space, WHORL_FLOAT64, fields);
+  wh_halo_end(space, WHORL_FLOAT64, fields);
+  WH_SWEEP(space, WHORL_FLOAT64, collapse, collapse);
+}
+
+/* Adds what the factors at one node give to the diagonal of D^T G D, along the three lines through it. */
+static void add_to_diagonal(const wh_reference *reference, int node, const double *factors,
+                            double *diagonal) {
+  const int nq = reference->nq, step[3] = {1, nq, nq * nq};
+  double own[3];
+  for (int a = 0; a < 3; a++) {
+    const int index = node / step[a] % nq;
+    const double *d = reference->derivative + index * nq;
+    for (int m = 0; m < nq; m++) diagonal[node + (m - index) * step[a]] += factors[a] * d[m] * d[m];
+    own[a] = d[index];
+  }
+  diagonal[node] +=
+      2 * (factors[3] * own[0] * own[1] + factors[4] * own[0] * own[2] + factors[5] * own[1] * own[2]);
+}
+
+static void mass_and_diagonal(const wh_space *space, int32_t element, double *values) {
+  const wh_reference *reference = &space->reference;
+  const int nodes = reference->nq * reference->nq * reference->nq;
+  wh_metrics metrics[WH_MAX_NODES];
+  wh_element_metrics(space->mesh, element, reference, metrics);
+  for (int n = 0; n < 3 * nodes; n++) values[n] = 0;
+  for (int node = 0; node < nodes; node++) {
+    double factors[WH_FACTORS];
+    wh_metric_factors(metrics + node, wh_node_weight(reference, node), factors);
+    values[node] = factors[WH_FACTORS - 1];
+    add_to_diagonal(reference, node, factors, values + nodes);
+  }
+}
+
+whorl_status wh_assemble_diagonals(wh_space *space) {
+  whorl_context *ctx = space->pool.ctx;
+  const double *split = space->split;
+  space->mass = wh_new_vector(space, &space->pool, WHORL_FLOAT64, 1, "mass matrix");
+  space->stiffness_diagonal =
+      wh_new_vector(space, &space->pool, WHORL_FLOAT64, 1, "diagonal of the stiffness matrix");
+  WH_CHECK(wh_agree(ctx, space->pool.status));
+  WH_CHECK(wh_agree(ctx, wh_fill_split(space, mass_and_diagonal, space->split)));
+  wh_collapse(space, 2);
+  wh_copy_vector(space, split, space->mass);
+  wh_copy_vector(space, split + space->on_nodes.split_stride, space->stiffness_diagonal);
+  const wh_total_args total = {space->on_nodes, space->mass};
+  WH_SWEEP(space, WHORL_FLOAT64, total, total);
+  wh_allreduce(space->stream, space->sums, 1, WHORL_ADD);
+  WH_CHECK(wh_agree(ctx, wh_read_sums(space, 1)));
+  space->volume = space->host_sums[0];
+  return WHORL_OK;
+}
+
+whorl_status wh_combine_listed(const wh_space *space, whorl_op op, double *values) {
+  if (!space->halo) return WHORL_OK;
+  const int32_t count = space->count - space->numbering.nodes.halo_start;
+  double *shared = values + space->listed - count;
+  wh_pool pool = {.ctx = space->pool.ctx};
+  const whorl_gs_data data = {.size = sizeof data,
+                              .values = wh_pool_upload(&pool, shared, count, sizeof *shared, "halo values"),
+                              .op = op};
+  whorl_status st;
+  WH_TRY(wh_agree(pool.ctx, pool.status));
+  wh_stream_note(space->stream, whorl_gs_apply(space->halo, space->stream, &data));
+  wh_stream_note(space->stream, whorl_copy_async(space->stream, shared, data.values, count * sizeof *shared));
+  st = wh_agree(pool.ctx, whorl_stream_synchronize(space->stream));
+done:
+  wh_pool_free(&pool);
+  return st;
+}
+
+int32_t wh_listed_at(const wh_space *space, int32_t element, int face, int p) {
+  const int nq = space->reference.nq;
+  int at[3];
+  wh_face_node(nq, face, p, at);
+  return wh_node_at(space->numbering.read + 27 * (size_t)element, nq, at[0], at[1], at[2]) -
+         space->numbering.nodes.list_start;
+}
+
+whorl_status wh_largest_on_zones(const wh_space *space, const double *of_zone, double *values) {
+  const int nq = space->reference.nq;
+  for (int32_t n = 0; n < space->listed; n++) values[n] = 0;
+  for (int32_t e = 0; e < space->mesh->count; e++)
+    for (int face = 0; face < 6; face++) {
+      const int32_t zone = space->mesh->element[e].zone[face];
+      for (int p = 0; zone != WH_NO_ZONE && p < nq * nq; p++) {
+        double *value = values + wh_listed_at(space, e, face, p);
+        if (of_zone[zone] > *value) *value = of_zone[zone];
+      }
+    }
+  return wh_combine_listed(space, WHORL_MAX, values);
+}
+
+whorl_status wh_read_elementwise(const wh_space *space, const double *vector, double offset, double *values) {
+  const int nq = space->reference.nq;
+  wh_pool pool = {.ctx = space->pool.ctx};
+  double *host = wh_pool_host(&pool, space->count, sizeof *host, "field");
+  whorl_status st;
+  WH_TRY(pool.status);
+  WH_TRY(whorl_copy(pool.ctx, host, vector, space->count * sizeof *host));
+#pragma omp parallel for
+  for (int32_t e = 0; e < space->mesh->count; e++) {
+    double *to = values + (size_t)e * nq * nq * nq;
+    for (int k = 0; k < nq; k++)
+      for (int j = 0; j < nq; j++)
+        for (int i = 0; i < nq; i++)
+          *to++ = host[wh_node_at(space->numbering.read + 27 * (size_t)e, nq, i, j, k)] + offset;
+  }
+done:
+  wh_pool_free(&pool);
+  return st;
+}

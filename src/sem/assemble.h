@@ -1,0 +1,32 @@
+/* Between the host's view of elements and the vectors of a space, for set-up and output. Those that
+ * reach across ranks are collective. */
+#ifndef WH_SEM_ASSEMBLE_H
+#define WH_SEM_ASSEMBLE_H
+
+#include "sem/space.h"
+
+/* Sets three fields of nq^3 values, r running fastest. Threads call it at once. */
+typedef void wh_element_values(const wh_space *space, int32_t element, double *values);
+
+/* Puts the values of every element into `split`, a split vector of three fields on the device. */
+whorl_status wh_fill_split(const wh_space *space, wh_element_values *values, double *split);
+
+/* Adds up the copies in space->split, also across ranks, so that it starts with a vector for each field. */
+void wh_collapse(const wh_space *space, int fields);
+
+/* Sets the mass matrix, the diagonal of the stiffness matrix and the volume. */
+whorl_status wh_assemble_diagonals(wh_space *space);
+
+/* Combines host values, one for each listed node, across the ranks that share the node. */
+whorl_status wh_combine_listed(const wh_space *space, whorl_op op, double *values);
+
+/* The listed node at point p of a face on the boundary of the domain. */
+int32_t wh_listed_at(const wh_space *space, int32_t element, int face, int p);
+
+/* Sets each listed node to the largest of 0 and the values of the zones that it lies on. */
+whorl_status wh_largest_on_zones(const wh_space *space, const double *of_zone, double *values);
+
+/* values[element][k][j][i] = vector + offset. */
+whorl_status wh_read_elementwise(const wh_space *space, const double *vector, double offset, double *values);
+
+#endif

@@ -1,0 +1,17 @@
+/* Builds the geometry tables of kernels/elements.h. They belong to the pool, whose status says whether that
+ * worked. */
+#ifndef WH_SEM_GEOMETRY_H
+#define WH_SEM_GEOMETRY_H
+
+#include "sem/basis.h"
+#include "sem/metrics.h"
+
+/* The metrics are kept in FP64 only. */
+wh_geometry wh_make_geometry(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
+                             whorl_type type);
+
+/* The cofactors of curved elements, interpolated to a second grid. */
+const void *wh_make_cofactors(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
+                              whorl_type type, wh_second_grid grid);
+
+#endif

@@ -1,0 +1,139 @@
+#include "sem/space.h"
+
+#include "sem/assemble.h"
+
+static size_t round_up(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
+
+void *wh_new_vector(const wh_space *space, wh_pool *pool, whorl_type type, int fields, const char *name) {
+  return wh_pool_device(pool, fields * space->stride, wh_real_size(type), name);
+}
+
+static void upload_nodes(wh_space *s, wh_space_use use) {
+  const wh_nodes *nodes = &s->numbering.nodes;
+  const size_t split_stride = round_up(nodes->split_count, 64),
+               rows = round_up(s->mesh->count, WH_GROUP) * s->reference.nq;
+  s->count = nodes->count;
+  s->listed = nodes->count - nodes->list_start;
+  s->stride = round_up(nodes->count, 64);
+  s->split = wh_pool_device(&s->pool, split_stride, use == WH_FULL_SPACE ? 3 * sizeof(double) : sizeof(float),
+                            "split vector");
+  for (int n = 0; n < 2; n++)
+    s->rows[n] = wh_pool_device(&s->pool, rows, sizeof(double), "terms of elements");
+  s->sums = wh_pool_device(&s->pool, WH_MAX_REDUCED, sizeof(double), "sums");
+  s->host_sums = wh_pool_pinned(&s->pool, WH_MAX_REDUCED, sizeof(double), "sums");
+  s->on_nodes =
+      (wh_sweep){.nodes = *nodes, .stride = s->stride, .split_stride = split_stride, .sums = s->sums};
+  s->on_nodes.scratch = wh_pool_device(&s->pool, 1, sizeof(wh_sum_scratch), "partial sums");
+  s->on_nodes.nodes.copies =
+      wh_pool_upload(&s->pool, nodes->copies, s->listed, sizeof(wh_copies), "copies of nodes");
+}
+
+static void prepare_kernels(wh_space *s, wh_space_use use) {
+  const size_t parts = 27 * (size_t)s->mesh->count;
+  const int nq = s->reference.nq;
+  wh_elements on = {
+      .end = s->mesh->count, .nq = nq, .stride = s->stride, .split_stride = s->on_nodes.split_stride};
+  on.read = wh_pool_upload(&s->pool, s->numbering.read, parts, sizeof(wh_part), "parts to read");
+  on.write = wh_pool_upload(&s->pool, s->numbering.write, parts, sizeof(wh_part), "parts to write");
+  for (whorl_type type = use == WH_FULL_SPACE ? WHORL_FLOAT64 : WHORL_FLOAT32; type <= WHORL_FLOAT32;
+       type++) {
+    wh_typed_space *typed = &s->typed[type];
+    *typed = (wh_typed_space){wh_element_kernels_for(s->pool.ctx, type),
+                              wh_sweep_kernels_for(s->pool.ctx, type), on};
+    typed->on.basis = wh_make_basis(&s->pool, type, nq, (wh_second_grid){0});
+    typed->on.geometry = wh_make_geometry(&s->pool, s->mesh, &s->reference, type);
+    wh_give_scratch(&s->pool, typed->elements, nq + 2, &typed->on);
+  }
+}
+
+void wh_give_scratch(wh_pool *pool, const wh_element_kernels *kernels, int m, wh_elements *on) {
+  on->workers = kernels->workers();
+  on->scratch_bytes = kernels->scratch_bytes(on->nq, m > on->nq + 2 ? m : on->nq + 2);
+  on->scratch = wh_pool_device(pool, on->workers, on->scratch_bytes, "scratch of element kernels");
+}
+
+static whorl_status join_halo(wh_space *s) {
+  const wh_nodes *nodes = &s->numbering.nodes;
+  if (s->pool.ctx->ranks == 1) return WHORL_OK;
+  for (int32_t e = 0; e < s->mesh->count; e++)
+    if (s->mesh->element[e].on_halo) s->halo_elements = (int32_t)round_up(e + 1, WH_GROUP);
+  if (s->halo_elements > s->mesh->count) s->halo_elements = s->mesh->count;
+  return whorl_gs_create(s->pool.ctx, nodes->count - nodes->halo_start,
+                         s->numbering.id + (nodes->halo_start - nodes->list_start), NULL, &s->halo);
+}
+
+whorl_status wh_space_create(const wh_mesh *mesh, int nq, wh_space_use use, wh_space **out) {
+  whorl_context *ctx = mesh->ctx;
+  wh_pool pool = {.ctx = ctx};
+  wh_space *s = wh_pool_host(&pool, 1, sizeof *s, "space");
+  if (s) *s = (wh_space){.pool = pool, .mesh = mesh, .stream = ctx->stream};
+  whorl_status st;
+  *out = NULL;
+  WH_TRY(wh_agree(ctx, pool.status));
+  wh_make_reference(nq, &s->reference);
+  WH_TRY(wh_number_nodes(mesh, nq, &s->pool, &s->numbering));
+  upload_nodes(s, use);
+  prepare_kernels(s, use);
+  WH_TRY(wh_agree(ctx, s->pool.status));
+  WH_TRY(join_halo(s));
+  if (use == WH_FULL_SPACE) WH_TRY(wh_assemble_diagonals(s));
+  *out = s;
+  s = NULL;
+done:
+  wh_space_destroy(s);
+  return st;
+}
+
+void wh_space_destroy(wh_space *space) {
+  if (!space) return;
+  whorl_gs_destroy(space->halo);
+  wh_pool_free(&space->pool);
+}
+
+static whorl_gs_data halo_data(const wh_space *space, whorl_type type, int fields) {
+  return (whorl_gs_data){.size = sizeof(whorl_gs_data),
+                         .values =
+                             (char *)space->split + space->on_nodes.nodes.halo_start * wh_real_size(type),
+                         .stride = space->on_nodes.split_stride,
+                         .fields = fields,
+                         .type = type};
+}
+
+void wh_halo_begin(const wh_space *space, whorl_type type, int fields) {
+  if (!space->halo) return;
+  wh_collapse_args collapse = {space->on_nodes, fields, space->split};
+  collapse.on.first = collapse.on.nodes.halo_start;
+  collapse.on.nodes.halo_start = space->count; /* their copies are not yet added */
+  WH_SWEEP(space, type, collapse, collapse);
+  const whorl_gs_data data = halo_data(space, type, fields);
+  wh_stream_note(space->stream, whorl_gs_begin(space->halo, space->stream, &data));
+}
+
+void wh_halo_end(const wh_space *space, whorl_type type, int fields) {
+  if (!space->halo) return;
+  const whorl_gs_data data = halo_data(space, type, fields);
+  wh_stream_note(space->stream, whorl_gs_end(space->halo, space->stream, &data));
+}
+
+wh_sweep wh_sweep_over(const wh_space *space, int32_t count) {
+  wh_sweep on = space->on_nodes;
+  on.nodes = (wh_nodes){
+      .pair_start = count, .list_start = count, .halo_start = count, .owned = count, .count = count};
+  return on;
+}
+
+void wh_reduce_rows(const wh_space *space, whorl_type type, const void *rows, whorl_op op, double *result) {
+  const size_t elements = round_up(space->mesh->count, space->typed[type].elements->lanes);
+  wh_total_args total = {wh_sweep_over(space, (int32_t)elements * space->reference.nq), rows};
+  total.on.sums = result;
+  if (op == WHORL_MAX)
+    WH_SWEEP(space, type, largest, total);
+  else
+    WH_SWEEP(space, type, total, total);
+}
+
+whorl_status wh_read_sums(const wh_space *space, int count) {
+  wh_stream_note(space->stream,
+                 whorl_copy_async(space->stream, space->host_sums, space->sums, count * sizeof(double)));
+  return whorl_stream_synchronize(space->stream);
+}

@@ -1,0 +1,53 @@
+#include "sem/vector.h"
+
+void wh_copy_vector(const wh_space *space, const double *from, double *to) {
+  wh_stream_note(space->stream, whorl_copy_async(space->stream, to, from, space->count * sizeof *to));
+}
+
+void wh_zero_vector(const wh_space *space, int fields, double *vector) {
+  wh_stream_note(space->stream,
+                 whorl_memset_async(space->stream, vector, 0, fields * space->stride * sizeof *vector));
+}
+
+/* A kernel takes WH_TERMS vectors. Spare places repeat one that is read anyway. */
+void wh_combine(const wh_space *space, whorl_type type, int fields, int count, const double *c,
+                const void *const *x, void *y) {
+  for (int f = 0; f < fields; f++) {
+    const size_t offset = f * space->stride * wh_real_size(type);
+    wh_combine_args args = {.on = wh_sweep_over(space, space->count), .y = (char *)y + offset};
+    for (int next = 0; next < count;) {
+      const bool continues = next > 0;
+      args.c[0] = 1;
+      args.x[0] = args.y;
+      for (int j = continues; j < WH_TERMS; j++, next++) {
+        args.c[j] = next < count ? c[next] : 0;
+        args.x[j] = next < count ? (const char *)x[next] + offset : args.x[0];
+      }
+      WH_SWEEP(space, type, combine, args);
+    }
+  }
+}
+
+whorl_status wh_dots(const wh_space *space, whorl_type type, const void *a, const void *b, int count,
+                     const void *const *x, double *with_a, double *with_b) {
+  wh_dots_args args = {.on = wh_sweep_over(space, space->numbering.nodes.owned), .a = a, .b = b};
+  int sums = 0;
+  for (int first = 0; first < count; first += WH_TERMS, sums += 2 * WH_TERMS) {
+    for (int j = 0; j < WH_TERMS; j++) args.x[j] = x[first + j < count ? first + j : first];
+    args.on.sums = space->sums + sums;
+    WH_SWEEP(space, type, dots, args);
+  }
+  wh_allreduce(space->stream, space->sums, sums, WHORL_ADD);
+  WH_CHECK(wh_read_sums(space, sums));
+  for (int j = 0; j < count; j++) {
+    const double *sum = space->host_sums + j / WH_TERMS * 2 * WH_TERMS + j % WH_TERMS;
+    with_a[j] = sum[0];
+    if (with_b) with_b[j] = sum[WH_TERMS];
+  }
+  return WHORL_OK;
+}
+
+whorl_status wh_integral(const wh_space *space, const double *field, double *integral) {
+  const void *const mass = space->mass;
+  return wh_dots(space, WHORL_FLOAT64, field, field, 1, &mass, integral, NULL);
+}

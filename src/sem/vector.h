@@ -1,0 +1,24 @@
+/* Linear combinations and inner products of the vectors of a space. */
+#ifndef WH_SEM_VECTOR_H
+#define WH_SEM_VECTOR_H
+
+#include "sem/space.h"
+
+void wh_copy_vector(const wh_space *space, const double *from, double *to);
+void wh_zero_vector(const wh_space *space, int fields, double *vector);
+
+/* y = the sum of c[j] x[j] over j < count, for each field. y may be x[0]. */
+void wh_combine(const wh_space *space, whorl_type type, int fields, int count, const double *c,
+                const void *const *x, void *y);
+
+enum { WH_MAX_DOTS = WH_MAX_REDUCED / 2 };
+
+/* Collective, and waits. with_a[j] = a . x[j] and with_b[j] = b . x[j] for j < count, for one field. with_b
+ * may be NULL. */
+whorl_status wh_dots(const wh_space *space, whorl_type type, const void *a, const void *b, int count,
+                     const void *const *x, double *with_a, double *with_b);
+
+/* Collective, and waits. The integral of one field over the domain. */
+whorl_status wh_integral(const wh_space *space, const double *field, double *integral);
+
+#endif

@@ -1,0 +1,225 @@
+/* With a preconditioner of its own this is the flexible method: each direction is made conjugate to the last
+ * one. The host sees only the norms, once an iteration, and an iteration replays as a graph. */
+#include "solve/cg.h"
+
+#include <math.h>
+
+/* The scalars. The first WH_CG_SUMS are the sums of the residual, which start with r . z under Jacobi. */
+enum {
+  FLEXIBLE_RZ = WH_CG_SUMS,
+  MINUS_QZ,
+  EARLIER_RZ,
+  PQ,
+  NODES,
+  ONE,
+  COEFFICIENTS,
+  SCALARS = COEFFICIENTS + 2
+};
+
+/* The first iteration has no direction to build on, and the second no x to add to. */
+enum { KINDS = 3 };
+
+struct wh_cg {
+  wh_cg_problem problem;
+  wh_cg_args args;
+  double *scalars;
+  double *first_sums, *last_sums, *coefficients; /* pinned */
+  double stiffness, mass, size;                  /* the operator is divided by its size */
+  int kind;
+  wh_graph graphs[KINDS];
+};
+
+static bool is_jacobi(const wh_cg *cg) { return !cg->problem.preconditioner.apply; }
+static bool is_direct(const wh_cg *cg) {
+  return cg->problem.preconditioner.is_exact && cg->problem.type == WHORL_FLOAT32;
+}
+static bool is_laplacian(const wh_cg *cg) {
+  return cg->problem.fields == 1 && cg->stiffness == 1 && cg->mass == 0;
+}
+static const double *rz(const wh_cg *cg) { return cg->scalars + (is_jacobi(cg) ? 0 : FLEXIBLE_RZ); }
+
+static void invert(const wh_space *space, whorl_type type, double stiffness, double mass, const void *to) {
+  const wh_invert_args args = {wh_sweep_over(space, space->count),
+                               {stiffness, mass},
+                               {space->stiffness_diagonal, space->mass},
+                               (void *)to};
+  WH_SWEEP(space, type, invert, args);
+}
+
+static void allocate_vectors(wh_pool *pool, wh_cg *cg) {
+  const wh_cg_problem *problem = &cg->problem;
+  const wh_space *space = problem->space;
+  wh_cg_args *a = &cg->args;
+  a->r32 = problem->preconditioner.r;
+  a->z = problem->preconditioner.z;
+  a->r = a->r32 && problem->type == WHORL_FLOAT32
+             ? a->r32
+             : wh_new_vector(space, pool, problem->type, problem->fields, "residual");
+  a->inverse_mass = wh_new_vector(space, pool, WHORL_FLOAT32, 1, "inverse mass matrix");
+  if (is_direct(cg)) {
+    a->p = problem->preconditioner.z;
+    return;
+  }
+  a->p = wh_new_vector(space, pool, problem->type, problem->fields, "search direction");
+  a->x = wh_new_vector(space, pool, problem->type, problem->fields, "correction");
+  if (is_jacobi(cg))
+    a->inverse_diagonal = wh_new_vector(space, pool, problem->type, 1, "Jacobi preconditioner");
+  else
+    a->q = wh_new_vector(space, pool, problem->type, problem->fields, "image of the search direction");
+}
+
+wh_cg *wh_cg_create(wh_pool *pool, const wh_cg_problem *problem) {
+  const wh_space *space = problem->space;
+  const double scalars[SCALARS] = {[NODES] = (double)space->numbering.global_count, [ONE] = 1};
+  wh_cg *cg = wh_pool_host(pool, 1, sizeof *cg, "conjugate gradients");
+  if (!cg) return NULL;
+  cg->problem = *problem;
+  cg->scalars = wh_pool_upload(pool, scalars, SCALARS, sizeof(double), "scalars of conjugate gradients");
+  cg->first_sums = wh_pool_pinned(pool, WH_CG_SUMS, sizeof(double), "first norms");
+  cg->last_sums = wh_pool_pinned(pool, WH_CG_SUMS, sizeof(double), "last norms");
+  cg->coefficients = wh_pool_pinned(pool, 2, sizeof(double), "coefficients");
+  cg->args = (wh_cg_args){.on = space->on_nodes, .constraint = problem->constraint, .product = space->split};
+  cg->args.on.variant = (problem->fields == 3 ? WH_THREE_FIELDS : 0) | (is_jacobi(cg) ? WH_JACOBI : 0);
+  cg->args.on.sums = cg->scalars;
+  allocate_vectors(pool, cg);
+  if (pool->status != WHORL_OK) return NULL;
+  invert(space, WHORL_FLOAT32, 0, 1, cg->args.inverse_mass);
+  wh_cg_set_operator(cg, 1, 0);
+  return cg;
+}
+
+void wh_cg_release(wh_cg *cg) {
+  for (int kind = 0; cg && kind < KINDS; kind++) wh_graph_reset(&cg->graphs[kind]);
+}
+
+void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass) {
+  const wh_space *space = cg->problem.space;
+  if (stiffness == cg->stiffness && mass == cg->mass) return;
+  const bool was_laplacian = is_laplacian(cg);
+  const double spacing = cbrt(space->volume / (double)space->numbering.global_count);
+  wh_stream_note(space->stream,
+                 whorl_stream_synchronize(space->stream)); /* the last copy of the coefficients */
+  cg->stiffness = stiffness;
+  cg->mass = mass;
+  cg->size = is_laplacian(cg) ? 1 : spacing * (stiffness + mass * spacing * spacing);
+  cg->coefficients[0] = stiffness / cg->size;
+  cg->coefficients[1] = mass / cg->size;
+  wh_stream_note(space->stream, whorl_copy_async(space->stream, cg->scalars + COEFFICIENTS, cg->coefficients,
+                                                 2 * sizeof(double)));
+  if (is_jacobi(cg))
+    invert(space, cg->problem.type, cg->coefficients[0], cg->coefficients[1], cg->args.inverse_diagonal);
+  if (was_laplacian != is_laplacian(cg)) wh_cg_release(cg);
+}
+
+static void share_sums(const wh_cg *cg, double *host) {
+  whorl_stream *stream = cg->problem.space->stream;
+  wh_allreduce(stream, cg->scalars, WH_CG_SUMS, WHORL_ADD);
+  wh_stream_note(stream, whorl_copy_async(stream, host, cg->scalars, WH_CG_SUMS * sizeof(double)));
+}
+
+static void choose_direction(const wh_cg *cg) {
+  const wh_space *space = cg->problem.space;
+  wh_cg_args a = cg->args;
+  a.has_p = cg->kind > 0;
+  a.has_x = cg->kind > 1;
+  if (!is_jacobi(cg)) {
+    cg->problem.preconditioner.apply(cg->problem.preconditioner.data, cg->scalars + COEFFICIENTS);
+    a.on.sums = cg->scalars + FLEXIBLE_RZ;
+    a.on.kept = cg->scalars + EARLIER_RZ;
+    WH_SWEEP(space, cg->problem.type, cg_dots, a);
+    wh_allreduce(space->stream, a.on.sums, 2, WHORL_ADD);
+    a.on.kept = NULL;
+  }
+  if (a.has_p) {
+    a.on.ratio[0] = (wh_ratio){cg->scalars + EARLIER_RZ, cg->scalars + PQ};
+    a.on.ratio[1] = is_jacobi(cg) ? (wh_ratio){rz(cg), cg->scalars + EARLIER_RZ}
+                                  : (wh_ratio){cg->scalars + MINUS_QZ, cg->scalars + PQ};
+  }
+  if (a.has_p || !is_jacobi(cg)) WH_SWEEP(space, cg->problem.type, cg_direction, a);
+}
+
+static void iterate(void *data) {
+  const wh_cg *cg = data;
+  const wh_space *space = cg->problem.space;
+  const whorl_type type = cg->problem.type;
+  if (is_direct(cg)) {
+    cg->problem.preconditioner.apply(cg->problem.preconditioner.data, cg->scalars + COEFFICIENTS);
+    return;
+  }
+  choose_direction(cg);
+  wh_helmholtz_args product = {
+      space->typed[type].on, cg->problem.fields, cg->scalars + COEFFICIENTS, cg->args.p,
+      space->split,          space->rows[0]};
+  if (is_laplacian(cg))
+    WH_ASSEMBLE(space, type, 1, laplacian, product);
+  else
+    WH_ASSEMBLE(space, type, product.fields, helmholtz, product);
+  wh_reduce_rows(space, type, product.rows, WHORL_ADD, cg->scalars + PQ);
+  wh_allreduce(space->stream, cg->scalars + PQ, 1, WHORL_ADD);
+  wh_cg_args update = cg->args;
+  update.on.ratio[0] = (wh_ratio){rz(cg), cg->scalars + PQ};
+  if (cg->problem.singular)
+    update.on.ratio[1] = (wh_ratio){cg->scalars + WH_SUM_RESIDUAL, cg->scalars + NODES};
+  if (is_jacobi(cg)) update.on.kept = cg->scalars + EARLIER_RZ;
+  WH_SWEEP(space, type, cg_update, update);
+  share_sums(cg, cg->last_sums);
+}
+
+static bool meets(double norm, double goal) { return goal == 0 || norm <= goal; }
+
+static wh_norms norms_of(const wh_cg *cg, const double *sums, double scale) {
+  const double volume = cg->problem.space->volume;
+  return (wh_norms){sqrt(sums[WH_SUM_PLAIN] / volume) / scale, sqrt(sums[WH_SUM_WEIGHTED] / volume) / scale};
+}
+
+/* Returns whether the solve is over. */
+static bool judge(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r) {
+  const double trusted = cg->problem.type == WHORL_FLOAT32 ? 1e-5 : 1e-14;
+  r->outcome = WH_CG_FAILED;
+  if (!isfinite(r->first.weighted + r->last.weighted)) return true;
+  if (r->last.weighted <= trusted * r->first.weighted) r->outcome = WH_CG_AT_ROUNDING;
+  /* One iteration can overshoot that mark, and a direct solve has no residual to show. */
+  r->last.plain = fmax(r->last.plain, trusted / 10 * r->first.plain);
+  r->last.weighted = fmax(r->last.weighted, trusted / 10 * r->first.weighted);
+  if (meets(r->last.plain, task->goal.plain) && meets(r->last.weighted, task->goal.weighted) &&
+      meets(r->last.weighted, task->reduction * r->first.weighted))
+    r->outcome = WH_CG_CONVERGED;
+  return r->outcome != WH_CG_FAILED || r->iterations >= task->max_iterations;
+}
+
+whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result) {
+  const wh_space *space = cg->problem.space;
+  const bool records =
+      wh_network_can_record(space->pool.ctx) && (is_jacobi(cg) || cg->problem.preconditioner.can_record);
+  /* A correction is a small part of the solution, and the squares of both must stay in range. */
+  const double gain = cg->problem.type == WHORL_FLOAT32 ? 1e6 / task->magnitude : 1;
+  wh_cg_args a = cg->args;
+  a.rhs = task->rhs;
+  a.split = task->split;
+  a.sign = task->sign;
+  a.scale = gain / cg->size;
+  WH_SWEEP(space, cg->problem.type, cg_start, a);
+  share_sums(cg, cg->first_sums);
+  *result = (wh_cg_result){0};
+  do {
+    cg->kind = result->iterations < KINDS ? result->iterations : KINDS - 1;
+    if (records)
+      wh_graph_run(&cg->graphs[cg->kind], space->stream, iterate, cg);
+    else
+      iterate(cg);
+    WH_CHECK(whorl_stream_synchronize(space->stream));
+    result->iterations++;
+    result->first = norms_of(cg, cg->first_sums, a.scale);
+    result->last = norms_of(cg, cg->last_sums, a.scale);
+  } while (!judge(cg, task, result));
+  a.on.ratio[0] = (wh_ratio){is_jacobi(cg) ? cg->scalars + EARLIER_RZ : rz(cg), cg->scalars + PQ};
+  if (is_direct(cg)) a.on.ratio[0] = (wh_ratio){cg->scalars + ONE, cg->scalars + ONE};
+  a.on.variant &= WH_THREE_FIELDS;
+  a.has_x = result->iterations > 1;
+  a.scale = gain;
+  a.solution = task->solution;
+  WH_SWEEP(space, cg->problem.type, cg_finish, a);
+  return WHORL_OK;
+}
+
+const double *wh_cg_residual(const wh_cg *cg) { return cg->args.r; }

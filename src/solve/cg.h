@@ -1,0 +1,69 @@
+/* Conjugate gradients for (stiffness A + mass B) x = r, with its scalars on the device. */
+#ifndef WH_SOLVE_CG_H
+#define WH_SOLVE_CG_H
+
+#include "sem/space.h"
+
+typedef struct wh_cg wh_cg;
+
+/* z = M r in FP32, for vectors of its own. M need not be symmetric, and its scale does not matter. The
+ * operator's two coefficients are on the device. */
+typedef struct {
+  void (*apply)(void *data, const double *coefficients); /* NULL for Jacobi */
+  void *data;
+  float *r, *z;
+  bool can_record;
+  bool is_exact; /* to the rounding of FP32: an FP32 solver then applies it once and does not iterate */
+} wh_preconditioner;
+
+typedef struct {
+  const wh_space *space;
+  whorl_type type; /* of the iteration; the first residual and the solution are FP64 */
+  int fields;      /* 1, or 3 that are solved as one system */
+  wh_constraint constraint;
+  bool singular; /* the constants are a null space */
+  wh_preconditioner preconditioner;
+} wh_cg_problem;
+
+/* Of a residual r, summed over nodes and fields: sqrt(sum r^2 / V), and sqrt(sum r^2 / B / V). */
+typedef struct {
+  double plain, weighted;
+} wh_norms;
+
+typedef struct {
+  /* The first residual is rhs + sign split, or rhs if `split` is NULL; the correction is added to `solution`.
+   */
+  const double *rhs, *split;
+  double sign;
+  double *solution;
+  double magnitude; /* roughly that of the solution, which keeps FP32 in its range */
+  wh_norms goal;    /* each that is not zero must be met, */
+  double reduction; /* and the weighted norm must fall by this factor, if it is not zero */
+  int32_t max_iterations;
+} wh_cg_task;
+
+typedef enum {
+  WH_CG_CONVERGED,
+  WH_CG_AT_ROUNDING, /* the residual has fallen as far as this precision can be trusted */
+  WH_CG_FAILED
+} wh_cg_outcome;
+
+typedef struct {
+  wh_cg_outcome outcome;
+  int32_t iterations; /* at least one */
+  wh_norms first, last;
+} wh_cg_result;
+
+/* The solver belongs to the pool, whose status says whether that worked. It starts with the operator A. */
+wh_cg *wh_cg_create(wh_pool *pool, const wh_cg_problem *problem);
+void wh_cg_release(wh_cg *cg); /* Before the pool is freed. Accepts NULL. */
+
+void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass);
+
+/* Collective. */
+whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result);
+
+/* The last residual of an FP64 solver with the operator A. */
+const double *wh_cg_residual(const wh_cg *cg);
+
+#endif

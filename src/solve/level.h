@@ -1,0 +1,32 @@
+/* One level of the pressure multigrid: its vectors, its Laplacian and its smoother, in FP32. All is
+ * collective. */
+#ifndef WH_SOLVE_LEVEL_H
+#define WH_SOLVE_LEVEL_H
+
+#include "solve/schwarz.h"
+
+enum { WH_MAX_DEGREE = 4 };
+
+typedef struct {
+  const wh_space *space;
+  const float *share;   /* as in wh_level_args */
+  float *b, *x, *r, *d; /* order 1 has no smoother, and no r or d */
+  wh_schwarz schwarz;
+  double bound; /* on the eigenvalues of the smoother times the Laplacian */
+} wh_level;
+
+/* The solution is zero on the zones whose value in `fixed` is not. The arrays belong to the pool. */
+whorl_status wh_level_create(wh_pool *pool, const wh_space *space, const double *fixed, wh_level *level);
+void wh_level_release(wh_level *level);
+
+/* Improves x by a Chebyshev polynomial of this degree in the smoother. If `from_zero`, x is not read. */
+void wh_level_smooth(const wh_level *level, int degree, bool from_zero);
+
+/* r = b - A x, divided by the number of copies of each node, as restriction needs it. */
+void wh_level_shared_residual(const wh_level *level);
+
+/* From space->split: b = the sum at each node, or x += the mean. */
+void wh_level_take_source(const wh_level *level);
+void wh_level_add_correction(const wh_level *level);
+
+#endif

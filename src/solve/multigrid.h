@@ -1,0 +1,15 @@
+/* One V-cycle of p-multigrid in FP32, as a preconditioner for the Laplacian. */
+#ifndef WH_SOLVE_MULTIGRID_H
+#define WH_SOLVE_MULTIGRID_H
+
+#include "solve/cg.h"
+
+typedef struct wh_multigrid wh_multigrid;
+
+/* Collective. Borrows the space. The solution is zero on the zones whose value in `fixed` is not. */
+whorl_status wh_multigrid_create(const wh_space *space, const double *fixed, wh_multigrid **out);
+void wh_multigrid_destroy(wh_multigrid *multigrid); /* Collective. Accepts NULL. */
+
+wh_preconditioner wh_multigrid_preconditioner(wh_multigrid *multigrid);
+
+#endif

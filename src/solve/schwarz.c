@@ -1,0 +1,147 @@
+/* Along each axis, an element of length 1 and its two neighbours give a generalised eigenproblem on its own
+ * nodes and one more a side. That depends only on what lies at the two ends, and the neighbours' lengths need
+ * not be exact. So they are rounded, and elements share a small table of problems. */
+#include "solve/schwarz.h"
+
+#include "mesh/overlap.h"
+#include <lapacke.h>
+#include <math.h>
+
+/* An end is one of the two conditions, or a neighbour of length 2^((end - EQUAL) / STEPS). */
+enum {
+  FREE_END,
+  FIXED_END,
+  STEPS = 16,
+  OCTAVES = 10,
+  EQUAL = FIXED_END + 1 + STEPS * OCTAVES,
+  ENDS = EQUAL + STEPS * OCTAVES + 1
+};
+enum { MOST = WH_MAX_NQ + 2 };
+
+static int end_of(const wh_element *element, const wh_overlap *overlap, const double *fixed, int32_t e,
+                  int face) {
+  if (element->zone[face] != WH_NO_ZONE) return fixed[element->zone[face]] != 0 ? FIXED_END : FREE_END;
+  const double octaves =
+      log2(overlap->outside[6 * (size_t)e + face] / overlap->length[3 * (size_t)e + face / 2]);
+  return EQUAL + (int)lround(STEPS * fmax(-OCTAVES, fmin(OCTAVES, octaves)));
+}
+
+/* Adds the matrices of an element whose first node has the place `first` among the nq + 2. */
+static void add_element(const wh_reference *reference, double length, int first, double stiffness[MOST][MOST],
+                        double *mass) {
+  const int nq = reference->nq;
+  for (int i = first < 0 ? -first : 0; i < nq && first + i < nq + 2; i++) {
+    mass[first + i] += length / 2 * reference->weight[i];
+    for (int j = first < 0 ? -first : 0; j < nq && first + j < nq + 2; j++)
+      for (int q = 0; q < nq; q++)
+        stiffness[first + i][first + j] += 2 / length * reference->weight[q] *
+                                           reference->derivative[q * nq + i] *
+                                           reference->derivative[q * nq + j];
+  }
+}
+
+/* Nodes beyond the boundary, or fixed on it, have no part in any mode, and the modes that are left over are
+ * zero. */
+static bool solve_problem(const wh_reference *reference, int low, int high, float *problem) {
+  const int nq = reference->nq, n = nq + 2;
+  const int first = low == FIXED_END ? 2 : low == FREE_END,
+            end = n - (high == FIXED_END ? 2 : high == FREE_END);
+  double stiffness[MOST][MOST] = {{0}}, mass[MOST] = {0}, matrix[MOST * MOST], values[MOST];
+  add_element(reference, 1, 1, stiffness, mass);
+  if (low > FIXED_END) add_element(reference, exp2((double)(low - EQUAL) / STEPS), 2 - nq, stiffness, mass);
+  if (high > FIXED_END) add_element(reference, exp2((double)(high - EQUAL) / STEPS), nq, stiffness, mass);
+  const int size = end - first;
+  for (int i = 0; i < size; i++)
+    for (int j = 0; j < size; j++)
+      matrix[j * size + i] = stiffness[first + i][first + j] / sqrt(mass[first + i] * mass[first + j]);
+  if (LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'U', size, matrix, size, values) != 0) return false;
+  for (int mode = 0; mode < n; mode++) {
+    problem[n * n + mode] = mode < size ? (float)fmax(values[mode], 0) : 1;
+    for (int i = 0; mode < size && i < size; i++)
+      problem[(first + i) * n + mode] = (float)(matrix[mode * size + i] / sqrt(mass[first + i]));
+  }
+  return true;
+}
+
+/* `number` holds, for each pair of ends, its place in the table plus one. Returns the table's length. */
+static int32_t describe_boxes(const wh_mesh *mesh, const wh_overlap *overlap, const double *fixed,
+                              int32_t *number, wh_schwarz_box *boxes) {
+  int32_t problems = 0;
+  for (int32_t e = 0; e < mesh->count; e++) {
+    const double *length = overlap->length + 3 * (size_t)e;
+    bool floats = true;
+    for (int axis = 0; axis < 3; axis++) {
+      const int low = end_of(mesh->element + e, overlap, fixed, e, 2 * axis);
+      const int high = end_of(mesh->element + e, overlap, fixed, e, 2 * axis + 1);
+      if (!number[low * ENDS + high]) number[low * ENDS + high] = ++problems;
+      boxes[e].problem[axis] = number[low * ENDS + high] - 1;
+      boxes[e].scale[axis] = (float)(length[0] * length[1] * length[2] / (length[axis] * length[axis]));
+      floats = floats && low == FREE_END && high == FREE_END;
+    }
+    /* A mesh of one element with no fixed side would divide by zero. */
+    if (floats) boxes[e].shift = fminf(boxes[e].scale[0], fminf(boxes[e].scale[1], boxes[e].scale[2]));
+  }
+  return problems;
+}
+
+static whorl_status make_tables(wh_pool *pool, wh_pool *temporary, const wh_overlap *overlap,
+                                const double *fixed, wh_schwarz *schwarz) {
+  const wh_space *space = schwarz->space;
+  const size_t elements = space->mesh->count, nq = space->reference.nq, size = (nq + 2) * (nq + 3);
+  int32_t *number = wh_pool_host(temporary, (size_t)ENDS * ENDS, sizeof *number, "Schwarz problems");
+  wh_schwarz_box *boxes = wh_pool_host(temporary, elements, sizeof *boxes, "Schwarz boxes");
+  WH_CHECK(temporary->status);
+  const size_t count = describe_boxes(space->mesh, overlap, fixed, number, boxes);
+  float *problems = wh_pool_host(temporary, count * size, sizeof *problems, "Schwarz problems");
+  WH_CHECK(temporary->status);
+  for (int ends = 0; ends < ENDS * ENDS; ends++)
+    if (number[ends] &&
+        !solve_problem(&space->reference, ends / ENDS, ends % ENDS, problems + (number[ends] - 1) * size))
+      return wh_fail(pool->ctx, WHORL_ERR_DIVERGED,
+                     "an eigenproblem of the Schwarz smoother has no solution");
+  schwarz->args = (wh_schwarz_args){.on = space->typed[WHORL_FLOAT32].on, .y = space->split};
+  schwarz->args.overlap =
+      wh_pool_upload(pool, overlap->node, elements * 6 * nq * nq, sizeof(int32_t), "Schwarz overlap");
+  schwarz->args.boxes = wh_pool_upload(pool, boxes, elements, sizeof *boxes, "Schwarz boxes");
+  schwarz->args.problems = wh_pool_upload(pool, problems, count * size, sizeof *problems, "Schwarz problems");
+  schwarz->ghosts = overlap->ghosts;
+  schwarz->ghost_source =
+      wh_pool_upload(pool, overlap->source, overlap->ghosts, sizeof(int32_t), "Schwarz ghosts");
+  return pool->status;
+}
+
+whorl_status wh_schwarz_create(wh_pool *pool, const wh_space *space, const double *fixed,
+                               wh_schwarz *schwarz) {
+  const whorl_gs_options one_field = {.size = sizeof one_field, .max_fields = 1};
+  wh_pool temporary = {.ctx = pool->ctx};
+  wh_overlap overlap;
+  whorl_status st;
+  *schwarz = (wh_schwarz){.space = space};
+  WH_TRY(wh_find_overlap(space->mesh, &space->numbering, &temporary, &overlap));
+  WH_TRY(wh_agree(pool->ctx, make_tables(pool, &temporary, &overlap, fixed, schwarz)));
+  if (space->halo)
+    WH_TRY(whorl_gs_create(pool->ctx, 2 * overlap.ghosts, overlap.id, &one_field, &schwarz->ghost_plan));
+done:
+  wh_pool_free(&temporary);
+  return st;
+}
+
+void wh_schwarz_release(wh_schwarz *schwarz) { whorl_gs_destroy(schwarz->ghost_plan); }
+
+float *wh_schwarz_vector(const wh_schwarz *schwarz, wh_pool *pool, const char *name) {
+  return wh_pool_device(pool, schwarz->space->stride + 2 * (size_t)schwarz->ghosts, sizeof(float), name);
+}
+
+void wh_schwarz_apply(const wh_schwarz *schwarz, float *r) {
+  const wh_space *space = schwarz->space;
+  if (schwarz->ghost_plan) {
+    const wh_pick_args pick = {wh_sweep_over(space, schwarz->ghosts), schwarz->ghost_source, r,
+                               r + space->count + schwarz->ghosts};
+    const whorl_gs_data data = {.size = sizeof data, .values = r + space->count, .type = WHORL_FLOAT32};
+    WH_SWEEP(space, WHORL_FLOAT32, pick, pick);
+    wh_stream_note(space->stream, whorl_gs_apply(schwarz->ghost_plan, space->stream, &data));
+  }
+  wh_schwarz_args args = schwarz->args;
+  args.r = r;
+  WH_ASSEMBLE(space, WHORL_FLOAT32, 1, schwarz, args);
+}
