@@ -1,0 +1,231 @@
+#include "flow/boundary.h"
+
+#include "mesh/parts.h"
+#include "sem/assemble.h"
+#include <lapacke.h>
+
+/* What the faces round each listed node add up to, on all ranks: [quantity][node]. */
+enum {
+  GIVEN_AREA = 0,
+  SYMMETRY_AREA = 3,
+  DONG_NORMAL = 6,    /* area times the normal over the width, */
+  DONG_AREA = 9,      /* and area */
+  SYMMETRY_AXES = 10, /* sum of n n^T */
+  OUTFLOW_AXES = 19,  /* sum of 1 - n n^T */
+  POSITION = 28,      /* as the rank that owns the node sees it */
+  QUANTITIES = 31
+};
+
+typedef struct {
+  const wh_space *space;
+  const wh_boundary *of_zone;
+  double *sum;
+  double *rank_of_zone, *rank_of_node; /* of the condition that fixes the velocity, from 1; 0 if none does */
+  double *outflow, *u;
+  int32_t *velocity_rule, *pressure_rule, projector_count, slots;
+  wh_boundary_node *nodes;
+  double *projectors, *values, *positions;
+} survey;
+
+static double *sum_at(const survey *s, int quantity, int32_t node) {
+  return s->sum + (size_t)quantity * s->space->listed + node;
+}
+
+static void add_point(const survey *s, const wh_boundary *condition, int32_t node, const double *area) {
+  const wh_boundary_kind kind = condition->kind;
+  const double size = sqrt(wh_dot(area, area));
+  const bool dong = (kind == WH_OUTFLOW || kind == WH_NORMAL_OUTFLOW) && condition->dong_width > 0;
+  if (dong) *sum_at(s, DONG_AREA, node) += size;
+  for (int x = 0; x < 3; x++) {
+    if (kind == WH_GIVEN_VELOCITY) *sum_at(s, GIVEN_AREA + x, node) += area[x];
+    if (kind == WH_SYMMETRY) *sum_at(s, SYMMETRY_AREA + x, node) += area[x];
+    if (dong) *sum_at(s, DONG_NORMAL + x, node) += area[x] / condition->dong_width;
+    for (int y = 0; y < 3; y++) {
+      const double outer = area[x] / size * (area[y] / size);
+      if (kind == WH_SYMMETRY) *sum_at(s, SYMMETRY_AXES + 3 * x + y, node) += outer;
+      if (kind == WH_NORMAL_OUTFLOW) *sum_at(s, OUTFLOW_AXES + 3 * x + y, node) += (x == y) - outer;
+    }
+  }
+}
+
+static void add_element(const survey *s, int32_t e) {
+  const wh_space *space = s->space;
+  const int nq = space->reference.nq, nodes = nq * nq * nq;
+  const int32_t owned = space->numbering.nodes.owned - space->numbering.nodes.list_start;
+  wh_metrics metrics[WH_MAX_NODES];
+  bool has_metrics = false;
+  for (int face = 0; face < 6; face++) {
+    const int32_t zone = space->mesh->element[e].zone[face];
+    if (zone == WH_NO_ZONE) continue;
+    if (!has_metrics) wh_element_metrics(space->mesh, e, &space->reference, metrics);
+    has_metrics = true;
+    for (int p = 0; p < nq * nq; p++) {
+      double area[3];
+      wh_face_area(&space->reference, metrics, face, p, area);
+      add_point(s, s->of_zone + zone, wh_listed_at(space, e, face, p), area);
+    }
+  }
+  /* An element can hold a rank's only copy of a boundary node at an edge or a corner. */
+  if (!has_metrics && !space->mesh->element[e].on_halo) return;
+  double xyz[3 * WH_MAX_NODES];
+  wh_mesh_nodes(space->mesh, e, nq, xyz);
+  for (int n = 0; n < nodes; n++) {
+    const int32_t node =
+        wh_node_at(space->numbering.read + 27 * (size_t)e, nq, n % nq, n / nq % nq, n / nq / nq) -
+        space->numbering.nodes.list_start;
+    for (int x = 0; node >= 0 && node < owned && x < 3; x++)
+      *sum_at(s, POSITION + x, node) = xyz[x * nodes + n];
+  }
+}
+
+/* No-slip ranks highest, and given velocities follow in the order of their priority. */
+static double rank_of(const wh_boundary *of_zone, int32_t count, int32_t zone) {
+  if (of_zone[zone].kind != WH_GIVEN_VELOCITY) return of_zone[zone].kind == WH_NO_SLIP ? count + 1 : 0;
+  int32_t rank = 1;
+  for (int32_t other = 0; other < count; other++)
+    rank += of_zone[other].priority < of_zone[zone].priority ||
+            (of_zone[other].priority == of_zone[zone].priority && other < zone);
+  return rank;
+}
+
+static whorl_status take_survey(wh_pool *pool, const double *is_outflow, const double *u, survey *s) {
+  const wh_space *space = s->space;
+  const size_t listed = space->listed;
+  s->sum = wh_pool_host(pool, QUANTITIES * listed, sizeof(double), "boundary sums");
+  s->rank_of_zone = wh_pool_host(pool, space->mesh->zone_count, sizeof(double), "ranks of zones");
+  s->rank_of_node = wh_pool_host(pool, listed, sizeof(double), "ranks of boundary nodes");
+  s->outflow = wh_pool_host(pool, listed, sizeof(double), "outflow nodes");
+  s->u = wh_pool_host(pool, 3 * listed, sizeof(double), "initial boundary values");
+  s->velocity_rule = wh_pool_host(pool, listed, sizeof(int32_t), "velocity constraint");
+  s->pressure_rule = wh_pool_host(pool, listed, sizeof(int32_t), "pressure constraint");
+  s->nodes = wh_pool_host(pool, listed, sizeof *s->nodes, "boundary nodes");
+  s->projectors = wh_pool_host(pool, 9 * listed, sizeof(double), "boundary projectors");
+  s->values = wh_pool_host(pool, 3 * listed, sizeof(double), "boundary values");
+  s->positions = wh_pool_host(pool, 3 * listed, sizeof(double), "boundary positions");
+  whorl_status st = pool->status;
+  for (int c = 0; st == WHORL_OK && c < 3; c++)
+    st = whorl_copy(pool->ctx, s->u + c * listed, u + c * space->stride + space->numbering.nodes.list_start,
+                    listed * sizeof *u);
+  WH_CHECK(wh_agree(pool->ctx, st));
+  for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
+    s->rank_of_zone[zone] = rank_of(s->of_zone, space->mesh->zone_count, zone);
+  for (int32_t e = 0; e < space->mesh->count; e++) add_element(s, e);
+  for (int quantity = 0; quantity < QUANTITIES; quantity++)
+    WH_CHECK(wh_combine_listed(space, WHORL_ADD, sum_at(s, quantity, 0)));
+  WH_CHECK(wh_largest_on_zones(space, s->rank_of_zone, s->rank_of_node));
+  return wh_largest_on_zones(space, is_outflow, s->outflow);
+}
+
+/* The projector onto the directions that a sum of outer products leaves out; returns how many those are.
+ * Normals within about 25 degrees of each other count as one. */
+static int free_directions(const double axes[9], double projector[9]) {
+  double vectors[9], values[3] = {0};
+  int count = 0;
+  for (int n = 0; n < 9; n++) vectors[n] = axes[n], projector[n] = 0;
+  LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'U', 3, vectors, 3, values);
+  for (; count < 3 && values[count] <= 0.05 * values[2]; count++)
+    for (int n = 0; n < 9; n++) projector[n] += vectors[3 * count + n / 3] * vectors[3 * count + n % 3];
+  return count;
+}
+
+static void constrain_directions(survey *s, int32_t node) {
+  double symmetry[9], all[9], allowed[9], *projector = s->projectors + 9 * (size_t)s->projector_count;
+  for (int n = 0; n < 9; n++) {
+    symmetry[n] = *sum_at(s, SYMMETRY_AXES + n, node);
+    all[n] = symmetry[n] + *sum_at(s, OUTFLOW_AXES + n, node);
+  }
+  const double trace = all[0] + all[4] + all[8];
+  if (trace == 0) return;
+  s->velocity_rule[node] =
+      free_directions(all, projector) ? WH_FIRST_PROJECTOR + s->projector_count++ : WH_FIXED;
+  if (trace == symmetry[0] + symmetry[4] + symmetry[8]) return;
+  free_directions(symmetry, allowed);
+  const size_t listed = s->space->listed;
+  s->nodes[node].slot = s->slots++;
+  for (int n = 0; n < 9; n++) /* what symmetry allows, but the outflow does not leave free */
+    s->values[n / 3 * listed + s->nodes[node].slot] +=
+        (allowed[n] - projector[n]) * s->u[n % 3 * listed + node];
+}
+
+static void describe_node(survey *s, int32_t node) {
+  wh_boundary_node *to = s->nodes + node;
+  const double dong_area = *sum_at(s, DONG_AREA, node);
+  for (int x = 0; x < 3; x++) {
+    to->given_area[x] = *sum_at(s, GIVEN_AREA + x, node);
+    to->symmetry_area[x] = *sum_at(s, SYMMETRY_AREA + x, node);
+    to->dong[x] = dong_area > 0 ? *sum_at(s, DONG_NORMAL + x, node) / dong_area : 0;
+  }
+  to->slot = -1;
+  s->pressure_rule[node] = s->outflow[node] != 0 ? WH_FIXED : WH_FREE;
+  if (s->rank_of_node[node] > 0)
+    s->velocity_rule[node] = WH_FIXED;
+  else
+    constrain_directions(s, node);
+}
+
+static wh_given_zone describe_given(wh_pool *pool, survey *s, int32_t zone) {
+  const int32_t listed = s->space->listed;
+  wh_given_zone given = {.first = s->slots};
+  for (int32_t node = 0; node < listed; node++) {
+    if (s->rank_of_node[node] != s->rank_of_zone[zone]) continue;
+    for (int x = 0; x < 3; x++) s->positions[(size_t)x * listed + s->slots] = *sum_at(s, POSITION + x, node);
+    s->nodes[node].slot = s->slots++;
+  }
+  given.count = s->slots - given.first;
+  for (int c = 0; c < 3; c++) {
+    given.formula[c] = wh_formula_upload(pool, s->of_zone[zone].velocity[c]);
+    given.uses_time[c] = wh_formula_uses_time(s->of_zone[zone].velocity[c]);
+  }
+  return given;
+}
+
+static whorl_status upload(wh_pool *pool, survey *s, wh_boundaries *b) {
+  const wh_space *space = s->space;
+  const size_t listed = space->listed;
+  for (int32_t node = 0; node < space->listed; node++) describe_node(s, node);
+  for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
+    if (s->of_zone[zone].kind == WH_GIVEN_VELOCITY)
+      b->given[b->given_count++] = describe_given(pool, s, zone);
+  b->values = wh_pool_upload(pool, s->values, 3 * listed, sizeof(double), "boundary values");
+  b->positions = wh_pool_upload(pool, s->positions, 3 * listed, sizeof(double), "boundary positions");
+  wh_impose_args *a = &b->args;
+  *a = (wh_impose_args){.on = space->on_nodes, .values = b->values, .slots = listed};
+  a->on.first = a->on.nodes.list_start;
+  a->velocity.rule = wh_pool_upload(pool, s->velocity_rule, listed, sizeof(int32_t), "velocity constraint");
+  a->velocity.projector =
+      wh_pool_upload(pool, s->projectors, s->projector_count, 9 * sizeof(double), "boundary projectors");
+  if (b->has_outflow)
+    a->pressure.rule = wh_pool_upload(pool, s->pressure_rule, listed, sizeof(int32_t), "pressure constraint");
+  a->nodes = wh_pool_upload(pool, s->nodes, listed, sizeof *s->nodes, "boundary nodes");
+  a->flux = wh_pool_device(pool, listed, sizeof(double), "surface terms");
+  return pool->status;
+}
+
+whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh_boundary *of_zone,
+                                  const double *u, wh_boundaries *boundaries) {
+  const int32_t zones = space->mesh->zone_count;
+  *boundaries = (wh_boundaries){.space = space, .exists = zones > 0};
+  boundaries->is_outflow = wh_pool_host(pool, zones, sizeof(double), "outflow zones");
+  boundaries->given = wh_pool_host(pool, zones, sizeof(wh_given_zone), "zones of given velocity");
+  WH_CHECK(wh_agree(pool->ctx, pool->status));
+  if (!boundaries->exists) return WHORL_OK;
+  for (int32_t zone = 0; zone < zones; zone++)
+    if (of_zone[zone].kind == WH_OUTFLOW || of_zone[zone].kind == WH_NORMAL_OUTFLOW) {
+      boundaries->is_outflow[zone] = 1;
+      boundaries->has_outflow = true;
+    }
+  wh_pool temporary = {.ctx = pool->ctx};
+  survey s = {.space = space, .of_zone = of_zone};
+  whorl_status st = take_survey(&temporary, boundaries->is_outflow, u, &s);
+  if (st == WHORL_OK) st = wh_agree(pool->ctx, upload(pool, &s, boundaries));
+  wh_pool_free(&temporary);
+  return st;
+}
+
+void wh_boundaries_evaluate(const wh_boundaries *b, double time, bool first) {
+  for (const wh_given_zone *zone = b->given; zone < b->given + b->given_count; zone++)
+    for (int c = 0; c < 3; c++)
+      if (first || zone->uses_time[c])
+        wh_formula_evaluate(b->space->stream, zone->formula[c], zone->count, b->positions + zone->first,
+                            b->args.slots, time, b->values + c * b->args.slots + zone->first);
+}

@@ -1,0 +1,37 @@
+/* The boundary conditions of a flow, node by node.
+ *
+ * Where conditions meet, no-slip holds over all others and a given velocity over the rest. Symmetry and
+ * normal outflow each take away directions, on planes of any slope, and where they meet a node loses all of
+ * those. */
+#ifndef WH_FLOW_BOUNDARY_H
+#define WH_FLOW_BOUNDARY_H
+
+#include "flow/flow.h"
+#include "kernels/formula.h"
+#include "sem/space.h"
+
+/* The slots of the nodes where one zone's formulas hold. */
+typedef struct {
+  int32_t first, count;
+  const wh_device_formula *formula[3];
+  bool uses_time[3];
+} wh_given_zone;
+
+typedef struct {
+  const wh_space *space;
+  bool exists, has_outflow;
+  double *is_outflow; /* host, 1 or 0 for each zone */
+  wh_impose_args args;
+  double *values, *positions; /* [component][slot] */
+  int32_t given_count;
+  wh_given_zone *given;
+} wh_boundaries;
+
+/* Collective. Normal outflows keep the tangential part of `u`. The arrays belong to the pool. */
+whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh_boundary *of_zone,
+                                  const double *u, wh_boundaries *boundaries);
+
+/* Evaluates the given velocities; after the first call, only those that change. */
+void wh_boundaries_evaluate(const wh_boundaries *boundaries, double time, bool first);
+
+#endif

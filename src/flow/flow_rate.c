@@ -1,0 +1,73 @@
+/* Holds the flow rate. A step is linear in the force, so the right multiple of the response to a unit force
+ * can be added afterwards. */
+#include "flow/state.h"
+
+#include "sem/assemble.h"
+#include <math.h>
+
+static double extent(const wh_mesh *mesh, int axis) {
+  double ends[2] = {-INFINITY, -INFINITY}; /* the largest x and the largest -x */
+  for (int32_t e = 0; e < mesh->count; e++)
+    for (int corner = 0; corner < 8; corner++) {
+      ends[0] = fmax(ends[0], mesh->element[e].corner[corner][axis]);
+      ends[1] = fmax(ends[1], -mesh->element[e].corner[corner][axis]);
+    }
+  MPI_Allreduce(MPI_IN_PLACE, ends, 2, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
+  return ends[0] + ends[1];
+}
+
+whorl_status wh_flow_rate_create(wh_flow *flow) {
+  const wh_space *space = flow->space;
+  const int axis = flow->settings.flow_rate.direction - 1;
+  if (axis < 0) return WHORL_OK;
+  const double length = extent(space->mesh, axis);
+  flow->flow_rate.target =
+      flow->settings.flow_rate.value * (flow->settings.flow_rate.is_bulk_velocity ? space->volume : length);
+  flow->flow_rate.u = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 3, "velocity response");
+  flow->flow_rate.p = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 1, "pressure response");
+  return wh_agree(flow->pool.ctx, flow->pool.status);
+}
+
+/* The pressure does not depend on the step, and is found once. */
+static whorl_status find_response(wh_flow *flow, int axis) {
+  const wh_space *space = flow->space;
+  wh_flow_rate *response = &flow->flow_rate;
+  const double length = cbrt(space->volume), digits = 1e-9;
+  wh_zero_vector(space, 3, flow->force);
+  wh_copy_vector(space, space->mass, flow->force + axis * space->stride);
+  if (response->rate == 0) {
+    const wh_cg_task task = {.goal.weighted = digits / length,
+                             .max_iterations = flow->settings.pressure_solver.max_iterations};
+    wh_average_args unit = {
+        wh_sweep_over(space, space->count), flow->force, space->mass, NULL, 1, flow->work};
+    unit.on.split_stride = space->stride;
+    WH_SWEEP(space, WHORL_FLOAT64, average, unit);
+    WH_CHECK(wh_pressure_respond(flow, &task));
+  }
+  response->rate = flow->scheme.rate;
+  const wh_cg_task task = {.magnitude = 1 / response->rate,
+                           .goal.weighted = digits,
+                           .max_iterations = flow->settings.velocity_solver.max_iterations};
+  wh_cg_result result;
+  WH_CHECK(wh_velocity_solve(flow, &task, response->p, response->u, &result));
+  WH_CHECK(wh_integral(space, response->u + axis * space->stride, &response->integral));
+  if (response->integral * response->rate > 1e-6 * space->volume) return WHORL_OK;
+  return wh_fail(flow->pool.ctx, WHORL_ERR_INPUT,
+                 "flow_rate_force: no force can drive a flow along %c, since the domain is closed that way",
+                 "xyz"[axis]);
+}
+
+whorl_status wh_flow_rate_impose(wh_flow *flow) {
+  const wh_space *space = flow->space;
+  const wh_flow_rate *response = &flow->flow_rate;
+  const int axis = flow->settings.flow_rate.direction - 1;
+  if (axis < 0) return WHORL_OK;
+  if (fabs(response->rate - flow->scheme.rate) > 1e-12 * flow->scheme.rate)
+    WH_CHECK(find_response(flow, axis));
+  double integral;
+  WH_CHECK(wh_integral(space, flow->u[0] + axis * space->stride, &integral));
+  const double c[] = {1, (response->target - integral) / response->integral};
+  wh_combine(space, WHORL_FLOAT64, 3, 2, c, (const void *[]){flow->u[0], response->u}, flow->u[0]);
+  wh_combine(space, WHORL_FLOAT64, 1, 2, c, (const void *[]){flow->p, response->p}, flow->p);
+  return WHORL_OK;
+}

@@ -1,0 +1,129 @@
+/* The pressure equation: A p = integral of grad q . g, less the surface terms. It is solved for the change of
+ * p. */
+#include "flow/state.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { DEFAULT_PROJECTION = 8 };
+
+static bool is_fixed(const void *is_outflow, int32_t zone, int side, int field) {
+  (void)side, (void)field;
+  return ((const double *)is_outflow)[zone] != 0;
+}
+
+whorl_status wh_pressure_create(wh_flow *flow) {
+  const wh_space *space = flow->space;
+  const int32_t asked = flow->settings.pressure_solver.projection_size;
+  wh_pressure_solver *solver = &flow->pressure;
+  wh_cg_problem problem = {.space = space,
+                           .type = WHORL_FLOAT64,
+                           .fields = 1,
+                           .constraint = flow->boundaries.args.pressure,
+                           .singular = !flow->boundaries.has_outflow};
+  if (!flow->settings.pressure_solver.iterative)
+    WH_CHECK(wh_box_inverse(&flow->pool, space, flow->box, 1, is_fixed, flow->boundaries.is_outflow,
+                            &problem.preconditioner));
+  const bool direct = problem.preconditioner.apply;
+  wh_info(flow->pool.ctx, "pressure solver: %s", direct ? "direct" : "conjugate gradients with multigrid");
+  if (!direct) {
+    WH_CHECK(wh_multigrid_create(space, flow->boundaries.is_outflow, &solver->multigrid));
+    problem.preconditioner = wh_multigrid_preconditioner(solver->multigrid);
+  }
+  solver->cg = wh_cg_create(&flow->pool, &problem);
+  solver->residual = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 1, "pressure residual");
+  solver->volume = wh_pool_upload(&flow->pool, &space->volume, 1, sizeof(double), "volume");
+  const int size = direct || asked == 0  ? 1
+                   : asked < 0           ? DEFAULT_PROJECTION
+                   : asked < WH_MAX_DOTS ? asked
+                                         : WH_MAX_DOTS;
+  wh_projection_create(&flow->pool, space, size, &solver->projection);
+  return wh_agree(flow->pool.ctx, flow->pool.status);
+}
+
+void wh_pressure_release(wh_pressure_solver *solver) {
+  wh_cg_release(solver->cg);
+  wh_multigrid_destroy(solver->multigrid);
+}
+
+/* Imposes the boundary values, and sets the residual of impose.p. In a closed domain, what the surface terms
+ * let in is taken out evenly, or the equation would have no solution. */
+static void form_residual(const wh_flow *flow, wh_impose_args impose) {
+  const wh_space *space = flow->space;
+  const wh_boundaries *boundaries = &flow->boundaries;
+  wh_divergence_args divergence = {space->typed[WHORL_FLOAT64].on, flow->work, impose.p, space->split};
+  wh_pressure_residual_args args = {space->on_nodes, impose.pressure, space->split,
+                                    impose.flux,     space->mass,     flow->pressure.residual};
+  impose.g = flow->work;
+  if (boundaries->exists) WH_SWEEP(space, WHORL_FLOAT64, impose, impose);
+  if (boundaries->exists && !boundaries->has_outflow) {
+    wh_allreduce(space->stream, space->sums, 1, WHORL_ADD);
+    args.on.variant = WH_HAS_SOURCE;
+    args.on.ratio[0] = (wh_ratio){space->sums, flow->pressure.volume};
+  }
+  WH_ASSEMBLE(space, WHORL_FLOAT64, 1, divergence, divergence);
+  WH_SWEEP(space, WHORL_FLOAT64, pressure_residual, args);
+}
+
+/* With no tolerance given: a residual r on the scale of an element h changes the velocity by about r h dt,
+ * which must be a small part of the error of extrapolating the velocity. That is not known in the first step.
+ */
+static wh_cg_task accuracy_of_step(const wh_flow *flow) {
+  const wh_solver_settings *settings = &flow->settings.pressure_solver;
+  wh_cg_task task = {.goal = {settings->absolute_tolerance, settings->weighted_tolerance},
+                     .max_iterations = settings->max_iterations};
+  if (task.goal.plain > 0 || task.goal.weighted > 0) return task;
+  const double element = cbrt(flow->space->volume / (double)flow->space->mesh->entities[3]);
+  const double whole = wh_flow_speed(flow) * flow->scheme.rate;
+  if (flow->steps == 0 || flow->now.energy == 0)
+    task.reduction = 1e-5;
+  else
+    task.goal.weighted = fmax(1e-12 * whole, fmin(0.1 * flow->extrapolation_error, 1e-4 * whole)) / element;
+  return task;
+}
+
+whorl_status wh_pressure_step(wh_flow *flow) {
+  const wh_space *space = flow->space;
+  const wh_solver_settings *settings = &flow->settings.pressure_solver;
+  wh_pressure_solver *solver = &flow->pressure;
+  wh_impose_args impose = flow->boundaries.args;
+  impose.rate = flow->scheme.rate;
+  impose.earlier = flow->u[1];
+  impose.u = flow->u[0];
+  impose.p = flow->p;
+  form_residual(flow, impose);
+
+  bool from_zero;
+  if (!solver->multigrid || settings->projection_size == 0 || flow->steps <= settings->projection_hold)
+    wh_projection_forget(&solver->projection);
+  WH_CHECK(wh_projection_guess(&solver->projection, solver->residual, &from_zero));
+  wh_cg_task task = accuracy_of_step(flow);
+  task.rhs = solver->residual;
+  task.solution = solver->projection.x[0];
+  if (!from_zero) {
+    wh_helmholtz_args product = {.on = space->typed[WHORL_FLOAT64].on, .x = task.solution, .y = space->split};
+    WH_ASSEMBLE(space, WHORL_FLOAT64, 1, laplacian, product);
+    task.split = space->split;
+    task.sign = -1;
+  }
+  wh_cg_result result;
+  WH_CHECK(wh_cg_solve(solver->cg, &task, &result));
+  const wh_pressure_update_args update = {
+      wh_sweep_over(space, space->count), task.solution, solver->residual,
+      wh_cg_residual(solver->cg),         flow->p,       solver->projection.image};
+  WH_SWEEP(space, WHORL_FLOAT64, pressure_update, update);
+  flow->now.pressure = wh_report_solve(&result, settings);
+  return WHORL_OK;
+}
+
+whorl_status wh_pressure_respond(wh_flow *flow, const wh_cg_task *accuracy) {
+  wh_impose_args impose = flow->boundaries.args;
+  impose.values = impose.earlier = impose.u = flow->flow_rate.u; /* all zero */
+  impose.p = flow->flow_rate.p;
+  form_residual(flow, impose);
+  wh_cg_task task = *accuracy;
+  task.rhs = flow->pressure.residual;
+  task.solution = impose.p;
+  wh_cg_result result;
+  return wh_cg_solve(flow->pressure.cg, &task, &result);
+}

@@ -1,0 +1,84 @@
+/* What a flow shows: its fields, and its loads on the boundary. */
+#include "flow/state.h"
+
+#include "sem/assemble.h"
+#include <string.h>
+
+/* With no outflow the pressure has a free constant, which is chosen to make its volume mean zero. */
+static whorl_status pressure_offset(const wh_flow *flow, double *offset) {
+  *offset = 0;
+  if (flow->boundaries.has_outflow) return WHORL_OK;
+  WH_CHECK(wh_agree(flow->pool.ctx, wh_integral(flow->space, flow->p, offset)));
+  *offset /= -flow->space->volume;
+  return WHORL_OK;
+}
+
+whorl_status wh_flow_read(wh_flow *flow, wh_flow_field field, double *values) {
+  double offset = 0;
+  if (field == WH_FIELD_P) WH_CHECK(pressure_offset(flow, &offset));
+  const double *vector = field == WH_FIELD_P ? flow->p : flow->u[0] + field * flow->space->stride;
+  return wh_agree(flow->pool.ctx, wh_read_elementwise(flow->space, vector, offset, values));
+}
+
+static void describe_face(const wh_space *space, int32_t element, int face, wh_surface_point *points) {
+  const int nq = space->reference.nq;
+  wh_metrics metrics[WH_MAX_NODES];
+  double xyz[3 * WH_MAX_NODES];
+  wh_element_metrics(space->mesh, element, &space->reference, metrics);
+  wh_mesh_nodes(space->mesh, element, nq, xyz);
+  for (int p = 0; p < nq * nq; p++) {
+    int index[3];
+    const int node = wh_face_node(nq, face, p, index);
+    points[p].element = element;
+    wh_face_area(&space->reference, metrics, face, p, points[p].area);
+    for (int a = 0; a < 3; a++) {
+      points[p].index[a] = (uint8_t)index[a];
+      points[p].position[a] = xyz[a * nq * nq * nq + node];
+      for (int x = 0; x < 3; x++)
+        points[p].inverse[a][x] = metrics[node].cofactor[a][x] / metrics[node].jacobian;
+    }
+  }
+}
+
+static whorl_status make_surface(wh_flow *flow, int32_t zone) {
+  const wh_space *space = flow->space;
+  const wh_mesh *mesh = space->mesh;
+  const int per_face = space->reference.nq * space->reference.nq;
+  int32_t count = 0;
+  for (int32_t e = 0; e < mesh->count; e++)
+    for (int face = 0; face < 6; face++) count += mesh->element[e].zone[face] == zone ? per_face : 0;
+  wh_surface_point *points = wh_pool_host(&flow->pool, count, sizeof *points, "surface points");
+  WH_CHECK(flow->pool.status);
+  for (int32_t e = 0, next = 0; e < mesh->count; e++)
+    for (int face = 0; face < 6; face++)
+      if (mesh->element[e].zone[face] == zone) {
+        describe_face(space, e, face, points + next);
+        next += per_face;
+      }
+  flow->surface[zone] =
+      (wh_surface){wh_pool_upload(&flow->pool, points, count, sizeof *points, "surface points"), count};
+  wh_pool_drop(&flow->pool, points);
+  return flow->pool.status;
+}
+
+whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], wh_load *load) {
+  const wh_space *space = flow->space;
+  const wh_surface *surface = flow->surface + zone;
+  if (!surface->points) WH_CHECK(wh_agree(flow->pool.ctx, make_surface(flow, zone)));
+  wh_load_args args = {.on = wh_sweep_over(space, surface->count),
+                       .points = surface->points,
+                       .nq = space->reference.nq,
+                       .read = space->typed[WHORL_FLOAT64].on.read,
+                       .derivative = flow->derivative,
+                       .u = flow->u[0],
+                       .p = flow->p,
+                       .viscosity = flow->settings.viscosity,
+                       .centre = {centre[0], centre[1], centre[2]}};
+  WH_CHECK(pressure_offset(flow, &args.pressure_offset));
+  WH_SWEEP(space, WHORL_FLOAT64, load, args);
+  const int sums = sizeof *load / sizeof(double);
+  wh_allreduce(space->stream, space->sums, sums, WHORL_ADD);
+  WH_CHECK(wh_agree(flow->pool.ctx, wh_read_sums(space, sums)));
+  memcpy(load, space->host_sums, sizeof *load);
+  return WHORL_OK;
+}

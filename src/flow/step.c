@@ -1,0 +1,54 @@
+/* One step of the Pn-Pn splitting (Karniadakis, Israeli and Orszag, J. Comput. Phys. 97, 1991).
+ * docs/numerics.md gives the equations. */
+#include "flow/state.h"
+
+#include <math.h>
+
+double wh_flow_speed(const wh_flow *flow) { return flow->now.energy > 0 ? sqrt(2 * flow->now.energy) : 1; }
+
+wh_solve_report wh_report_solve(const wh_cg_result *result, const wh_solver_settings *settings) {
+  const bool plain = settings->absolute_tolerance > 0;
+  return (wh_solve_report){result->iterations, result->outcome != WH_CG_FAILED,
+                           plain ? result->first.plain : result->first.weighted,
+                           plain ? result->last.plain : result->last.weighted};
+}
+
+whorl_status wh_flow_measure(wh_flow *flow) {
+  const wh_space *space = flow->space;
+  const wh_typed_space *typed = &space->typed[WHORL_FLOAT64];
+  const wh_monitor_args args = {typed->on, flow->u[0], space->rows[0], space->rows[1]};
+  typed->elements->monitor(space->stream, &args);
+  wh_reduce_rows(space, WHORL_FLOAT64, args.cfl_rows, WHORL_MAX, space->sums);
+  wh_reduce_rows(space, WHORL_FLOAT64, args.energy_rows, WHORL_ADD, space->sums + 1);
+  wh_allreduce(space->stream, space->sums, 1, WHORL_MAX);
+  wh_allreduce(space->stream, space->sums + 1, 1, WHORL_ADD);
+  WH_CHECK(wh_read_sums(space, 2));
+  flow->now.cfl_rate = space->host_sums[0];
+  flow->now.energy = space->host_sums[1] / space->volume;
+  return WHORL_OK;
+}
+
+/* work = (source + scale B curl u) / B, which is continuous. */
+static void add_curl(const wh_flow *flow, const double *source, double scale, const double *u) {
+  const wh_space *space = flow->space;
+  wh_curl_args curl = {space->typed[WHORL_FLOAT64].on, u, space->split};
+  WH_ASSEMBLE(space, WHORL_FLOAT64, 3, curl, curl);
+  wh_average_args average = {space->on_nodes, space->split, space->mass, source, scale, flow->work};
+  average.on.variant = source ? WH_HAS_SOURCE : 0;
+  WH_SWEEP(space, WHORL_FLOAT64, average, average);
+}
+
+whorl_status wh_flow_step(wh_flow *flow, double dt, double time) {
+  const wh_flow_settings *settings = &flow->settings;
+  wh_scheme_advance(&flow->scheme, settings->time_order, settings->substep_cfl > 0, dt);
+  wh_advance_explicit_terms(flow, time);
+  add_curl(flow, NULL, 1, flow->u[0]);
+  add_curl(flow, flow->force, -settings->viscosity, flow->work);
+  wh_boundaries_evaluate(&flow->boundaries, time, flow->steps == 0);
+  WH_CHECK(wh_pressure_step(flow));
+  WH_CHECK(wh_velocity_step(flow));
+  WH_CHECK(wh_flow_rate_impose(flow));
+  flow->steps++;
+  flow->now.time = time;
+  return wh_flow_measure(flow);
+}
