@@ -73,6 +73,14 @@ WH_PRINTF(4)
 void wh_blame_element(whorl_context *ctx, const wh_element *element, int part, const char *format, ...);
 #define wh_bad_element(...) (wh_blame_element(__VA_ARGS__), WHORL_ERR_INPUT)
 
+typedef struct {
+  uint64_t key;
+  int32_t element;
+} wh_ranking;
+
+/* Sorts this rank's elements by key. `order` has an entry for each, and is left with the sorted keys. */
+void wh_sort_elements(wh_mesh *mesh, wh_ranking *order);
+
 /* The built-in source. */
 whorl_status wh_draft_box(wh_draft *draft, const wh_mesh_source *source);
 

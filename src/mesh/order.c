@@ -8,11 +8,6 @@
 
 enum { LEVELS = 20 };
 
-typedef struct {
-  uint64_t key;
-  int32_t element;
-} ranking;
-
 static whorl_status mark_halo(wh_draft *draft) {
   const wh_mesh *mesh = draft->mesh;
   const size_t corners = 8 * (size_t)mesh->count;
@@ -53,7 +48,7 @@ static uint64_t hilbert_index(const uint32_t cell[3]) {
   return index;
 }
 
-static void rank_elements(const wh_mesh *mesh, ranking *order) {
+static void rank_elements(const wh_mesh *mesh, wh_ranking *order) {
   double low[3] = {INFINITY, INFINITY, INFINITY}, side = 0;
   for (int pass = 0; pass < 2; pass++)
     for (int32_t e = 0; e < mesh->count; e++)
@@ -70,17 +65,18 @@ static void rank_elements(const wh_mesh *mesh, ranking *order) {
     for (int d = 0; d < 3; d++)
       cell[d] = (uint32_t)(fmax(0, (centre[d] - low[d]) / side) * ((1 << LEVELS) - 1));
     const uint64_t group = 4 * (uint64_t)!element->on_halo + element->shape;
-    order[e] = (ranking){group << 3 * LEVELS | hilbert_index(cell), e};
+    order[e] = (wh_ranking){group << 3 * LEVELS | hilbert_index(cell), e};
   }
 }
 
 static int compare_rankings(const void *left, const void *right) {
-  const ranking *a = left, *b = right;
+  const wh_ranking *a = left, *b = right;
   return a->key != b->key ? (a->key < b->key ? -1 : 1) : a->element - b->element;
 }
 
 /* Swaps the elements into place, a cycle of the permutation at a time, so that no second copy is needed. */
-static void permute(wh_mesh *mesh, ranking *order) {
+void wh_sort_elements(wh_mesh *mesh, wh_ranking *order) {
+  if (mesh->count > 0) qsort(order, mesh->count, sizeof *order, compare_rankings);
   for (int32_t start = 0; start < mesh->count; start++) {
     int32_t at = start;
     for (int32_t from; (from = order[at].element) != start; at = from) {
@@ -102,10 +98,9 @@ static void permute(wh_mesh *mesh, ranking *order) {
 whorl_status wh_order_elements(wh_draft *draft) {
   wh_mesh *mesh = draft->mesh;
   if (draft->ctx->ranks > 1) WH_CHECK(mark_halo(draft));
-  ranking *order = wh_pool_host(&draft->scratch, mesh->count, sizeof *order, "element order");
+  wh_ranking *order = wh_pool_host(&draft->scratch, mesh->count, sizeof *order, "element order");
   WH_CHECK(wh_agree(draft->ctx, draft->scratch.status));
   rank_elements(mesh, order);
-  if (mesh->count > 0) qsort(order, mesh->count, sizeof *order, compare_rankings);
-  permute(mesh, order);
+  wh_sort_elements(mesh, order);
   return WHORL_OK;
 }

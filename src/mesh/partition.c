@@ -90,8 +90,14 @@ static whorl_status move_curves(wh_draft *draft, const int *element_to) {
   return WHORL_OK;
 }
 
-static whorl_status move_elements(wh_draft *draft, const int *to) {
+/* Once they are sorted by rank, elements are sent from where they lie, with no copy in between. */
+static whorl_status move_elements(wh_draft *draft, int *to) {
   wh_mesh *mesh = draft->mesh;
+  wh_ranking *order = wh_pool_host(&draft->scratch, mesh->count, sizeof *order, "element order");
+  WH_CHECK(wh_agree(draft->ctx, draft->scratch.status));
+  for (int32_t e = 0; e < mesh->count; e++) order[e] = (wh_ranking){(uint64_t)to[e], e};
+  wh_sort_elements(mesh, order);
+  for (int32_t e = 0; e < mesh->count; e++) to[e] = (int)order[e].key;
   void *arrived;
   if (wh_mesh_has_map(mesh)) {
     WH_CHECK(
