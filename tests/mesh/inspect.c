@@ -150,7 +150,8 @@ int64_t count_class(const wh_mesh *mesh, wh_element_class shape) {
 
 const char *zones(const wh_mesh *mesh) {
   static char text[1024];
-  int length = text[0] = 0;
+  int length = 0;
+  text[0] = '\0';
   for (const wh_zone *zone = mesh->zone; zone < mesh->zone + mesh->zone_count; zone++)
     length += snprintf(text + length, sizeof text - length, "%s%d%s%s:%d", length ? ", " : "", zone->label,
                        zone->name[0] ? " " : "", zone->name, (int)zone->faces);

@@ -29,6 +29,31 @@ static void every_format_gives_the_same_channel(void **state) {
   }
 }
 
+/* From a million elements on, #v001 stores partners differently. The second file's records lie past 4 GiB. */
+static void very_large_files_are_read(void **state) {
+  static const test_format formats[] = {{.re2_version = 1, .hollow = 1000000},
+                                        {.re2_version = 4, .hollow = 30000000}};
+  test_mesh made = test_box(3, 4, 2, 2, 7);
+  for (int f = 0; f < 2; f++) {
+    wh_mesh *mesh = test_load_mesh(*state, &made, formats[f]);
+    REQUIRE(inspect(mesh, 3, unit_period, 0) == 8 * 16);
+    wh_mesh_destroy(mesh);
+  }
+  test_free_mesh(&made);
+}
+
+static void the_24_rotations_differ(void **state) {
+  (void)state;
+  uint64_t seen = 0;
+  for (int rotation = 0; rotation < 24; rotation++) {
+    test_mesh made = test_box(3, 1, 1, 1, 0);
+    test_rotate_element(&made, 0, rotation);
+    seen |= UINT64_C(1) << (8 * (made.element->vertex[0] - 1) + made.element->vertex[1] - 1);
+    test_free_mesh(&made);
+  }
+  REQUIRE(__builtin_popcountll(seen) == 24);
+}
+
 /* Periodic, so that each rotation meets itself and its neighbour across seams too. */
 static void shared_nodes_coincide_in_every_rotation(void **state) {
   static const int sizes[][3] = {{1, 1, 1}, {2, 1, 1}, {2, 2, 2}, {4, 4, 1}};
@@ -266,6 +291,8 @@ static void a_map_of_the_vertices_takes_curves_along(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_format_gives_the_same_channel),
+      cmocka_unit_test(very_large_files_are_read),
+      cmocka_unit_test(the_24_rotations_differ),
       cmocka_unit_test(shared_nodes_coincide_in_every_rotation),
       cmocka_unit_test(annuli_are_curved_on_both_sides),
       cmocka_unit_test(spherical_faces_lie_on_their_spheres),

@@ -56,6 +56,7 @@ typedef struct {
   int re2_version; /* 1 to 4, or 0 for .nmsh */
   bool swapped;    /* in the other byte order */
   int solid;       /* .re2: so many of the last elements are not fluid */
+  int hollow;      /* .re2: so many more solid elements are left as a hole in the file */
   int id_step;     /* .nmsh: element e has the id 1 + e (1 + id_step) */
   bool old_zones;  /* .nmsh: labels are written as zone types, as Neko 0.7 did */
 } test_format;

@@ -113,7 +113,9 @@ static void put_re2_record(const writer *out, int element, int side, const doubl
                            const char *code) {
   put_integer(out, element + 1);
   put_integer(out, side);
-  for (int i = 0; i < 5; i++) put_real(out, value[i]);
+  const bool whole = code[0] == 'P' && out->format.hollow >= 1000000; /* too large for a float */
+  if (whole) put_integer(out, (int)value[0]);
+  for (int i = whole; i < 5; i++) put_real(out, value[i]);
   fprintf(out->stream, "%-*s", out->format.re2_version == 1 ? 4 : 8, code);
 }
 
@@ -148,8 +150,8 @@ static void write_re2(const writer *out, const test_mesh *mesh) {
   const int version = out->format.re2_version, fluid = mesh->count - out->format.solid,
             width = version < 4 ? 9 : 16;
   char header[81];
-  snprintf(header, sizeof header, "#v00%d%*d%3d%*d%s hdr", version, width, mesh->count, mesh->dimension,
-           width, fluid, version < 4 ? "" : "   2");
+  snprintf(header, sizeof header, "#v00%d%*d%3d%*d%s hdr", version, width, mesh->count + out->format.hollow,
+           mesh->dimension, width, fluid, version < 4 ? "" : "   2");
   fprintf(out->stream, "%-80s", header);
   put(out, &(float){6.54321F}, 4);
   for (int e = 0; e < mesh->count; e++) {
@@ -158,6 +160,8 @@ static void write_re2(const writer *out, const test_mesh *mesh) {
       for (int slot = 0; slot < 1 << mesh->dimension; slot++)
         put_real(out, mesh->element[e].corner[corner_in_slot[slot]][d]);
   }
+  const off_t element_bytes = (off_t)(mesh->dimension == 2 ? 9 : 25) * (version == 1 ? 4 : 8);
+  REQUIRE(fseeko(out->stream, out->format.hollow * element_bytes, SEEK_CUR) == 0);
   write_re2_curves(out, mesh);
   write_re2_boundaries(out, mesh, fluid, NULL);
   if (version != 3) write_re2_boundaries(out, mesh, mesh->count, "t");
