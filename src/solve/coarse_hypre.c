@@ -14,6 +14,10 @@ enum {
   ON_COARSEST = 3
 };
 
+/* In a flat trilinear element, the diagonals of a side couple a quarter as strongly as its short edges.
+ * Taking them for strong would coarsen along the long axes. */
+static const double strong_threshold = 0.45;
+
 typedef struct {
   HYPRE_IJMatrix entries;
   HYPRE_ParCSRMatrix matrix;
@@ -71,7 +75,7 @@ static amg_system make_system(MPI_Comm comm, const wh_coarse_matrix *m, HYPRE_Bi
   HYPRE_ParVectorInitialize(s.out);
   HYPRE_BoomerAMGCreate(&s.amg);
   HYPRE_BoomerAMGSetCoarsenType(s.amg, COARSEN_HMIS);
-  HYPRE_BoomerAMGSetStrongThreshold(s.amg, 0.25);
+  HYPRE_BoomerAMGSetStrongThreshold(s.amg, strong_threshold);
   HYPRE_BoomerAMGSetInterpType(s.amg, INTERPOLATE_EXTENDED);
   HYPRE_BoomerAMGSetPMaxElmts(s.amg, 4);
   HYPRE_BoomerAMGSetMaxLevels(s.amg, WH_MOST_LEVELS - 1);

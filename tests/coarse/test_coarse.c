@@ -18,18 +18,36 @@ typedef struct {
   float *host, *b, *x;
 } subject;
 
-static whorl_status prepare(subject *s, const wh_mesh *mesh, unsigned fixed_labels, int64_t limit) {
+typedef struct {
+  unsigned fixed_labels;
+  int64_t limit;
+  bool galerkin; /* integrates on 3^3 points, not on the corners: then stretching makes entries positive */
+} variant;
+
+static void element_matrix(const wh_mesh *mesh, int32_t element, int nq, double *matrix) {
+  static const double line[2][6] = {{1, 0, 0, 1}, {1, 0, 0.5, 0.5, 0, 1}};
+  double shape[8][27], product[27];
+  for (int c = 0; c < 8; c++) {
+    double unit[8] = {0};
+    unit[c] = 1;
+    wh_apply_cubed(nq, 2, line[nq - 2], unit, shape[c]);
+  }
+  for (int c = 0; c < 8; c++) {
+    apply_element(mesh, element, nq, (double[]){1, 0}, shape[c], product);
+    for (int k = 0; k < 8; k++)
+      for (int p = 0; p < nq * nq * nq; p++) matrix[8 * c + k] += shape[k][p] * product[p];
+  }
+}
+
+static whorl_status prepare(subject *s, const wh_mesh *mesh, variant v) {
   *s = (subject){.ctx = mesh->ctx, .pool = {.ctx = mesh->ctx}};
   REQUIRE_OK(s->ctx, wh_number_nodes(mesh, 2, &s->pool, &s->numbering));
   s->count = s->numbering.nodes.count;
   double *matrices = wh_pool_host(&s->pool, 64 * (size_t)mesh->count, sizeof *matrices, "test");
-  for (int32_t c = 0; c < 8 * mesh->count; c++) {
-    double unit[8] = {0};
-    unit[c % 8] = 1;
-    apply_element(mesh, c / 8, 2, (double[]){1, 0}, unit, matrices + 8 * (size_t)c);
-  }
-  const uint8_t *fixed = fixed_labels ? flag_nodes(mesh, &s->numbering, fixed_labels, &s->pool) : NULL;
-  s->problem = (wh_coarse_problem){mesh, &s->numbering, matrices, fixed, limit};
+  for (int32_t e = 0; e < mesh->count; e++)
+    element_matrix(mesh, e, 2 + v.galerkin, matrices + 64 * (size_t)e);
+  const uint8_t *fixed = v.fixed_labels ? flag_nodes(mesh, &s->numbering, v.fixed_labels, &s->pool) : NULL;
+  s->problem = (wh_coarse_problem){mesh, &s->numbering, matrices, fixed, v.limit};
   s->host = wh_pool_host(&s->pool, s->count, sizeof(float), "test");
   s->b = wh_pool_device(&s->pool, s->count, sizeof(float), "test");
   s->x = wh_pool_device(&s->pool, s->count, sizeof(float), "test");
@@ -131,9 +149,9 @@ static void require_symmetric_and_shared(subject *s) {
 }
 
 /* Takes the mesh. */
-static void require_reduction(wh_mesh *mesh, unsigned fixed_labels, int64_t limit, double most) {
+static void require_reduction(wh_mesh *mesh, variant v, double most) {
   subject s;
-  REQUIRE_OK(mesh->ctx, prepare(&s, mesh, fixed_labels, limit));
+  REQUIRE_OK(mesh->ctx, prepare(&s, mesh, v));
   const double factor = worst_factor(&s);
   if (mesh->ctx->rank == 0) print_message("%lld vertices: %.3g\n", (long long)mesh->entities[0], factor);
   REQUIRE_NEAR(factor, 0, most);
@@ -159,26 +177,34 @@ static void kershaw(double point[3]) {
 }
 
 static void small_meshes_are_solved_exactly(void **state) {
-  require_reduction(turned_box(*state, (sample_box){{5, 4, 3}, .move = kershaw}), XMAX, 0, 1e-5);
-  require_reduction(turned_box(*state, (sample_box){{4, 4, 1}, .periodic = 7}), NO_ZONES, 0, 1e-5);
-  require_reduction(turned_pipe(*state), NO_ZONES, 0, 1e-5);
+  require_reduction(turned_box(*state, (sample_box){{5, 4, 3}, .move = kershaw}),
+                    (variant){.fixed_labels = XMAX}, 1e-5);
+  require_reduction(turned_box(*state, (sample_box){{4, 4, 1}, .periodic = 7}), (variant){NO_ZONES}, 1e-5);
+  require_reduction(turned_pipe(*state), (variant){NO_ZONES}, 1e-5);
 }
 
 static void one_vertex_or_none_free_is_no_fault(void **state) {
   for (int64_t limit = 0; limit <= DISTRIBUTED; limit++) {
-    require_reduction(turned_box(*state, (sample_box){{1, 1, 1}, .periodic = 7}), NO_ZONES, limit, 0);
-    require_reduction(turned_box(*state, (sample_box){{2, 1, 1}, .periodic = 7}), NO_ZONES, limit, 1.0 / 3);
-    require_reduction(turned_box(*state, (sample_box){{3, 2, 1}, .periodic = 0}), ALL_SIDES, limit, 0);
-    require_reduction(turned_box(*state, (sample_box){{2, 2, 2}, .periodic = 0}), ALL_SIDES, limit, 1.0 / 3);
+    require_reduction(turned_box(*state, (sample_box){{1, 1, 1}, .periodic = 7}),
+                      (variant){NO_ZONES, .limit = limit}, 0);
+    require_reduction(turned_box(*state, (sample_box){{2, 1, 1}, .periodic = 7}),
+                      (variant){NO_ZONES, .limit = limit}, 1.0 / 3);
+    require_reduction(turned_box(*state, (sample_box){{3, 2, 1}, .periodic = 0}),
+                      (variant){ALL_SIDES, .limit = limit}, 0);
+    require_reduction(turned_box(*state, (sample_box){{2, 2, 2}, .periodic = 0}),
+                      (variant){ALL_SIDES, .limit = limit}, 1.0 / 3);
   }
 }
 
 static void require_hard_meshes(whorl_context *ctx, int64_t limit) {
-  require_reduction(turned_box(ctx, (sample_box){{16, 16, 16}, .periodic = 7}), NO_ZONES, limit, 1.0 / 3);
-  require_reduction(turned_box(ctx, (sample_box){{18, 18, 18}, 5, .move = channel}), NO_ZONES, limit,
-                    1.0 / 3);
-  require_reduction(turned_box(ctx, (sample_box){{20, 20, 20}, .move = kershaw}), ALL_SIDES, limit, 1.0 / 3);
-  require_reduction(turned_box(ctx, (sample_box){{70, 70, 1}, .periodic = 4}), XMAX, limit, 1.0 / 3);
+  require_reduction(turned_box(ctx, (sample_box){{16, 16, 16}, .periodic = 7}),
+                    (variant){NO_ZONES, .limit = limit}, 1.0 / 3);
+  require_reduction(turned_box(ctx, (sample_box){{18, 18, 18}, 5, .move = channel}),
+                    (variant){NO_ZONES, .limit = limit}, 1.0 / 3);
+  require_reduction(turned_box(ctx, (sample_box){{20, 20, 20}, .move = kershaw}),
+                    (variant){ALL_SIDES, .limit = limit}, 1.0 / 3);
+  require_reduction(turned_box(ctx, (sample_box){{70, 70, 1}, .periodic = 4}),
+                    (variant){XMAX, .limit = limit}, 1.0 / 3);
 }
 
 static void the_replicated_cycle_cuts_the_error_by_three(void **state) { require_hard_meshes(*state, 0); }
@@ -186,10 +212,20 @@ static void the_distributed_cycle_cuts_the_error_by_three(void **state) {
   require_hard_meshes(*state, DISTRIBUTED);
 }
 
+static void positive_entries_do_no_harm(void **state) {
+  for (int64_t limit = 0; limit <= DISTRIBUTED; limit++) {
+    require_reduction(turned_box(*state, (sample_box){{16, 16, 16}, 5, .move = channel}),
+                      (variant){NO_ZONES, limit, true}, 1.0 / 3);
+    require_reduction(turned_box(*state, (sample_box){{18, 18, 18}, .move = kershaw}),
+                      (variant){ALL_SIDES, limit, true}, 1.0 / 3);
+  }
+}
+
 static void squash(double point[3]) { point[2] *= 1e-3; }
 
 static void rows_too_weakly_coupled_to_coarsen_are_smoothed(void **state) {
-  require_reduction(turned_box(*state, (sample_box){{60, 60, 2}, .move = squash}), ALL_SIDES, 0, 1.0 / 3);
+  require_reduction(turned_box(*state, (sample_box){{60, 60, 2}, .move = squash}),
+                    (variant){.fixed_labels = ALL_SIDES}, 1.0 / 3);
 }
 
 static void bits_do_not_depend_on_the_run_or_the_threads(void **state) {
@@ -199,7 +235,7 @@ static void bits_do_not_depend_on_the_run_or_the_threads(void **state) {
     subject s[2];
     for (int run = 0; run < 2; run++) {
       omp_set_num_threads(1 + 2 * run);
-      REQUIRE_OK(mesh->ctx, prepare(&s[run], mesh, NO_ZONES, limit));
+      REQUIRE_OK(mesh->ctx, prepare(&s[run], mesh, (variant){NO_ZONES, .limit = limit}));
       solve(&s[run], random_vector(&s[run], 1), random_vector(&s[run], 0));
     }
     REQUIRE(memcmp(s[0].host, s[1].host, s[0].count * sizeof(float)) == 0);
@@ -213,7 +249,7 @@ static void bits_do_not_depend_on_the_run_or_the_threads(void **state) {
 static void the_error_flag_of_hypre_is_left_as_found(void **state) {
   HYPRE_Init();
   hypre_error_flag = HYPRE_ERROR_CONV;
-  require_reduction(turned_pipe(*state), NO_ZONES, DISTRIBUTED, 1.0 / 3);
+  require_reduction(turned_pipe(*state), (variant){NO_ZONES, .limit = DISTRIBUTED}, 1.0 / 3);
   REQUIRE(HYPRE_GetError() == HYPRE_ERROR_CONV);
   HYPRE_ClearAllErrors();
 }
@@ -221,7 +257,7 @@ static void the_error_flag_of_hypre_is_left_as_found(void **state) {
 static void a_piece_whose_pressure_floats_is_refused(void **state) {
   wh_mesh *mesh = separate_cubes(*state, 1);
   subject s;
-  REQUIRE_ERROR(*state, prepare(&s, mesh, NO_ZONES, 0), WHORL_ERR_INPUT, "separate piece");
+  REQUIRE_ERROR(*state, prepare(&s, mesh, (variant){NO_ZONES}), WHORL_ERR_INPUT, "separate piece");
   REQUIRE(s.coarse == NULL);
   finish(&s);
   wh_mesh_destroy(mesh);
@@ -232,7 +268,7 @@ static void real_meshes_converge_as_fast(void **state) {
   for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
     wh_mesh *mesh;
     REQUIRE_OK(*state, wh_mesh_load(*state, &(wh_mesh_source){.path = test_data(files[i])}, &mesh));
-    require_reduction(mesh, NO_ZONES, 0, 1.0 / 3);
+    require_reduction(mesh, (variant){.galerkin = true}, 1.0 / 3);
   }
 }
 
@@ -242,6 +278,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(one_vertex_or_none_free_is_no_fault),
       cmocka_unit_test(the_replicated_cycle_cuts_the_error_by_three),
       cmocka_unit_test(the_distributed_cycle_cuts_the_error_by_three),
+      cmocka_unit_test(positive_entries_do_no_harm),
       cmocka_unit_test(rows_too_weakly_coupled_to_coarsen_are_smoothed),
       cmocka_unit_test(bits_do_not_depend_on_the_run_or_the_threads),
       cmocka_unit_test(the_error_flag_of_hypre_is_left_as_found),

@@ -101,10 +101,11 @@ static float *require_solve(subject *s, call *c, wh_graph *graph, const uint8_t 
                             const double coefficient[2]) {
   const size_t values = c->fields * c->stride;
   float *host = wh_pool_host(&s->pool, values, sizeof *host, "test");
-  const double *u[WH_DIRECT_FIELDS] = {0};
+  const double *u[WH_DIRECT_FIELDS];
+  const int fields = c->fields;
   for (size_t i = 0; i < values; i++) host[i] = MARKER;
   REQUIRE_OK(s->ctx, whorl_copy(s->ctx, c->x, host, values * sizeof *host));
-  for (int f = 0; f < c->fields; f++) {
+  for (int f = 0; f < fields; f++) {
     const double *b = multiply(s, coefficient, u[f] = make_solution(s, fixed, coefficient, f));
     for (int32_t i = 0; i < s->count; i++) host[f * c->stride + i] = fixed[i] ? NAN : (float)b[i];
   }
@@ -113,7 +114,7 @@ static float *require_solve(subject *s, call *c, wh_graph *graph, const uint8_t 
   wh_graph_run(graph, c->stream, enqueue, c);
   REQUIRE_OK(s->ctx, whorl_stream_synchronize(c->stream));
   REQUIRE_OK(s->ctx, whorl_copy(s->ctx, host, c->x, values * sizeof *host));
-  for (int f = 0; f < c->fields; f++) {
+  for (int f = 0; f < fields; f++) {
     const float *x = host + f * c->stride;
     require_close(s, fixed, coefficient, u[f], x);
     for (int i = 0; i < PADDING; i++) REQUIRE(x[s->count + i] == MARKER);
