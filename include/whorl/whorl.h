@@ -12,6 +12,8 @@
 
 #include <whorl/points.h>
 
+#include <whorl/simulation.h>
+
 #include <whorl/tensor.h>
 
 #endif

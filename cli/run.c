@@ -1,0 +1,87 @@
+/* whorl run: runs a case. */
+#include "progress.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  const char *case_file;
+  int32_t backend, transport;
+  int64_t steps;
+  whorl_simulation_options options;
+} request;
+
+/* `settings` has room for every argument. */
+static bool parse_arguments(int argc, char **argv, const char **settings, request *r) {
+  static const struct option options[] = {
+      {"device", required_argument, NULL, 'd'}, {"transport", required_argument, NULL, 't'},
+      {"output", required_argument, NULL, 'o'}, {"steps", required_argument, NULL, 'n'},
+      {"set", required_argument, NULL, 's'},    {"strict", no_argument, NULL, 'w'},
+      {"fresh", no_argument, NULL, 'f'},        {0}};
+  *r = (request){.steps = INT64_MAX, .options = {.size = sizeof r->options, .settings = settings}};
+  bool good = true;
+  for (int option; good && (option = cli_next_option(argc, argv, options)) != -1;) {
+    switch (option) {
+    case 'd': good = cli_parse_device(optarg, &r->backend); break;
+    case 't': good = cli_parse_transport(optarg, &r->transport); break;
+    case 'n': good = cli_parse_count("--steps", optarg, &r->steps); break;
+    case 'o': r->options.output_directory = optarg; break;
+    case 's': settings[r->options.setting_count++] = optarg; break;
+    case 'w': r->options.strict = true; break;
+    case 'f': r->options.fresh = true; break;
+    default: good = false;
+    }
+  }
+  if (good && argc - optind == 1) r->case_file = argv[optind];
+  if (good && !r->case_file)
+    cli_fail(CLI_BAD_INPUT, "run takes one case file, not %d; see `whorl run --help`", argc - optind);
+  return r->case_file != NULL;
+}
+
+static whorl_status take_steps(whorl_simulation *simulation, int64_t steps) {
+  const whorl_progress *now = whorl_simulation_progress(simulation);
+  cli_progress progress = cli_progress_begin(steps);
+  while (!now->finished && now->step < steps) {
+    const whorl_status status = whorl_simulation_step(simulation);
+    if (status != WHORL_OK) return status;
+    cli_progress_show(&progress, now);
+  }
+  cli_progress_end(&progress, now);
+  return WHORL_OK;
+}
+
+static int run_case(const request *r) {
+  whorl_context *ctx;
+  int result = cli_open_context(r->backend, r->transport, &ctx);
+  if (result != CLI_DONE) return result;
+  whorl_simulation *simulation;
+  whorl_status status = whorl_simulation_create(ctx, r->case_file, &r->options, &simulation);
+  if (status == WHORL_OK) status = take_steps(simulation, r->steps);
+  result = cli_report(ctx, status);
+  whorl_simulation_destroy(simulation);
+  whorl_context_destroy(ctx);
+  return result;
+}
+
+static int run_main(int argc, char **argv) {
+  const char **settings = calloc(argc, sizeof *settings);
+  if (!settings) return cli_fail(CLI_FAILED, "out of memory");
+  request r;
+  const int result = parse_arguments(argc, argv, settings, &r) ? run_case(&r) : CLI_BAD_INPUT;
+  free(settings);
+  return result;
+}
+
+const cli_command cli_run = {
+    .name = "run",
+    .arguments = "CASE [OPTIONS]",
+    .summary = "Run a case. For several ranks, start it with mpirun.",
+    .options = "  --device NAME     auto (the default), cpu or cuda\n"
+               "  --output DIR      write here, not in the case's output_directory\n"
+               "  --steps N         stop after N steps\n"
+               "  --set KEY=VALUE   change the case, as in --set time.end_time=2; repeatable.\n"
+               "                    The value is JSON, or else a string; null removes the key\n"
+               "  --strict          treat warnings as errors\n"
+               "  --fresh           replace results of another case in the output folder\n"
+               "  --transport NAME  auto (the default), mpi, gpu-mpi, nccl or nvshmem\n",
+    .parallel = true,
+    .main = run_main};

@@ -1,0 +1,52 @@
+/* Runs a case file, one step at a time. docs/case.md describes cases and what they write. */
+#ifndef WHORL_SIMULATION_H
+#define WHORL_SIMULATION_H
+
+#include <whorl/core.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct whorl_simulation whorl_simulation;
+
+typedef struct {
+  size_t size; /**< sizeof this struct. New fields go last, and zero always means "default". */
+  const char *output_directory; /**< Replaces the case's own. */
+  const char *const *settings;  /**< Changes to the case, such as "time.end_time=2", applied in order. */
+  int32_t setting_count;
+  int32_t fresh;  /**< If not zero, results of another case in the output folder are replaced. */
+  int32_t strict; /**< If not zero, a warning is an error. */
+} whorl_simulation_options;
+
+/** Where a run stands: the last row of its history.csv, or zeros for what no step has measured yet. Only the
+ *  library makes one, and new fields go last. */
+typedef struct {
+  int64_t step;
+  double time, start_time, end_time;
+  double dt, cfl; /**< Of the last step; the CFL number is that of the field it started from. */
+  double energy;  /**< The volume mean of |u|^2 / 2. */
+  double step_seconds;
+  int32_t pressure_iterations, velocity_iterations;
+  int32_t finished; /**< Not zero once the time is end_time. */
+} whorl_progress;
+
+/** Collective. Reads the case and its mesh, takes the output folder, and writes what is due at the start.
+ *  Borrows `ctx` until destroyed. `options` may be NULL. On failure *out is NULL; earlier results are removed
+ *  only after the case has been accepted. */
+whorl_status whorl_simulation_create(whorl_context *ctx, const char *case_file,
+                                     const whorl_simulation_options *options, whorl_simulation **out);
+
+/** Collective. Accepts NULL. */
+void whorl_simulation_destroy(whorl_simulation *simulation);
+
+/** Collective. Takes one step and writes what is due. A run that has finished or failed takes no more. */
+whorl_status whorl_simulation_step(whorl_simulation *simulation);
+
+/** Lives as long as the simulation, and follows its steps. But for step_seconds, all ranks see the same. */
+const whorl_progress *whorl_simulation_progress(const whorl_simulation *simulation);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,192 @@
+/* The life of a run: set-up, steps, and the judgement of each step. */
+#include <whorl/simulation.h>
+
+#include "base/sized.h"
+#include "io/mesh_file.h"
+#include "sim/first_step.h"
+#include "sim/outputs.h"
+#include <math.h>
+#include <stdlib.h>
+
+enum { FULLY_REPORTED = 10 }; /* unconverged solves */
+
+struct whorl_simulation {
+  whorl_context *ctx;
+  wh_case *c;
+  wh_mesh *mesh;
+  wh_flow *flow;
+  wh_folder folder;
+  wh_outputs outputs;
+  wh_clock clock;
+  whorl_progress progress;
+  double last_step_end; /* by MPI_Wtime */
+  bool strict, failed;
+  int earlier_warnings; /* on the context, before this simulation */
+  bool has_converged;   /* all solves of some step have */
+  int64_t unconverged;  /* solves so far */
+};
+
+/* Collective. */
+static whorl_status refuse_warnings(const whorl_simulation *sim) {
+  const int count = sim->strict ? sim->ctx->warnings - sim->earlier_warnings : 0;
+  return wh_case_agree(sim->c, count == 0 ? WHORL_OK
+                                          : wh_fail(sim->ctx, WHORL_ERR_INPUT,
+                                                    "stopped by %d warning%s, as --strict asks", count,
+                                                    count > 1 ? "s" : ""));
+}
+
+static whorl_status read_input(whorl_simulation *sim, const char *path,
+                               const whorl_simulation_options *options) {
+  WH_CHECK(wh_case_read(sim->ctx, path, options->settings, options->setting_count, &sim->c));
+  wh_case *c = sim->c;
+  if (options->output_directory) c->output.folder = wh_case_text(c, "%s", options->output_directory);
+  WH_CHECK(wh_agree(sim->ctx, c->pool.status));
+  const whorl_status st = wh_mesh_load(sim->ctx, &c->mesh, &sim->mesh);
+  WH_CHECK(c->mesh.path ? st : wh_case_agree(c, st)); /* a mesh file's faults name that file */
+  WH_CHECK(wh_case_bind_zones(c, sim->mesh));
+  return refuse_warnings(sim);
+}
+
+static void describe(const whorl_simulation *sim) {
+  whorl_device_info device = {.size = sizeof device};
+  whorl_device_describe(whorl_context_device(sim->ctx), &device);
+  wh_info(sim->ctx, "%s: %lld elements of order %d, on %d rank%s (%s). Results go to %s", sim->c->path,
+          (long long)sim->mesh->entities[3], sim->c->flow.order, sim->ctx->ranks,
+          sim->ctx->ranks > 1 ? "s" : "", device.name, sim->folder.path);
+}
+
+static whorl_status start_flow(whorl_simulation *sim) {
+  const wh_case *c = sim->c;
+  WH_CHECK(wh_case_agree(c, wh_flow_create(sim->mesh, &c->flow, &sim->flow)));
+  sim->clock = (wh_clock){.time = c->clock.start};
+  sim->progress = (whorl_progress){.time = c->clock.start,
+                                   .start_time = c->clock.start,
+                                   .end_time = c->clock.end,
+                                   .energy = wh_flow_now(sim->flow)->energy,
+                                   .finished = c->clock.start == c->clock.end};
+  if (!isfinite(sim->progress.energy))
+    return WH_CASE_FAULT(c, "%s: case.fluid.initial_condition: the velocity is not finite everywhere",
+                         c->path);
+  return refuse_warnings(sim);
+}
+
+static whorl_status set_up(whorl_simulation *sim, const char *path, const whorl_simulation_options *options) {
+  WH_CHECK(read_input(sim, path, options));
+  WH_CHECK(wh_folder_claim(sim->c, sim->mesh, options->fresh, &sim->folder));
+  describe(sim);
+  WH_CHECK(start_flow(sim));
+  WH_CHECK(wh_folder_start_over(&sim->folder));
+  WH_CHECK(wh_outputs_open(&sim->folder, sim->mesh, sim->flow, &sim->outputs));
+  WH_CHECK(wh_outputs_write(&sim->outputs, &sim->progress));
+  sim->last_step_end = MPI_Wtime();
+  return WHORL_OK;
+}
+
+static whorl_status read_options(whorl_context *ctx, const char *case_file,
+                                 const whorl_simulation_options *given, whorl_simulation_options *options) {
+  WH_CHECK(wh_read_sized(ctx, "whorl_simulation_options", given, options, sizeof *options));
+  if (!case_file) return wh_fail(ctx, WHORL_ERR_ARGUMENT, "the name of the case file is NULL");
+  for (int32_t i = 0; i < options->setting_count; i++)
+    if (!options->settings || !options->settings[i])
+      return wh_fail(ctx, WHORL_ERR_ARGUMENT, "setting %d is NULL", i);
+  return WHORL_OK;
+}
+
+whorl_status whorl_simulation_create(whorl_context *ctx, const char *case_file,
+                                     const whorl_simulation_options *options, whorl_simulation **out) {
+  *out = NULL;
+  whorl_simulation_options chosen = {0};
+  whorl_simulation *sim = calloc(1, sizeof *sim);
+  whorl_status st = sim ? read_options(ctx, case_file, options, &chosen)
+                        : wh_fail(ctx, WHORL_ERR_MEMORY, "out of memory for a simulation");
+  st = wh_agree(ctx, st);
+  if (sim && st == WHORL_OK) {
+    *sim = (whorl_simulation){.ctx = ctx, .strict = chosen.strict, .earlier_warnings = ctx->warnings};
+    st = set_up(sim, case_file, &chosen);
+  }
+  if (st == WHORL_OK)
+    *out = sim;
+  else
+    whorl_simulation_destroy(sim);
+  return st;
+}
+
+void whorl_simulation_destroy(whorl_simulation *simulation) {
+  if (!simulation) return;
+  wh_outputs_close(&simulation->outputs);
+  wh_folder_release(&simulation->folder);
+  wh_flow_destroy(simulation->flow);
+  wh_mesh_destroy(simulation->mesh);
+  wh_case_destroy(simulation->c);
+  free(simulation);
+}
+
+static whorl_status judge_solve(whorl_simulation *sim, const char *name, const wh_solve_report *solve) {
+  if (solve->converged) return WHORL_OK;
+  char message[256];
+  snprintf(message, sizeof message,
+           "step %lld: the %s solve did not converge: %d iterations took its residual from %.3g to %.3g",
+           (long long)sim->clock.step, name, solve->iterations, solve->first_residual, solve->last_residual);
+  const bool stabilising = sim->c->allow_stabilization && !sim->has_converged;
+  if (sim->strict || (sim->c->strict_convergence && !stabilising))
+    return wh_fail(sim->ctx, WHORL_ERR_DIVERGED, "%s; stopping, as %s asks", message,
+                   sim->strict ? "--strict" : "strict_convergence");
+  const int64_t count = ++sim->unconverged;
+  if (count < FULLY_REPORTED) wh_warn(sim->ctx, "%s", message);
+  if (count == FULLY_REPORTED)
+    wh_warn(sim->ctx, "%s. From now on only every 100th such solve is reported", message);
+  if (count % 100 == 0) wh_warn(sim->ctx, "%s (%lld such solves so far)", message, (long long)count);
+  return WHORL_OK;
+}
+
+static whorl_status diverged(const whorl_simulation *sim, double cfl, const char *symptom) {
+  return wh_fail(
+      sim->ctx, WHORL_ERR_DIVERGED,
+      "the flow diverged in step %lld, at time %g and CFL number %.3g: %s. Try %s, or a finer mesh",
+      (long long)sim->clock.step, sim->clock.time, cfl, symptom,
+      sim->c->clock.fixed_step > 0 ? "a shorter timestep" : "a lower target_cfl");
+}
+
+static whorl_status advance(whorl_simulation *sim) {
+  const wh_case *c = sim->c;
+  whorl_progress *now = &sim->progress;
+  const double rate = wh_flow_now(sim->flow)->cfl_rate;
+  const bool first_variable = now->step == 0 && c->clock.fixed_step == 0;
+  wh_clock_tick(&sim->clock, &c->clock, first_variable ? wh_first_cfl_rate(c, sim->mesh, rate) : rate);
+  const double cfl = rate * sim->clock.dt;
+  if (!(sim->clock.time > now->time)) return diverged(sim, cfl, "the step is too short to advance the time");
+  const whorl_status st = wh_flow_step(sim->flow, sim->clock.dt, sim->clock.time);
+  if (st != WHORL_OK) return st == WHORL_ERR_DIVERGED ? diverged(sim, cfl, whorl_last_error(sim->ctx)) : st;
+  const double step_end = MPI_Wtime();
+  const wh_flow_state *state = wh_flow_now(sim->flow);
+  if (!isfinite(state->energy)) return diverged(sim, cfl, "the velocity is no longer finite");
+  WH_CHECK(judge_solve(sim, "pressure", &state->pressure));
+  WH_CHECK(judge_solve(sim, "velocity", &state->velocity));
+  sim->has_converged |= state->pressure.converged && state->velocity.converged;
+  *now = (whorl_progress){.step = sim->clock.step,
+                          .time = sim->clock.time,
+                          .start_time = c->clock.start,
+                          .end_time = c->clock.end,
+                          .dt = sim->clock.dt,
+                          .cfl = cfl,
+                          .energy = state->energy,
+                          .step_seconds = step_end - sim->last_step_end,
+                          .pressure_iterations = state->pressure.iterations,
+                          .velocity_iterations = state->velocity.iterations,
+                          .finished = sim->clock.time == c->clock.end};
+  sim->last_step_end = step_end;
+  return wh_outputs_write(&sim->outputs, now);
+}
+
+whorl_status whorl_simulation_step(whorl_simulation *simulation) {
+  if (simulation->failed || simulation->progress.finished)
+    return wh_fail(simulation->ctx, WHORL_ERR_ARGUMENT, "the run has %s",
+                   simulation->failed ? "failed" : "finished");
+  const whorl_status st = advance(simulation);
+  simulation->failed = st != WHORL_OK;
+  return st;
+}
+
+const whorl_progress *whorl_simulation_progress(const whorl_simulation *simulation) {
+  return &simulation->progress;
+}

@@ -1,0 +1,41 @@
+"""Neko's own cases, unchanged, against its results. They lie under WHORL_TEST_DATA."""
+
+from support import CommandTest, main
+
+
+class NekoCases(CommandTest):
+    def test_hemisphere(self):
+        self.run_case(self.data("neko/hemi/hemi.case"), "--steps=3", "--strict")
+        history = self.table()
+        self.assertEqual(history["step"], [1, 2, 3])
+        # The start is a layer sin(pi z / 1.2) below z = 0.6 in a unit stream that is 3.25 high.
+        self.assert_close(history["energy"], [(1 - 0.3 / 3.25) / 2] * 3, relative=0.01)
+        codes = {code for element in self.fields("bdry0.f00000").elem for code in element.pres.ravel()}
+        self.assertEqual(codes, {0, 1, 3, 4, 11})
+
+    def test_cylinder_has_nekos_cfl_numbers(self):
+        result = self.run_case(self.data("neko/test_cylinder/cylinder_part1.case"), ranks=2)
+        self.assertIn("checkpoints", result.stderr)
+        history, neko = self.table(), self.table(self.data("neko/test_cylinder/reflog1_cpu_dp.csv"))
+        self.assertEqual(round(history["cfl"][0], 4), 0.4282)
+        self.assert_close(history["cfl"], neko["CFL"][:10], relative=0.01)
+        self.assertEqual(self.names("field0.f*"), ["field0.f00000", "field0.f00001", "field0.f00002"])
+
+    def test_cylinder_has_nekos_drag(self):
+        self.run_case(self.data("neko/test_cylinder/cylinder_order3.case"))
+        ours, neko = (
+            self.table("force_torque_7.csv"),
+            self.table(self.data("neko/test_cylinder/order3/drag.csv")),
+        )
+        self.assertEqual(ours["step"][:9], neko["step"])
+        for column, theirs in [
+            ("force_x", "total"),
+            ("pressure_force_x", "pressure"),
+            ("viscous_force_x", "viscous"),
+        ]:
+            with self.subTest(column):
+                self.assert_close(ours[column][1:9], neko[theirs][1:], relative=1e-3)
+
+
+if __name__ == "__main__":
+    main()
