@@ -192,8 +192,8 @@ static const wh_key case_keys[] = {
     {"mesh_file", WH_TEXT, .role = WH_STEERS}, /* what the file holds defines the case, not its name */
     {"mesh", WH_OBJECT, .keys = mesh},
     {"time", WH_OBJECT, .preset = "{}", .keys = time_keys},
-    {"numerics", WH_OBJECT, .preset = "{}", .keys = numerics},
     {"fluid", WH_OBJECT, .required = true, .keys = fluid},
+    {"numerics", WH_OBJECT, .preset = "{}", .keys = numerics},
     {"simulation_components", WH_OBJECT, WH_LIST, WH_STEERS, .kinds = components,
      .keys = KEYS({"name", .role = WH_IGNORED}, {"order", .role = WH_IGNORED})},
     {"output_directory", WH_TEXT, .role = WH_STEERS, .preset = "\"\""},
