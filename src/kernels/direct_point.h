@@ -4,23 +4,22 @@
 #define WH_KERNELS_DIRECT_POINT_H
 
 #include "kernels/direct.h"
+#include "kernels/real.h"
 
 #ifdef __CUDACC__
-#define DIRECT_POINT static __device__ __forceinline__
 #define UNROLLED _Pragma("unroll")
 #else
-#define DIRECT_POINT static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 #endif
 
 /* A node along the axis, or -1. */
-DIRECT_POINT int32_t folded_node(const wh_fold_axis *a, int32_t place, int second, bool only_free) {
+WH_BODY int32_t folded_node(const wh_fold_axis *a, int32_t place, int second, bool only_free) {
   const int32_t node = second ? a->partner_origin + place * a->partner_step : place;
   if (place >= a->folded || (second && node == place)) return -1;
   return only_free && (node < a->first_free || node >= a->end_free) ? -1 : node;
 }
 
-DIRECT_POINT int32_t vector_place(const wh_fold *f, int i, int j, int k, int corner, bool only_free) {
+WH_BODY int32_t vector_place(const wh_fold *f, int i, int j, int k, int corner, bool only_free) {
   const int32_t x = folded_node(&f->axis[0], i, corner & 1, only_free);
   const int32_t y = folded_node(&f->axis[1], j, corner & 2, only_free);
   const int32_t z = folded_node(&f->axis[2], k, corner & 4, only_free);
@@ -28,7 +27,7 @@ DIRECT_POINT int32_t vector_place(const wh_fold *f, int i, int j, int k, int cor
 }
 
 /* In the folded grid, or -1 if there is no such block. */
-DIRECT_POINT int32_t grid_place(const wh_fold *f, int i, int j, int k, int corner) {
+WH_BODY int32_t grid_place(const wh_fold *f, int i, int j, int k, int corner) {
   const wh_fold_axis *a = f->axis;
   const int x = corner & 1, y = corner >> 1 & 1, z = corner >> 2;
   if (x >= a[0].blocks || y >= a[1].blocks || z >= a[2].blocks) return -1;
@@ -36,7 +35,7 @@ DIRECT_POINT int32_t grid_place(const wh_fold *f, int i, int j, int k, int corne
   return (line * a[0].blocks + x) * a[0].size + i;
 }
 
-DIRECT_POINT void add_and_subtract(float *v, int bit) {
+WH_BODY void add_and_subtract(float *v, int bit) {
   UNROLLED for (int c = 0; c < 8; c++) {
     if (c & bit) continue;
     const float first = v[c], second = v[c | bit];
@@ -46,8 +45,7 @@ DIRECT_POINT void add_and_subtract(float *v, int bit) {
 }
 
 /* Folding and unfolding are each other's transposes, and differ only in where they read and write. */
-DIRECT_POINT void fold_point(const wh_fold *f, bool unfold, int i, int j, int k, const float *in,
-                             float *out) {
+WH_BODY void fold_point(const wh_fold *f, bool unfold, int i, int j, int k, const float *in, float *out) {
   size_t grid_size = 1;
   UNROLLED for (int d = 0; d < 3; d++) grid_size *= (size_t)(f->axis[d].blocks * f->axis[d].size);
   int32_t from[8], to[8];
@@ -70,7 +68,7 @@ DIRECT_POINT void fold_point(const wh_fold *f, bool unfold, int i, int j, int k,
 }
 
 /* The constant mode of a singular matrix has an eigenvalue of exactly zero. */
-DIRECT_POINT float mode_factor(const wh_fold *f, int x, int y, int z, float stiffness, float mass) {
+WH_BODY float mode_factor(const wh_fold *f, int x, int y, int z, float stiffness, float mass) {
   const float sum = f->axis[0].eigenvalue[x] + (f->axis[1].eigenvalue[y] + f->axis[2].eigenvalue[z]);
   const float eigenvalue = stiffness * sum + mass;
   return eigenvalue == 0 ? 0 : 1 / eigenvalue;
