@@ -25,6 +25,20 @@ static json_object *describe_device(int32_t device) {
   return entry;
 }
 
+/* Each by name: "available", or why it is not. */
+static json_object *describe_transports(void) {
+  json_object *transports = json_object_new_object();
+  whorl_context *ctx;
+  if (whorl_context_create(MPI_COMM_SELF, NULL, &ctx) != WHORL_OK) return transports;
+  for (whorl_transport kind = WHORL_TRANSPORT_MPI; whorl_transport_name(kind); kind++) {
+    const char *state =
+        whorl_transport_available(ctx, kind) == WHORL_OK ? "available" : whorl_last_error(ctx);
+    json_object_object_add(transports, whorl_transport_name(kind), json_object_new_string(state));
+  }
+  whorl_context_destroy(ctx);
+  return transports;
+}
+
 static json_object *gather_facts(void) {
   char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
   int length, ranks;
@@ -42,6 +56,7 @@ static json_object *gather_facts(void) {
     if (entry) json_object_array_add(devices, entry);
   }
   json_object_object_add(facts, "devices", devices);
+  json_object_object_add(facts, "transports", describe_transports());
   return facts;
 }
 
@@ -52,7 +67,8 @@ static const char *text_of(json_object *object, const char *key) {
 
 static void print_plain(json_object *facts) {
   json_object_object_foreach (facts, key, value) {
-    if (!json_object_is_type(value, json_type_array)) printf("%-13s %s\n", key, text_of(facts, key));
+    if (!json_object_is_type(value, json_type_array) && !json_object_is_type(value, json_type_object))
+      printf("%-13s %s\n", key, text_of(facts, key));
   }
   json_object *devices = json_object_object_get(facts, "devices");
   for (size_t i = 0; i < json_object_array_length(devices); i++) {
@@ -61,6 +77,8 @@ static void print_plain(json_object *facts) {
            text_of(device, "processors"),
            json_object_get_double(json_object_object_get(device, "memory_bytes")) / (1 << 30));
   }
+  json_object_object_foreach (json_object_object_get(facts, "transports"), name, state)
+    printf("%-13s %s\n", name, json_object_get_string(state));
 }
 
 static int info_main(int argc, char **argv) {
@@ -81,7 +99,7 @@ static int info_main(int argc, char **argv) {
 
 const cli_command cli_info = {.name = "info",
                               .arguments = "[--json]",
-                              .summary = "Show the versions and the devices.",
+                              .summary = "Show the versions, devices and transports.",
                               .options = "  --json  print JSON\n",
                               .parallel = true,
                               .main = info_main};

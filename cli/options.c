@@ -33,9 +33,8 @@ bool cli_parse_device(const char *text, int32_t *backend) {
 }
 
 bool cli_parse_transport(const char *text, int32_t *transport) {
-  static const char *const names[] = {"auto", "mpi",     "gpu-mpi",
-                                      "nccl", "nvshmem", NULL}; /* by whorl_transport */
-  if (find_name(text, names, transport)) return true;
+  for (*transport = 0; whorl_transport_name(*transport); ++*transport)
+    if (strcmp(text, whorl_transport_name(*transport)) == 0) return true;
   cli_fail(CLI_BAD_INPUT, "--transport is auto, mpi, gpu-mpi, nccl or nvshmem, not \"%s\"", text);
   return false;
 }

@@ -96,6 +96,13 @@ whorl_status whorl_gs_end(whorl_gs *gs, whorl_stream *stream, const whorl_gs_dat
   return stream->status;
 }
 
+void wh_gs_abandon(whorl_gs *gs) {
+  call c;
+  if (gs->begun.size && read_call(gs, gs->pool.ctx->stream, &gs->begun, &c) == WHORL_OK &&
+      c.direction->channel)
+    wh_channel_end(c.direction->channel, c.transfer);
+}
+
 whorl_status whorl_gs_apply(whorl_gs *gs, whorl_stream *stream, const whorl_gs_data *data) {
   WH_CHECK(whorl_gs_begin(gs, stream, data));
   return whorl_gs_end(gs, stream, data);

@@ -30,4 +30,7 @@ struct whorl_gs {
   wh_gs_lists halo_entries; /* of each node of the halo */
 };
 
+/* Lets the messages of an exchange under way arrive, and touches no points: they may be gone. */
+void wh_gs_abandon(whorl_gs *gs);
+
 #endif

@@ -40,7 +40,8 @@ static void devices_are_described(void **state) {
   REQUIRE((whorl_cuda_version(WHORL_CUDA_RUNTIME) >= 12000) == WH_CUDA);
   REQUIRE((whorl_cuda_version(WHORL_CUDA_COMPILER) >= 12000) == WH_CUDA);
   REQUIRE(count == 0 || whorl_cuda_version(WHORL_CUDA_DRIVER) >= 12000);
-  REQUIRE(whorl_context_device(ctx) == (ctx->backend == WHORL_BACKEND_CUDA ? ctx->rank % count : WHORL_HOST));
+  REQUIRE(whorl_context_device(ctx) ==
+          (ctx->backend == WHORL_BACKEND_CUDA && count ? ctx->rank % count : WHORL_HOST));
 }
 
 static void bad_options_fail_on_every_rank(void **state) {
