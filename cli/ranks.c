@@ -12,6 +12,9 @@ static void prepare_single_rank(void) {
   if (getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("SLURM_STEP_ID"))
     return;
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  /* Without the daemon, all lone processes would share one session folder and remove it under each other. */
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+  setenv("OMPI_MCA_sharedfp", "^sm", 0); /* it needs that folder */
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
 }
