@@ -4,6 +4,9 @@
 
 #include "mesh/mesh.h"
 
+/* Of a folder and a series' name together. Open MPI 4 overruns a buffer of 256 bytes on longer paths. */
+enum { WH_FLD_MAX_PATH = 220 };
+
 /* Each field is on the host, as [element][k][j][i] over this rank's elements. */
 typedef struct {
   int nq;

@@ -67,10 +67,9 @@ whorl_status wh_case_read_output(wh_case *c) {
                                    .mesh_in_all_files = wh_flag(fluid, "output_mesh_in_all_files")};
   /* The name becomes part of a C format in the index file, which readers split at blanks. */
   const char *name = c->output.name;
-  if (!*name || strlen(name) > 200 || strpbrk(name, "/% \t\r\n") || strcmp(name, "bdry") == 0)
+  if (!*name || strpbrk(name, "/% \t\r\n") || strcmp(name, "bdry") == 0)
     return WH_CASE_FAULT(
-        c,
-        "case.fluid.output_filename: must be 1 to 200 characters, with no /, %% or blank, and not \"bdry\"");
+        c, "case.fluid.output_filename: must be a name other than \"bdry\", with no /, %% or blank");
   warn_of_lacking(c, root, fluid);
   WH_CHECK(read_field_schedule(c, fluid));
   json_object *components = wh_member(root, "simulation_components");

@@ -35,9 +35,12 @@ static int64_t mesh_checksum(const wh_mesh *mesh) {
 
 static whorl_status create_and_lock(wh_folder *folder) {
   char path[PATH_MAX];
-  /* Leaves room for the names of the files. */
-  if (snprintf(path, sizeof path, "%s/" OWNER_FILE, folder->path) > PATH_MAX - 2 * NAME_MAX)
-    return WH_CASE_FAULT(folder->c, "the name of the output folder is too long: %.80s...", folder->path);
+  if (strlen(folder->path) + strlen(folder->c->output.name) > WH_FLD_MAX_PATH)
+    return WH_CASE_FAULT(
+        folder->c,
+        "the output folder and output_filename may have %d bytes together; try a relative path for %.80s...",
+        WH_FLD_MAX_PATH, folder->path);
+  snprintf(path, sizeof path, "%s/" OWNER_FILE, folder->path);
   for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
     if (mkdir(path, 0777) != 0 && errno != EEXIST) return fault(folder, "create");
