@@ -150,7 +150,7 @@ static whorl_status diverged(const whorl_simulation *sim, double cfl, const char
 static whorl_status advance(whorl_simulation *sim) {
   const wh_case *c = sim->c;
   whorl_progress *now = &sim->progress;
-  const double rate = wh_flow_now(sim->flow)->cfl_rate;
+  const double rate = fabs(wh_flow_now(sim->flow)->cfl_rate); /* the clock divides by it: never -0 */
   const bool first_variable = now->step == 0 && c->clock.fixed_step == 0;
   wh_clock_tick(&sim->clock, &c->clock, first_variable ? wh_first_cfl_rate(c, sim->mesh, rate) : rate);
   const double cfl = rate * sim->clock.dt;

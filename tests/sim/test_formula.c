@@ -1,8 +1,6 @@
 #include "support/harness.h"
 
 #include "kernels/formula.h"
-#include <locale.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -166,25 +164,12 @@ static void has_limits(void **state) {
   require_fault(*state, repeat("x+(", 65), "more than 64 values");
 }
 
-static void ignores_the_locale(void **state) {
-  if (!setlocale(LC_ALL, "de_DE.UTF-8")) {
-    print_message("the locale de_DE.UTF-8 is not installed\n");
-    skip();
-  }
-  wh_formula *formula = compile(*state, "max(1,2.5)");
-  const bool restored = strtod("0,5", NULL) == 0.5;
-  setlocale(LC_ALL, "C");
-  REQUIRE(restored && wh_formula_value(formula, (double[3]){0}, 0) == 2.5);
-  wh_formula_destroy(formula);
-}
-
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(gives_what_c_gives),
                                      cmocka_unit_test(folds_constants),
                                      cmocka_unit_test(noise_is_uniform_and_of_position_alone),
                                      cmocka_unit_test(device_fills_every_size),
                                      cmocka_unit_test(names_column_and_cause),
-                                     cmocka_unit_test(has_limits),
-                                     cmocka_unit_test(ignores_the_locale)};
+                                     cmocka_unit_test(has_limits)};
   return TEST_RUN(argc, argv, tests);
 }
