@@ -24,6 +24,8 @@ static const variant others[] = {{.from = 2, .to = 4},
                                  {.from = 11, .to = 8},
                                  {.from = 13, .to = 13},
                                  {.from = 16, .to = 16},
+                                 {.from = 8, .to = 11, .type = WHORL_FLOAT32},
+                                 {.from = 16, .to = 16, .type = WHORL_FLOAT32},
                                  {.from = 8, .to = 8, .listed = true},
                                  {.from = 8, .to = 1, .listed = true}};
 

@@ -4,13 +4,14 @@
 #include <omp.h>
 #include <string.h>
 
-enum { MOST_ROWS = 8, MOST_VECTORS = 3, LINE = 64, LARGEST_CUBE = WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ };
+enum { MOST_ROWS = 8, MOST_VECTORS = 4, LINE = 64, LARGEST_CUBE = WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ };
 enum { THREADED_VALUES = 1 << 15 }; /* less work than this is not worth waking threads for */
 enum { PACE_BITS = 8 };
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED(i, count) _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++) /* NOLINT: declares i   \
-                                                                                      */
+#define UNROLLED(i, count)                                                                                   \
+  _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++) /* NOLINT: declares i                            \
+                                                             */
 
 /* Fetches a later cube of u and of v at an even pace during the arithmetic on this one. Without it the core
  * would take turns at waiting for memory and at computing. */

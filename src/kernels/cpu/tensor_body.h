@@ -16,11 +16,12 @@ typedef struct {
 TARGET INLINE void NAME(tile)(int rows, int vectors, const NAME(product) * p, int row, int column) {
   const REAL *left = p->left + row * p->depth, *right = p->right + column;
   VECTOR sum[MOST_ROWS][MOST_VECTORS];
-  UNROLLED(r, rows) UNROLLED(c, vectors) sum[r][c] = left[r * p->depth] * ((const VECTOR *)right)[c];
-  for (int m = 1; m < p->depth; m++) {
-    right += p->right_stride;
+  UNROLLED(r, rows) UNROLLED(c, vectors) sum[r][c] = (VECTOR){0};
+  int m = 0;
+  do {
     UNROLLED(r, rows) UNROLLED(c, vectors) sum[r][c] += left[r * p->depth + m] * ((const VECTOR *)right)[c];
-  }
+    right += p->right_stride;
+  } while (++m < p->depth);
   REAL *out = p->out + row * p->out_stride + column;
   const int stride = p->out_stride;
   UNROLLED(r, rows) UNROLLED(c, vectors)((VECTOR *)(out + r * stride))[c] = sum[r][c];
@@ -43,8 +44,9 @@ TARGET INLINE void NAME(strip)(int rows, int vectors, const NAME(product) * p, i
 TARGET INLINE void NAME(multiply)(NAME(product) p, lookahead *ahead) {
   int vectors = (p.columns + LANES - 1) / LANES;
   for (; vectors >= 3 && vectors != 4; vectors -= 3) NAME(strip)(4, 3, &p, (vectors - 3) * LANES, ahead);
-  for (; vectors >= 2; vectors -= 2) NAME(strip)(4, 2, &p, (vectors - 2) * LANES, ahead);
-  if (vectors) NAME(strip)(8, 1, &p, 0, ahead);
+  if (vectors == 4) NAME(strip)(3, 4, &p, 0, ahead);
+  if (vectors == 2) NAME(strip)(4, 2, &p, 0, ahead);
+  if (vectors == 1) NAME(strip)(8, 1, &p, 0, ahead);
 }
 
 /* `a` is transposed, with rows of WH_MAX_NQ values. Writes up to a vector beyond the cube v. */
@@ -53,18 +55,20 @@ TARGET INLINE void NAME(cube)(int from, int to, const REAL *a, const REAL *b, co
   const int row = (to + LANES - 1) / LANES * LANES, plane = to * to;
   REAL *const first = work, *const second = work + from * from * row;
   NAME(multiply)((NAME(product)){u, a, first, from * from, to, from, WH_MAX_NQ, row}, &ahead);
-  for (int k = 0; k < from; k++)
-    NAME(multiply)
-    ((NAME(product)){b, first + k * from * row, second + k * plane, to, to, from, row, to}, &ahead);
+  for (int k = 0; k < from; k++) {
+    const NAME(product) along_j = {b, first + k * from * row, second + k * plane, to, to, from, row, to};
+    NAME(multiply)(along_j, &ahead);
+  }
   *(VECTOR *)(second + from * plane) = (VECTOR){0};
   NAME(multiply)((NAME(product)){c, second, v, to, plane, from, plane, plane}, &ahead);
 }
 
 TARGET static void NAME(range)(const wh_tensor_args *args, size_t begin, size_t end) {
   const int from = args->from, to = args->to;
+  const REAL *given_a = args->matrix[0], *b = args->matrix[1], *c = args->matrix[2], *u = args->u;
   const size_t in = (size_t)from * from * from, out = (size_t)to * to * to;
-  _Alignas(LINE) REAL a[WH_MAX_NQ * WH_MAX_NQ] = {0}, work[2 * LARGEST_CUBE + LANES],
-                                    last[LARGEST_CUBE + LANES];
+  _Alignas(LINE) REAL a[WH_MAX_NQ * WH_MAX_NQ] = {0};
+  _Alignas(LINE) REAL work[2 * LARGEST_CUBE + LANES], last[LARGEST_CUBE + LANES];
   const lookahead pace = plan_lookahead(from, to, sizeof(REAL), LANES);
   for (size_t entry = begin; entry < end; entry++) {
     REAL *const v = (REAL *)args->v + entry * out;
@@ -75,13 +79,10 @@ TARGET static void NAME(range)(const wh_tensor_args *args, size_t begin, size_t 
     }
     if (args->list || entry == begin)
       for (int i = 0; i < to; i++)
-        for (int m = 0; m < from; m++)
-          a[m * WH_MAX_NQ + i] = ((const REAL *)args->matrix[0])[start + i * from + m];
+        for (int m = 0; m < from; m++) a[m * WH_MAX_NQ + i] = given_a[start + i * from + m];
     const bool spills_out = (end - entry - 1) * out < (size_t)LANES;
-    NAME(cube)
-    (from, to, a, (const REAL *)args->matrix[1] + start, (const REAL *)args->matrix[2] + start,
-     (const REAL *)args->u + element * in, spills_out ? last : v, work,
-     aim_lookahead(pace, args, entry, end));
+    const lookahead ahead = aim_lookahead(pace, args, entry, end);
+    NAME(cube)(from, to, a, b + start, c + start, u + element * in, spills_out ? last : v, work, ahead);
     if (spills_out) memcpy(v, last, out * sizeof(REAL));
   }
 }

@@ -42,15 +42,22 @@ __device__ __forceinline__ void load(Real (&line)[From], const Real *in, int str
   for (int m = 0; m < From; m++) line[m] = in[m * stride];
 }
 
-template <int To, int From, typename Real, typename Matrices>
+/* Constants are fast only at addresses that the compiler knows, so for shared matrices the loop is unrolled
+ * to the largest size, and left early. Rows go in pairs, whose sums overlap in time. */
+template <int From, typename Real, typename Matrices>
 __device__ __forceinline__ void contract(const Matrices &matrices, int axis, size_t entry, int to,
                                          const Real (&line)[From], Real *out, int stride) {
-#pragma unroll(To ? To : Matrices::listed ? 1 : 2)
-  for (int n = 0; n < to; n++) {
-    Real sum = 0;
+  constexpr int ROWS = Matrices::listed ? 1 : 2;
+#pragma unroll(Matrices::listed ? 1 : WH_MAX_NQ)
+  for (int n = 0; n < WH_MAX_NQ; n += ROWS) {
+    if (n >= to) break;
+    Real sum[ROWS] = {};
 #pragma unroll
-    for (int m = 0; m < From; m++) sum += matrices.at(axis, entry * to * From, n * From + m) * line[m];
-    out[n * stride] = sum;
+    for (int m = 0; m < From; m++)
+      for (int r = 0; r < ROWS; r++)
+        sum[r] += matrices.at(axis, entry * to * From, (n + r) * From + m) * line[m];
+    for (int r = 0; r < ROWS; r++)
+      if (n + r < to) out[(n + r) * stride] = sum[r];
   }
 }
 
@@ -73,18 +80,18 @@ __global__ void __launch_bounds__(MOST_THREADS)
       load(line, (const Real *)a.u + (element * From + k) * From * From + i, From);
     else
       for (Real &value : line) value = NAN;
-    contract<To>(matrices, 1, first + cube, to, line, tiles + cube * s.tile + k * to * s.row + i, s.row);
+    contract(matrices, 1, first + cube, to, line, tiles + cube * s.tile + k * to * s.row + i, s.row);
   }
   __syncthreads();
   if (thread < cubes * From * to) {
     load(line, tiles + thread * s.row, 1);
-    contract<To>(matrices, 0, first + thread / (From * to), to, line, tiles + thread * s.row, 1);
+    contract(matrices, 0, first + thread / (From * to), to, line, tiles + thread * s.row, 1);
   }
   __syncthreads();
   if (const unsigned cube = thread / (to * to), point = thread % (to * to); cube < cubes) {
     load(line, tiles + cube * s.tile + point / to * s.row + point % to, to * s.row);
-    contract<To>(matrices, 2, first + cube, to, line, (Real *)a.v + (first + cube) * to * to * to + point,
-                 to * to);
+    contract(matrices, 2, first + cube, to, line, (Real *)a.v + (first + cube) * to * to * to + point,
+             to * to);
   }
 }
 
