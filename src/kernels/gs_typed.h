@@ -29,7 +29,13 @@ GS_INLINE void GS_NAME(combine_group)(int op, wh_gs_groups groups, wh_gs_view fr
   const int32_t write_end = write.start ? write.start[g + 1] : g + 1;
   int32_t r = read.start ? read.start[g] : g, w = write.start ? write.start[g] : g;
   GS_VALUE result = r < read_end ? *GS_NAME(listed)(from, read, r, field) : GS_NAME(identity)(op);
-  for (r++; r < read_end; r++) result = GS_NAME(combine)(op, result, *GS_NAME(listed)(from, read, r, field));
+  enum { AT_ONCE = 8 }; /* loads in flight, in a long list such as a sum over all ranks */
+  for (r++; read_end - r >= AT_ONCE; r += AT_ONCE) {
+    GS_VALUE next[AT_ONCE];
+    for (int k = 0; k < AT_ONCE; k++) next[k] = *GS_NAME(listed)(from, read, r + k, field);
+    for (int k = 0; k < AT_ONCE; k++) result = GS_NAME(combine)(op, result, next[k]);
+  }
+  for (; r < read_end; r++) result = GS_NAME(combine)(op, result, *GS_NAME(listed)(from, read, r, field));
   for (; w < write_end; w++) *GS_NAME(listed)(to, write, w, field) = result;
 }
 
