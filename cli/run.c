@@ -12,11 +12,15 @@ typedef struct {
 
 /* `settings` has room for every argument. */
 static bool parse_arguments(int argc, char **argv, const char **settings, request *r) {
-  static const struct option options[] = {
-      {"device", required_argument, NULL, 'd'}, {"transport", required_argument, NULL, 't'},
-      {"output", required_argument, NULL, 'o'}, {"steps", required_argument, NULL, 'n'},
-      {"set", required_argument, NULL, 's'},    {"strict", no_argument, NULL, 'w'},
-      {"fresh", no_argument, NULL, 'f'},        {0}};
+  static const struct option options[] = {{"device", required_argument, NULL, 'd'},
+                                          {"transport", required_argument, NULL, 't'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"steps", required_argument, NULL, 'n'},
+                                          {"set", required_argument, NULL, 's'},
+                                          {"strict", no_argument, NULL, 'w'},
+                                          {"fresh", no_argument, NULL, 'f'},
+                                          {"profile", no_argument, NULL, 'p'},
+                                          {0}};
   *r = (request){.steps = INT64_MAX, .options = {.size = sizeof r->options, .settings = settings}};
   bool good = true;
   for (int option; good && (option = cli_next_option(argc, argv, options)) != -1;) {
@@ -28,6 +32,7 @@ static bool parse_arguments(int argc, char **argv, const char **settings, reques
     case 's': settings[r->options.setting_count++] = optarg; break;
     case 'w': r->options.strict = true; break;
     case 'f': r->options.fresh = true; break;
+    case 'p': r->options.profile = true; break;
     default: good = false;
     }
   }
@@ -82,6 +87,7 @@ const cli_command cli_run = {
                "                    The value is JSON, or else a string; null removes the key\n"
                "  --strict          treat warnings as errors\n"
                "  --fresh           replace results of another case in the output folder\n"
+               "  --profile         print where the time of a step goes, kernel by kernel\n"
                "  --transport NAME  auto (the default), mpi, gpu-mpi, nccl or nvshmem\n",
     .parallel = true,
     .main = run_main};

@@ -17,6 +17,8 @@ typedef struct {
   int32_t setting_count;
   int32_t fresh;  /**< If not zero, results of another case in the output folder are replaced. */
   int32_t strict; /**< If not zero, a warning is an error. */
+  int32_t
+      profile; /**< If not zero, kernels are timed, and their table is logged when the run is destroyed. */
 } whorl_simulation_options;
 
 /** Where a run stands: the last row of its history.csv, or zeros for what no step has measured yet. Only the

@@ -22,6 +22,7 @@ struct whorl_context {
   struct whorl_stream *stream; /* the context's own */
   struct wh_device *device;
   struct wh_network *network;
+  struct wh_profile *profile; /* NULL unless kernels are being timed */
 };
 
 /* Needs `whorl_status st` and a label `done`. */

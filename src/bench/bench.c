@@ -13,9 +13,9 @@ static const struct {
   whorl_status (*run)(wh_bench *bench);
   int32_t elements; /* by default */
 } benchmarks[] = {
-    {"gs", wh_bench_gs, 32768},
-    {"tensor", wh_bench_tensor, 32768},
-    {"points", wh_bench_points, 32768},
+    {"gs", wh_bench_gs, 32768},          {"tensor", wh_bench_tensor, 32768},
+    {"points", wh_bench_points, 32768},  {"laplacian", wh_bench_laplacian, 32768},
+    {"kershaw", wh_bench_kershaw, 8000},
 };
 
 enum { BENCHMARKS = sizeof benchmarks / sizeof benchmarks[0] };

@@ -36,6 +36,8 @@ double wh_bench_random(uint64_t key);
 
 whorl_status wh_bench_gs(wh_bench *bench);
 whorl_status wh_bench_tensor(wh_bench *bench);
+whorl_status wh_bench_laplacian(wh_bench *bench);
+whorl_status wh_bench_kershaw(wh_bench *bench);
 whorl_status wh_bench_points(wh_bench *bench);
 
 #endif

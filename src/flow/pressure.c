@@ -3,7 +3,6 @@
 #include "flow/state.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { DEFAULT_PROJECTION = 8 };
 
@@ -94,6 +93,7 @@ whorl_status wh_pressure_step(wh_flow *flow) {
   form_residual(flow, impose);
 
   bool from_zero;
+  wh_profile_phase(flow->pool.ctx->profile, "pressure: first guess");
   if (!solver->multigrid || settings->projection_size == 0 || flow->steps <= settings->projection_hold)
     wh_projection_forget(&solver->projection);
   WH_CHECK(wh_projection_guess(&solver->projection, solver->residual, &from_zero));
@@ -107,6 +107,7 @@ whorl_status wh_pressure_step(wh_flow *flow) {
     task.sign = -1;
   }
   wh_cg_result result;
+  wh_profile_phase(flow->pool.ctx->profile, "pressure: solve");
   WH_CHECK(wh_cg_solve(solver->cg, &task, &result));
   const wh_pressure_update_args update = {
       wh_sweep_over(space, space->count), task.solution, solver->residual,

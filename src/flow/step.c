@@ -18,6 +18,7 @@ whorl_status wh_flow_measure(wh_flow *flow) {
   const wh_typed_space *typed = &space->typed[WHORL_FLOAT64];
   const wh_monitor_args args = {typed->on, flow->u[0], space->rows[0], space->rows[1]};
   typed->elements->monitor(space->stream, &args);
+  wh_mark(space, WHORL_FLOAT64, "monitor", &args);
   wh_reduce_rows(space, WHORL_FLOAT64, args.cfl_rows, WHORL_MAX, space->sums);
   wh_reduce_rows(space, WHORL_FLOAT64, args.energy_rows, WHORL_ADD, space->sums + 1);
   wh_allreduce(space->stream, space->sums, 1, WHORL_MAX);
@@ -40,15 +41,22 @@ static void add_curl(const wh_flow *flow, const double *source, double scale, co
 
 whorl_status wh_flow_step(wh_flow *flow, double dt, double time) {
   const wh_flow_settings *settings = &flow->settings;
+  wh_profile *profile = flow->pool.ctx->profile;
   wh_scheme_advance(&flow->scheme, settings->time_order, settings->substep_cfl > 0, dt);
+  wh_profile_phase(profile, "advection and history");
   wh_advance_explicit_terms(flow, time);
+  wh_profile_phase(profile, "pressure: right-hand side");
   add_curl(flow, NULL, 1, flow->u[0]);
   add_curl(flow, flow->force, -settings->viscosity, flow->work);
   wh_boundaries_evaluate(&flow->boundaries, time, flow->steps == 0);
   WH_CHECK(wh_pressure_step(flow));
+  wh_profile_phase(profile, "velocity");
   WH_CHECK(wh_velocity_step(flow));
+  wh_profile_phase(profile, "flow rate, CFL number and energy");
   WH_CHECK(wh_flow_rate_impose(flow));
   flow->steps++;
   flow->now.time = time;
-  return wh_flow_measure(flow);
+  const whorl_status st = wh_flow_measure(flow);
+  wh_profile_phase(profile, "output");
+  return st;
 }

@@ -49,13 +49,20 @@ whorl_status wh_velocity_solve(wh_flow *flow, const wh_cg_task *accuracy, const 
   }
 }
 
+/* The first residual is the error of extrapolation, about (w dt)^k of the velocity if that changes at the
+ * rate w. The error of the step is smaller by another factor w dt, and the solver's must be a small part of
+ * that. */
+static double default_reduction(const wh_flow *flow) {
+  const double error = flow->extrapolation_error / (flow->scheme.rate * wh_flow_speed(flow));
+  return flow->steps < 3 ? 1e-4 : fmax(1e-4, fmin(0.1 * pow(error, 1.0 / flow->scheme.order), 1e-2));
+}
+
 whorl_status wh_velocity_step(wh_flow *flow) {
   const wh_solver_settings *settings = &flow->settings.velocity_solver;
   wh_cg_task task = {.magnitude = wh_flow_speed(flow),
                      .goal = {settings->absolute_tolerance, settings->weighted_tolerance},
                      .max_iterations = settings->max_iterations};
-  /* The first residual is the error of extrapolation, which is one order in dt above that of the step. */
-  if (task.goal.plain == 0 && task.goal.weighted == 0) task.reduction = flow->steps < 3 ? 1e-4 : 1e-2;
+  if (task.goal.plain == 0 && task.goal.weighted == 0) task.reduction = default_reduction(flow);
   wh_cg_result result;
   WH_CHECK(wh_velocity_solve(flow, &task, flow->p, flow->u[0], &result));
   flow->extrapolation_error = result.first.weighted;

@@ -29,6 +29,7 @@ enum {
 /* A batch is `lanes` elements, whose values lie side by side: table[batch][value][point][lane]. */
 typedef struct {
   const int32_t *group; /* a WH_GROUP_ class, or the place of its first element among the curved ones */
+  int32_t curved;       /* elements in curved groups */
   const void *linear;
   const void *factors, *metrics; /* of curved elements, at the nodes */
 } wh_geometry;

@@ -99,6 +99,7 @@ wh_geometry wh_make_geometry(wh_pool *pool, const wh_mesh *mesh, const wh_refere
   }
   wh_geometry geometry = {
       .group = wh_pool_upload(pool, b.group, b.padded / WH_GROUP, sizeof *b.group, "element groups")};
+  geometry.curved = b.curved;
   geometry.linear = upload(&b, linear, "geometry of straight elements");
   geometry.factors = upload(&b, factors, "factors of curved elements");
   geometry.metrics = upload(&b, metrics, "metrics of curved elements");

@@ -1,6 +1,7 @@
 #include "sem/space.h"
 
 #include "sem/assemble.h"
+#include "sem/traffic.h"
 
 static size_t round_up(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
 
@@ -90,6 +91,13 @@ void wh_space_destroy(wh_space *space) {
   wh_pool_free(&space->pool);
 }
 
+void wh_mark(const wh_space *space, whorl_type type, const char *kernel, const void *args) {
+  wh_profile *profile = space->pool.ctx->profile;
+  if (profile)
+    wh_profile_mark(profile, kernel, space->reference.nq - 1,
+                    args ? wh_traffic(space, type, kernel, args) : 0);
+}
+
 static whorl_gs_data halo_data(const wh_space *space, whorl_type type, int fields) {
   return (whorl_gs_data){.size = sizeof(whorl_gs_data),
                          .values =
@@ -103,8 +111,8 @@ void wh_halo_begin(const wh_space *space, whorl_type type, int fields) {
   if (!space->halo) return;
   wh_collapse_args collapse = {space->on_nodes, fields, space->split};
   collapse.on.first = collapse.on.nodes.halo_start;
-  collapse.on.nodes.halo_start = space->count; /* their copies are not yet added */
-  WH_SWEEP(space, type, collapse, collapse);
+  collapse.on.nodes.halo_start = space->count;                   /* their copies are not yet added */
+  space->typed[type].sweeps->collapse(space->stream, &collapse); /* counts as part of the element kernel */
   const whorl_gs_data data = halo_data(space, type, fields);
   wh_stream_note(space->stream, whorl_gs_begin(space->halo, space->stream, &data));
 }

@@ -3,6 +3,7 @@
 #ifndef WH_SEM_SPACE_H
 #define WH_SEM_SPACE_H
 
+#include "device/profile.h"
 #include "gs/collective.h"
 #include "kernels/sweeps.h"
 #include "mesh/numbering.h"
@@ -59,12 +60,17 @@ void wh_give_scratch(wh_pool *pool, const wh_element_kernels *kernels, int m, wh
     (args).on.end = (space)->mesh->count;                                                                    \
     (space)->typed[type].elements->kernel((space)->stream, &(args));                                         \
     wh_halo_end(space, type, fields);                                                                        \
+    wh_mark(space, type, #kernel, &(args));                                                                  \
   } while (0)
 
 void wh_halo_begin(const wh_space *space, whorl_type type, int fields);
 void wh_halo_end(const wh_space *space, whorl_type type, int fields);
 
-#define WH_SWEEP(space, type, kernel, args) (space)->typed[type].sweeps->kernel((space)->stream, &(args))
+#define WH_SWEEP(space, type, kernel, args)                                                                  \
+  ((space)->typed[type].sweeps->kernel((space)->stream, &(args)), wh_mark(space, type, #kernel, &(args)))
+
+/* Tells the profile, if there is one, that this kernel has just been launched. `args` may be NULL. */
+void wh_mark(const wh_space *space, whorl_type type, const char *kernel, const void *args);
 
 /* A sweep over plain items, all of which count in sums. */
 wh_sweep wh_sweep_over(const wh_space *space, int32_t count);

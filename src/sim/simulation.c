@@ -2,13 +2,15 @@
 #include <whorl/simulation.h>
 
 #include "base/sized.h"
+#include "device/profile.h"
 #include "io/mesh_file.h"
 #include "sim/first_step.h"
 #include "sim/outputs.h"
 #include <math.h>
 #include <stdlib.h>
 
-enum { FULLY_REPORTED = 10 }; /* unconverged solves */
+enum { FULLY_REPORTED = 10 };  /* unconverged solves */
+enum { UNTYPICAL_STEPS = 50 }; /* at the start; the profile of a longer run leaves them out */
 
 struct whorl_simulation {
   whorl_context *ctx;
@@ -20,7 +22,7 @@ struct whorl_simulation {
   wh_clock clock;
   whorl_progress progress;
   double last_step_end; /* by MPI_Wtime */
-  bool strict, failed;
+  bool strict, failed, profiles;
   int earlier_warnings; /* on the context, before this simulation */
   bool has_converged;   /* all solves of some step have */
   int64_t unconverged;  /* solves so far */
@@ -101,7 +103,8 @@ whorl_status whorl_simulation_create(whorl_context *ctx, const char *case_file,
                         : wh_fail(ctx, WHORL_ERR_MEMORY, "out of memory for a simulation");
   st = wh_agree(ctx, st);
   if (sim && st == WHORL_OK) {
-    *sim = (whorl_simulation){.ctx = ctx, .strict = chosen.strict, .earlier_warnings = ctx->warnings};
+    *sim = (whorl_simulation){
+        .ctx = ctx, .strict = chosen.strict, .profiles = chosen.profile, .earlier_warnings = ctx->warnings};
     st = set_up(sim, case_file, &chosen);
   }
   if (st == WHORL_OK)
@@ -113,6 +116,9 @@ whorl_status whorl_simulation_create(whorl_context *ctx, const char *case_file,
 
 void whorl_simulation_destroy(whorl_simulation *simulation) {
   if (!simulation) return;
+  const int64_t steps = simulation->clock.step;
+  if (simulation->profiles)
+    wh_profile_end(simulation->ctx->profile, steps > UNTYPICAL_STEPS ? steps - UNTYPICAL_STEPS : steps);
   wh_outputs_close(&simulation->outputs);
   wh_folder_release(&simulation->folder);
   wh_flow_destroy(simulation->flow);
@@ -151,6 +157,10 @@ static whorl_status advance(whorl_simulation *sim) {
   const wh_case *c = sim->c;
   whorl_progress *now = &sim->progress;
   const double rate = fabs(wh_flow_now(sim->flow)->cfl_rate); /* the clock divides by it: never -0 */
+  if (sim->profiles && (now->step == 0 || now->step == UNTYPICAL_STEPS)) {
+    wh_profile_end(sim->ctx->profile, 0);
+    WH_CHECK(wh_agree(sim->ctx, wh_profile_start(sim->ctx)));
+  }
   const bool first_variable = now->step == 0 && c->clock.fixed_step == 0;
   wh_clock_tick(&sim->clock, &c->clock, first_variable ? wh_first_cfl_rate(c, sim->mesh, rate) : rate);
   const double cfl = rate * sim->clock.dt;

@@ -189,8 +189,8 @@ static bool judge(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r) {
 
 whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result) {
   const wh_space *space = cg->problem.space;
-  const bool records =
-      wh_network_can_record(space->pool.ctx) && (is_jacobi(cg) || cg->problem.preconditioner.can_record);
+  const bool records = !space->pool.ctx->profile && wh_network_can_record(space->pool.ctx) &&
+                       (is_jacobi(cg) || cg->problem.preconditioner.can_record);
   /* A correction is a small part of the solution, and the squares of both must stay in range. */
   const double gain = cg->problem.type == WHORL_FLOAT32 ? 1e6 / task->magnitude : 1;
   wh_cg_args a = cg->args;

@@ -122,6 +122,7 @@ static void cycle(void *data, const double *coefficients) {
     wh_level_take_source(lower);
   }
   wh_coarse_solve(mg->coarse, mg->level[last].b, mg->level[last].x);
+  wh_mark(mg->level[last].space, WHORL_FLOAT32, "coarse solve", NULL);
   for (int l = last - 1; l >= 0; l--) {
     const wh_level *upper = &mg->level[l], *lower = upper + 1;
     wh_transfer_args up = transfer(mg, l, lower, upper, lower->x);

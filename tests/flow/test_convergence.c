@@ -2,7 +2,7 @@
 #include "flow/problem.h"
 
 static void kovasznay_converges_spectrally(void **state) {
-  double before = 1;
+  double before = 1, pressure_before = INFINITY;
   for (int order = 3; order <= 11; order += 2) {
     const problem p = kovasznay(order);
     run r = start(*state, &p);
@@ -10,11 +10,12 @@ static void kovasznay_converges_spectrally(void **state) {
     const double error = velocity_error(&r);
     print_message("order %2d: %.2e in u, %.2e in p\n", order, error, pressure_error(&r, true));
     REQUIRE(error < before / 10);
-    REQUIRE(pressure_error(&r, true) < 30 * error);
+    REQUIRE(pressure_error(&r, true) < pressure_before / 10);
+    pressure_before = pressure_error(&r, true);
     before = error;
     finish(&r);
   }
-  REQUIRE(before < 1e-7);
+  REQUIRE(before < 1e-7 && pressure_before < 1e-6);
 }
 
 /* Starts with steps so short that the lower orders of the first two leave no trace. */
@@ -79,17 +80,24 @@ static problem quick_eddy(int time_order) {
   return p;
 }
 
+static problem quick_cube(int time_order) {
+  problem p = ethier_steinman(11);
+  p.map[0] = p.map[1] = p.map[2] = NULL;
+  p.settings.time_order = time_order;
+  p.settings.pressure_solver.iterative = p.settings.velocity_solver.iterative = false;
+  return p;
+}
+
 static void each_scheme_has_its_order_in_time(void **state) {
   for (int time_order = 1; time_order <= 3; time_order++) {
-    const problem p = quick_eddy(time_order);
-    require_order_in_time(*state, &p, 0.008, 0.2);
+    /* At second order the leading errors in pure advection cancel, so that gets a flow that also decays. */
+    const problem p = time_order == 2 ? quick_cube(2) : quick_eddy(time_order);
+    require_order_in_time(*state, &p, time_order == 2 ? 0.004 : 0.008, time_order == 2 ? 0.1 : 0.2);
   }
 }
 
 static void third_order_holds_with_moving_boundary_values(void **state) {
-  problem p = ethier_steinman(11);
-  p.map[0] = p.map[1] = p.map[2] = NULL;
-  p.settings.pressure_solver.iterative = p.settings.velocity_solver.iterative = false;
+  const problem p = quick_cube(3);
   require_order_in_time(*state, &p, 0.004, 0.1);
 }
 

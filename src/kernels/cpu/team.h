@@ -46,6 +46,7 @@ WH_BODY wh_lanes *wh_column(wh_lanes *columns, int field, int n, int i, int j) {
 }
 
 WH_BODY void wh_sync(void) {}
+WH_BODY void wh_reload(void) { __asm__ volatile("" ::: "memory"); }
 WH_BODY int32_t wh_batch(wh_team t) { return t.element / WH_LANES; }
 WH_BODY wh_real *wh_lane(wh_lanes *value, int lane) { return (wh_real *)value + lane; }
 

@@ -28,6 +28,7 @@ WH_BODY wh_lanes *wh_column(wh_lanes *columns, int field, int, int, int) {
   return columns + field * WH_MAX_FINE;
 }
 WH_BODY void wh_sync() { __syncthreads(); }
+WH_BODY void wh_reload() { __syncwarp(); } // the compiler must read tiles anew; all threads call it
 WH_BODY int32_t wh_batch(wh_team t) { return min(t.element, t.end - 1); }
 WH_BODY wh_real *wh_lane(wh_lanes *value, int) { return value; }
 

@@ -68,7 +68,7 @@ WH_BODY void helmholtz_fields(wh_team t, int nq, const wh_real *basis, const wh_
 
 WH_SIZES wh_needs helmholtz_needs(int nq, int m) {
   (void)m;
-  const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq), WH_BITS == 32 ? 72 : 128};
+  const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq), WH_BITS == 32 ? 80 : 128};
   return needs;
 }
 
@@ -80,7 +80,7 @@ WH_BODY void helmholtz_body(wh_team t, int nq, int m, const wh_real *basis, cons
 
 WH_SIZES wh_needs laplacian_needs(int nq, int m) {
   wh_needs needs = helmholtz_needs(nq, m);
-  needs.registers = WH_BITS == 32 ? 56 : 96;
+  needs.registers = WH_BITS == 32 ? 64 : 96;
   return needs;
 }
 

@@ -112,7 +112,7 @@ WH_BODY void schwarz_body(wh_team t, int nq, int m, const wh_real *basis, const 
     to_modes(n, along_r, values, modes);
     WH_UNROLL
     for (int i = 0; i < n; i++) modes[i] *= wh_reciprocal(along_r[n * n + i] + across);
-    __asm__ volatile("" ::: "memory"); /* load the matrix again: it does not fit in registers */
+    wh_reload(); /* the matrix does not fit in registers */
     from_modes(n, along_r, modes, values);
     wh_store(wh_along(WH_R, tile, n, j, k), nq, values);
   }
