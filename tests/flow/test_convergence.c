@@ -74,7 +74,7 @@ static void require_order_in_time(whorl_context *ctx, const problem *p, double d
 
 static problem quick_eddy(int time_order) {
   problem p = walsh_eddy(9);
-  p.source.box.elements[0] = p.source.box.elements[1] = 5;
+  p.source.box.elements[0] = p.source.box.elements[1] = 7;
   p.settings.time_order = time_order;
   p.settings.pressure_solver.iterative = p.settings.velocity_solver.iterative = false;
   return p;
