@@ -1,6 +1,5 @@
 #include "sim/outputs.h"
 
-#include "io/fld.h"
 #include "sim/boundary_file.h"
 #include <string.h>
 
@@ -22,31 +21,6 @@ static whorl_status append_history(wh_outputs *outputs, const whorl_progress *no
                         state->pressure.last_residual,
                         state->velocity.last_residual};
   return wh_agree(outputs->mesh->ctx, wh_csv_append(&outputs->history, row, sizeof row / sizeof *row));
-}
-
-static whorl_status write_fields(wh_outputs *outputs, const whorl_progress *now) {
-  const wh_case *c = outputs->folder->c;
-  const int nq = c->flow.order + 1;
-  wh_pool pool = {.ctx = c->ctx};
-  double *field[4];
-  for (int i = 0; i < 4; i++)
-    field[i] = wh_pool_host(&pool, outputs->mesh->count, sizeof(double) * nq * nq * nq, "output field");
-  const wh_fld fields = {.nq = nq,
-                         .is_double = c->output.is_double,
-                         .time = now->time,
-                         .step = now->step,
-                         .has_coordinates = outputs->field_files == 0 || c->output.mesh_in_all_files,
-                         .has_velocity = true,
-                         .has_pressure = true,
-                         .velocity = {field[WH_FIELD_U], field[WH_FIELD_V], field[WH_FIELD_W]},
-                         .pressure = field[WH_FIELD_P]};
-  whorl_status st;
-  WH_TRY(wh_agree(c->ctx, pool.status));
-  for (int i = 0; i < 4; i++) WH_TRY(wh_flow_read(outputs->flow, (wh_flow_field)i, field[i]));
-  st = wh_fld_write(outputs->mesh, &fields, outputs->folder->path, c->output.name, outputs->field_files++);
-done:
-  wh_pool_free(&pool);
-  return st;
 }
 
 /* Adds to nine columns: the total, the part of the pressure and that of viscosity. */
@@ -95,7 +69,12 @@ static whorl_status open_force(wh_outputs *outputs, const wh_force_settings *set
 whorl_status wh_outputs_open(const wh_folder *folder, const wh_mesh *mesh, wh_flow *flow,
                              wh_outputs *outputs) {
   const wh_case *c = folder->c;
-  *outputs = (wh_outputs){folder, mesh, flow, .pool = {.ctx = c->ctx}, .field_schedule = c->output.schedule};
+  *outputs = (wh_outputs){folder,
+                          mesh,
+                          flow,
+                          .pool = {.ctx = c->ctx},
+                          .field_schedule = c->output.schedule,
+                          .fields = {folder, mesh, flow, 0}};
   outputs->force = wh_pool_host(&outputs->pool, c->force_count, sizeof *outputs->force, "force tables");
   whorl_status st = outputs->pool.status;
   if (st == WHORL_OK)
@@ -118,7 +97,7 @@ whorl_status wh_outputs_write(wh_outputs *outputs, const whorl_progress *now) {
     const bool due = force->settings->with_fields ? fields_due : fires(&force->schedule, now);
     if (due && now->step > 0) WH_CHECK(write_force(outputs, force, now)); /* the start has no pressure yet */
   }
-  return fields_due ? write_fields(outputs, now) : WHORL_OK;
+  return fields_due ? wh_field_output_write(&outputs->fields, now) : WHORL_OK;
 }
 
 void wh_outputs_close(wh_outputs *outputs) {

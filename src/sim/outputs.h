@@ -3,7 +3,7 @@
 #define WH_SIM_OUTPUTS_H
 
 #include "io/csv.h"
-#include "sim/folder.h"
+#include "sim/field_output.h"
 #include <whorl/simulation.h>
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
   wh_flow *flow;
   wh_pool pool;
   wh_schedule field_schedule;
-  int32_t field_files; /* written so far */
+  wh_field_output fields;
   wh_csv history;
   wh_force_output *force;
   int32_t force_count;
