@@ -3,7 +3,7 @@
 #ifndef WH_FLOW_FLOW_H
 #define WH_FLOW_FLOW_H
 
-#include "mesh/mesh.h"
+#include "sem/space.h"
 
 typedef struct wh_flow wh_flow;
 
@@ -68,7 +68,23 @@ whorl_status wh_flow_step(wh_flow *flow, double dt, double time);
 
 const wh_flow_state *wh_flow_now(const wh_flow *flow);
 
-typedef enum { WH_FIELD_U, WH_FIELD_V, WH_FIELD_W, WH_FIELD_P } wh_flow_field;
+const wh_space *wh_flow_space(const wh_flow *flow);
+
+/* Fields are numbered: these four, then the scalars in the order of the case, then the eddy viscosities. */
+enum { WH_FIELD_U, WH_FIELD_V, WH_FIELD_W, WH_FIELD_P, WH_FIRST_SCALAR };
+typedef int32_t wh_flow_field;
+
+/* These are not collective. The names are "u", "v", "w", "p", and those that the case gives. */
+int32_t wh_flow_field_count(const wh_flow *flow);
+int32_t wh_flow_scalar_count(const wh_flow *flow);
+const char *wh_flow_field_name(const wh_flow *flow, wh_flow_field field);
+wh_flow_field wh_flow_find_field(const wh_flow *flow, const char *name); /* -1 if there is none */
+
+/* A field as the user should see it: a vector of the flow's space on the device, valid until the next step.
+ * The pressure includes the density, and has zero mean if no boundary fixes it. u, v and w lie
+ * space->stride apart. Between steps, anyone may use the space's split vector, rows and sums, and so may
+ * this. */
+whorl_status wh_flow_values(wh_flow *flow, wh_flow_field field, const double **values);
 
 /* Copies a field to the host, as [element][k][j][i] over this rank's elements. */
 whorl_status wh_flow_read(wh_flow *flow, wh_flow_field field, double *values);

@@ -45,7 +45,8 @@ struct wh_flow {
   wh_scheme scheme;
   double *u[3];    /* newest first; once a step has extrapolated, u[0] is the velocity that it solves for */
   double *term[2]; /* the explicit terms of earlier steps, times the mass */
-  double *p;
+  double *p;       /* divided by the density */
+  double *shown_p;
   double *force;              /* all that is known of the momentum equation, times the mass */
   double *work;               /* three fields */
   double extrapolation_error; /* the weighted first residual of the last velocity solve */
