@@ -14,15 +14,6 @@ typedef struct {
 } wh_condition;
 
 typedef struct {
-  const char *zone_id, *title;
-  bool *zones; /* for each zone of the mesh, whether it is meant */
-  double centre[3], scale;
-  bool long_print;
-  bool with_fields; /* is due when they are written, whatever the schedule */
-  wh_schedule schedule;
-} wh_force_settings;
-
-typedef struct {
   const char *folder, *name;
   bool is_double, at_end, boundary, mesh_in_all_files;
   wh_schedule schedule;
@@ -40,8 +31,9 @@ typedef struct {
   bool strict_convergence, allow_stabilization;
   wh_condition *condition; /* in the order of the file */
   int32_t *zone_condition; /* for each zone of the mesh, an index into them */
-  wh_force_settings *force;
-  int32_t force_count;
+  struct wh_component *component;
+  int32_t component_count;
+  const struct wh_claim *claims; /* the names of the components' files */
 } wh_case;
 
 /* Collective. Each setting is "key=value", with a key below "case". What depends on zones is left open. */
@@ -49,7 +41,7 @@ whorl_status wh_case_read(whorl_context *ctx, const char *path, const char *cons
                           int setting_count, wh_case **out);
 void wh_case_destroy(wh_case *c); /* Accepts NULL. */
 
-/* Collective. Gives each zone of the mesh its one condition, and each force its zones. */
+/* Collective. Gives each zone of the mesh its one condition, and reads the components. */
 whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh);
 
 /* For the files that read a part of the case. */
@@ -59,6 +51,14 @@ whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh);
 /* These two give what lives as long as the case. On failure they return NULL, and leave c->pool.status. */
 WH_PRINTF(2) const char *wh_case_text(wh_case *c, const char *format, ...);
 const wh_formula *wh_case_formula(wh_case *c, const char *text);
+
+/* `key` names the place of `value`, which may be missing. */
+whorl_status wh_case_read_schedule(wh_case *c, const char *control, json_object *value, const char *key,
+                                   wh_schedule *schedule);
+
+/* Sets for each zone of the mesh whether `id`, a label or a name, means it. A message begins with `key`. */
+whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id, const char *key,
+                                bool **zones);
 
 whorl_status wh_case_read_flow(wh_case *c);
 whorl_status wh_case_read_output(wh_case *c);

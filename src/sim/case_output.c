@@ -4,9 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-/* `key` names the place of `value`, which may be missing. */
-static whorl_status read_schedule(wh_case *c, const char *control, json_object *value, const char *key,
-                                  wh_schedule *schedule) {
+whorl_status wh_case_read_schedule(wh_case *c, const char *control, json_object *value, const char *key,
+                                   wh_schedule *schedule) {
   *schedule = (wh_schedule){.kind = WH_NEVER};
   if (strcmp(control, "never") == 0) return WHORL_OK;
   const double number = json_object_get_double(value);
@@ -22,27 +21,12 @@ static whorl_status read_schedule(wh_case *c, const char *control, json_object *
 static whorl_status read_field_schedule(wh_case *c, json_object *fluid) {
   const char *control = wh_text(fluid, "output_control");
   json_object *value = wh_member(fluid, "output_value"), *samples = wh_member(c->checked.root, "nsamples");
-  if (control) return read_schedule(c, control, value, "fluid.output_value", &c->output.schedule);
+  if (control) return wh_case_read_schedule(c, control, value, "fluid.output_value", &c->output.schedule);
   if (value)
     return WH_CASE_FAULT(c, "case.fluid.output_value: requires output_control, to say what it counts");
-  if (samples) return read_schedule(c, "nsamples", samples, "nsamples", &c->output.schedule);
+  if (samples) return wh_case_read_schedule(c, "nsamples", samples, "nsamples", &c->output.schedule);
   c->output.schedule.kind = WH_ONCE;
   return WHORL_OK;
-}
-
-static whorl_status read_force(wh_case *c, json_object *entry, int index, wh_force_settings *force) {
-  force->zone_id = wh_text(entry, "zone_id");
-  force->title = wh_text(entry, "zone_name");
-  if (!force->title) force->title = wh_case_text(c, "Zone %s", force->zone_id);
-  for (int i = 0; i < 3; i++)
-    force->centre[i] = json_object_get_double(wh_item(wh_member(entry, "center"), i));
-  force->scale = wh_number(entry, "scale");
-  force->long_print = wh_flag(entry, "long_print");
-  force->with_fields = wh_text_is(entry, "compute_control", "fluid_output");
-  const char *key = wh_case_text(c, "simulation_components[%d].compute_value", index);
-  if (force->with_fields || !key) return c->pool.status;
-  return read_schedule(c, wh_text(entry, "compute_control"), wh_member(entry, "compute_value"), key,
-                       &force->schedule);
 }
 
 static void warn_of_lacking(wh_case *c, json_object *root, json_object *fluid) {
@@ -71,12 +55,5 @@ whorl_status wh_case_read_output(wh_case *c) {
     return WH_CASE_FAULT(
         c, "case.fluid.output_filename: must be a name other than \"bdry\", with no /, %% or blank");
   warn_of_lacking(c, root, fluid);
-  WH_CHECK(read_field_schedule(c, fluid));
-  json_object *components = wh_member(root, "simulation_components");
-  c->force = wh_pool_host(&c->pool, wh_length(components), sizeof *c->force, "forces");
-  WH_CHECK(c->pool.status);
-  for (int i = 0; i < wh_length(components); i++)
-    if (wh_text_is(wh_item(components, i), "type", "force_torque"))
-      WH_CHECK(read_force(c, wh_item(components, i), i, &c->force[c->force_count++]));
-  return WHORL_OK;
+  return read_field_schedule(c, fluid);
 }

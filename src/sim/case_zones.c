@@ -1,5 +1,5 @@
 /* Matches the labels and names that a case gives with the zones of its mesh. */
-#include "sim/case.h"
+#include "sim/component.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -29,17 +29,17 @@ static description describe_zones(const wh_zone *zone, int32_t count) {
 static whorl_status require_zone(wh_case *c, const wh_mesh *mesh, const char *id, const char *key) {
   for (int32_t z = 0; z < mesh->zone_count; z++)
     if (is_meant(&mesh->zone[z], id)) return WHORL_OK;
-  return WH_CASE_FAULT(c, "case.%s: the mesh has no zone \"%.80s\". Periodic sides are no zones; it has: %s",
-                       key, id, describe_zones(mesh->zone, mesh->zone_count).text);
+  return WH_CASE_FAULT(c, "%s: the mesh has no zone \"%.80s\". Periodic sides are no zones; it has: %s", key,
+                       id, describe_zones(mesh->zone, mesh->zone_count).text);
 }
 
 static whorl_status assign_condition(wh_case *c, const wh_mesh *mesh, const char *id, int condition) {
   char key[64];
-  snprintf(key, sizeof key, "fluid.boundary_conditions[%d].zone_indices", condition);
+  snprintf(key, sizeof key, "case.fluid.boundary_conditions[%d].zone_indices", condition);
   for (int32_t z = 0; z < mesh->zone_count; z++) {
     if (!is_meant(&mesh->zone[z], id)) continue;
     if (c->zone_condition[z] != NO_CONDITION && c->zone_condition[z] != condition)
-      return WH_CASE_FAULT(c, "case.%s: zone %s already has a condition, in entry %d", key,
+      return WH_CASE_FAULT(c, "%s: zone %s already has a condition, in entry %d", key,
                            describe_zones(&mesh->zone[z], 1).text, c->zone_condition[z]);
     c->zone_condition[z] = condition;
   }
@@ -67,15 +67,16 @@ static whorl_status bind_conditions(wh_case *c, const wh_mesh *mesh) {
   return WHORL_OK;
 }
 
-static whorl_status bind_force(wh_case *c, const wh_mesh *mesh, wh_force_settings *force) {
-  force->zones = wh_pool_host(&c->pool, mesh->zone_count, sizeof *force->zones, "zones of a force");
+whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id, const char *key,
+                                bool **zones) {
+  *zones = wh_pool_host(&c->pool, mesh->zone_count, sizeof **zones, "chosen zones");
   WH_CHECK(c->pool.status);
-  for (int32_t z = 0; z < mesh->zone_count; z++) force->zones[z] = is_meant(&mesh->zone[z], force->zone_id);
-  return require_zone(c, mesh, force->zone_id, "simulation_components: zone_id of force_torque");
+  for (int32_t z = 0; z < mesh->zone_count; z++) (*zones)[z] = is_meant(&mesh->zone[z], id);
+  return require_zone(c, mesh, id, key);
 }
 
 whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh) {
   whorl_status st = bind_conditions(c, mesh);
-  for (int32_t i = 0; i < c->force_count && st == WHORL_OK; i++) st = bind_force(c, mesh, &c->force[i]);
+  if (st == WHORL_OK) st = wh_components_read(c, mesh);
   return wh_case_agree(c, st);
 }

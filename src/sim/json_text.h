@@ -31,6 +31,10 @@ static inline const char *wh_text(json_object *object, const char *key) {
 static inline int wh_length(json_object *array) { return array ? (int)json_object_array_length(array) : 0; }
 static inline json_object *wh_item(json_object *array, int i) { return json_object_array_get_idx(array, i); }
 
+static inline void wh_triple(json_object *object, const char *key, double values[3]) {
+  for (int i = 0; i < 3; i++) values[i] = json_object_get_double(wh_item(wh_member(object, key), i));
+}
+
 bool wh_text_is(json_object *object, const char *key, const char *text);
 
 #endif

@@ -69,7 +69,7 @@ static whorl_status start_flow(whorl_simulation *sim) {
   if (!isfinite(sim->progress.energy))
     return WH_CASE_FAULT(c, "%s: case.fluid.initial_condition: the velocity is not finite everywhere",
                          c->path);
-  return refuse_warnings(sim);
+  return WHORL_OK;
 }
 
 static whorl_status set_up(whorl_simulation *sim, const char *path, const whorl_simulation_options *options) {
@@ -77,8 +77,10 @@ static whorl_status set_up(whorl_simulation *sim, const char *path, const whorl_
   WH_CHECK(wh_folder_claim(sim->c, sim->mesh, options->fresh, &sim->folder));
   describe(sim);
   WH_CHECK(start_flow(sim));
+  WH_CHECK(wh_outputs_create(sim->c, &sim->folder, sim->mesh, sim->flow, &sim->outputs));
+  WH_CHECK(refuse_warnings(sim));
   WH_CHECK(wh_folder_start_over(&sim->folder));
-  WH_CHECK(wh_outputs_open(&sim->folder, sim->mesh, sim->flow, &sim->outputs));
+  WH_CHECK(wh_outputs_open(&sim->outputs));
   WH_CHECK(wh_outputs_write(&sim->outputs, &sim->progress));
   sim->last_step_end = MPI_Wtime();
   return WHORL_OK;

@@ -120,7 +120,6 @@ static void reads_forcing_and_schedules(void **state) {
   REQUIRE(c->flow.flow_rate.direction == 3 && c->flow.flow_rate.value == 1.5 &&
           c->flow.flow_rate.is_bulk_velocity);
   REQUIRE(c->output.schedule.kind == WH_BY_TIME && c->output.schedule.interval == 0.25);
-  REQUIRE(c->force_count == 1 && c->force->schedule.kind == WH_BY_STEPS && c->force->schedule.interval == 10);
   wh_case_destroy(c);
 }
 
@@ -307,7 +306,7 @@ static void gives_each_zone_one_condition(void **state) {
       {"fluid.boundary_conditions[2].zone_indices=[3, 4, `zmin`]",
        "[2].zone_indices: the mesh has no zone \"zmin\""},
       {"simulation_components=[{`type`: `force_torque`, `zone_id`: 9}]",
-       "force_torque: the mesh has no zone \"9\""}};
+       "[0].zone_id: the mesh has no zone \"9\""}};
   for (size_t i = 0; i < COUNT(rows); i++) {
     wh_case *bad = read_case(ctx, channel, SETTINGS(rows[i][0]));
     REQUIRE_ERROR(ctx, wh_case_bind_zones(bad, mesh), WHORL_ERR_INPUT, rows[i][1]);

@@ -1,0 +1,171 @@
+#include "sim/component.h"
+
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <string.h>
+
+/* X(name) stands for wh_name_component. */
+/* clang-format off */
+#define TYPES(X) \
+  X(force_torque)
+/* clang-format on */
+
+#define DECLARE(name) extern const wh_component_type wh_##name##_component;
+TYPES(DECLARE)
+
+enum { MAX_COMPONENTS = 1024, MAX_NAME = 100 };
+
+static const wh_component_type *find_type(json_object *entry) {
+#define ADDRESS(name) &wh_##name##_component,
+  static const wh_component_type *const types[] = {TYPES(ADDRESS)};
+  for (size_t i = 0; i < sizeof types / sizeof types[0]; i++) // NOLINT(bugprone-sizeof-expression)
+    if (wh_text_is(entry, "type", types[i]->name)) return types[i];
+  return NULL;
+}
+
+/* A message begins with a key of the entry. */
+static whorl_status locate(const wh_component *self, whorl_status status) {
+  if (status == WHORL_ERR_INPUT)
+    wh_set_error(self->ctx, "case.simulation_components[%d].%s", self->index, whorl_last_error(self->ctx));
+  return status;
+}
+
+static whorl_status read_trigger(wh_component *self, const char *control, const char *value,
+                                 wh_trigger *trigger) {
+  if (!wh_member(self->entry, control)) return WHORL_OK;
+  *trigger = (wh_trigger){.with_fields = wh_text_is(self->entry, control, "fluid_output") ||
+                                         wh_text_is(self->entry, control, "global")};
+  const char *key = wh_case_text(self->c, "simulation_components[%d].%s", self->index, value);
+  if (trigger->with_fields || !key) return self->c->pool.status;
+  return wh_case_read_schedule(self->c, wh_text(self->entry, control), wh_member(self->entry, value), key,
+                               &trigger->schedule);
+}
+
+static whorl_status read_component(wh_component *self) {
+  self->state = wh_pool_host(&self->c->pool, 1, self->type->size, "component");
+  WH_CHECK(self->c->pool.status);
+  WH_CHECK(read_trigger(self, "compute_control", "compute_value", &self->compute));
+  self->output = self->compute;
+  if (wh_member(self->entry, "output_value") && !wh_member(self->entry, "output_control"))
+    return locate(self,
+                  WH_CASE_FAULT(self->c, "output_value: requires output_control, to say what it counts"));
+  WH_CHECK(read_trigger(self, "output_control", "output_value", &self->output));
+  return self->type->read ? locate(self, self->type->read(self)) : WHORL_OK;
+}
+
+whorl_status wh_components_read(wh_case *c, const wh_mesh *mesh) {
+  json_object *list = wh_member(c->checked.root, "simulation_components");
+  if (wh_length(list) > MAX_COMPONENTS)
+    return WH_CASE_FAULT(c, "case.simulation_components: there may be %d at most", MAX_COMPONENTS);
+  c->component = wh_pool_host(&c->pool, wh_length(list), sizeof *c->component, "components");
+  c->component_count = 0;
+  c->claims = NULL;
+  WH_CHECK(c->pool.status);
+  for (int i = 0; i < wh_length(list); i++) {
+    const wh_component_type *type = find_type(wh_item(list, i));
+    if (!type) continue;
+    wh_component *self = &c->component[c->component_count++];
+    *self = (wh_component){type, c->ctx, c, mesh, wh_item(list, i), i, .pool = {.ctx = c->ctx}};
+    WH_CHECK(read_component(self));
+  }
+  return WHORL_OK;
+}
+
+#define EACH(self, c)                                                                                        \
+  for (wh_component * (self) = (c)->component; (self) - (c)->component < (c)->component_count; (self)++)
+
+whorl_status wh_components_create(wh_case *c, const wh_folder *folder, wh_flow *flow, wh_fields *fields) {
+  EACH(self, c) {
+    self->folder = folder;
+    self->flow = flow;
+    self->fields = fields;
+    if (self->type->create) WH_CHECK(wh_case_agree(c, locate(self, self->type->create(self))));
+  }
+  return WHORL_OK;
+}
+
+whorl_status wh_components_open(wh_case *c) {
+  EACH(self, c) {
+    if (self->type->open) WH_CHECK(wh_agree(c->ctx, self->type->open(self)));
+  }
+  return WHORL_OK;
+}
+
+static bool fires(wh_trigger *trigger, const whorl_progress *now, bool fields_due) {
+  if (trigger->with_fields) return fields_due;
+  return wh_schedule_fires(&trigger->schedule, now->step, now->time - now->start_time - trigger->delay,
+                           now->dt);
+}
+
+whorl_status wh_components_step(wh_case *c, const whorl_progress *now, bool fields_due) {
+  EACH(self, c) {
+    const wh_due due = {fires(&self->compute, now, fields_due), fires(&self->output, now, fields_due)};
+    if (self->type->step && (due.compute || due.output || now->finished))
+      WH_CHECK(wh_agree(c->ctx, self->type->step(self, now, due)));
+  }
+  return WHORL_OK;
+}
+
+void wh_components_destroy(wh_case *c) {
+  EACH(self, c) {
+    if (self->state && self->type->destroy) self->type->destroy(self);
+    wh_pool_free(&self->pool);
+  }
+  c->component_count = 0;
+}
+
+typedef struct wh_claim {
+  const char *pattern;
+  const struct wh_claim *next;
+} wh_claim;
+
+bool wh_components_write(const wh_case *c, const char *file) {
+  for (const wh_claim *claim = c->claims; claim; claim = claim->next)
+    if (fnmatch(claim->pattern, file, 0) == 0) return true;
+  return false;
+}
+
+whorl_status wh_component_claim(wh_component *self, const char *key, const char *format, ...) {
+  wh_case *c = self->c;
+  char name[PATH_MAX];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(name, sizeof name, format, arguments);
+  va_end(arguments);
+  if (!*name || *name == '.' || strlen(name) > MAX_NAME || strpbrk(name, "/\\?[\t\r\n") ||
+      (strchr(name, '*') && !strchr(format, '*')))
+    return WH_CASE_FAULT(c, "%s: \"%.200s\" must be the plain name of a file, of %d bytes at most", key, name,
+                         MAX_NAME);
+  if (wh_components_write(c, name) || strcmp(name, WH_HISTORY_FILE) == 0)
+    return WH_CASE_FAULT(c, "%s: another output is also named \"%s\"", key, name);
+  wh_claim *claim = wh_pool_host(&c->pool, 1, sizeof *claim, "name of a result");
+  const char *kept = wh_case_text(c, "%s", name);
+  WH_CHECK(c->pool.status);
+  *claim = (wh_claim){kept, c->claims};
+  c->claims = claim;
+  if (!self->file) self->file = kept;
+  return WHORL_OK;
+}
+
+whorl_status wh_component_claim_series(wh_component *self, const char *key, const char *name) {
+  if (!*name || strpbrk(name, "% ") || !strcmp(name, WH_BOUNDARY_SERIES) ||
+      !strcmp(name, self->c->output.name))
+    return WH_CASE_FAULT(self->c, "%s: must be a name that no other output has, with no %% or blank", key);
+  if (!self->file) self->file = wh_case_text(self->c, "%s", name);
+  WH_CHECK(wh_component_claim(self, key, "%s0.nek5000", name));
+  return wh_component_claim(self, key, "%s0.f*", name);
+}
+
+whorl_status wh_component_claim_zone(wh_component *self, const char *prefix, bool **zones) {
+  static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+  const char *id = wh_text(self->entry, "zone_id");
+  WH_CHECK(wh_case_find_zones(self->c, self->mesh, id, "zone_id", zones));
+  char zone[64], name[NAME_MAX];
+  snprintf(zone, sizeof zone, "%s", id);
+  for (char *odd = zone; *(odd += strspn(odd, plain));) *odd = '_';
+  snprintf(name, sizeof name, "%s%s.csv", prefix, zone);
+  for (int number = 2; wh_components_write(self->c, name); number++)
+    snprintf(name, sizeof name, "%s%s.%d.csv", prefix, zone, number);
+  return wh_component_claim(self, "zone_id", "%s", name);
+}

@@ -1,0 +1,83 @@
+/* The entries of case.simulation_components. Each type has a file in components/, its keys in keys.c, and a
+ * row in the table of component.c. docs/results.md describes them. */
+#ifndef WH_SIM_COMPONENT_H
+#define WH_SIM_COMPONENT_H
+
+#include "archive/archive.h"
+#include "sim/fields.h"
+#include "sim/folder.h"
+#include <whorl/simulation.h>
+
+typedef struct {
+  wh_schedule schedule;
+  bool with_fields; /* is due when they are written, whatever the schedule */
+  double delay;     /* a schedule by time counts from this long after the start of the run */
+} wh_trigger;
+
+typedef struct wh_component {
+  const struct wh_component_type *type;
+  whorl_context *ctx;
+  wh_case *c;
+  const wh_mesh *mesh;
+  json_object *entry; /* as checked, with its defaults */
+  int index;          /* in the case's list */
+  const char *file;   /* the first name that it claimed */
+  wh_trigger compute, output;
+  void *state; /* type->size bytes, zeroed at first */
+  /* From `create` on. */
+  const wh_folder *folder;
+  wh_flow *flow;
+  wh_fields *fields;
+  wh_pool pool;
+} wh_component;
+
+/* What the component's schedules say at this step. */
+typedef struct {
+  bool compute, output;
+} wh_due;
+
+/* Any function may be NULL. They are called in this order. The caller makes the ranks agree on each status,
+ * and puts the component's place before a message of `read` or `create`. */
+typedef struct wh_component_type {
+  const char *name;
+  size_t size;
+  /* Local, with the case and the mesh alone. Checks the entry and claims its files. Uses the case's pool. */
+  whorl_status (*read)(wh_component *self);
+  /* Collective. Finds its fields and allocates, but touches no file: the case may still be refused. */
+  whorl_status (*create)(wh_component *self);
+  /* Collective. Starts its files. */
+  whorl_status (*open)(wh_component *self);
+  /* Collective. At the start, which is step 0, and after a step, if either is due or the run has finished. */
+  whorl_status (*step)(wh_component *self, const whorl_progress *now, wh_due due);
+  /* Collective. Describes all that a resumed run needs, but for the two schedules. */
+  void (*archive)(wh_component *self, wh_archive *archive);
+  /* Local, whatever came before. The pool is freed afterwards. */
+  void (*destroy)(wh_component *self);
+} wh_component_type;
+
+/* For the case and the run. All but the first and the last are collective. */
+
+whorl_status wh_components_read(wh_case *c, const wh_mesh *mesh);
+whorl_status wh_components_create(wh_case *c, const wh_folder *folder, wh_flow *flow, wh_fields *fields);
+whorl_status wh_components_open(wh_case *c);
+whorl_status wh_components_step(wh_case *c, const whorl_progress *now, bool fields_due);
+void wh_components_archive(wh_case *c, wh_archive *archive);
+void wh_components_destroy(wh_case *c);
+
+/* Whether a component writes a file of this name in the output folder. */
+bool wh_components_write(const wh_case *c, const char *file);
+
+/* For `read`. */
+
+/* Claims a name in the output folder; a * in it stands for a counter. Refuses one that is taken or that leads
+ * out of the folder. `key` is where the name came from. Sets self->file, if that is the first. */
+WH_PRINTF(3) whorl_status wh_component_claim(wh_component *self, const char *key, const char *format, ...);
+
+/* The same for the files of a series of Nek fields. Here self->file is the name of the series. */
+whorl_status wh_component_claim_series(wh_component *self, const char *key, const char *name);
+
+/* Claims PREFIX + ZONE + ".csv", or ".2.csv" and so on if that is taken, for the entry's zone_id. Sets for
+ * each zone of the mesh whether it is meant. */
+whorl_status wh_component_claim_zone(wh_component *self, const char *prefix, bool **zones);
+
+#endif

@@ -1,0 +1,64 @@
+/* The force and the torque on a zone, in the log and in a table. */
+#include "io/csv.h"
+#include "sim/component.h"
+
+#define XYZ(name) "," name "_x," name "_y," name "_z"
+#define LOAD_COLUMNS(name) XYZ(name) XYZ("pressure_" name) XYZ("viscous_" name)
+
+typedef struct {
+  const char *title;
+  bool *zones;
+  double centre[3];
+  wh_csv table;
+} force_torque;
+
+static whorl_status read_force(wh_component *self) {
+  force_torque *f = self->state;
+  f->title = wh_text(self->entry, "zone_name");
+  if (!f->title) f->title = wh_case_text(self->c, "Zone %s", wh_text(self->entry, "zone_id"));
+  wh_triple(self->entry, "center", f->centre);
+  return wh_component_claim_zone(self, WH_FORCE_FILE_PREFIX, &f->zones);
+}
+
+static whorl_status open_table(wh_component *self) {
+  force_torque *f = self->state;
+  return wh_csv_create(self->ctx, self->folder->path, self->file,
+                       "step,time" LOAD_COLUMNS("force") LOAD_COLUMNS("torque"), &f->table);
+}
+
+/* Adds to nine columns: the total, the part of the pressure and that of viscosity. */
+static void add_load(double scale, const double pressure[3], const double viscous[3], double columns[9]) {
+  for (int i = 0; i < 3; i++) {
+    columns[3 + i] += scale * pressure[i];
+    columns[6 + i] += scale * viscous[i];
+    columns[i] = columns[3 + i] + columns[6 + i];
+  }
+}
+
+static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_due due) {
+  force_torque *f = self->state;
+  if (!due.compute || now->step == 0) return WHORL_OK; /* the start has no pressure yet */
+  const double scale = wh_number(self->entry, "scale");
+  double row[2 + 2 * 9] = {(double)now->step, now->time}, *force = row + 2, *torque = force + 9;
+  for (int32_t zone = 0; zone < self->mesh->zone_count; zone++) {
+    if (!f->zones[zone]) continue;
+    wh_load load;
+    WH_CHECK(wh_flow_load(self->flow, zone, f->centre, &load));
+    add_load(scale, load.pressure_force, load.viscous_force, force);
+    add_load(scale, load.pressure_torque, load.viscous_torque, torque);
+  }
+  const int digits = wh_flag(self->entry, "long_print") ? 10 : 6;
+  wh_info(self->ctx, "%s, step %lld: force %.*g %.*g %.*g, torque %.*g %.*g %.*g", f->title,
+          (long long)now->step, digits, force[0], digits, force[1], digits, force[2], digits, torque[0],
+          digits, torque[1], digits, torque[2]);
+  return wh_csv_append(&f->table, row, sizeof row / sizeof *row);
+}
+
+static void close_table(wh_component *self) { wh_csv_close(&((force_torque *)self->state)->table); }
+
+const wh_component_type wh_force_torque_component = {.name = "force_torque",
+                                                     .size = sizeof(force_torque),
+                                                     .read = read_force,
+                                                     .open = open_table,
+                                                     .step = write_row,
+                                                     .destroy = close_table};
