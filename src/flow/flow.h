@@ -68,6 +68,10 @@ whorl_status wh_flow_step(wh_flow *flow, double dt, double time);
 
 const wh_flow_state *wh_flow_now(const wh_flow *flow);
 
+/* Saves or loads all that the next steps depend on. */
+struct wh_archive;
+void wh_flow_archive(wh_flow *flow, struct wh_archive *archive);
+
 const wh_space *wh_flow_space(const wh_flow *flow);
 
 /* Fields are numbered: these four, then the scalars in the order of the case, then the eddy viscosities. */

@@ -19,6 +19,19 @@ whorl_status wh_csv_create(whorl_context *ctx, const char *folder, const char *n
   return flush(csv);
 }
 
+bool wh_csv_continue(whorl_context *ctx, const char *folder, const char *name, const char *columns,
+                     wh_csv *csv) {
+  *csv = (wh_csv){.ctx = ctx};
+  if (ctx->rank != 0) return true;
+  snprintf(csv->path, sizeof csv->path, "%s/%s", folder, name);
+  csv->file = fopen(csv->path, "r+");
+  if (!csv->file) return false;
+  while (*columns && fgetc(csv->file) == (unsigned char)*columns) columns++;
+  if (!*columns && fgetc(csv->file) == '\n' && fseek(csv->file, 0, SEEK_END) == 0) return true;
+  wh_csv_close(csv);
+  return false;
+}
+
 whorl_status wh_csv_append(wh_csv *csv, const double *values, size_t count) {
   if (!csv->file) return WHORL_OK;
   locale_t previous = wh_enter_c_locale();

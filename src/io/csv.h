@@ -16,6 +16,10 @@ typedef struct {
 whorl_status wh_csv_create(whorl_context *ctx, const char *folder, const char *name, const char *columns,
                            wh_csv *csv);
 
+/* Goes on with a table that begins with `columns`. Returns false if there is none. */
+bool wh_csv_continue(whorl_context *ctx, const char *folder, const char *name, const char *columns,
+                     wh_csv *csv);
+
 /* The row is in the file on return, with enough digits to give each value back exactly. */
 whorl_status wh_csv_append(wh_csv *csv, const double *values, size_t count);
 

@@ -140,3 +140,18 @@ done:
   wh_pool_free(&pool);
   return st;
 }
+
+whorl_status wh_write_elementwise(const wh_space *space, const double *values, double *vector) {
+  const int nq = space->reference.nq;
+  wh_pool pool = {.ctx = space->pool.ctx};
+  double *host = wh_pool_host(&pool, space->count, sizeof *host, "field");
+  if (!host) return pool.status;
+  for (int32_t e = 0; e < space->mesh->count; e++)
+    for (int k = 0; k < nq; k++)
+      for (int j = 0; j < nq; j++)
+        for (int i = 0; i < nq; i++)
+          host[wh_node_at(space->numbering.read + 27 * (size_t)e, nq, i, j, k)] = *values++;
+  const whorl_status st = whorl_copy(pool.ctx, vector, host, space->count * sizeof *host);
+  wh_pool_free(&pool);
+  return st;
+}

@@ -29,4 +29,7 @@ whorl_status wh_largest_on_zones(const wh_space *space, const double *of_zone, d
 /* values[element][k][j][i] = vector + offset. */
 whorl_status wh_read_elementwise(const wh_space *space, const double *vector, double offset, double *values);
 
+/* The reverse, for values on which all elements that share a node agree. */
+whorl_status wh_write_elementwise(const wh_space *space, const double *values, double *vector);
+
 #endif

@@ -100,7 +100,8 @@ static whorl_status protect_other_results(const wh_folder *folder) {
 }
 
 whorl_status wh_folder_claim(wh_case *c, const wh_mesh *mesh, bool fresh, wh_folder *folder) {
-  *folder = (wh_folder){.c = c, .path = *c->output.folder ? c->output.folder : "."};
+  *folder = (wh_folder){
+      .c = c, .path = *c->output.folder ? c->output.folder : ".", .tables = json_object_new_object()};
   if (c->mesh.path)
     json_object_object_add(c->checked.identity, "mesh", json_object_new_int64(mesh_checksum(mesh)));
   whorl_status st = WHORL_OK;
@@ -123,7 +124,26 @@ whorl_status wh_folder_start_over(wh_folder *folder) {
   return wh_agree(folder->c->ctx, folder->owner ? clear_and_mark(folder) : WHORL_OK);
 }
 
+/* A table whose columns have changed on a resume is kept as NAME.1, or under the next free number. */
+whorl_status wh_folder_table(const wh_folder *folder, const char *name, const char *columns, wh_csv *csv) {
+  whorl_context *ctx = folder->c->ctx;
+  if (!wh_member(folder->tables, name)) {
+    json_object_object_add(folder->tables, name, json_object_new_int64(0));
+  } else if (wh_csv_continue(ctx, folder->path, name, columns, csv)) {
+    return WHORL_OK;
+  } else if (access(csv->path, F_OK) == 0) {
+    char aside[PATH_MAX + 16];
+    int number = 0;
+    do snprintf(aside, sizeof aside, "%s.%d", csv->path, ++number);
+    while (access(aside, F_OK) == 0);
+    if (rename(csv->path, aside) != 0) return fault(folder, "write in");
+    wh_info(ctx, "%s has other columns now; its earlier rows are in %s", name, aside);
+  }
+  return wh_csv_create(ctx, folder->path, name, columns, csv);
+}
+
 void wh_folder_release(wh_folder *folder) {
   if (folder->owner) fclose(folder->owner);
-  folder->owner = NULL;
+  json_object_put(folder->tables);
+  *folder = (wh_folder){0};
 }

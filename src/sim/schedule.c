@@ -1,16 +1,29 @@
 #include "sim/schedule.h"
 
-static bool is_due(const wh_schedule *schedule, int64_t step, double elapsed, double dt) {
+#include "archive/archive.h"
+#include <math.h>
+
+static bool is_due(const wh_schedule *schedule, int64_t step, double reached) {
   switch (schedule->kind) {
-  case WH_ONCE: return schedule->firings == 0;
+  case WH_ONCE: return step == 0;
   case WH_BY_STEPS: return step % (int64_t)schedule->interval == 0;
-  case WH_BY_TIME: return elapsed >= (double)schedule->firings * schedule->interval - 0.1 * dt;
+  case WH_BY_TIME:
+    return step == 0 || floor(reached / schedule->interval) > floor(schedule->reached / schedule->interval);
   default: return false;
   }
 }
 
 bool wh_schedule_fires(wh_schedule *schedule, int64_t step, double elapsed, double dt) {
-  const bool due = is_due(schedule, step, elapsed, dt);
+  const double reached = fmax(schedule->reached, elapsed + 0.1 * dt);
+  const bool due = is_due(schedule, step, reached);
   schedule->firings += due;
+  schedule->reached = reached;
   return due;
+}
+
+void wh_schedule_archive(wh_schedule *schedule, wh_archive *archive, const char *name) {
+  wh_archive_enter(archive, "%s", name);
+  wh_archive_int64(archive, "firings", &schedule->firings);
+  wh_archive_real(archive, "reached", &schedule->reached);
+  wh_archive_leave(archive);
 }

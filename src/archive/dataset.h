@@ -1,0 +1,53 @@
+/* The inside of an archive, and its HDF5 datasets. */
+#ifndef WH_ARCHIVE_DATASET_H
+#define WH_ARCHIVE_DATASET_H
+
+#include "archive/file.h"
+#include "mesh/slices.h"
+#include <hdf5.h>
+#include <limits.h>
+
+struct wh_archive {
+  wh_pool pool;
+  const wh_mesh *mesh;
+  wh_slices slices;
+  bool loads;
+  whorl_status status; /* the same on all ranks */
+  hid_t file;
+  H5E_auto2_t printer; /* of HDF5's errors, which is off while the archive is open */
+  void *printer_data;
+  char path[PATH_MAX], group[PATH_MAX];
+};
+
+/* An array of `fields` by `rows` by `width`. A plain list has rows alone. */
+typedef struct {
+  hid_t id;
+  bool is_list, is_real; /* in memory, it holds doubles or else int64_t */
+  hsize_t fields, rows, width;
+  uint64_t checksum; /* of what this rank has moved */
+} wh_dataset;
+
+/* Collective. Fails the archive unless all ranks have succeeded, and returns whether it is still good. */
+bool wh_archive_check(wh_archive *archive, bool succeeded);
+
+/* Local. Opens a dataset by its full name and describes it. Its id is negative if that fails. */
+wh_dataset wh_dataset_open(hid_t file, const char *path);
+
+/* Collective. Opens an item of the current group. Returns false if there is none. */
+bool wh_dataset_find(wh_archive *archive, const char *name, wh_dataset *dataset);
+
+/* Collective. Makes the item that `dataset` describes, or finds one like it. Only then must it be ended. */
+bool wh_dataset_begin(wh_archive *archive, const char *name, hid_t stored_type, wh_dataset *dataset);
+bool wh_dataset_end(wh_archive *archive, wh_dataset *dataset);
+
+/* Local. Reads or writes some rows of a field, and adds them to the checksum. */
+bool wh_dataset_move(const wh_archive *archive, wh_dataset *dataset, hsize_t field, hsize_t first,
+                     hsize_t count, void *values);
+
+/* Local, though all ranks must write alike. Attributes are single unsigned integers. */
+bool wh_attribute_write(hid_t object, const char *name, uint64_t value);
+bool wh_attribute_read(hid_t object, const char *name, uint64_t *value);
+
+#define WH_CHECKSUM_ATTRIBUTE "checksum"
+
+#endif

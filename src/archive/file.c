@@ -1,0 +1,159 @@
+/* Ranks write a file together, through MPI. They read it each on its own, so that a damaged one cannot leave
+ * some of them waiting inside HDF5. */
+#include "archive/dataset.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define VERSION_ATTRIBUTE "whorl_checkpoint"
+enum { VERSION = 1, TESTED_AT_ONCE = 1 << 20 /* values */ };
+
+typedef struct {
+  char text[PATH_MAX + sizeof WH_ARCHIVE_UNFINISHED];
+} file_name;
+
+static file_name unfinished(const wh_archive *archive) {
+  file_name name;
+  snprintf(name.text, sizeof name.text, "%s" WH_ARCHIVE_UNFINISHED, archive->path);
+  return name;
+}
+
+static whorl_status cannot(const wh_archive *archive, const char *action) {
+  return wh_fail(archive->pool.ctx, archive->loads ? WHORL_ERR_INPUT : WHORL_ERR_IO, "cannot %s %s: %s",
+                 action, archive->path, strerror(errno));
+}
+
+static whorl_status begin(const wh_mesh *mesh, const char *path, bool loads, wh_archive **out) {
+  wh_pool pool = {.ctx = mesh->ctx};
+  wh_archive *archive = wh_pool_host(&pool, 1, sizeof *archive, "archive");
+  const whorl_status st = wh_agree(pool.ctx, pool.status);
+  *out = st == WHORL_OK ? archive : NULL;
+  if (!*out) {
+    wh_pool_free(&pool);
+    return st;
+  }
+  *archive = (wh_archive){.pool = pool, .mesh = mesh, .loads = loads, .file = H5I_INVALID_HID};
+  snprintf(archive->path, sizeof archive->path, "%s", path);
+  H5Eget_auto2(H5E_DEFAULT, &archive->printer, &archive->printer_data);
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+  return archive->status = wh_slices_plan(mesh, &archive->slices);
+}
+
+/* Collective. HDF5 does not say why a file cannot be opened, so rank 0 asks the system first. */
+static whorl_status try_file(wh_archive *archive, const char *path, int flags) {
+  whorl_context *ctx = archive->pool.ctx;
+  const int file = ctx->rank == 0 ? open(path, flags, 0666) : -1;
+  const bool good = ctx->rank != 0 || (file >= 0 && close(file) == 0);
+  return archive->status = wh_agree(ctx, good ? WHORL_OK : cannot(archive, "open"));
+}
+
+whorl_status wh_archive_create(const wh_mesh *mesh, const char *path, wh_archive **out) {
+  WH_CHECK(begin(mesh, path, false, out));
+  wh_archive *archive = *out;
+  const file_name name = unfinished(archive);
+  WH_CHECK(try_file(archive, name.text, O_WRONLY | O_CREAT));
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_fapl_mpio(access, mesh->ctx->comm, MPI_INFO_NULL);
+  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18); /* the first with checksums of its own */
+  archive->file = H5Fcreate(name.text, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  H5Pclose(access);
+  wh_archive_check(archive, wh_attribute_write(archive->file, VERSION_ATTRIBUTE, VERSION));
+  return archive->status;
+}
+
+typedef struct {
+  const wh_archive *archive;
+  double *buffer;
+  uint64_t excess; /* of the checksums of what has been read over those stored; zero once ranks add theirs */
+} tester;
+
+/* Reads this rank's share of the rows of a dataset. Groups pass. */
+static herr_t test_item(hid_t root, const char *path, const H5L_info_t *link, void *data) {
+  tester *t = data;
+  const whorl_context *ctx = t->archive->pool.ctx;
+  if (link->type != H5L_TYPE_HARD) return -1;
+  wh_dataset d = wh_dataset_open(root, path);
+  if (d.id < 0) return H5Gclose(H5Gopen2(root, path, H5P_DEFAULT));
+  uint64_t stored = 0;
+  bool good = wh_attribute_read(d.id, WH_CHECKSUM_ATTRIBUTE, &stored) && d.width <= TESTED_AT_ONCE;
+  const hsize_t first = wh_slice_start((int64_t)d.rows, ctx->ranks, ctx->rank),
+                end = wh_slice_start((int64_t)d.rows, ctx->ranks, ctx->rank + 1),
+                most = TESTED_AT_ONCE / (d.width ? d.width : 1);
+  for (hsize_t field = 0; good && field < d.fields; field++)
+    for (hsize_t row = first; good && row < end; row += most)
+      good = wh_dataset_move(t->archive, &d, field, row, end - row < most ? end - row : most, t->buffer);
+  t->excess += d.checksum - (ctx->rank == 0 ? stored : 0);
+  H5Dclose(d.id);
+  return good ? 0 : -1;
+}
+
+static void test_checksums(wh_archive *archive) {
+  whorl_context *ctx = archive->pool.ctx;
+  tester t = {archive, wh_pool_host(&archive->pool, TESTED_AT_ONCE, sizeof(double), "values to test"), 0};
+  archive->status = wh_agree(ctx, archive->pool.status);
+  if (archive->status != WHORL_OK) return;
+  const bool read = H5Lvisit(archive->file, H5_INDEX_NAME, H5_ITER_NATIVE, test_item, &t) >= 0;
+  MPI_Allreduce(MPI_IN_PLACE, &t.excess, 1, MPI_UINT64_T, MPI_SUM, ctx->comm);
+  wh_pool_drop(&archive->pool, t.buffer);
+  wh_archive_check(archive, read && t.excess == 0);
+}
+
+whorl_status wh_archive_open(const wh_mesh *mesh, const char *path, wh_archive **out) {
+  WH_CHECK(begin(mesh, path, true, out));
+  wh_archive *archive = *out;
+  WH_CHECK(try_file(archive, path, O_RDONLY));
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_file_locking(access, false, true); /* many file systems of clusters have no locks */
+  archive->file = H5Fopen(path, H5F_ACC_RDONLY, access);
+  H5Pclose(access);
+  uint64_t version = 0;
+  if (!wh_archive_check(archive, wh_attribute_read(archive->file, VERSION_ATTRIBUTE, &version)))
+    return archive->status;
+  if (version > VERSION)
+    return archive->status = wh_fail(mesh->ctx, WHORL_ERR_UNSUPPORTED,
+                                     "%s has format version %llu, which needs a later Whorl than " WH_VERSION,
+                                     path, (unsigned long long)version);
+  test_checksums(archive);
+  return archive->status;
+}
+
+/* The new name must be on the disk before an older checkpoint is removed. */
+static whorl_status give_name(const wh_archive *archive) {
+  file_name name = unfinished(archive);
+  if (rename(name.text, archive->path) != 0) return cannot(archive, "write");
+  const int folder = open(dirname(name.text), O_RDONLY);
+  if (folder < 0) return WHORL_OK;
+  fsync(folder);
+  close(folder);
+  return WHORL_OK;
+}
+
+static void finish_writing(wh_archive *archive) {
+  whorl_context *ctx = archive->pool.ctx;
+  if (archive->status == WHORL_OK) wh_archive_check(archive, H5Fflush(archive->file, H5F_SCOPE_LOCAL) >= 0);
+  /* HDF5 does not recover from a file that it cannot close, so a failed one first gives its space back. */
+  if (archive->status != WHORL_OK) {
+    if (ctx->rank == 0 && truncate(unfinished(archive).text, 0) != 0) errno = 0;
+    MPI_Barrier(ctx->comm);
+  }
+  if (wh_archive_check(archive, H5Fclose(archive->file) >= 0))
+    archive->status = wh_agree(ctx, ctx->rank == 0 ? give_name(archive) : WHORL_OK);
+  if (archive->status != WHORL_OK && ctx->rank == 0) remove(unfinished(archive).text);
+}
+
+whorl_status wh_archive_close(wh_archive *archive) {
+  if (!archive) return WHORL_OK;
+  if (archive->loads)
+    H5Fclose(archive->file);
+  else
+    finish_writing(archive);
+  const whorl_status st = archive->status;
+  H5Eset_auto2(H5E_DEFAULT, archive->printer, archive->printer_data);
+  wh_slices_free(&archive->slices);
+  wh_pool_free(&archive->pool);
+  return st;
+}

@@ -1,0 +1,91 @@
+/* All that one step hands on to the next. docs/checkpoints.md lists the names. */
+#include "archive/archive.h"
+#include "flow/state.h"
+
+static void archive_history(wh_flow *flow, wh_archive *archive) {
+  wh_archive_real(archive, "time", &flow->now.time);
+  wh_archive_real(archive, "cfl_rate", &flow->now.cfl_rate);
+  wh_archive_real(archive, "energy", &flow->now.energy);
+  wh_archive_int64(archive, "steps", &flow->steps);
+  wh_archive_int32(archive, "levels", &flow->scheme.levels);
+  wh_archive_reals(archive, "dt", flow->scheme.dt, 3);
+  wh_archive_real(archive, "extrapolation_error", &flow->extrapolation_error);
+  wh_archive_vector(archive, "pressure", flow->space, 1, flow->p);
+  for (int j = 0; j < 3; j++) {
+    wh_archive_enter(archive, "level%d", j);
+    wh_archive_vector(archive, "velocity", flow->space, 3, flow->u[j]);
+    if (j > 0) wh_archive_vector(archive, "explicit_terms", flow->space, 3, flow->term[j - 1]);
+    wh_archive_leave(archive);
+  }
+}
+
+/* The space may have another size now, and then keeps the newest solutions. */
+static void archive_projection(wh_projection *projection, wh_archive *archive) {
+  wh_archive_enter(archive, "projection");
+  wh_archive_int32(archive, "count", &projection->count);
+  if (projection->count > projection->size || projection->count < 0) projection->count = projection->size;
+  if (projection->count > 0) wh_archive_vector(archive, "image", projection->space, 1, projection->image);
+  for (int j = 0; j < projection->count; j++) {
+    wh_archive_enter(archive, "%d", j);
+    wh_archive_vector(archive, "solution", projection->space, 1, projection->x[j]);
+    wh_archive_reals(archive, "products", projection->gram[j], j + 1);
+    wh_archive_leave(archive);
+  }
+  wh_archive_leave(archive);
+}
+
+static void archive_response(wh_flow_rate *response, const wh_space *space, wh_archive *archive) {
+  wh_archive_enter(archive, "unit_response");
+  wh_archive_real(archive, "rate", &response->rate);
+  wh_archive_real(archive, "integral", &response->integral);
+  wh_archive_vector(archive, "velocity", space, 3, response->u);
+  wh_archive_vector(archive, "pressure", space, 1, response->p);
+  wh_archive_leave(archive);
+}
+
+/* Copies what normal outflows keep of the initial velocity between its slots and a vector. Those slots come
+ * before the ones of given velocities. */
+static void exchange_kept(const wh_boundaries *b, const wh_boundary_node *nodes, double *values,
+                          double *vector, bool to_slots) {
+  const wh_space *space = b->space;
+  const int32_t slots = b->given_count > 0 ? b->given[0].first : space->listed;
+  for (int32_t n = 0; n < space->listed; n++)
+    for (int c = 0; c < 3 && nodes[n].slot >= 0 && nodes[n].slot < slots; c++) {
+      double *slot = values + c * b->args.slots + nodes[n].slot;
+      double *node = vector + c * space->stride + space->numbering.nodes.list_start + n;
+      *(to_slots ? slot : node) = *(to_slots ? node : slot);
+    }
+}
+
+/* The file that a run started from may be gone when it resumes. */
+static void archive_kept_velocity(const wh_boundaries *b, wh_archive *archive) {
+  const wh_space *space = b->space;
+  const size_t listed = space->listed;
+  wh_pool pool = {.ctx = space->pool.ctx};
+  wh_boundary_node *nodes = wh_pool_host(&pool, listed, sizeof *nodes, "boundary nodes");
+  double *values = wh_pool_host(&pool, 3 * listed, sizeof *values, "boundary values");
+  double *vector = wh_pool_host(&pool, 3 * space->stride, sizeof *vector, "kept velocity");
+  whorl_status st = pool.status;
+  if (st == WHORL_OK) st = whorl_copy(pool.ctx, nodes, b->args.nodes, listed * sizeof *nodes);
+  if (st == WHORL_OK) st = whorl_copy(pool.ctx, values, b->values, 3 * listed * sizeof *values);
+  WH_TRY(wh_agree(pool.ctx, st));
+  exchange_kept(b, nodes, values, vector, false);
+  if (wh_archive_vector(archive, "kept_velocity", space, 3, vector) && wh_archive_loads(archive)) {
+    exchange_kept(b, nodes, values, vector, true);
+    st = wh_agree(pool.ctx, whorl_copy(pool.ctx, b->values, values, 3 * listed * sizeof *values));
+  }
+done:
+  wh_archive_note(archive, st);
+  wh_pool_free(&pool);
+}
+
+void wh_flow_archive(wh_flow *flow, wh_archive *archive) {
+  wh_archive_enter(archive, "flow");
+  archive_history(flow, archive);
+  if (flow->pressure.multigrid) archive_projection(&flow->pressure.projection, archive);
+  if (flow->flow_rate.u) archive_response(&flow->flow_rate, flow->space, archive);
+  if (flow->boundaries.has_outflow) archive_kept_velocity(&flow->boundaries, archive);
+  wh_archive_leave(archive);
+  /* Only the first step evaluates the boundary values that are steady. */
+  if (wh_archive_loads(archive)) wh_boundaries_evaluate(&flow->boundaries, flow->now.time, true);
+}
