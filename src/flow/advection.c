@@ -11,7 +11,7 @@ void wh_advection_create(wh_flow *flow) {
   const wh_second_grid grid = {settings->dealias_points ? settings->dealias_points : nq,
                                settings->dealias_points > 0, settings->filter.modes};
   wh_advection *a = &flow->advection;
-  a->args = (wh_advect_args){.on = typed->on, .y = space->split};
+  a->args = (wh_advect_args){.on = typed->on, .fields = 3, .y = space->split};
   a->args.on.basis = wh_make_basis(&flow->pool, WHORL_FLOAT64, nq, grid);
   a->args.cofactors = wh_make_cofactors(&flow->pool, space->mesh, &space->reference, WHORL_FLOAT64, grid);
   wh_give_scratch(&flow->pool, typed->elements, grid.m, &a->args.on);

@@ -80,10 +80,12 @@ typedef struct {
   float *y;
 } wh_transfer_args;
 
-/* y = -C(carrier) u - filter_weight B (u - F u) for three fields, with C integrated on the basis's m points.
+/* y = -C(carrier) u - filter_weight B (u - F u) for up to three fields, with C integrated on the basis's m
+ * points.
  */
 typedef struct {
   wh_elements on;
+  int fields;
   const void *cofactors; /* of curved elements, at those points */
   const void *carrier;   /* NULL for the filter alone */
   const void *u;

@@ -234,6 +234,7 @@ typedef struct {
   X(load, wh_load_args, 1, 12, WH_SUM)
 
 /* One for each back end and precision. A kernel that the lists for that precision lack is NULL. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a name and a type are arguments
 #define WH_SWEEP_MEMBER(name, arguments, variants, sums, reduction)                                          \
   void (*name)(whorl_stream *, const arguments *);
 typedef struct {
@@ -241,6 +242,7 @@ typedef struct {
   WH_SWEEPS_32(WH_SWEEP_MEMBER)
   WH_SWEEPS_64(WH_SWEEP_MEMBER)
 } wh_sweep_kernels;
+// NOLINTEND(bugprone-macro-parentheses)
 
 const wh_sweep_kernels *wh_sweep_kernels_for(const whorl_context *ctx, whorl_type type);
 

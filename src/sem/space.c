@@ -3,7 +3,12 @@
 #include "sem/assemble.h"
 #include "sem/traffic.h"
 
+enum { MOST_NODES = 700000000 }; /* so that three fields can be swept as one */
+
 static size_t round_up(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
+
+/* Aligned, and no multiple of a page, which would put a node's three values into one set of a CPU's cache. */
+static size_t stride_for(int32_t count) { return round_up(count, 64) | 64; }
 
 void *wh_new_vector(const wh_space *space, wh_pool *pool, whorl_type type, int fields, const char *name) {
   return wh_pool_device(pool, fields * space->stride, wh_real_size(type), name);
@@ -11,11 +16,11 @@ void *wh_new_vector(const wh_space *space, wh_pool *pool, whorl_type type, int f
 
 static void upload_nodes(wh_space *s, wh_space_use use) {
   const wh_nodes *nodes = &s->numbering.nodes;
-  const size_t split_stride = round_up(nodes->split_count, 64),
+  const size_t split_stride = stride_for(nodes->split_count),
                rows = round_up(s->mesh->count, WH_GROUP) * s->reference.nq;
   s->count = nodes->count;
   s->listed = nodes->count - nodes->list_start;
-  s->stride = round_up(nodes->count, 64);
+  s->stride = stride_for(nodes->count);
   s->split = wh_pool_device(&s->pool, split_stride, use == WH_FULL_SPACE ? 3 * sizeof(double) : sizeof(float),
                             "split vector");
   for (int n = 0; n < 2; n++)
@@ -73,6 +78,12 @@ whorl_status wh_space_create(const wh_mesh *mesh, int nq, wh_space_use use, wh_s
   WH_TRY(wh_agree(ctx, pool.status));
   wh_make_reference(nq, &s->reference);
   WH_TRY(wh_number_nodes(mesh, nq, &s->pool, &s->numbering));
+  WH_TRY(wh_agree(ctx,
+                  s->numbering.nodes.count < MOST_NODES
+                      ? WHORL_OK
+                      : wh_fail(ctx, WHORL_ERR_UNSUPPORTED,
+                                "%d nodes are too many for one rank, which holds %d at most; use more ranks",
+                                s->numbering.nodes.count, MOST_NODES)));
   upload_nodes(s, use);
   prepare_kernels(s, use);
   WH_TRY(wh_agree(ctx, s->pool.status));

@@ -35,7 +35,7 @@ static passes varying_passes(const wh_space *space, const char *kernel, const vo
   if (!strcmp(kernel, "advect")) {
     const wh_advect_args *a = args;
     const double finer = (double)a->on.basis.m / nq;
-    return (passes){a->carrier && a->carrier != a->u ? 6 : 3, 3,
+    return (passes){a->fields + (a->carrier && a->carrier != a->u ? 3 : 0), a->fields,
                     a->carrier ? WH_COFACTORS * finer * finer * finer : 1};
   }
   if (!strcmp(kernel, "schwarz"))
@@ -48,7 +48,10 @@ static passes varying_passes(const wh_space *space, const char *kernel, const vo
   if (!strcmp(kernel, "extrapolate")) return (passes){25 + 3 * (variant & WH_SUBSTEPPED), 3, 0};
   if (!strcmp(kernel, "substep"))
     return (passes){variant & WH_LAST_STAGE ? 7 : variant & WH_FIRST_STAGE ? 10 : 13, 3, 0};
-  if (!strcmp(kernel, "combine")) return (passes){1 + distinct(((const wh_combine_args *)args)->x), 0, 0};
+  if (!strcmp(kernel, "combine")) {
+    const wh_combine_args *a = args;
+    return (passes){(1 + distinct(a->x)) * a->on.nodes.count / space->count, 0, 0};
+  }
   if (!strcmp(kernel, "dots")) return (passes){2 + distinct(((const wh_dots_args *)args)->x), 0, 0};
   return (passes){0, 0, 0};
 }

@@ -12,19 +12,17 @@ void wh_zero_vector(const wh_space *space, int fields, double *vector) {
 /* A kernel takes WH_TERMS vectors. Spare places repeat one that is read anyway. */
 void wh_combine(const wh_space *space, whorl_type type, int fields, int count, const double *c,
                 const void *const *x, void *y) {
-  for (int f = 0; f < fields; f++) {
-    const size_t offset = f * space->stride * wh_real_size(type);
-    wh_combine_args args = {.on = wh_sweep_over(space, space->count), .y = (char *)y + offset};
-    for (int next = 0; next < count;) {
-      const bool continues = next > 0;
-      args.c[0] = 1;
-      args.x[0] = args.y;
-      for (int j = continues; j < WH_TERMS; j++, next++) {
-        args.c[j] = next < count ? c[next] : 0;
-        args.x[j] = next < count ? (const char *)x[next] + offset : args.x[0];
-      }
-      WH_SWEEP(space, type, combine, args);
+  const size_t length = (fields - 1) * space->stride + space->count; /* the gaps between fields hold zeros */
+  wh_combine_args args = {.on = wh_sweep_over(space, (int32_t)length), .y = y};
+  for (int next = 0; next < count;) {
+    const bool continues = next > 0;
+    args.c[0] = 1;
+    args.x[0] = y;
+    for (int j = continues; j < WH_TERMS; j++, next++) {
+      args.c[j] = next < count ? c[next] : 0;
+      args.x[j] = next < count ? x[next] : args.x[0];
     }
+    WH_SWEEP(space, type, combine, args);
   }
 }
 

@@ -117,6 +117,13 @@ static void share_sums(const wh_cg *cg, double *host) {
   wh_stream_note(stream, whorl_copy_async(stream, host, cg->scalars, WH_CG_SUMS * sizeof(double)));
 }
 
+/* Rounding leaves a singular equation a part that no solution can meet. It must count in no product either:
+ * the directions have arbitrary means, and the steps along them would be wrong and grow. */
+static wh_ratio mean_to_remove(const wh_cg *cg) {
+  return cg->problem.singular ? (wh_ratio){cg->scalars + WH_SUM_RESIDUAL, cg->scalars + NODES}
+                              : (wh_ratio){0};
+}
+
 static void choose_direction(const wh_cg *cg) {
   const wh_space *space = cg->problem.space;
   wh_cg_args a = cg->args;
@@ -126,9 +133,11 @@ static void choose_direction(const wh_cg *cg) {
     cg->problem.preconditioner.apply(cg->problem.preconditioner.data, cg->scalars + COEFFICIENTS);
     a.on.sums = cg->scalars + FLEXIBLE_RZ;
     a.on.kept = cg->scalars + EARLIER_RZ;
+    a.on.ratio[1] = mean_to_remove(cg);
     WH_SWEEP(space, cg->problem.type, cg_dots, a);
     wh_allreduce(space->stream, a.on.sums, 2, WHORL_ADD);
     a.on.kept = NULL;
+    a.on.ratio[1] = (wh_ratio){0};
   }
   if (a.has_p) {
     a.on.ratio[0] = (wh_ratio){cg->scalars + EARLIER_RZ, cg->scalars + PQ};
@@ -158,8 +167,7 @@ static void iterate(void *data) {
   wh_allreduce(space->stream, cg->scalars + PQ, 1, WHORL_ADD);
   wh_cg_args update = cg->args;
   update.on.ratio[0] = (wh_ratio){rz(cg), cg->scalars + PQ};
-  if (cg->problem.singular)
-    update.on.ratio[1] = (wh_ratio){cg->scalars + WH_SUM_RESIDUAL, cg->scalars + NODES};
+  update.on.ratio[1] = mean_to_remove(cg);
   if (is_jacobi(cg)) update.on.kept = cg->scalars + EARLIER_RZ;
   WH_SWEEP(space, type, cg_update, update);
   share_sums(cg, cg->last_sums);

@@ -163,6 +163,18 @@ static void the_filter_damps_only_the_highest_modes(void **state) {
   finish(&r);
 }
 
+/* The pressure's right-hand side is then only rounding, and much of that is a constant. */
+static void a_flow_that_needs_no_pressure_gets_none(void **state) {
+  problem p = {.source.box = {{0, 0, 0}, {1, 2 * M_PI, 1}, {1, 3, 1}, {true, true, true}},
+               .exact = {"0.5*sin(y)*exp(-0.01*t)", "0", "0", "0"},
+               .settings = tight_settings(7, 0.01)};
+  p.settings.pressure_solver.weighted_tolerance = 0;
+  run r = start(*state, &p);
+  advance(&r, 0.25, 3);
+  REQUIRE(velocity_error(&r) < 1e-5 && pressure_error(&r, false) < 1e-12);
+  finish(&r);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_channel_keeps_its_parabola_and_has_the_right_loads),
@@ -172,6 +184,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(symmetry_holds_on_planes_of_any_slope),
       cmocka_unit_test(a_turned_duct_keeps_a_uniform_flow),
       cmocka_unit_test(couette_flow_in_a_flat_annulus_has_the_right_torque),
+      cmocka_unit_test(a_flow_that_needs_no_pressure_gets_none),
       cmocka_unit_test(a_fixed_flow_rate_leads_to_the_parabola),
       cmocka_unit_test(a_flow_rate_through_a_wall_is_refused),
       cmocka_unit_test(the_filter_damps_only_the_highest_modes),

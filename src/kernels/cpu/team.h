@@ -28,8 +28,12 @@ typedef struct {
 /* No kernel has more columns than this many sets on its widest grid. */
 enum { WH_MOST_COLUMNS = 5 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these macros declare their arguments
 #define WH_EACH_LINE(t, a, b, na, nb)                                                                        \
   WH_LOOP for (int b = 0; (void)(t), (b) < (nb); (b)++) WH_LOOP for (int a = 0; (a) < (na); (a)++)
+
+/* The same for lines along r or s, in the planes k of a tile that is n wide. */
+#define WH_EACH_ACROSS(t, n, a, k, na, nk) WH_EACH_LINE (t, k, a, nk, na)
 
 /* For what differs from lane to lane. An idle lane repeats the last element. */
 #define WH_EACH_LANE(t, lane, e)                                                                             \
@@ -38,6 +42,8 @@ enum { WH_MOST_COLUMNS = 5 };
 #define WH_COLUMNS(t, name, fields, n)                                                                       \
   wh_lanes *const name = (t).spare;                                                                          \
   (t).spare += (size_t)(fields) * (n) * (n) * (n)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define wh_fetch(address) (*(address))
 
@@ -50,8 +56,9 @@ WH_BODY void wh_reload(void) { __asm__ volatile("" ::: "memory"); }
 WH_BODY int32_t wh_batch(wh_team t) { return t.element / WH_LANES; }
 WH_BODY wh_real *wh_lane(wh_lanes *value, int lane) { return (wh_real *)value + lane; }
 
-WH_SIZES int wh_tile_size(int n, int depth) { return n * n * depth; }
-WH_BODY int wh_tile_at(int n, int i, int j, int k) { return (k * n + j) * n + i; }
+/* Lines along t are contiguous. The padding keeps a line along s from falling into few sets of the cache. */
+WH_SIZES int wh_tile_size(int n, int depth) { return (void)depth, n * (n * n + 2); }
+WH_BODY int wh_tile_at(int n, int i, int j, int k) { return j * (n * n + 2) + i * n + k; }
 
 WH_BODY wh_lanes wh_splat(wh_real value) { return (wh_lanes){0} + value; }
 WH_BODY wh_lanes wh_reciprocal(wh_lanes a) { return 1 / a; }
@@ -92,6 +99,8 @@ WH_BODY void move_batch(bool gathers, int count, int nq, const wh_part *parts, w
     move_element(gathers, nq, parts + 27 * lane, vector, wh_lane(columns, lane));
   }
 }
+
+#define wh_gather_soon(t, nq, parts, x) ((void)0)
 
 static inline int wh_busy_lanes(wh_team t) {
   return t.end - t.element < WH_LANES ? t.end - t.element : WH_LANES;

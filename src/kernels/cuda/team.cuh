@@ -32,16 +32,25 @@ WH_BODY void wh_reload() { __syncwarp(); } // the compiler must read tiles anew;
 WH_BODY int32_t wh_batch(wh_team t) { return min(t.element, t.end - 1); }
 WH_BODY wh_real *wh_lane(wh_lanes *value, int) { return value; }
 
-// Lines along all three axes should miss each other's banks. With 4 or 8 values a row, permuting each row and
-// padding each plane does that; otherwise an odd pitch keeps the conflicts to two.
-WH_SIZES bool is_permuted(int n) { return n == 4 || n == 8; }
-WH_SIZES int row_pitch(int n) { return is_permuted(n) ? n : n | 1; }
-WH_SIZES int plane_pitch(int n) { return is_permuted(n) ? n * n + n : row_pitch(n) * n; }
-WH_SIZES int wh_tile_size(int n, int depth) { return plane_pitch(n) * depth; }
+// Lines along all three axes should miss each other's banks. Rows are not padded, so lines along t do, and a
+// line along r moves 16 bytes at a time. For lines along r and s, neighbouring threads take neighbouring
+// planes, which are an odd multiple of 16 bytes apart. Widths of 6 and 10 do better if threads run on through
+// a plane, and the next plane starts in the bank where they left off.
+WH_SIZES bool runs_on(int n) { return n % 4 == 2; }
 
-WH_BODY int wh_tile_at(int n, int i, int j, int k) {
-  return (is_permuted(n) ? i ^ j : i) + row_pitch(n) * j + plane_pitch(n) * k;
+WH_SIZES int plane_pitch(int n) {
+  constexpr int banks = 128 / sizeof(wh_real), vector = 16 / sizeof(wh_real);
+  return runs_on(n) ? (n * n - n + banks - 1) / banks * banks + n
+                    : (n * n + vector - 1) / (2 * vector) * 2 * vector + vector;
 }
+
+WH_SIZES int wh_tile_size(int n, int depth) { return plane_pitch(n) * depth; }
+WH_BODY int wh_tile_at(int n, int i, int j, int k) { return i + n * j + plane_pitch(n) * k; }
+
+#define WH_EACH_ACROSS(t, n, a, k, na, nk)                                                                   \
+  if (const int a = runs_on(n) && runs_on(nk) ? (t).thread % unsigned(na) : (t).thread / unsigned(nk),       \
+      k = runs_on(n) && runs_on(nk) ? (t).thread / unsigned(na) : (t).thread % unsigned(nk);                 \
+      (t).thread < unsigned((na) * (nk)))
 
 WH_BODY wh_lanes wh_splat(wh_real value) { return value; }
 WH_BODY wh_lanes wh_max(wh_lanes a, wh_lanes b) { return a > b ? a : b; }
@@ -83,6 +92,16 @@ WH_BODY void wh_gather(wh_team t, int nq, const wh_part *parts, const wh_real *x
     const column_places place = places_of(t, nq, parts, i, j);
     WH_UNROLL
     for (int k = 0; k < nq; k++) wh_column(columns, field, nq, i, j)[k] = __ldg(x + place(nq, k));
+  }
+}
+
+WH_BODY void prefetch(const void *address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
+WH_BODY void wh_gather_soon(wh_team t, int nq, const wh_part *parts, const wh_real *x) {
+  WH_EACH_LINE (t, i, j, nq, nq) {
+    const column_places place = places_of(t, nq, parts, i, j);
+    WH_UNROLL
+    for (int k = 0; k < nq; k++) prefetch(x + place(nq, k));
   }
 }
 

@@ -15,7 +15,9 @@ typedef struct {
 
 WH_SIZES wh_needs advect_needs(int nq, int m) {
   const wh_needs needs = {m, 2 * wh_tile_size(nq, nq) + 3 * wh_tile_size(m, nq),
-                          (10 * m + 32) * WH_BITS / 64 + 12};
+                          m > 12  ? 255
+                          : m > 6 ? 168
+                                  : 128};
   return needs;
 }
 
@@ -52,11 +54,11 @@ WH_BODY void load_carrier(wh_team t, int nq, int m, const wh_real *basis, const 
   for (int c = 0; c < 3; c++)
     gather_to_tile(t, nq, a->on.read, (const wh_real *)a->carrier + c * a->on.stride, tiles + c * size, m);
   wh_sync();
-  WH_EACH_LINE (t, j, k, nq, nq)
+  WH_EACH_ACROSS (t, m, j, k, nq, nq)
     for (wh_lanes *tile = tiles; tile < tiles + 3 * size; tile += size)
       wh_map_line(up, WH_EVEN, m, nq, wh_along(WH_R, tile, m, j, k), wh_along(WH_R, tile, m, j, k));
   wh_sync();
-  WH_EACH_LINE (t, i, k, m, nq)
+  WH_EACH_ACROSS (t, m, i, k, m, nq)
     for (wh_lanes *tile = tiles; tile < tiles + 3 * size; tile += size)
       wh_map_line(up, WH_EVEN, m, nq, wh_along(WH_S, tile, m, i, k), wh_along(WH_S, tile, m, i, k));
   wh_sync();
@@ -85,11 +87,11 @@ WH_BODY void spread(int nq, int m, const wh_real *basis, wh_line from, wh_line v
 WH_BODY void convect(wh_team t, int nq, int m, const wh_real *basis, advect_tiles in, wh_lanes *carrier) {
   const wh_basis_layout at = wh_basis_at(nq, m);
   const wh_real *up = basis + at.interpolation, *down = basis + at.interpolation_transposed;
-  WH_EACH_LINE (t, j, k, nq, nq)
+  WH_EACH_ACROSS (t, m, j, k, nq, nq)
     spread(nq, m, basis, wh_along(WH_R, in.field, nq, j, k), wh_along(WH_R, in.value, m, j, k),
            wh_along(WH_R, in.slope_r, m, j, k));
   wh_sync();
-  WH_EACH_LINE (t, i, k, m, nq) {
+  WH_EACH_ACROSS (t, m, i, k, m, nq) {
     const wh_line value = wh_along(WH_S, in.value, m, i, k), slope_r = wh_along(WH_S, in.slope_r, m, i, k);
     spread(nq, m, basis, value, value, wh_along(WH_S, in.slope_s, m, i, k));
     wh_map_line(up, WH_EVEN, m, nq, slope_r, slope_r);
@@ -110,10 +112,10 @@ WH_BODY void convect(wh_team t, int nq, int m, const wh_real *basis, advect_tile
     wh_store(wh_along(WH_T, in.value, m, i, j), nq, sum);
   }
   wh_sync();
-  WH_EACH_LINE (t, i, k, m, nq)
+  WH_EACH_ACROSS (t, m, i, k, m, nq)
     wh_map_line(down, WH_EVEN, nq, m, wh_along(WH_S, in.value, m, i, k), wh_along(WH_S, in.value, m, i, k));
   wh_sync();
-  WH_EACH_LINE (t, j, k, nq, nq)
+  WH_EACH_ACROSS (t, m, j, k, nq, nq)
     wh_map_line(down, WH_EVEN, nq, m, wh_along(WH_R, in.value, m, j, k), wh_along(WH_R, in.value, m, j, k));
 }
 
@@ -141,11 +143,11 @@ WH_BODY void advect_body(wh_team t, int nq, int m, const wh_real *basis, const w
   WH_COLUMNS(t, result, 1, nq);
   if (a->carrier) load_carrier(t, nq, m, basis, a, wide, carrier);
   WH_LOOP
-  for (int f = 0; f < 3; f++) {
+  for (int f = 0; f < a->fields; f++) {
     gather_to_tile(t, nq, a->on.read, (const wh_real *)a->u + f * a->on.stride, in.field, nq);
     wh_sync();
     if (filters)
-      WH_EACH_LINE (t, j, k, nq, nq)
+      WH_EACH_ACROSS (t, m, j, k, nq, nq)
         wh_map_line(filter, WH_EVEN, nq, nq, wh_along(WH_R, in.field, nq, j, k),
                     wh_along(WH_R, in.filtered, nq, j, k));
     if (a->carrier)
@@ -153,7 +155,7 @@ WH_BODY void advect_body(wh_team t, int nq, int m, const wh_real *basis, const w
     else
       wh_sync();
     if (filters)
-      WH_EACH_LINE (t, i, k, nq, nq)
+      WH_EACH_ACROSS (t, m, i, k, nq, nq)
         wh_map_line(filter, WH_EVEN, nq, nq, wh_along(WH_S, in.filtered, nq, i, k),
                     wh_along(WH_S, in.filtered, nq, i, k));
     wh_sync();

@@ -58,6 +58,8 @@ WH_BODY void helmholtz_fields(wh_team t, int nq, const wh_real *basis, const wh_
   WH_EACH_LINE (t, i, j, nq, nq) *wh_column(products, 0, nq, i, j) = wh_splat(0);
   for (int f = 0; f < (op.has_mass ? a->fields : 1); f++) {
     wh_gather(t, nq, a->on.read, (const wh_real *)a->x + f * a->on.stride, u, 0);
+    if (op.has_mass && f + 1 < a->fields)
+      wh_gather_soon(t, nq, a->on.read, (const wh_real *)a->x + (f + 1) * a->on.stride);
     wh_apply_helmholtz(t, nq, basis, &a->on, op, u, result, products);
     wh_scatter(t, nq, a->on.write, result, 0, (wh_real *)a->y + f * a->on.split_stride);
   }

@@ -79,7 +79,7 @@ WH_BODY void wh_map_line(const wh_real *folded, wh_parity parity, int rows, int 
  * pairs. */
 WH_BODY void wh_map_pairs(wh_team t, int nq, const wh_real *folded, wh_lanes *tiles, int pairs) {
   wh_sync();
-  WH_EACH_LINE (t, a, b, nq, nq) {
+  WH_EACH_ACROSS (t, nq, a, b, nq, nq) {
     WH_UNROLL
     for (int n = 0; n < 2 * pairs; n++) {
       const wh_line line = wh_along(n % 2 ? WH_S : WH_R, tiles + n * wh_tile_size(nq, nq), nq, a, b);

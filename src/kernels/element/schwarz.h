@@ -39,7 +39,7 @@ WH_BODY void from_modes(int n, const wh_lanes *vectors, const wh_lanes *modes, w
 
 /* Loads the three eigenproblems, with their eigenvalues scaled to the box. */
 WH_BODY void load_problems(wh_team t, int n, const wh_schwarz_args *args, wh_lanes *problems) {
-  WH_EACH_LANE(t, lane, element) {
+  WH_EACH_LANE (t, lane, element) {
     const wh_schwarz_box *box = args->boxes + element;
     WH_UNROLL
     for (int axis = 0; axis < 3; axis++) {
@@ -58,7 +58,7 @@ WH_BODY void load_residual(wh_team t, int nq, const wh_schwarz_args *args, wh_la
                            wh_lanes *tile) {
   const int n = nq + 2;
   wh_gather(t, nq, args->on.read, args->r, columns, 0);
-  WH_EACH_LANE(t, lane, element) {
+  WH_EACH_LANE (t, lane, element) {
     WH_EACH_LINE (t, a, b, nq, nq) {
       const int32_t *overlap = args->overlap + (size_t)element * 6 * nq * nq + a + nq * b;
       WH_UNROLL
@@ -88,7 +88,7 @@ WH_BODY void transform_t_and_s(wh_team t, int n, const wh_lanes *problems, wh_la
     wh_store(line, n, modes);
   }
   wh_sync();
-  WH_EACH_LINE (t, i, k, n, n) {
+  WH_EACH_ACROSS (t, n, i, k, n, n) {
     wh_load(wh_along(WH_S, tile, n, i, k), n, values);
     to_modes(n, problems + schwarz_problem_size(n), values, modes);
     wh_store(wh_along(WH_S, tile, n, i, k), n, modes);
@@ -106,7 +106,7 @@ WH_BODY void schwarz_body(wh_team t, int nq, int m, const wh_real *basis, const 
   wh_sync();
   transform_t_and_s(t, n, along_r, tile);
   wh_sync();
-  WH_EACH_LINE (t, j, k, n, n) {
+  WH_EACH_ACROSS (t, n, j, k, n, n) {
     const wh_lanes across = along_s[n * n + j] + along_t[n * n + k];
     wh_load(wh_along(WH_R, tile, n, j, k), n, values);
     to_modes(n, along_r, values, modes);
@@ -117,7 +117,7 @@ WH_BODY void schwarz_body(wh_team t, int nq, int m, const wh_real *basis, const 
     wh_store(wh_along(WH_R, tile, n, j, k), nq, values);
   }
   wh_sync();
-  WH_EACH_LINE (t, i, k, nq, n) {
+  WH_EACH_ACROSS (t, n, i, k, nq, n) {
     wh_load(wh_along(WH_S, tile, n, i, k), n, modes);
     from_modes(n, along_s, modes, values);
     wh_store(wh_along(WH_S, tile, n, i, k), nq, values);

@@ -120,6 +120,7 @@ WH_BODY void momentum_body(wh_team t, int nq, int m, const wh_real *basis, const
   WH_COLUMNS(t, result, 1, nq);
   WH_COLUMNS(t, unused, 1, nq);
   wh_gather(t, nq, a->on.read, a->p, u, 0);
+  wh_gather_soon(t, nq, a->on.read, a->u);
   wh_gradient(t, nq, basis, 1, u, u, t.tiles);
   WH_EACH_LINE (t, i, j, nq, nq) {
     WH_BY_CLASS(t, pressure_force, t, nq, basis, &a->on, i, j, wh_column(u, 0, nq, i, j));
@@ -129,6 +130,7 @@ WH_BODY void momentum_body(wh_team t, int nq, int m, const wh_real *basis, const
   for (int c = 0; c < 3; c++) {
     const wh_lanes *force = t.tiles + (2 + c) * wh_tile_size(nq, nq);
     wh_gather(t, nq, a->on.read, a->u + c * a->on.stride, u, 0);
+    if (c < 2) wh_gather_soon(t, nq, a->on.read, a->u + (c + 1) * a->on.stride);
     wh_apply_helmholtz(t, nq, basis, &a->on, op, u, result, unused);
     WH_EACH_LINE (t, i, j, nq, nq) {
       WH_UNROLL

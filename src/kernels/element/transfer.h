@@ -14,11 +14,11 @@ WH_BODY void transfer(wh_team t, int to, int from, const wh_real *matrix, const 
     wh_store(wh_along(WH_T, t.tiles, n, i, j), to, values);
   }
   wh_sync();
-  WH_EACH_LINE (t, j, k, from, to)
+  WH_EACH_ACROSS (t, n, j, k, from, to)
     wh_map_line(matrix, WH_EVEN, to, from, wh_along(WH_R, t.tiles, n, j, k),
                 wh_along(WH_R, t.tiles, n, j, k));
   wh_sync();
-  WH_EACH_LINE (t, i, k, to, to)
+  WH_EACH_ACROSS (t, n, i, k, to, to)
     wh_map_line(matrix, WH_EVEN, to, from, wh_along(WH_S, t.tiles, n, i, k),
                 wh_along(WH_S, t.tiles, n, i, k));
   wh_sync();

@@ -44,11 +44,11 @@ WH_BODY void cg_start_point(wh_point p, const wh_cg_args *a) {
     for (int f = 0; f < cg_fields(p); f++) *cg_at(p, a, a->p, f) = inverse_diagonal * r[f];
 }
 
-/* z . r and -z . q */
+/* z . (r - ratio[1]) and -z . q, where the ratio is as in the update. */
 WH_BODY void cg_dots_point(wh_point p, const wh_cg_args *a) {
   for (int f = 0; f < cg_fields(p); f++) {
     const double z = a->z[f * a->on.stride + p.i];
-    wh_add(p, &a->on, 0, z * *cg_at(p, a, a->r, f));
+    wh_add(p, &a->on, 0, z * (*cg_at(p, a, a->r, f) - p.ratio[1]));
     if (a->has_p) wh_add(p, &a->on, 1, -z * *cg_at(p, a, a->q, f));
   }
 }

@@ -10,9 +10,13 @@ static size_t scratch_bytes(int nq, int m) {
 
 typedef void batch_function(wh_team t, const void *args);
 
+static inline int threads_for(const wh_elements *on) {
+  if (on->end - on->first <= WH_LANES) return 1;
+  return omp_get_max_threads() < on->workers ? omp_get_max_threads() : on->workers;
+}
+
 static void each_batch(const wh_elements *on, int tiles, batch_function *function, const void *args) {
-  const int threads = omp_get_max_threads() < on->workers ? omp_get_max_threads() : on->workers;
-#pragma omp parallel for schedule(static) num_threads(threads) if (on->end - on->first > WH_LANES)
+#pragma omp parallel for schedule(static) num_threads(threads_for(on))
   for (int32_t element = on->first; element < on->end; element += WH_LANES) {
     wh_lanes *mine = (wh_lanes *)((char *)on->scratch + omp_get_thread_num() * on->scratch_bytes);
     function((wh_team){element, on->end, on->geometry.group[element / WH_GROUP], mine, mine + tiles}, args);

@@ -1,6 +1,7 @@
 /* Runs the sweeps on the CPU. Compiled for each precision and instruction set. */
-#define WH_SUM_STRIDE 64 /* each of this many neighbouring nodes has its own sums, so that loops vectorise   \
-                          */
+#define WH_SUM_STRIDE                                                                                        \
+  64 /* each of this many neighbouring nodes has its own sums, so that loops vectorise                       \
+      */
 
 #include "kernels/sweep/all.h"
 
@@ -40,6 +41,7 @@ static inline int32_t clamp(int32_t value, int32_t low, int32_t high) {
 }
 
 /* clang-format off */
+// NOLINTBEGIN(bugprone-macro-parentheses): a type is an argument
 #define REGION(name, region, variant, from, to)                                                              \
   for (int32_t start = (from); start < (to); start += WH_SUM_STRIDE) {                                       \
     const int32_t count = clamp((to) - start, 0, WH_SUM_STRIDE);                                             \
@@ -68,6 +70,7 @@ static inline int32_t clamp(int32_t value, int32_t low, int32_t high) {
     (void)stream;                                                                                            \
     each_chunk(&a->on, count, reduction, name##_chunk, a);                                                   \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 /* clang-format on */
 WH_SWEEPS(DEFINE)
 

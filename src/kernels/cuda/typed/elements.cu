@@ -8,6 +8,7 @@
 namespace {
 
 constexpr int MAX_SHARED = 96 << 10; // every card since the A100 grants a block this much
+constexpr int AHEAD = 2048;          // elements: about as many as a card works on at once
 constexpr int WORKERS = 256;         // blocks that share the work when tiles lie in global memory
 
 constexpr __host__ __device__ int round_up(int value, int unit) { return (value + unit - 1) / unit * unit; }
@@ -21,10 +22,12 @@ struct block_shape {
 // The fewest teams that fill three warps or more and leave few threads of the last warp idle.
 constexpr __host__ __device__ block_shape shape_for(wh_needs needs) {
   block_shape s = {needs.side * needs.side, round_up(needs.tiles, 4), 1, 0, 0};
-  while (s.teams * s.lines < 96 || 8 * s.teams * s.lines < 7 * round_up(s.teams * s.lines, 32)) s.teams++;
+  while (s.teams * s.lines < 96 || 4 * s.teams * s.lines < 3 * round_up(s.teams * s.lines, 32)) s.teams++;
   while (s.teams > 1 && s.shared_bytes() > MAX_SHARED) s.teams--;
   s.threads = s.teams * s.lines;
-  const int blocks = 65536 / (round_up(needs.registers, 8) * round_up(s.threads, 32));
+  const int warps =
+      4 * (512 / round_up(needs.registers, 8)); // each of four schedulers has 512 registers a lane
+  const int blocks = warps * 32 / round_up(s.threads, 32);
   s.blocks_per_multiprocessor = blocks < 1 ? 1 : blocks;
   return s;
 }
@@ -36,6 +39,11 @@ __device__ __forceinline__ wh_team team_of(const wh_elements &on, const block_sh
   const int team = s.teams == 1 ? 0 : threadIdx.x / unsigned(s.lines);
   wh_team t = {on.first + block * s.teams + team, on.end, 0, threadIdx.x % unsigned(s.lines),
                tiles + team * s.tiles};
+  // Where to read and write is wanted before anything else can be loaded or stored.
+  if (t.thread < 2 && t.element + AHEAD < on.end) {
+    prefetch(on.read + 27 * size_t(t.element + AHEAD) + 16 * t.thread);
+    prefetch(on.write + 27 * size_t(t.element + AHEAD) + 16 * t.thread);
+  }
   t.group = __ldg(on.geometry.group + wh_batch(t) / WH_GROUP);
   return t;
 }
