@@ -41,19 +41,20 @@ endfunction()
 
 whorl_write_sizes()
 
-# Loops over a line must unroll whole, and sweeps must vectorise. The compiler cannot tell that a line of
+# Loops over a line must unroll whole, not turn into memcpy, and sweeps must vectorise. The compiler cannot tell that a line of
 # run-time length is never empty, and would warn of values that are not set.
 set(whorl_c_flags -ffp-contract=fast -fno-math-errno)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  list(APPEND whorl_c_flags -fpeel-loops --param=max-completely-peeled-insns=1000
+  list(APPEND whorl_c_flags -fpeel-loops -fno-tree-loop-distribute-patterns --param=max-completely-peeled-insns=1000
        --param=max-completely-peel-times=15 -Wno-maybe-uninitialized -Wno-psabi)
   set_source_files_properties(${PROJECT_SOURCE_DIR}/src/kernels/cpu/typed/sweeps.c PROPERTIES
                               COMPILE_OPTIONS "-funswitch-loops;-fvect-cost-model=dynamic")
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND WHORL_SIMD)
-  set(whorl_avx2_flags -mavx2 -mfma)
-  set(whorl_avx512_flags -mavx512f -mavx512vl -mavx512dq -mfma)
+  # The generic tuning copies vectors in halves, which stalls the next load.
+  set(whorl_avx2_flags -mavx2 -mfma -mtune=skylake-avx512)
+  set(whorl_avx512_flags -mavx512f -mavx512vl -mavx512dq -mfma -mtune=skylake-avx512)
   whorl_build_kernels(plain cpu c -DWH_UNSIZED $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   foreach(simd IN LISTS WHORL_SIMD)
     whorl_build_kernels(${simd} cpu c ${whorl_c_flags} ${whorl_${simd}_flags})

@@ -32,10 +32,7 @@ whorl_status wh_pressure_create(wh_flow *flow) {
   solver->cg = wh_cg_create(&flow->pool, &problem);
   solver->residual = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 1, "pressure residual");
   solver->volume = wh_pool_upload(&flow->pool, &space->volume, 1, sizeof(double), "volume");
-  const int size = direct || asked == 0  ? 1
-                   : asked < 0           ? DEFAULT_PROJECTION
-                   : asked < WH_MAX_DOTS ? asked
-                                         : WH_MAX_DOTS;
+  const int size = direct ? 0 : asked < 0 ? DEFAULT_PROJECTION : asked < WH_MAX_DOTS ? asked : WH_MAX_DOTS;
   wh_projection_create(&flow->pool, space, size, &solver->projection);
   return wh_agree(flow->pool.ctx, flow->pool.status);
 }
@@ -92,14 +89,13 @@ whorl_status wh_pressure_step(wh_flow *flow) {
   impose.p = flow->p;
   form_residual(flow, impose);
 
-  bool from_zero;
+  const bool projects = solver->projection.size > 0 && flow->steps >= settings->projection_hold;
+  bool from_zero = true;
   wh_profile_phase(flow->pool.ctx->profile, "pressure: first guess");
-  if (!solver->multigrid || settings->projection_size == 0 || flow->steps <= settings->projection_hold)
-    wh_projection_forget(&solver->projection);
-  WH_CHECK(wh_projection_guess(&solver->projection, solver->residual, &from_zero));
+  if (projects) WH_CHECK(wh_projection_guess(&solver->projection, solver->residual, &from_zero));
   wh_cg_task task = accuracy_of_step(flow);
   task.rhs = solver->residual;
-  task.solution = solver->projection.x[0];
+  task.solution = projects ? solver->projection.x[0] : flow->p;
   if (!from_zero) {
     wh_helmholtz_args product = {.on = space->typed[WHORL_FLOAT64].on, .x = task.solution, .y = space->split};
     WH_ASSEMBLE(space, WHORL_FLOAT64, 1, laplacian, product);
@@ -112,7 +108,7 @@ whorl_status wh_pressure_step(wh_flow *flow) {
   const wh_pressure_update_args update = {
       wh_sweep_over(space, space->count), task.solution, solver->residual,
       wh_cg_residual(solver->cg),         flow->p,       solver->projection.image};
-  WH_SWEEP(space, WHORL_FLOAT64, pressure_update, update);
+  if (projects) WH_SWEEP(space, WHORL_FLOAT64, pressure_update, update);
   flow->now.pressure = wh_report_solve(&result, settings);
   return WHORL_OK;
 }

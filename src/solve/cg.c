@@ -18,6 +18,7 @@ enum {
 
 /* The first iteration has no direction to build on, and the second no x to add to. */
 enum { KINDS = 3 };
+enum { LIGHT_REDUCTION = 2 }; /* what the light form of a preconditioner can be expected to give */
 
 struct wh_cg {
   wh_cg_problem problem;
@@ -26,7 +27,8 @@ struct wh_cg {
   double *first_sums, *last_sums, *coefficients; /* pinned */
   double stiffness, mass, size;                  /* the operator is divided by its size */
   int kind;
-  wh_graph graphs[KINDS];
+  bool light;
+  wh_graph graphs[2 * KINDS];
 };
 
 static bool is_jacobi(const wh_cg *cg) { return !cg->problem.preconditioner.apply; }
@@ -89,7 +91,7 @@ wh_cg *wh_cg_create(wh_pool *pool, const wh_cg_problem *problem) {
 }
 
 void wh_cg_release(wh_cg *cg) {
-  for (int kind = 0; cg && kind < KINDS; kind++) wh_graph_reset(&cg->graphs[kind]);
+  for (int kind = 0; cg && kind < 2 * KINDS; kind++) wh_graph_reset(&cg->graphs[kind]);
 }
 
 void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass) {
@@ -130,7 +132,11 @@ static void choose_direction(const wh_cg *cg) {
   a.has_p = cg->kind > 0;
   a.has_x = cg->kind > 1;
   if (!is_jacobi(cg)) {
-    cg->problem.preconditioner.apply(cg->problem.preconditioner.data, cg->scalars + COEFFICIENTS);
+    const wh_preconditioner *m = &cg->problem.preconditioner;
+    if (cg->light)
+      m->apply_lightly(m->data);
+    else
+      m->apply(m->data, cg->scalars + COEFFICIENTS);
     a.on.sums = cg->scalars + FLEXIBLE_RZ;
     a.on.kept = cg->scalars + EARLIER_RZ;
     a.on.ratio[1] = mean_to_remove(cg);
@@ -175,6 +181,13 @@ static void iterate(void *data) {
 
 static bool meets(double norm, double goal) { return goal == 0 || norm <= goal; }
 
+/* Whether the last residual is within this factor of all that is asked. */
+static bool is_within(double factor, const wh_cg_task *task, const wh_cg_result *r) {
+  return meets(r->last.plain, factor * task->goal.plain) &&
+         meets(r->last.weighted, factor * task->goal.weighted) &&
+         meets(r->last.weighted, factor * task->reduction * r->first.weighted);
+}
+
 static wh_norms norms_of(const wh_cg *cg, const double *sums, double scale) {
   const double volume = cg->problem.space->volume;
   return (wh_norms){sqrt(sums[WH_SUM_PLAIN] / volume) / scale, sqrt(sums[WH_SUM_WEIGHTED] / volume) / scale};
@@ -189,9 +202,7 @@ static bool judge(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r) {
   /* One iteration can overshoot that mark, and a direct solve has no residual to show. */
   r->last.plain = fmax(r->last.plain, trusted / 10 * r->first.plain);
   r->last.weighted = fmax(r->last.weighted, trusted / 10 * r->first.weighted);
-  if (meets(r->last.plain, task->goal.plain) && meets(r->last.weighted, task->goal.weighted) &&
-      meets(r->last.weighted, task->reduction * r->first.weighted))
-    r->outcome = WH_CG_CONVERGED;
+  if (is_within(1, task, r)) r->outcome = WH_CG_CONVERGED;
   return r->outcome != WH_CG_FAILED || r->iterations >= task->max_iterations;
 }
 
@@ -209,10 +220,17 @@ whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result
   WH_SWEEP(space, cg->problem.type, cg_start, a);
   share_sums(cg, cg->first_sums);
   *result = (wh_cg_result){0};
+  bool may_be_light = cg->problem.preconditioner.apply_lightly; /* once: if that fails, it is too weak here */
+  if (may_be_light) {
+    WH_CHECK(whorl_stream_synchronize(space->stream));
+    result->first = result->last = norms_of(cg, cg->first_sums, a.scale);
+  }
   do {
+    cg->light = may_be_light && is_within(LIGHT_REDUCTION, task, result);
+    may_be_light = may_be_light && !cg->light;
     cg->kind = result->iterations < KINDS ? result->iterations : KINDS - 1;
     if (records)
-      wh_graph_run(&cg->graphs[cg->kind], space->stream, iterate, cg);
+      wh_graph_run(&cg->graphs[2 * cg->kind + cg->light], space->stream, iterate, cg);
     else
       iterate(cg);
     WH_CHECK(whorl_stream_synchronize(space->stream));

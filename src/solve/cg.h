@@ -10,6 +10,7 @@ typedef struct wh_cg wh_cg;
  * operator's two coefficients are on the device. */
 typedef struct {
   void (*apply)(void *data, const double *coefficients); /* NULL for Jacobi */
+  void (*apply_lightly)(void *data); /* if set, a cheaper form for when little is left to do */
   void *data;
   float *r, *z;
   bool can_record;

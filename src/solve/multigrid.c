@@ -15,7 +15,6 @@ struct wh_multigrid {
   wh_space *space[MOST_LEVELS];   /* below the first, which is borrowed */
   wh_basis transfer[MOST_LEVELS]; /* from the next level up to this one */
   wh_coarse *coarse;
-  int pre[MOST_LEVELS], post[MOST_LEVELS];
 };
 
 /* Nodes along an element on the next level: the orders go 15, 7, 3, 1 or 9, 5, 3, 1. cmake/kernels.cmake
@@ -71,9 +70,6 @@ whorl_status wh_multigrid_create(const wh_space *space, const double *fixed, wh_
   WH_TRY(wh_agree(pool.ctx, pool.status));
   for (int l = 0;; l++) {
     const int nq = space->reference.nq;
-    const char *e = getenv("WH_DEG");
-    mg->pre[l] = e ? e[l ? 2 : 0] - '0' : 3;
-    mg->post[l] = e ? e[l ? 3 : 1] - '0' : 3;
     WH_TRY(wh_level_create(&mg->pool, space, fixed, &mg->level[mg->count++]));
     if (nq == 2) break;
     mg->transfer[l] = wh_make_basis(&mg->pool, WHORL_FLOAT32, next_size(nq), (wh_second_grid){.m = nq});
@@ -109,13 +105,12 @@ static wh_transfer_args transfer(const wh_multigrid *mg, int upper, const wh_lev
   return args;
 }
 
-static void cycle(void *data, const double *coefficients) {
-  (void)coefficients;
-  const wh_multigrid *mg = data;
+/* The degrees are those of the smoother on the first level, and on the others. */
+static void cycle(const wh_multigrid *mg, int first_degree, int other_degree) {
   const int last = mg->count - 1;
   for (int l = 0; l < last; l++) {
     const wh_level *upper = &mg->level[l], *lower = upper + 1;
-    wh_level_smooth(upper, mg->pre[l], true);
+    wh_level_smooth(upper, l == 0 ? first_degree : other_degree, true);
     wh_level_shared_residual(upper);
     wh_transfer_args down = transfer(mg, l, upper, lower, upper->r);
     WH_ASSEMBLE(lower->space, WHORL_FLOAT32, 1, coarsen, down);
@@ -128,12 +123,24 @@ static void cycle(void *data, const double *coefficients) {
     wh_transfer_args up = transfer(mg, l, lower, upper, lower->x);
     WH_ASSEMBLE(upper->space, WHORL_FLOAT32, 1, refine, up);
     wh_level_add_correction(upper);
-    wh_level_smooth(upper, mg->post[l], false);
+    wh_level_smooth(upper, l == 0 ? first_degree : other_degree, false);
   }
 }
 
+static void full_cycle(void *data, const double *coefficients) {
+  (void)coefficients;
+  const char *e = getenv("WH_DEG");
+  cycle(data, e ? e[0] - '0' : 3, e ? e[1] - '0' : 3);
+}
+
+static void light_cycle(void *data) { cycle(data, 1, 1); }
+
 wh_preconditioner wh_multigrid_preconditioner(wh_multigrid *multigrid) {
   const wh_level *top = &multigrid->level[0];
-  return (wh_preconditioner){cycle, multigrid, top->b, top->x, wh_coarse_can_record(multigrid->coarse),
-                             false};
+  return (wh_preconditioner){.apply = full_cycle,
+                             .apply_lightly = light_cycle,
+                             .data = multigrid,
+                             .r = top->b,
+                             .z = top->x,
+                             .can_record = wh_coarse_can_record(multigrid->coarse)};
 }

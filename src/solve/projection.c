@@ -7,7 +7,8 @@ void wh_projection_create(wh_pool *pool, const wh_space *space, int size, wh_pro
   *projection = (wh_projection){.space = space, .size = size};
   for (int j = 0; j < size; j++)
     projection->x[j] = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "earlier solution");
-  projection->image = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "image of the last solution");
+  if (size > 0)
+    projection->image = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "image of the last solution");
 }
 
 /* Solves gram c = b in place by Cholesky's method. A solution that the newer ones nearly span is left out. */

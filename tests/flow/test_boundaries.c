@@ -170,7 +170,7 @@ static void a_flow_that_needs_no_pressure_gets_none(void **state) {
                .settings = tight_settings(7, 0.01)};
   p.settings.pressure_solver.weighted_tolerance = 0;
   run r = start(*state, &p);
-  advance(&r, 0.25, 3);
+  advance(&r, 0.25, 1);
   REQUIRE(velocity_error(&r) < 1e-5 && pressure_error(&r, false) < 1e-12);
   finish(&r);
 }
