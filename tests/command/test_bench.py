@@ -18,7 +18,9 @@ class Bench(CommandTest):
             self.assertTrue(all(row["seconds"] > 0 and row["copy_bytes_per_second"] > 0 for row in rows))
 
     def test_all_adds_rows_to_the_table(self):
-        self.assertRegex(self.bench("points"), r"^ +microseconds.*\npoints, values.*the search took [\d.]+ ms\n$")
+        self.assertRegex(
+            self.bench("points"), r"^ +microseconds.*\npoints, values.*the search took [\d.]+ ms\n$"
+        )
         self.assertIn("\npoints, search ", self.bench("points", "--all"))
 
     def test_bad_usage_has_status_2(self):
