@@ -1,50 +1,61 @@
-/* whorl example: lists the built-in cases, or writes one into the working folder. */
+/* whorl example: lists the built-in cases, or writes one and its mesh into the working folder. */
 #include "cli.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-/* A case begins with a comment line that says what it is. */
-static const struct {
+typedef struct {
   const char *name, *text;
-} examples[] = {
+} example_file;
+
+typedef struct {
+  const char *name;
+  /* The case, whose first line is a comment that says what it is; its mesh and Gmsh script, if any; then
+   * NULL. */
+  const example_file *files[4];
+} example;
+
 #include "examples.inc"
-};
 enum { EXAMPLES = sizeof examples / sizeof *examples };
 
 static void list_examples(void) {
   for (int i = 0; i < EXAMPLES; i++) {
-    const char *title = examples[i].text + strspn(examples[i].text, "/ ");
+    const char *text = examples[i].files[0]->text, *title = text + strspn(text, "/ ");
     printf("%-14s %.*s\n", examples[i].name, (int)strcspn(title, "\n"), title);
   }
 }
 
-static bool holds_exactly(FILE *file, const char *text) {
-  for (; *text; text++)
-    if (fgetc(file) != (unsigned char)*text) return false;
-  return fgetc(file) == EOF;
+static bool exists_and_differs(const example_file *wanted) {
+  FILE *file = fopen(wanted->name, "r");
+  if (!file) return false;
+  const char *text = wanted->text;
+  while (*text && fgetc(file) == (unsigned char)*text) text++;
+  const bool differs = *text || fgetc(file) != EOF;
+  fclose(file);
+  return differs;
 }
 
-static int write_example(const char *name, const char *text) {
-  char path[FILENAME_MAX];
-  snprintf(path, sizeof path, "%s.json", name);
-  FILE *file = fopen(path, "r");
-  if (file) {
-    const bool same = holds_exactly(file, text);
-    fclose(file);
-    if (!same) return cli_fail(CLI_BAD_INPUT, "%s exists and differs from the example; move it first", path);
-  } else {
-    file = fopen(path, "wx");
-    if (!file) return cli_fail(CLI_FAILED, "cannot write %s: %s", path, strerror(errno));
-    const bool written = fputs(text, file) != EOF;
-    if (fclose(file) != 0 || !written) {
-      cli_fail(CLI_FAILED, "cannot write %s: %s", path, strerror(errno));
-      remove(path);
-      return CLI_FAILED;
-    }
-  }
-  printf("The case is in %s. Run it with: whorl run %s\n", path, path);
+static int write_if_absent(const example_file *wanted) {
+  FILE *file = fopen(wanted->name, "wx");
+  if (!file)
+    return errno == EEXIST ? CLI_DONE
+                           : cli_fail(CLI_FAILED, "cannot write %s: %s", wanted->name, strerror(errno));
+  const bool written = fputs(wanted->text, file) != EOF;
+  if (fclose(file) == 0 && written) return CLI_DONE;
+  cli_fail(CLI_FAILED, "cannot write %s: %s", wanted->name, strerror(errno));
+  remove(wanted->name);
+  return CLI_FAILED;
+}
+
+static int write_example(const example_file *const *files) {
+  for (int i = 0; files[i]; i++)
+    if (exists_and_differs(files[i]))
+      return cli_fail(CLI_BAD_INPUT, "%s exists and differs from the example; move it first", files[i]->name);
+  for (int i = 0; files[i]; i++)
+    if (write_if_absent(files[i]) != CLI_DONE) return CLI_FAILED;
+  if (files[1]) printf("The mesh is in %s, which Gmsh made from %s.\n", files[1]->name, files[2]->name);
+  printf("The case is in %s. Run it with: whorl run %s\n", files[0]->name, files[0]->name);
   return CLI_DONE;
 }
 
@@ -56,11 +67,12 @@ static int example_main(int argc, char **argv) {
     return CLI_DONE;
   }
   for (int i = 0; i < EXAMPLES; i++)
-    if (strcmp(argv[optind], examples[i].name) == 0) return write_example(examples[i].name, examples[i].text);
+    if (strcmp(argv[optind], examples[i].name) == 0) return write_example(examples[i].files);
   return cli_fail(CLI_BAD_INPUT, "there is no example \"%s\"; `whorl example` lists them", argv[optind]);
 }
 
-const cli_command cli_example = {.name = "example",
-                                 .arguments = "[NAME]",
-                                 .summary = "List the built-in cases, or write one into the working folder.",
-                                 .main = example_main};
+const cli_command cli_example = {
+    .name = "example",
+    .arguments = "[NAME]",
+    .summary = "List the built-in cases, or write one and its mesh into the working folder.",
+    .main = example_main};
