@@ -5,12 +5,14 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
 pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET blas)
+pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
+find_package(Threads REQUIRED)
 pkg_search_module(HDF5 REQUIRED IMPORTED_TARGET hdf5-mpi hdf5-openmpi hdf5-mpich hdf5)
 
 add_library(whorl_dependencies INTERFACE)
 target_link_libraries(whorl_dependencies INTERFACE
   MPI::MPI_C OpenMP::OpenMP_C PkgConfig::JSON_C PkgConfig::LAPACKE PkgConfig::BLAS PkgConfig::HDF5
-  m ${CMAKE_DL_LIBS})
+  PkgConfig::PNG Threads::Threads m ${CMAKE_DL_LIBS})
 # CUDA files see MPI's C interface only.
 target_compile_definitions(whorl_dependencies INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 

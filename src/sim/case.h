@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
   const char *folder, *name;
-  bool is_double, at_end, boundary, mesh_in_all_files;
+  bool is_vtkhdf, is_double, at_end, boundary, mesh_in_all_files;
   wh_schedule schedule;
 } wh_output_settings;
 

@@ -36,7 +36,7 @@ static void warn_of_lacking(wh_case *c, json_object *root, json_object *fluid) {
   if (checkpoints)
     wh_warn(c->ctx, "%s: case.output_checkpoints: Whorl does not support checkpoints, and runs without them",
             c->path);
-  if (!wh_text_is(fluid, "output_format", "fld") && !wh_text_is(fluid, "output_format", "nek5000"))
+  if (wh_text_is(fluid, "output_format", "adios2"))
     wh_warn(c->ctx, "%s: case.fluid.output_format: Whorl does not support \"%s\", and writes fld", c->path,
             wh_text(fluid, "output_format"));
 }
@@ -45,6 +45,7 @@ whorl_status wh_case_read_output(wh_case *c) {
   json_object *root = c->checked.root, *fluid = wh_member(root, "fluid");
   c->output = (wh_output_settings){.folder = wh_text(root, "output_directory"),
                                    .name = wh_text(fluid, "output_filename"),
+                                   .is_vtkhdf = wh_text_is(fluid, "output_format", "vtkhdf"),
                                    .is_double = wh_text_is(root, "output_precision", "double"),
                                    .at_end = wh_flag(root, "output_at_end"),
                                    .boundary = wh_flag(root, "output_boundary"),

@@ -1,30 +1,108 @@
 #include "sim/field_output.h"
 
 #include "io/fld.h"
+#include "io/vtkhdf.h"
+#include "sem/assemble.h"
+#include <unistd.h>
+
+/* Collective. */
+static whorl_status copy_field(wh_field_output *output, int slot, const double *vector) {
+  const wh_space *space = wh_flow_space(output->flow);
+  const size_t nq = space->reference.nq;
+  output->pool.ctx = output->mesh->ctx;
+  if (!output->copy[slot])
+    output->copy[slot] =
+        wh_pool_host(&output->pool, output->mesh->count, sizeof(double) * nq * nq * nq, "output field");
+  whorl_status st = output->pool.status;
+  if (st == WHORL_OK) st = wh_read_elementwise(space, vector, 0, output->copy[slot]);
+  return wh_agree(output->pool.ctx, st);
+}
+
+/* Collective. Velocity, pressure, the scalars, and then what components have added. */
+static whorl_status copy_fields(wh_field_output *output, wh_fld *fields, wh_further_field *further) {
+  const int own = WH_FIRST_SCALAR + wh_flow_scalar_count(output->flow);
+  for (int slot = 0; slot < own || wh_fields_added(output->named, slot - own); slot++) {
+    if (fields->further_count == WH_MAX_FURTHER_FIELDS)
+      return WH_CASE_FAULT(output->folder->c,
+                           "a field file holds %d fields at most, beside velocity and pressure",
+                           WH_MAX_FURTHER_FIELDS);
+    wh_field *added = slot < own ? NULL : wh_fields_added(output->named, slot - own);
+    const double *vector;
+    WH_CHECK(added ? wh_field_values(added, &vector) : wh_flow_values(output->flow, slot, &vector));
+    WH_CHECK(copy_field(output, slot, vector));
+    if (slot >= WH_FIRST_SCALAR)
+      further[fields->further_count++] = (wh_further_field){
+          added ? wh_field_name(added) : wh_flow_field_name(output->flow, slot), output->copy[slot]};
+  }
+  for (int i = 0; i < 3; i++) fields->velocity[i] = output->copy[WH_FIELD_U + i];
+  fields->pressure = output->copy[WH_FIELD_P];
+  return WHORL_OK;
+}
+
+static const wh_field_format *format_of(const wh_case *c) {
+  return c->output.is_vtkhdf ? &wh_vtkhdf_format : &wh_fld_format;
+}
+
+/* Collective. Later files take their mesh from file 0. A resumed run may find none, as under a new name. */
+static bool needs_mesh(const wh_field_output *output) {
+  const wh_case *c = output->folder->c;
+  if (output->files == 0 || c->output.mesh_in_all_files) return true;
+  wh_whole_file first;
+  format_of(c)->name(c->ctx, (wh_series_file){output->folder->path, c->output.name, 0}, &first);
+  int missing = c->ctx->rank == 0 && access(first.path, F_OK) != 0;
+  MPI_Bcast(&missing, 1, MPI_INT, 0, c->ctx->comm);
+  return missing;
+}
+
+/* The Nek format has no names. */
+static void log_slots(whorl_context *ctx, const wh_fld *fields) {
+  for (int i = 0; i < fields->further_count; i++)
+    if (i == 0)
+      wh_info(ctx, "In the field files, the temperature is %s", fields->further[i].name);
+    else
+      wh_info(ctx, "In the field files, scalar %d is %s", i, fields->further[i].name);
+}
+
+static whorl_status begin_file(wh_field_output *output, const whorl_progress *now) {
+  const wh_case *c = output->folder->c;
+  wh_further_field further[WH_MAX_FURTHER_FIELDS];
+  wh_fld fields = {.nq = c->flow.order + 1,
+                   .is_double = c->output.is_double,
+                   .time = now->time,
+                   .step = now->step,
+                   .has_coordinates = needs_mesh(output),
+                   .has_velocity = true,
+                   .has_pressure = true,
+                   .further = further};
+  WH_CHECK(copy_fields(output, &fields, further));
+  if (output->files == 0 && !c->output.is_vtkhdf) log_slots(c->ctx, &fields);
+  const wh_series_file which = {output->folder->path, c->output.name, output->files++};
+  return wh_field_file_start(output->mesh, &fields, format_of(c), which, &output->open);
+}
 
 whorl_status wh_field_output_write(wh_field_output *output, const whorl_progress *now) {
-  const wh_case *c = output->folder->c;
-  const int nq = c->flow.order + 1;
-  wh_pool pool = {.ctx = c->ctx};
-  double *field[4];
-  for (int i = 0; i < 4; i++)
-    field[i] = wh_pool_host(&pool, output->mesh->count, sizeof(double) * nq * nq * nq, "output field");
-  const wh_fld fields = {.nq = nq,
-                         .is_double = c->output.is_double,
-                         .time = now->time,
-                         .step = now->step,
-                         .has_coordinates = output->files == 0 || c->output.mesh_in_all_files,
-                         .has_velocity = true,
-                         .has_pressure = true,
-                         .velocity = {field[WH_FIELD_U], field[WH_FIELD_V], field[WH_FIELD_W]},
-                         .pressure = field[WH_FIELD_P]};
-  whorl_status st;
-  WH_TRY(wh_agree(c->ctx, pool.status));
-  for (int i = 0; i < 4; i++) WH_TRY(wh_flow_read(output->flow, (wh_flow_field)i, field[i]));
-  st = wh_fld_write(output->mesh, &fields, output->folder->path, c->output.name, output->files++);
-done:
-  wh_pool_free(&pool);
+  WH_CHECK(wh_field_output_wait(output));
+  const double began = MPI_Wtime();
+  const whorl_status st = begin_file(output, now);
+  output->seconds += MPI_Wtime() - began;
   return st;
 }
 
-whorl_status wh_field_output_wait(wh_field_output *output) { return wh_agree(output->mesh->ctx, WHORL_OK); }
+whorl_status wh_field_output_poll(wh_field_output *output) {
+  return output->open && wh_field_file_is_written(output->open) ? wh_field_output_wait(output) : WHORL_OK;
+}
+
+whorl_status wh_field_output_wait(wh_field_output *output) {
+  if (!output->open) return WHORL_OK;
+  const double began = MPI_Wtime();
+  const whorl_status st = wh_field_file_finish(output->open);
+  output->open = NULL;
+  output->seconds += MPI_Wtime() - began;
+  return st;
+}
+
+void wh_field_output_close(wh_field_output *output) {
+  if (wh_field_output_wait(output) != WHORL_OK)
+    wh_warn(output->mesh->ctx, "%s", whorl_last_error(output->mesh->ctx));
+  wh_pool_free(&output->pool);
+}

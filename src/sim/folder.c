@@ -2,6 +2,7 @@
 
 #include "base/formula_code.h"
 #include "io/fld.h"
+#include "io/vtkhdf.h"
 #include "sim/component.h"
 #include <dirent.h>
 #include <errno.h>
@@ -58,6 +59,7 @@ static whorl_status create_and_lock(wh_folder *folder) {
 static bool is_result(const wh_folder *folder, const char *name) {
   return wh_components_write(folder->c, name) || strcmp(name, WH_HISTORY_FILE) == 0 ||
          fnmatch(WH_FORCE_FILE_PREFIX "*.csv", name, 0) == 0 ||
+         wh_vtkhdf_is_of_series(name, folder->c->output.name) ||
          wh_fld_is_of_series(name, folder->c->output.name) || wh_fld_is_of_series(name, WH_BOUNDARY_SERIES);
 }
 

@@ -22,9 +22,9 @@ static whorl_status append_history(wh_outputs *outputs, const whorl_progress *no
 
 whorl_status wh_outputs_create(wh_case *c, const wh_folder *folder, const wh_mesh *mesh, wh_flow *flow,
                                wh_outputs *outputs) {
-  *outputs = (wh_outputs){
-      folder, mesh, flow, c, .field_schedule = c->output.schedule, .fields = {folder, mesh, flow, 0}};
+  *outputs = (wh_outputs){folder, mesh, flow, c, .field_schedule = c->output.schedule};
   WH_CHECK(wh_fields_create(c, flow, &outputs->named));
+  outputs->fields = (wh_field_output){.folder = folder, .mesh = mesh, .flow = flow, .named = outputs->named};
   return wh_components_create(c, folder, flow, outputs->named);
 }
 
@@ -46,10 +46,13 @@ whorl_status wh_outputs_write(wh_outputs *outputs, const whorl_progress *now) {
   if (now->step > 0) WH_CHECK(append_history(outputs, now));
   wh_fields_expire(outputs->named);
   WH_CHECK(wh_components_step(outputs->c, now, fields_due));
-  return fields_due ? wh_field_output_write(&outputs->fields, now) : WHORL_OK;
+  WH_CHECK(fields_due ? wh_field_output_write(&outputs->fields, now)
+                      : wh_field_output_poll(&outputs->fields));
+  return now->finished ? wh_field_output_wait(&outputs->fields) : WHORL_OK;
 }
 
 void wh_outputs_close(wh_outputs *outputs) {
+  wh_field_output_close(&outputs->fields);
   wh_csv_close(&outputs->history);
   if (outputs->c) wh_components_destroy(outputs->c);
   wh_fields_destroy(outputs->named);

@@ -59,7 +59,7 @@ static void write_and_check(whorl_context *ctx, int64_t total, int64_t stride) {
   free(mesh.element);
 }
 
-static void writes_in_file_order_over_several_rounds(void **state) { write_and_check(*state, 25001, 1); }
+static void writes_in_file_order_in_several_pieces(void **state) { write_and_check(*state, 25001, 1); }
 
 static void writes_with_empty_ranks_over_a_longer_file(void **state) {
   write_and_check(*state, 7, 1);
@@ -97,7 +97,7 @@ static void knows_the_files_of_a_series(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      SCRATCH_TEST(writes_in_file_order_over_several_rounds),
+      SCRATCH_TEST(writes_in_file_order_in_several_pieces),
       SCRATCH_TEST(writes_with_empty_ranks_over_a_longer_file), SCRATCH_TEST(writes_past_4_gib),
       SCRATCH_TEST(fails_on_all_ranks_and_leaves_nothing), cmocka_unit_test(knows_the_files_of_a_series)};
   return TEST_RUN(argc, argv, tests);

@@ -1,0 +1,110 @@
+/* Rank 0 makes the file, and reserves contiguous space for each large dataset, which is then a section like
+ * any other. */
+#include "io/vtkhdf_builder.h"
+
+#include <string.h>
+
+enum { VTK_HEXAHEDRON = 12 };
+
+static size_t index_bytes(const wh_field_file *file) {
+  return file->total * wh_vtk_cells(file) > INT32_MAX / 8 || file->total * file->nodes > INT32_MAX ? 8 : 4;
+}
+
+static void store_index(size_t bytes, void *entry, int at, int64_t value) {
+  if (bytes == sizeof value)
+    ((int64_t *)entry)[at] = value;
+  else
+    ((int32_t *)entry)[at] = (int32_t)value;
+}
+
+static void make_tuples(const wh_field_file *file, const wh_block *block, int64_t id, size_t at,
+                        void *entry) {
+  (void)id;
+  for (int i = 0; i < block->components; i++)
+    wh_store_reals(file, block->values[i] + at, i, block->components, entry);
+}
+
+static void make_corners(const wh_field_file *file, const wh_block *block, int64_t id, size_t at,
+                         void *entry) {
+  (void)block, (void)at;
+  const int n = file->nq, round_a_face[4] = {0, 1, n + 1, n};
+  const size_t bytes = index_bytes(file);
+  for (int k = 0, next = 0; k < n - 1; k++)
+    for (int j = 0; j < n - 1; j++)
+      for (int i = 0; i < n - 1; i++)
+        for (int corner = 0; corner < 8; corner++)
+          store_index(bytes, entry, next++,
+                      id * file->nodes + ((k + corner / 4) * n + j) * n + i + round_a_face[corner % 4]);
+}
+
+static void make_ends(const wh_field_file *file, const wh_block *block, int64_t id, size_t at, void *entry) {
+  (void)block, (void)at;
+  const int cells = wh_vtk_cells(file);
+  for (int i = 0; i < cells; i++) store_index(index_bytes(file), entry, i, 8 * (id * cells + i + 1));
+}
+
+static void make_types(const wh_field_file *file, const wh_block *block, int64_t id, size_t at, void *entry) {
+  (void)block, (void)id, (void)at;
+  memset(entry, VTK_HEXAHEDRON, wh_vtk_cells(file));
+}
+
+static void add_section(wh_field_file *file, wh_section section) {
+  file->section[file->section_count++] = section;
+}
+
+static void add_block(wh_vtk_builder *b, wh_field_file *file, const wh_block *block) {
+  char path[PATH_MAX] = "Points";
+  if (block->name) wh_vtk_block_path(b, block, path);
+  const int64_t offset =
+      wh_vtk_dataset(b, path, wh_vtk_real(file), file->total * file->nodes, block->components, NULL);
+  add_section(file, (wh_section){offset, file->real * block->components * file->nodes, make_tuples, block});
+}
+
+/* The first of the offsets is zero, like all that is never written. */
+static void add_cells(wh_vtk_builder *b, wh_field_file *file) {
+  const size_t cells = wh_vtk_cells(file), all = file->total * cells, bytes = index_bytes(file);
+  const hid_t type = bytes == sizeof(int64_t) ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
+  const int64_t corners = wh_vtk_dataset(b, "Connectivity", type, 8 * all, 1, NULL);
+  const int64_t offsets = wh_vtk_dataset(b, "Offsets", type, all + 1, 1, NULL);
+  const int64_t types = wh_vtk_dataset(b, "Types", H5T_NATIVE_UINT8, all, 1, NULL);
+  add_section(file, (wh_section){corners, 8 * cells * bytes, make_corners, NULL});
+  add_section(file, (wh_section){offsets + (int64_t)bytes, cells * bytes, make_ends, NULL});
+  add_section(file, (wh_section){types, cells, make_types, NULL});
+}
+
+static void fill_file(wh_vtk_builder *b, void *contents) {
+  wh_field_file *file = contents;
+  const bool has_coordinates = !file->block->name;
+  wh_vtk_dataset(b, "FieldData/TimeValue", H5T_NATIVE_DOUBLE, 1, 1, &file->time);
+  for (int i = 0; i < file->block_count; i++) add_block(b, file, &file->block[i]);
+  if (has_coordinates) add_cells(b, file);
+  if (!has_coordinates && b->root >= 0) wh_vtk_link_grid(b, 0);
+}
+
+/* The other ranks list the same sections, and learn where they lie. */
+static whorl_status lay_out(wh_field_file *file, const wh_fld *fields) {
+  (void)fields;
+  whorl_status st = WHORL_OK;
+  if (file->pool.ctx->rank == 0)
+    st = wh_vtk_build(file, &file->name, fill_file, file);
+  else
+    fill_file(&(wh_vtk_builder){.file = file, .root = H5I_INVALID_HID}, file);
+  for (int s = 0; s < file->section_count; s++)
+    MPI_Bcast(&file->section[s].offset, 1, MPI_INT64_T, 0, file->pool.ctx->comm);
+  return st;
+}
+
+static void name_file(whorl_context *ctx, wh_series_file which, wh_whole_file *file) {
+  char name[PATH_MAX];
+  wh_vtk_file_name(which.name, which.counter, name);
+  wh_whole_file_name(ctx, file, "%s/%s", which.folder, name);
+}
+
+const wh_field_format wh_vtkhdf_format = {name_file, lay_out, wh_vtk_write_index};
+
+bool wh_vtkhdf_is_of_series(const char *file, const char *name) {
+  if (strncmp(file, name, strlen(name)) != 0) return false;
+  const char *rest = file + strlen(name);
+  const size_t digits = *rest == '_' ? strspn(rest + 1, "0123456789") : 0;
+  return wh_is_file_ending(digits >= 5 ? rest + 1 + digits : rest, WH_VTKHDF_ENDING);
+}

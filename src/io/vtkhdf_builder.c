@@ -1,0 +1,95 @@
+#include "io/vtkhdf_builder.h"
+
+#include <errno.h>
+#include <string.h>
+
+hid_t wh_vtk_create(wh_vtk_builder *b, const char *path, hid_t type, hsize_t rows, int columns,
+                    hid_t layout) {
+  const hid_t space = H5Screate_simple(columns > 1 ? 2 : 1, (hsize_t[]){rows, columns}, NULL);
+  const hid_t links = H5Pcreate(H5P_LINK_CREATE);
+  H5Pset_create_intermediate_group(links, true);
+  H5Pset_obj_track_times(layout, false);
+  const hid_t dataset = H5Dcreate2(b->root, path, type, space, links, layout, H5P_DEFAULT);
+  H5Pclose(links);
+  H5Sclose(space);
+  return wh_vtk_check(b, dataset);
+}
+
+int64_t wh_vtk_dataset(wh_vtk_builder *b, const char *path, hid_t type, hsize_t rows, int columns,
+                       const void *values) {
+  if (b->root < 0) return 0;
+  const hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
+  H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
+  H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
+  const hid_t dataset = wh_vtk_create(b, path, type, rows, columns, layout);
+  if (values) wh_vtk_check(b, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  const int64_t offset = wh_vtk_check(b, (hid_t)H5Dget_offset(dataset));
+  wh_vtk_check(b, H5Dclose(dataset));
+  H5Pclose(layout);
+  return offset;
+}
+
+void wh_vtk_attribute(wh_vtk_builder *b, const char *group, const char *name, hid_t type, hsize_t count,
+                      const void *values) {
+  const hid_t space = count > 1 ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR);
+  const hid_t attribute =
+      H5Acreate_by_name(b->root, group, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  wh_vtk_check(b, H5Awrite(attribute, type, values));
+  H5Aclose(attribute);
+  H5Sclose(space);
+}
+
+void wh_vtk_file_name(const char *series, int32_t counter, char name[PATH_MAX]) {
+  snprintf(name, PATH_MAX, "%s_%05d" WH_VTKHDF_ENDING, series, counter);
+}
+
+void wh_vtk_link_grid(wh_vtk_builder *b, int32_t counter) {
+  static const char *const path[] = {"/VTKHDF/Points", "/VTKHDF/Connectivity", "/VTKHDF/Offsets",
+                                     "/VTKHDF/Types"};
+  char source[PATH_MAX];
+  wh_vtk_file_name(b->file->which.name, counter, source);
+  for (int i = 0; i < 4; i++)
+    wh_vtk_check(b, H5Lcreate_external(source, path[i], b->root, path[i], H5P_DEFAULT, H5P_DEFAULT));
+}
+
+/* HDF5 gives / and % meanings of their own. A name that is taken gets an underscore at its end. */
+void wh_vtk_block_path(const wh_vtk_builder *b, const wh_block *block, char path[PATH_MAX]) {
+  size_t length = snprintf(path, PATH_MAX, WH_VTK_POINT_DATA "%.1000s", block->name);
+  for (char *odd = path + strlen(WH_VTK_POINT_DATA); (odd = strpbrk(odd, "/%"));) *odd = '_';
+  while (b->root >= 0 && H5Lexists(b->root, path, H5P_DEFAULT) > 0)
+    length += snprintf(path + length, PATH_MAX - length, "_");
+}
+
+static void describe_grid(wh_vtk_builder *b) {
+  static const char kind[] = "UnstructuredGrid";
+  const hid_t text = H5Tcopy(H5T_C_S1);
+  H5Tset_size(text, strlen(kind));
+  H5Tset_strpad(text, H5T_STR_NULLPAD);
+  wh_vtk_attribute(b, ".", "Type", text, 1, kind);
+  H5Tclose(text);
+  wh_vtk_attribute(b, ".", "Version", H5T_NATIVE_INT64, 2, (int64_t[]){2, 0});
+  const int64_t points = b->file->total * b->file->nodes, cells = b->file->total * wh_vtk_cells(b->file);
+  wh_vtk_dataset(b, "NumberOfPoints", H5T_NATIVE_INT64, 1, 1, &points);
+  wh_vtk_dataset(b, "NumberOfCells", H5T_NATIVE_INT64, 1, 1, &cells);
+  wh_vtk_dataset(b, "NumberOfConnectivityIds", H5T_NATIVE_INT64, 1, 1, &(int64_t){8 * cells});
+}
+
+/* Many parallel file systems have no locks, and nobody else knows the unfinished file. */
+whorl_status wh_vtk_build(const wh_field_file *file, const wh_whole_file *name,
+                          void (*fill)(wh_vtk_builder *b, void *contents), void *contents) {
+  wh_vtk_builder b = {.file = file};
+  errno = 0;
+  H5E_BEGIN_TRY {
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_file_locking(access, false, true);
+    const hid_t handle = H5Fcreate(name->unfinished, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    b.root = wh_vtk_check(&b, H5Gcreate2(handle, "VTKHDF", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    describe_grid(&b);
+    fill(&b, contents);
+    wh_vtk_check(&b, H5Gclose(b.root));
+    wh_vtk_check(&b, H5Fclose(handle));
+    H5Pclose(access);
+  }
+  H5E_END_TRY;
+  return b.failed ? wh_whole_file_fault(name, errno ? errno : EIO) : WHORL_OK;
+}

@@ -1,0 +1,91 @@
+"""VTKHDF files, as VTK reads them."""
+
+from support import DUCT, CommandTest, main
+
+VTKHDF = {"fluid.output_format": "vtkhdf", "fluid.output_control": "tsteps", "fluid.output_value": 4}
+
+
+class Vtkhdf(CommandTest):
+    def setUp(self):
+        super().setUp()
+        try:
+            from vtkmodules.vtkIOHDF import vtkHDFReader
+        except ImportError:
+            self.skipTest("vtk is not installed")
+        self.Reader = vtkHDFReader
+
+    def open(self, name):
+        reader = self.Reader()
+        reader.SetFileName(str(self.folder / name))
+        reader.Update()
+        return reader
+
+    def load(self, name):
+        """The grid and the time of one file."""
+        grid = self.open(name).GetOutputDataObject(0)
+        return grid, grid.GetFieldData().GetArray("TimeValue").GetValue(0)
+
+    def play(self, name):
+        """The time and the grid of each step of a series."""
+        reader = self.open(name)
+        for step in range(reader.GetNumberOfSteps()):
+            reader.SetStep(step)
+            reader.Update()
+            yield reader.GetTimeValue(), reader.GetOutputDataObject(0)
+
+    def arrays(self, grid):
+        from vtkmodules.util.numpy_support import vtk_to_numpy
+
+        data = grid.GetPointData()
+        named = {data.GetArrayName(i): data.GetArray(i) for i in range(data.GetNumberOfArrays())}
+        return {name: vtk_to_numpy(a) for name, a in {**named, "points": grid.GetPoints().GetData()}.items()}
+
+    def test_values_lie_at_their_places_and_cells_fill_the_mesh(self):
+        from vtkmodules.util.numpy_support import vtk_to_numpy
+        from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
+
+        change = {
+            **VTKHDF,
+            "mesh.box.elements": [2, 2, 1],
+            "fluid.initial_condition": {"type": "expression", "value": ["x + 2*y", "y*z", "z - x"]},
+            "fluid.boundary_conditions": [{"type": "outflow", "zone_indices": [1, 2, 3, 4, 5, 6]}],
+        }
+        for ranks, precision, size, error in [(1, "single", 4, 1e-6), (5, "double", 8, 1e-14)]:
+            self.run_case(
+                DUCT, "--steps=0", f"--output={ranks}", change={**change, "output_precision": precision}, ranks=ranks
+            )
+            grid, _ = self.load(f"{ranks}/field_00000.vtkhdf")
+            arrays = self.arrays(grid)
+            self.assertEqual(sorted(arrays), ["points", "pressure", "velocity"])
+            self.assertEqual((arrays["velocity"].shape, arrays["velocity"].itemsize), ((4 * 6**3, 3), size))
+            x, y, z = arrays["points"].T
+            self.assertLess(abs(arrays["velocity"].T - [x + 2 * y, y * z, z - x]).max(), error)
+            sizes = vtkCellSizeFilter()
+            sizes.SetInputData(grid)
+            sizes.Update()
+            volumes = vtk_to_numpy(sizes.GetOutput().GetCellData().GetArray("Volume"))
+            self.assertEqual((len(volumes), volumes.min() > 0), (4 * 5**3, True))
+            self.assertAlmostEqual(volumes.sum(), 3, delta=10 * error)
+
+    def test_a_series_has_its_times_and_the_values_of_the_nek_files_wherever_it_is_moved(self):
+        self.run_case(DUCT, "--output=nek", change={**VTKHDF, "fluid.output_format": "nek5000"}, ranks=2)
+        self.run_case(DUCT, "--output=vtk", change=VTKHDF, ranks=2)
+        (self.folder / "vtk").rename(self.folder / "moved")
+        self.assertEqual(self.names("moved/field*"), ["field.vtkhdf"] + [f"field_0000{i}.vtkhdf" for i in range(4)])
+        for i, (time, grid) in zip(range(4), self.play("moved/field.vtkhdf"), strict=True):
+            alone, its_time = self.load(f"moved/field_0000{i}.vtkhdf")
+            self.assertEqual((its_time, alone.GetBounds()), (time, grid.GetBounds()))
+            arrays, nek = self.arrays(grid), self.fields(f"nek/field0.f0000{i}")
+            self.assertAlmostEqual(time, [0, 0.04, 0.08, 0.1][i], delta=1e-15)
+            self.assertEqual((grid.GetNumberOfCells(), grid.GetBounds()), (3 * 5**3, (0, 3, 0, 1, 0, 1)))
+            self.assertEqual(list(arrays["pressure"]), [p for e in nek.elem for p in e.pres.ravel()])
+            self.assertEqual(list(arrays["velocity"][:, 1]), [v for e in nek.elem for v in e.vel[1].ravel()])
+
+    def test_a_file_can_stand_alone(self):
+        self.run_case(DUCT, change={**VTKHDF, "fluid.output_mesh_in_all_files": True})
+        (self.folder / "field_00000.vtkhdf").unlink()
+        self.assertEqual(self.load("field_00002.vtkhdf")[0].GetBounds(), (0, 3, 0, 1, 0, 1))
+
+
+if __name__ == "__main__":
+    main()
