@@ -1,5 +1,6 @@
 #include "io/mesh_file.h"
 
+#include "io/msh.h"
 #include "io/nek_mesh.h"
 #include <string.h>
 #include <strings.h>
@@ -7,13 +8,13 @@
 static const struct {
   const char *ending;
   whorl_status (*read)(wh_records *file, wh_draft *draft);
-} formats[] = {{".nmsh", wh_read_nmsh}, {".re2", wh_read_re2}};
+} formats[] = {{".nmsh", wh_read_nmsh}, {".re2", wh_read_re2}, {".msh", wh_read_msh}};
 
 static whorl_status read_by_ending(const char *path, wh_records *file, wh_draft *draft) {
   const char *ending = strrchr(path, '.');
   for (size_t f = 0; ending && f < sizeof formats / sizeof *formats; f++)
     if (strcasecmp(ending, formats[f].ending) == 0) return formats[f].read(file, draft);
-  return wh_fail(draft->ctx, WHORL_ERR_INPUT, "the name of a mesh file must end in .nmsh or .re2");
+  return wh_fail(draft->ctx, WHORL_ERR_INPUT, "the name of a mesh file must end in .nmsh, .re2 or .msh");
 }
 
 static whorl_status read_file(const char *path, wh_draft *draft) {

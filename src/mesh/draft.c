@@ -18,7 +18,7 @@ void wh_blame_element(whorl_context *ctx, const wh_element *element, int part, c
 }
 
 whorl_status wh_draft_create(whorl_context *ctx, const wh_mesh_source *source, wh_draft *draft) {
-  *draft = (wh_draft){.ctx = ctx, .pool = {.ctx = ctx}, .scratch = {.ctx = ctx}};
+  *draft = (wh_draft){.ctx = ctx, .source = source, .pool = {.ctx = ctx}, .scratch = {.ctx = ctx}};
   wh_pool pool = {.ctx = ctx};
   wh_mesh *mesh = draft->mesh = wh_pool_host(&pool, 1, sizeof *mesh, "mesh");
   if (mesh) {
@@ -123,9 +123,9 @@ static void free_scratch(wh_draft *draft) {
 
 whorl_status wh_draft_finish(wh_draft *draft, wh_mesh **out) {
   static whorl_status (*const phases[])(wh_draft *) = {
-      extrude,           wh_find_vertices, wh_align_corners,   wh_settle_curves,
-      wh_shape_elements, wh_find_seams,    wh_number_entities, wh_settle_zones,
-      wh_look_for_gaps,  wh_partition,     wh_order_elements};
+      extrude,           wh_find_vertices, wh_align_corners, wh_settle_curves,
+      wh_shape_elements, wh_join_zones,    wh_find_seams,    wh_number_entities,
+      wh_settle_zones,   wh_look_for_gaps, wh_partition,     wh_order_elements};
   for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
     free_scratch(draft);
     WH_CHECK(phases[i](draft));

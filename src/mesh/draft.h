@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
   whorl_context *ctx;
+  const wh_mesh_source *source;
   wh_mesh *mesh;
   wh_pool pool;         /* for what follows */
   int64_t first;        /* id of this rank's first element */
@@ -89,6 +90,7 @@ whorl_status wh_find_vertices(wh_draft *draft);
 whorl_status wh_align_corners(wh_draft *draft);
 whorl_status wh_settle_curves(wh_draft *draft);
 whorl_status wh_shape_elements(wh_draft *draft);
+whorl_status wh_join_zones(wh_draft *draft);
 whorl_status wh_find_seams(wh_draft *draft);
 whorl_status wh_number_entities(wh_draft *draft);
 whorl_status wh_settle_zones(wh_draft *draft);

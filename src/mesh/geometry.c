@@ -1,5 +1,6 @@
 #include "mesh/geometry.h"
 
+#include "mesh/lattice.h"
 #include <stdlib.h>
 
 void wh_map_point(const wh_mesh *mesh, double point[3]) {
@@ -99,7 +100,10 @@ void wh_mesh_nodes(const wh_mesh *mesh, int32_t element, int nq, double *xyz) {
   if (it->shape != WH_CURVED) return;
   int32_t first;
   const int curves = wh_element_curves(mesh, it->id, &first);
-  for (int c = 0; c < curves; c++) wh_apply_curve(&mesh->curve[first + c], corners, nq, node, xyz);
+  if (curves > 0 && mesh->curve[first].kind == WH_CURVE_NODE)
+    wh_apply_lattice(mesh, curves, &mesh->curve[first], nq, xyz);
+  else
+    for (int c = 0; c < curves; c++) wh_apply_curve(&mesh->curve[first + c], corners, nq, node, xyz);
   if (mapped) map_nodes(mesh, nq * nq * nq, xyz);
   if (mapped && !mesh->map_nodes) keep_only_bulge(mesh, element, nq, xyz);
 }

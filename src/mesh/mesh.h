@@ -43,9 +43,10 @@ typedef struct {
 } wh_zone;
 
 /* In the order in which they are applied. */
-typedef enum { WH_CURVE_MIDPOINT, WH_CURVE_SPHERE, WH_CURVE_ARC } wh_curve_kind;
+typedef enum { WH_CURVE_MIDPOINT, WH_CURVE_SPHERE, WH_CURVE_ARC, WH_CURVE_NODE } wh_curve_kind;
 
-/* A curved edge or face, before mesh.map. */
+/* A curved edge or face, before mesh.map. Or a node of mesh/lattice.h: then `part` is its number in the
+ * lattice, and `point` its displacement. */
 typedef struct {
   int64_t element; /* its id */
   int32_t kind, part;
@@ -66,6 +67,7 @@ typedef struct {
   /* What wh_mesh_nodes works from. */
   int32_t curve_count;
   wh_curve *curve; /* of this rank's elements, sorted by element id and then by kind */
+  int lattice_order;
   const wh_formula *map[3];
   bool map_nodes;
   double (*unmapped)[8][3];                 /* [element]: its corners before the map, if there is one */
@@ -73,7 +75,7 @@ typedef struct {
 } wh_mesh;
 
 typedef struct {
-  const char *path; /* a .nmsh or .re2 file, or NULL for the box */
+  const char *path; /* a .nmsh, .re2 or .msh file, or NULL for the box */
   struct {
     double from[3], to[3];
     int32_t elements[3];
@@ -81,7 +83,19 @@ typedef struct {
   } box;
   const wh_formula *map[3]; /* new x, y and z, or NULL; borrowed for the life of the mesh */
   bool map_nodes;           /* the map moves every node, not only the vertices */
+  int32_t periodic_count;
+  const char *(*periodic)[2]; /* pairs of zones to join, as for wh_zone_is */
 } wh_mesh_source;
+
+/* `id` is a name, or a label in digits. Several zones can share either. */
+bool wh_zone_is(const wh_zone *zone, const char *id);
+
+typedef struct {
+  char text[1024];
+} wh_zone_text;
+
+/* Their labels and names, for a message. */
+wh_zone_text wh_describe_zones(const wh_zone *zone, int32_t count);
 
 /* Collective. Accepts NULL. wh_mesh_load, in io/mesh_file.h, makes a mesh. */
 void wh_mesh_destroy(wh_mesh *mesh);

@@ -8,6 +8,7 @@
 enum { CURVED_NQ = 5, SAMPLES = CURVED_NQ * CURVED_NQ * CURVED_NQ };
 
 static whorl_status check_curve(whorl_context *ctx, const wh_element *element, const wh_curve *curve) {
+  if (curve->kind == WH_CURVE_NODE) return WHORL_OK;
   int corner[8] = {0};
   const int count = wh_part_corners(curve->part, corner);
   const double *from = element->corner[corner[0]], *to = element->corner[corner[1]];

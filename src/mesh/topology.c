@@ -155,13 +155,22 @@ static void list_faces(const wh_draft *draft, int64_t *keys) {
   }
 }
 
+/* 1 if a face's agreed axes turn counter-clockwise as seen from outside this element, or else 0. */
+static int winding(const wh_element *element, int face) {
+  return __builtin_parity(element->orientation[wh_face_part(face)]) ^ face % 2 ^ (face / 2 == 1);
+}
+
 static whorl_status find_neighbours(wh_draft *draft, wh_match *same) {
   const wh_mesh *mesh = draft->mesh;
   const int32_t faces = 6 * mesh->count;
-  int64_t(*sum)[2] = wh_pool_host(&draft->scratch, faces, sizeof *sum, "elements on faces");
+  int64_t(*sum)[3] = wh_pool_host(&draft->scratch, faces, sizeof *sum, "elements on faces");
   WH_CHECK(wh_agree(draft->ctx, draft->scratch.status));
-  for (int32_t f = 0; f < faces; f++) sum[f][0] = 1, sum[f][1] = draft->first + f / 6;
-  WH_CHECK(wh_match_reduce(same, WH_MATCH_SUM, 2, (int64_t *)sum));
+  for (int32_t f = 0; f < faces; f++) {
+    sum[f][0] = 1;
+    sum[f][1] = draft->first + f / 6;
+    sum[f][2] = winding(&mesh->element[f / 6], f % 6);
+  }
+  WH_CHECK(wh_match_reduce(same, WH_MATCH_SUM, 3, (int64_t *)sum));
   draft->neighbour = wh_pool_host(&draft->pool, mesh->count, sizeof *draft->neighbour, "neighbours");
   whorl_status st = draft->pool.status;
   for (int32_t f = 0; f < faces && st == WHORL_OK; f++) {
@@ -169,6 +178,10 @@ static whorl_status find_neighbours(wh_draft *draft, wh_match *same) {
     if (sum[f][0] > 2)
       st = wh_bad_element(draft->ctx, &mesh->element[f / 6], wh_face_part(f % 6),
                           "has a face that %d elements share, but at most two can", (int)sum[f][0]);
+    if (sum[f][0] == 2 && sum[f][2] != 1)
+      st = wh_bad_element(draft->ctx, &mesh->element[f / 6], wh_face_part(f % 6),
+                          "overlaps element %lld: both lie on the same side of a face that they share",
+                          (long long)draft->neighbour[f / 6][f % 6] + 1);
   }
   return wh_agree(draft->ctx, st);
 }

@@ -4,6 +4,21 @@
 #include <stdio.h>
 #include <string.h>
 
+bool wh_zone_is(const wh_zone *zone, const char *id) {
+  char label[16];
+  snprintf(label, sizeof label, "%d", zone->label);
+  return strcmp(id, label) == 0 || (*id && strcmp(id, zone->name) == 0);
+}
+
+wh_zone_text wh_describe_zones(const wh_zone *zone, int32_t count) {
+  wh_zone_text list = {"none"};
+  size_t used = 0;
+  for (int32_t z = 0; z < count && used < sizeof list.text; z++)
+    used += snprintf(list.text + used, sizeof list.text - used, *zone[z].name ? "%s%d (\"%s\")" : "%s%d%s",
+                     z ? ", " : "", zone[z].label, zone[z].name);
+  return list;
+}
+
 int32_t wh_draft_zone(wh_draft *draft, int32_t label, const char *name) {
   wh_mesh *mesh = draft->mesh;
   wh_zone zone = {.label = label};

@@ -90,6 +90,15 @@ static whorl_status read_box(wh_case *c, json_object *box) {
   return WHORL_OK;
 }
 
+static whorl_status read_periodic_pairs(wh_case *c, json_object *pairs) {
+  c->mesh.periodic = wh_pool_host(&c->pool, wh_length(pairs), sizeof *c->mesh.periodic, "periodic zones");
+  WH_CHECK(c->pool.status);
+  c->mesh.periodic_count = wh_length(pairs);
+  for (int i = 0; i < 2 * wh_length(pairs); i++)
+    c->mesh.periodic[i / 2][i % 2] = json_object_get_string(wh_item(wh_item(pairs, i / 2), i % 2));
+  return WHORL_OK;
+}
+
 static whorl_status read_mesh(wh_case *c) {
   json_object *mesh = wh_member(c->checked.root, "mesh"), *map = wh_member(mesh, "map");
   for (int axis = 0; axis < wh_length(map); axis++) {
@@ -99,6 +108,7 @@ static whorl_status read_mesh(wh_case *c) {
       return WH_CASE_FAULT(c, "case.mesh.map[%d]: the mesh cannot depend on t", axis);
   }
   c->mesh.map_nodes = map && wh_flag(mesh, "map_nodes");
+  WH_CHECK(read_periodic_pairs(c, wh_member(mesh, "periodic")));
   const char *name = wh_text(c->checked.root, "mesh_file");
   json_object *box = wh_member(mesh, "box");
   if (name && box) return WH_CASE_FAULT(c, "case: give mesh_file or mesh.box, not both");

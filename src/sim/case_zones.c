@@ -2,45 +2,24 @@
 #include "sim/component.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { NO_CONDITION = -1 };
 
-typedef struct {
-  char text[1024];
-} description;
-
-/* `id` is a name, or a label in digits. Several zones can share either. */
-static bool is_meant(const wh_zone *zone, const char *id) {
-  char label[16];
-  snprintf(label, sizeof label, "%d", zone->label);
-  return strcmp(id, label) == 0 || (*id && strcmp(id, zone->name) == 0);
-}
-
-static description describe_zones(const wh_zone *zone, int32_t count) {
-  description list = {"none"};
-  size_t used = 0;
-  for (int32_t z = 0; z < count && used < sizeof list.text; z++)
-    used += snprintf(list.text + used, sizeof list.text - used, *zone[z].name ? "%s%d (\"%s\")" : "%s%d%s",
-                     z ? ", " : "", zone[z].label, zone[z].name);
-  return list;
-}
-
 static whorl_status require_zone(wh_case *c, const wh_mesh *mesh, const char *id, const char *key) {
   for (int32_t z = 0; z < mesh->zone_count; z++)
-    if (is_meant(&mesh->zone[z], id)) return WHORL_OK;
+    if (wh_zone_is(&mesh->zone[z], id)) return WHORL_OK;
   return WH_CASE_FAULT(c, "%s: the mesh has no zone \"%.80s\". Periodic sides are no zones; it has: %s", key,
-                       id, describe_zones(mesh->zone, mesh->zone_count).text);
+                       id, wh_describe_zones(mesh->zone, mesh->zone_count).text);
 }
 
 static whorl_status assign_condition(wh_case *c, const wh_mesh *mesh, const char *id, int condition) {
   char key[64];
   snprintf(key, sizeof key, "case.fluid.boundary_conditions[%d].zone_indices", condition);
   for (int32_t z = 0; z < mesh->zone_count; z++) {
-    if (!is_meant(&mesh->zone[z], id)) continue;
+    if (!wh_zone_is(&mesh->zone[z], id)) continue;
     if (c->zone_condition[z] != NO_CONDITION && c->zone_condition[z] != condition)
       return WH_CASE_FAULT(c, "%s: zone %s already has a condition, in entry %d", key,
-                           describe_zones(&mesh->zone[z], 1).text, c->zone_condition[z]);
+                           wh_describe_zones(&mesh->zone[z], 1).text, c->zone_condition[z]);
     c->zone_condition[z] = condition;
   }
   return require_zone(c, mesh, id, key);
@@ -60,7 +39,7 @@ static whorl_status bind_conditions(wh_case *c, const wh_mesh *mesh) {
   for (int32_t z = 0; z < mesh->zone_count; z++) {
     if (c->zone_condition[z] == NO_CONDITION)
       return WH_CASE_FAULT(c, "case.fluid.boundary_conditions: zone %s, of %lld faces, has no condition",
-                           describe_zones(&mesh->zone[z], 1).text, (long long)mesh->zone[z].faces);
+                           wh_describe_zones(&mesh->zone[z], 1).text, (long long)mesh->zone[z].faces);
     boundary[z] = c->condition[c->zone_condition[z]].boundary;
   }
   c->flow.boundary = boundary;
@@ -71,7 +50,7 @@ whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id,
                                 bool **zones) {
   *zones = wh_pool_host(&c->pool, mesh->zone_count, sizeof **zones, "chosen zones");
   WH_CHECK(c->pool.status);
-  for (int32_t z = 0; z < mesh->zone_count; z++) (*zones)[z] = is_meant(&mesh->zone[z], id);
+  for (int32_t z = 0; z < mesh->zone_count; z++) (*zones)[z] = wh_zone_is(&mesh->zone[z], id);
   return require_zone(c, mesh, id, key);
 }
 

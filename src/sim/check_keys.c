@@ -160,6 +160,9 @@ static whorl_status check_object(checker *c, const wh_key *key, const place *at,
   return check_members(c, kind->keys, at, object, *out);
 }
 
+static whorl_status check_value(checker *c, const wh_key *key, const place *at, json_object *value,
+                                json_object **out);
+
 static whorl_status check_single(checker *c, const wh_key *key, const place *at, json_object *value,
                                  json_object **out) {
   const bool is_text = json_object_is_type(value, json_type_string);
@@ -172,6 +175,7 @@ static whorl_status check_single(checker *c, const wh_key *key, const place *at,
     if (!is_text || wh_member(c->checked->named, json_object_get_string(value)))
       return check_number(c, key, at, value, out);
     break;
+  case WH_ZONE_PAIR: return check_value(c, &(wh_key){.type = WH_ZONE, .length = 2}, at, value, out);
   case WH_FORMULA: WH_CHECK(try_formula(c, at, value, NULL)); break;
   case WH_FLAG:
     if (!json_object_is_type(value, json_type_boolean)) return expected(c, at, "true or false", value);

@@ -20,7 +20,7 @@ static const wh_key mesh[] = {
               {"periodic", WH_FLAG, 3, .preset = "[false, false, false]"})},
     {"map", WH_FORMULA, 3},
     {"map_nodes", WH_FLAG, .preset = "false"},
-    {"periodic", .role = WH_LACKED},
+    {"periodic", WH_ZONE_PAIR, WH_LIST},
     {0}};
 
 static const wh_key time_keys[] = {

@@ -14,6 +14,7 @@ typedef enum {
   WH_TEXT,
   WH_FORMULA,
   WH_ZONE, /* a label or a name */
+  WH_ZONE_PAIR,
   WH_OBJECT
 } wh_key_type;
 

@@ -70,6 +70,24 @@ static void nek5000_meshes_match_their_facts(void **state) {
   check(*state, meshes, sizeof meshes / sizeof *meshes);
 }
 
+static void gmsh_meshes_match_their_facts(void **state) {
+  static const facts meshes[] = {
+      {"gmsh/pipe_hex27.msh", 3, 960, 0, -1, "1 Inlet:48, 2 Outlet:48, 3 Wall:320", {0}, 1e-13},
+      {"gmsh/fluid_quad9.msh",
+       2,
+       15,
+       24,
+       -1,
+       "1 Inlet:5, 2 Outlet:5, 3 Symmetry:3, 4 Wall:3",
+       {0, 0, 1},
+       1e-13},
+      {"gmsh/cubeHex.msh", 3, 216, 343, 0, "1 Inflow:216", {0}, 1e-13},
+      {"gmsh/squareQuad.msh", 2, 100, 121, 0, "1 Inflow:40", {0, 0, 1}, 1e-13},
+      {"gmsh/unstructured_hex.msh", 3, 400, 573, 0, "0:252", {0}, 1e-13},
+  };
+  check(*state, meshes, sizeof meshes / sizeof *meshes);
+}
+
 /* Against Neko and nekRS. The hemisphere's corners are on their sphere to 7 digits only. */
 static void curved_meshes_have_the_volumes_that_other_codes_find(void **state) {
   static const struct {
@@ -93,6 +111,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(neko_meshes_match_their_facts),
       cmocka_unit_test(nek5000_meshes_match_their_facts),
+      cmocka_unit_test(gmsh_meshes_match_their_facts),
       cmocka_unit_test(curved_meshes_have_the_volumes_that_other_codes_find),
   };
   return TEST_RUN(argc, argv, tests);

@@ -1,0 +1,82 @@
+/* Gmsh's mesh format, versions 2.2 and 4.1, and what the files of its reader share.
+ *
+ * Every rank walks through the whole file, and keeps the small tables and its own slice of the nodes and
+ * elements. Cells are the elements of the highest dimension, and facets those of one dimension less. */
+#ifndef WH_IO_MSH_H
+#define WH_IO_MSH_H
+
+#include "io/msh_scan.h"
+#include "io/msh_types.h"
+#include "mesh/draft.h"
+
+/* Collective. */
+whorl_status wh_read_msh(wh_records *file, wh_draft *draft);
+
+typedef struct {
+  int64_t tag;
+  double position[3];
+} wh_msh_node;
+
+/* A curve or surface of the model, with the least and the greatest of its physical groups, or 0. */
+typedef struct {
+  int32_t dimension, tag, group[2];
+} wh_msh_entity;
+
+typedef struct {
+  int32_t dimension, tag;
+  char name[sizeof((wh_zone *)0)->name];
+} wh_msh_name;
+
+typedef struct {
+  int32_t dimension, tag[2]; /* the original entity, and its copy */
+  bool has_map, turns;
+  double shift[3];
+} wh_msh_link;
+
+typedef struct {
+  int64_t corner[4];
+  wh_msh_entity entity;
+} wh_msh_facet;
+
+/* The elements of one dimension. */
+typedef struct {
+  int64_t count, repeats; /* of lines, quadrilaterals or hexahedra */
+  int64_t simplices;      /* all others */
+  wh_msh_type type, simplex;
+  bool mixed; /* `type` is not the only one */
+} wh_msh_census;
+
+typedef struct {
+  wh_msh_scanner scan;
+  wh_draft *draft;
+  wh_pool pool;
+  bool legacy; /* version 2 */
+  int32_t name_count, entity_count, link_count, node_count, facet_count;
+  wh_msh_name *name;
+  wh_msh_entity *entity; /* sorted */
+  wh_msh_link *link;
+  wh_msh_node *node;
+  wh_msh_facet *facet;
+  wh_msh_census census[4];
+  wh_msh_place elements; /* where that section starts */
+  int64_t *cell_node;    /* [cell][node]: tags, in Gmsh's order */
+} wh_msh;
+
+/* Room for `count` items, or NULL once anything has failed. */
+void *wh_msh_allocate(wh_msh *in, int64_t count, size_t size);
+
+int wh_msh_compare_entities(const void *left, const void *right);
+
+/* These read a section, and leave a failure in the scanner. */
+void wh_msh_read_names(wh_msh *in);
+void wh_msh_read_entities(wh_msh *in);
+void wh_msh_read_links(wh_msh *in);
+void wh_msh_read_nodes(wh_msh *in);
+void wh_msh_count_elements(wh_msh *in);
+
+/* Collective, and in this order. */
+whorl_status wh_msh_read_elements(wh_msh *in);
+whorl_status wh_msh_place_cells(wh_msh *in);
+whorl_status wh_msh_mark_sides(wh_msh *in);
+
+#endif

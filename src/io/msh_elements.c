@@ -1,0 +1,199 @@
+/* The elements of a Gmsh file. A first pass counts them, which tells the dimension and each rank's slices of
+ * the cells and the facets. A second pass reads those. */
+#include "io/msh.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  wh_msh *in;
+  int dimension;       /* of the cells, or 0 in the first pass */
+  int64_t seen[4];     /* elements so far, by dimension */
+  int64_t first_facet; /* of this rank */
+  wh_msh_type type;    /* these two are of the element at hand */
+  wh_msh_entity entity;
+} pass;
+
+static void read_type(pass *p) {
+  const int code = wh_msh_int(&p->in->scan, 1, INT32_MAX, "element type");
+  if (code != p->type.code) p->type = wh_msh_type_of(code);
+  if (p->type.nodes == 0) wh_msh_refuse(&p->in->scan, "element type %d is unknown", code);
+}
+
+static void tally(pass *p, int64_t count) {
+  wh_msh_census *census = &p->in->census[p->type.dimension];
+  if (p->type.is_box) p->seen[p->type.dimension] += count;
+  if (p->dimension > 0 || count == 0) return;
+  if (p->type.is_box) {
+    census->mixed |= census->count > 0 && census->type.code != p->type.code;
+    census->type = p->type;
+    census->count += count;
+  } else {
+    census->simplex = p->type;
+    census->simplices += count;
+  }
+}
+
+/* Of the next `count` elements, this rank keeps those from range[0] up to range[1]. */
+static void own_range(const pass *p, int64_t count, int64_t range[2]) {
+  const wh_draft *draft = p->in->draft;
+  const bool cells = p->type.dimension == p->dimension;
+  const bool wanted = p->dimension > 0 && p->type.is_box && (cells || p->type.dimension == p->dimension - 1);
+  range[0] = (cells ? draft->first : p->first_facet) - p->seen[p->type.dimension];
+  range[1] = range[0] + (cells ? draft->mesh->count : p->in->facet_count);
+  for (int i = 0; i < 2; i++) range[i] = !wanted || range[i] < 0 ? 0 : range[i] > count ? count : range[i];
+}
+
+static void read_node_tags(wh_msh_scanner *scan, int count, int64_t *tag) {
+  for (int n = 0; n < count; n++) tag[n] = wh_msh_size(scan, "node tag");
+}
+
+/* Keeps the next element, whose corners have been read, and reads its other nodes. */
+static void keep(pass *p, const int64_t *corner) {
+  wh_msh *in = p->in;
+  const int corners = 1 << p->type.dimension;
+  const int64_t number = p->seen[p->type.dimension];
+  if (p->type.dimension < p->dimension) {
+    in->facet[number - p->first_facet].entity = p->entity;
+    memcpy(in->facet[number - p->first_facet].corner, corner, corners * sizeof *corner);
+    wh_msh_skip(&in->scan, p->type.nodes - corners, in->scan.size_bytes);
+  } else if (p->type.code == in->census[p->dimension].type.code) {
+    int64_t *tag = &in->cell_node[(number - in->draft->first) * p->type.nodes];
+    memcpy(tag, corner, corners * sizeof *corner);
+    read_node_tags(&in->scan, p->type.nodes - corners, tag + corners);
+  } else {
+    wh_msh_refuse(&in->scan, "the file changed while it was read");
+  }
+  tally(p, 1);
+}
+
+static void skip_elements(pass *p, int64_t count) {
+  wh_msh_skip(&p->in->scan, count * (1 + p->type.nodes), p->in->scan.size_bytes);
+  tally(p, count);
+}
+
+static void read_block(pass *p) {
+  wh_msh *in = p->in;
+  wh_msh_scanner *scan = &in->scan;
+  p->entity = (wh_msh_entity){.dimension = wh_msh_int(scan, 0, 3, "dimension")};
+  p->entity.tag = wh_msh_int(scan, -INT32_MAX, INT32_MAX, "entity tag");
+  const wh_msh_entity *known =
+      in->entity ? bsearch(&p->entity, in->entity, in->entity_count, sizeof *known, wh_msh_compare_entities)
+                 : NULL;
+  if (known) p->entity = *known;
+  read_type(p);
+  int64_t range[2], corner[8];
+  const int64_t count = wh_msh_count(scan, "elements");
+  own_range(p, count, range);
+  skip_elements(p, range[0]);
+  for (int64_t i = range[0]; i < range[1] && wh_msh_good(scan); i++) {
+    wh_msh_size(scan, "element tag");
+    read_node_tags(scan, 1 << p->type.dimension, corner);
+    keep(p, corner);
+  }
+  skip_elements(p, count - range[1]);
+}
+
+/* Version 2 writes an element once for each of its physical groups, in a row. `last` has the previous one's
+ * corners. A repeated facet stays, for its group. */
+static void read_legacy_element(pass *p, int tags, int64_t last[8]) {
+  wh_msh_scanner *scan = &p->in->scan;
+  int32_t tag[2] = {0};
+  for (int t = 0; t < tags && t < 2; t++) tag[t] = wh_msh_int(scan, -INT32_MAX, INT32_MAX, "tag");
+  wh_msh_skip(scan, tags - 2, sizeof *tag);
+  int64_t corner[8] = {0}, range[2];
+  const int corners = p->type.is_box ? 1 << p->type.dimension : 0;
+  read_node_tags(scan, corners, corner);
+  const bool repeated = p->type.is_box && memcmp(corner, last, sizeof corner) == 0;
+  memcpy(last, corner, sizeof corner);
+  p->entity = (wh_msh_entity){p->type.dimension, tag[1], {abs(tag[0]), abs(tag[0])}};
+  own_range(p, 1, range);
+  if (repeated && p->dimension == 0) p->in->census[p->type.dimension].repeats++;
+  const bool dropped = repeated && p->dimension > 0 && p->type.dimension == p->dimension;
+  if (range[0] < range[1] && !dropped) {
+    keep(p, corner);
+  } else {
+    wh_msh_skip(scan, p->type.nodes - corners, scan->size_bytes);
+    tally(p, !dropped);
+  }
+}
+
+/* In binary, a header gives the type and the number of tags for a run of elements. */
+static void read_legacy_elements(pass *p) {
+  wh_msh_scanner *scan = &p->in->scan;
+  int64_t left = wh_msh_count(scan, "elements"), last[8] = {-1};
+  wh_msh_start_data(scan);
+  while (left > 0 && wh_msh_good(scan)) {
+    if (!scan->binary) wh_msh_size(scan, "element tag");
+    read_type(p);
+    int32_t run = scan->binary ? wh_msh_int(scan, 1, (int32_t)fmin(INT32_MAX, (double)left), "count") : 1;
+    const int tags = wh_msh_int(scan, 0, INT16_MAX, "count of tags");
+    for (left -= run; run > 0 && wh_msh_good(scan); run--) {
+      if (scan->binary) wh_msh_size(scan, "element tag");
+      read_legacy_element(p, tags, last);
+    }
+  }
+}
+
+static void walk(pass *p) {
+  wh_msh_scanner *scan = &p->in->scan;
+  if (p->in->legacy) {
+    read_legacy_elements(p);
+    return;
+  }
+  wh_msh_start_data(scan);
+  int64_t blocks = wh_msh_count(scan, "blocks");
+  wh_msh_skip(scan, 3, scan->size_bytes);
+  for (; blocks > 0 && wh_msh_good(scan); blocks--) read_block(p);
+}
+
+void wh_msh_count_elements(wh_msh *in) {
+  in->elements = wh_msh_tell(&in->scan);
+  walk(&(pass){.in = in});
+}
+
+static whorl_status check_cells(whorl_context *ctx, const wh_msh_census *cells, int dimension) {
+  if (cells->simplices > 0 && dimension == 2)
+    return wh_fail(
+        ctx, WHORL_ERR_INPUT,
+        "the mesh has %" PRId64 " triangles, but Whorl needs quadrilaterals only. In the .geo file, "
+        "add \"Recombine Surface{:};\", and if triangles remain, \"Mesh.SubdivisionAlgorithm = 1;\"",
+        cells->simplices);
+  if (cells->simplices > 0)
+    return wh_fail(
+        ctx, WHORL_ERR_INPUT,
+        "the mesh has %s, but Whorl needs hexahedra only. In the .geo file, make quadrilaterals with "
+        "\"Recombine Surface{:};\" and extrude them with \"Layers{N}; Recombine;\", or use "
+        "Transfinite Volume. \"Mesh.SubdivisionAlgorithm = 2;\" splits any mesh into hexahedra, "
+        "though of lower quality",
+        cells->simplex.name);
+  if (cells->count == 0)
+    return wh_fail(
+        ctx, WHORL_ERR_INPUT,
+        "the mesh has no hexahedra or quadrilaterals. Make it with gmsh -3 or -2; if it has physical "
+        "groups, the fluid needs one too");
+  if (cells->mixed)
+    return wh_fail(ctx, WHORL_ERR_INPUT, "the %s differ in order; set Mesh.ElementOrder for the whole mesh",
+                   cells->type.name);
+  return WHORL_OK;
+}
+
+whorl_status wh_msh_read_elements(wh_msh *in) {
+  whorl_context *ctx = in->pool.ctx;
+  const int dimension = in->census[3].count + in->census[3].simplices > 0 ? 3 : 2;
+  const wh_msh_census *cells = &in->census[dimension];
+  WH_CHECK(wh_agree(ctx, check_cells(ctx, cells, dimension)));
+  WH_CHECK(wh_draft_start(in->draft, dimension, cells->count - cells->repeats));
+  const int64_t facets = in->census[dimension - 1].count;
+  pass second = {
+      .in = in, .dimension = dimension, .first_facet = wh_slice_start(facets, ctx->ranks, ctx->rank)};
+  const int64_t own = wh_slice_start(facets, ctx->ranks, ctx->rank + 1) - second.first_facet;
+  in->facet = wh_msh_allocate(in, own, sizeof *in->facet);
+  in->facet_count = (int32_t)own;
+  in->cell_node = wh_msh_allocate(in, in->draft->mesh->count, cells->type.nodes * sizeof *in->cell_node);
+  snprintf(in->scan.section, sizeof in->scan.section, "$Elements");
+  wh_msh_seek(&in->scan, in->elements);
+  walk(&second);
+  return wh_agree(ctx, in->scan.file->status);
+}

@@ -1,0 +1,167 @@
+/* Turns the facets of a Gmsh file into zones, and its periodic links into pairs of faces. */
+#include "io/msh.h"
+
+#include "mesh/match.h"
+#include "mesh/periodic.h"
+#include <string.h>
+
+#define NONE INT64_MAX
+
+/* What the facets with a face's vertices say of it. Items are the faces of this rank, then its facets. */
+typedef struct {
+  size_t faces, items;
+  int64_t *cells;                /* that have the face */
+  int64_t *least, *most_negated; /* physical groups */
+  int64_t *entity;
+} marks;
+
+static void sort_four(int64_t key[4]) {
+  for (int i = 1; i < 4; i++)
+    for (int j = i; j > 0 && key[j] < key[j - 1]; j--) {
+      const int64_t lower = key[j];
+      key[j] = key[j - 1];
+      key[j - 1] = lower;
+    }
+}
+
+/* The top and bottom of a 2D mesh share one key, which no facet has. */
+static void list_keys(const wh_msh *in, const marks *m, int64_t (*key)[4]) {
+  const int dimension = in->draft->mesh->dimension;
+  for (size_t i = 0; i < m->items; i++) {
+    const wh_msh_facet *facet = i < m->faces ? NULL : &in->facet[i - m->faces];
+    int corner[8] = {0};
+    wh_part_corners(wh_face_part((int)(i % 6)), corner);
+    for (int c = 0; c < 2 * dimension - 2; c++)
+      key[i][c] = facet                          ? facet->corner[c]
+                  : (int)(i % 6) < 2 * dimension ? in->draft->vertex[i / 6][corner[c]]
+                                                 : -1;
+    sort_four(key[i]);
+    const bool grouped = facet && facet->entity.group[0] > 0;
+    m->cells[i] = !facet;
+    m->least[i] = grouped ? facet->entity.group[0] : NONE;
+    m->most_negated[i] = grouped ? -facet->entity.group[1] : NONE;
+    m->entity[i] = facet ? facet->entity.tag : NONE;
+  }
+}
+
+static whorl_status find_marks(wh_msh *in, marks *m) {
+  *m = (marks){.faces = 6 * (size_t)in->draft->mesh->count};
+  m->items = m->faces + in->facet_count;
+  int64_t **columns[] = {&m->cells, &m->least, &m->most_negated, &m->entity};
+  for (int c = 0; c < 4; c++) *columns[c] = wh_pool_host(&in->pool, m->items, sizeof(int64_t), "facet marks");
+  int64_t(*key)[4] = wh_pool_host(&in->pool, m->items, sizeof *key, "face keys");
+  WH_CHECK(wh_agree(in->pool.ctx, in->pool.status));
+  list_keys(in, m, key);
+  wh_match same;
+  whorl_status st = wh_match_create(in->pool.ctx, m->items, 4, (int64_t *)key, &same);
+  wh_pool_drop(&in->pool, key);
+  for (int c = 0; c < 4 && st == WHORL_OK; c++)
+    st = wh_match_reduce(&same, c == 0 ? WH_MATCH_SUM : WH_MATCH_LEAST, 1, *columns[c]);
+  wh_match_free(&same);
+  return st;
+}
+
+static const char *group_name(const wh_msh *in, int64_t tag) {
+  for (int32_t n = 0; n < in->name_count; n++)
+    if (in->name[n].tag == tag && in->name[n].dimension == in->draft->mesh->dimension - 1)
+      return in->name[n].name;
+  return "";
+}
+
+static void warn_of_lost_groups(const wh_msh *in, const marks *m) {
+  int64_t lost[2] = {NONE, NONE}; /* the first group off the boundary, and the first that another overrules */
+  for (size_t i = m->faces; i < m->items; i++) {
+    if (m->cells[i] != 1 && m->least[i] < lost[0]) lost[0] = m->least[i];
+    if (m->cells[i] == 1 && m->least[i] < -m->most_negated[i] && -m->most_negated[i] < lost[1])
+      lost[1] = -m->most_negated[i];
+  }
+  MPI_Allreduce(MPI_IN_PLACE, lost, 2, MPI_INT64_T, MPI_MIN, in->pool.ctx->comm);
+  static const char *const faults[2] = {"are not on the boundary; they are ignored",
+                                        "are also in a group with a lower number; they count for that one"};
+  for (int i = 0; i < 2; i++)
+    if (lost[i] != NONE)
+      wh_warn(in->pool.ctx, "in the mesh, physical group %d (\"%s\") has faces that %s", (int)lost[i],
+              group_name(in, lost[i]), faults[i]);
+}
+
+static whorl_status add_zones(wh_msh *in, const marks *m) {
+  int32_t count = 0, zone[WH_MAX_ZONES];
+  for (size_t f = 0; f < m->faces; f++) count += m->cells[f] == 1 && m->least[f] != NONE;
+  wh_side *sides = wh_pool_host(&in->pool, count, sizeof *sides, "boundary faces");
+  WH_CHECK(wh_agree(in->pool.ctx, in->pool.status));
+  for (size_t f = 0, s = 0; f < m->faces; f++)
+    if (m->cells[f] == 1 && m->least[f] != NONE)
+      sides[s++] = (wh_side){6 * in->draft->first + (int64_t)f, WH_NO_PARTNER, m->least[f]};
+  int64_t code[WH_MAX_ZONES];
+  int codes;
+  WH_CHECK(wh_draft_list_codes(in->draft, count, sides, code, &codes));
+  for (int c = 0; c < codes; c++)
+    zone[c] = wh_draft_zone(in->draft, (int32_t)code[c], group_name(in, code[c]));
+  return wh_draft_add_sides(in->draft, count, sides, zone);
+}
+
+/* The faces of this rank that a link could concern: those on the boundary or on a saved entity. */
+typedef struct {
+  const marks *marks;
+  int32_t count, *face;
+  wh_face_list side[2];
+} candidates;
+
+/* Lists the boundary faces on each of the link's entities. For one whose facets the file leaves out, as it
+ * does without a physical group, any boundary face that has no facet may be meant. Returns whether both have
+ * facets. */
+static bool list_sides(const wh_msh *in, candidates *c, const wh_msh_link *link) {
+  int saved[2] = {0};
+  for (int32_t i = 0; i < c->count; i++)
+    for (int s = 0; s < 2; s++) saved[s] |= c->marks->entity[c->face[i]] == link->tag[s];
+  MPI_Allreduce(MPI_IN_PLACE, saved, 2, MPI_INT, MPI_MAX, in->pool.ctx->comm);
+  for (int s = 0; s < 2; s++) {
+    c->side[s].count = 0;
+    for (int32_t i = 0; i < c->count; i++) {
+      const int32_t f = c->face[i];
+      const bool unjoined = in->draft->partner[f / 6][f % 6] == WH_NO_PARTNER;
+      if (c->marks->cells[f] == 1 && unjoined && c->marks->entity[f] == (saved[s] ? link->tag[s] : NONE))
+        c->side[s].face[c->side[s].count++] = f;
+    }
+  }
+  return saved[0] && saved[1];
+}
+
+static whorl_status follow_link(wh_msh *in, candidates *c, const wh_msh_link *link) {
+  char name[80];
+  snprintf(name, sizeof name, "the periodic %s %d and %d", link->dimension == 1 ? "curves" : "surfaces",
+           link->tag[0], link->tag[1]);
+  const bool saved = list_sides(in, c, link);
+  int on_boundary = c->side[0].count + c->side[1].count > 0;
+  MPI_Allreduce(MPI_IN_PLACE, &on_boundary, 1, MPI_INT, MPI_MAX, in->pool.ctx->comm);
+  if (!on_boundary) return WHORL_OK; /* the link only made Gmsh copy a mesh */
+  if (link->turns)
+    return wh_fail(in->pool.ctx, WHORL_ERR_UNSUPPORTED,
+                   "%s are turned or mirrored against each other, but only translations can be periodic",
+                   name);
+  if (saved) return wh_join_sides(in->draft, c->side, name);
+  if (link->has_map) return wh_join_shifted_faces(in->draft, c->side, link->shift);
+  return wh_fail(in->pool.ctx, WHORL_ERR_INPUT,
+                 "%s have neither elements nor a translation in the file; put them in physical groups", name);
+}
+
+static whorl_status follow_links(wh_msh *in, const marks *m) {
+  candidates c = {.marks = m};
+  for (size_t f = 0; f < m->faces; f++) c.count += m->cells[f] == 1 || m->entity[f] != NONE;
+  c.face = wh_pool_host(&in->pool, c.count, sizeof *c.face, "boundary faces");
+  for (int s = 0; s < 2; s++) c.side[s].face = wh_pool_host(&in->pool, c.count, sizeof *c.face, "faces");
+  WH_CHECK(wh_agree(in->pool.ctx, in->pool.status));
+  for (size_t f = 0, i = 0; f < m->faces; f++)
+    if (m->cells[f] == 1 || m->entity[f] != NONE) c.face[i++] = (int32_t)f;
+  for (int32_t l = 0; l < in->link_count; l++)
+    if (in->link[l].dimension == in->draft->mesh->dimension - 1) WH_CHECK(follow_link(in, &c, &in->link[l]));
+  return WHORL_OK;
+}
+
+whorl_status wh_msh_mark_sides(wh_msh *in) {
+  marks m;
+  WH_CHECK(find_marks(in, &m));
+  warn_of_lost_groups(in, &m);
+  WH_CHECK(add_zones(in, &m));
+  return follow_links(in, &m);
+}
