@@ -13,7 +13,7 @@ if(WHORL_CUDA)
     set(CMAKE_CUDA_ARCHITECTURES 80-virtual 90-real)
   endif()
   enable_language(CUDA)
-  find_package(CUDAToolkit 12 REQUIRED)
+  find_package(CUDAToolkit 12.1 REQUIRED) # for kernel arguments of more than 4 kB
   set(CMAKE_CUDA_STANDARD 17)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
   add_compile_options(

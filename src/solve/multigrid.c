@@ -4,7 +4,6 @@
 #include "sem/assemble.h"
 #include "solve/coarse.h"
 #include "solve/level.h"
-#include <stdlib.h>
 
 enum { MOST_LEVELS = 4 };
 
@@ -105,12 +104,11 @@ static wh_transfer_args transfer(const wh_multigrid *mg, int upper, const wh_lev
   return args;
 }
 
-/* The degrees are those of the smoother on the first level, and on the others. */
-static void cycle(const wh_multigrid *mg, int first_degree, int other_degree) {
+static void cycle(const wh_multigrid *mg, int degree) {
   const int last = mg->count - 1;
   for (int l = 0; l < last; l++) {
     const wh_level *upper = &mg->level[l], *lower = upper + 1;
-    wh_level_smooth(upper, l == 0 ? first_degree : other_degree, true);
+    wh_level_smooth(upper, degree, true);
     wh_level_shared_residual(upper);
     wh_transfer_args down = transfer(mg, l, upper, lower, upper->r);
     WH_ASSEMBLE(lower->space, WHORL_FLOAT32, 1, coarsen, down);
@@ -123,17 +121,18 @@ static void cycle(const wh_multigrid *mg, int first_degree, int other_degree) {
     wh_transfer_args up = transfer(mg, l, lower, upper, lower->x);
     WH_ASSEMBLE(upper->space, WHORL_FLOAT32, 1, refine, up);
     wh_level_add_correction(upper);
-    wh_level_smooth(upper, l == 0 ? first_degree : other_degree, false);
+    wh_level_smooth(upper, degree, false);
   }
 }
 
+/* Degree 3 saves iterations on skewed meshes, but hardly any time, and costs more in the usual solve of one
+ * or two. */
 static void full_cycle(void *data, const double *coefficients) {
   (void)coefficients;
-  const char *e = getenv("WH_DEG");
-  cycle(data, e ? e[0] - '0' : 3, e ? e[1] - '0' : 3);
+  cycle(data, 2);
 }
 
-static void light_cycle(void *data) { cycle(data, 1, 1); }
+static void light_cycle(void *data) { cycle(data, 1); }
 
 wh_preconditioner wh_multigrid_preconditioner(wh_multigrid *multigrid) {
   const wh_level *top = &multigrid->level[0];

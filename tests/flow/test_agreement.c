@@ -70,7 +70,7 @@ static void every_back_end_and_rank_count_agrees_with_one_cpu(void **state) {
     problem p = rough_duct(order);
     p.settings.substep_cfl = order % 4 == 1 ? 1 : 0;
     const answer here = solve(*state, &p, 0.002), alone = solve_on_one_cpu(&p, 0.002);
-    REQUIRE(here.iterations <= 1.25 * alone.iterations);
+    REQUIRE(here.iterations <= 1.1 * alone.iterations);
     require_same(here, alone, 1e-7);
   }
 }
