@@ -69,7 +69,8 @@ wh_mesh *turned_box(whorl_context *ctx, sample_box box) {
 /* Quadrilaterals list their points in the order of an element's corners. */
 static void extrude(whorl_context *ctx, const double (*point)[2], const int (*quad)[4], int quads, int layers,
                     wh_draft *draft) {
-  REQUIRE_OK(ctx, wh_draft_create(ctx, &(wh_mesh_source){0}, draft));
+  static const wh_mesh_source plain; /* the draft borrows it */
+  REQUIRE_OK(ctx, wh_draft_create(ctx, &plain, draft));
   REQUIRE_OK(ctx, wh_draft_start(draft, 3, (int64_t)quads * layers));
   for (int32_t e = 0; e < draft->mesh->count; e++)
     for (int c = 0; c < 8; c++) {
