@@ -51,6 +51,7 @@ typedef struct {
   const char *text, *next;
   const wh_constant *constants;
   int constant_count;
+  wh_formula_fields fields;
   wh_instruction *program; /* with room for an instruction a character */
   size_t count;
   int height, nesting;
@@ -140,6 +141,8 @@ static whorl_status parse_name(compiler *c) {
     if (is_word(builtins[i].name, name, length))
       return parse_call(c, name, builtins[i].name, builtins[i].code);
   if (is_word("pi", name, length)) return emit(c, WH_CODE_NUMBER, M_PI);
+  const int field = c->fields.find && !called ? c->fields.find(c->fields.user, name, length) : -1;
+  if (field >= 0) return emit(c, WH_CODE_FIELD, field);
   return FAULT(c, name, "unknown %s \"%.*s\"", called ? "function" : "name", (int)length, name);
 }
 
@@ -183,13 +186,19 @@ static whorl_status parse_expression(compiler *c, int loosest) {
 
 whorl_status wh_formula_compile(whorl_context *ctx, const char *text, const wh_constant *constants,
                                 int constant_count, wh_formula **out) {
+  return wh_formula_compile_with(ctx, text, constants, constant_count, (wh_formula_fields){0}, out);
+}
+
+whorl_status wh_formula_compile_with(whorl_context *ctx, const char *text, const wh_constant *constants,
+                                     int constant_count, wh_formula_fields fields, wh_formula **out) {
   *out = NULL;
   const size_t length = strlen(text);
   if (length > MAX_LENGTH)
     return wh_fail(ctx, WHORL_ERR_INPUT, "a formula may have %d characters, not %zu", MAX_LENGTH, length);
   wh_formula *formula = calloc(1, sizeof *formula + length * sizeof(wh_instruction));
   if (!formula) return wh_fail(ctx, WHORL_ERR_MEMORY, "out of memory for a formula");
-  compiler c = {ctx, text, text, constants, constant_count, .program = (wh_instruction *)(formula + 1)};
+  compiler c = {
+      ctx, text, text, constants, constant_count, fields, .program = (wh_instruction *)(formula + 1)};
   locale_t previous = wh_enter_c_locale();
   whorl_status st = parse_expression(&c, COMPARISON);
   wh_leave_c_locale(previous);
@@ -215,6 +224,14 @@ double wh_formula_value(const wh_formula *formula, const double position[3], dou
 bool wh_formula_uses_time(const wh_formula *formula) {
   for (size_t i = 0; i < formula->count; i++)
     if (wh_formula_program(formula)[i].code == WH_CODE_TIME) return true;
+  return false;
+}
+
+bool wh_formula_uses_position(const wh_formula *formula) {
+  for (size_t i = 0; i < formula->count; i++) {
+    const wh_code code = wh_formula_program(formula)[i].code;
+    if (code <= WH_CODE_Z || code == WH_CODE_NOISE) return true;
+  }
   return false;
 }
 

@@ -14,10 +14,21 @@ typedef struct {
 /* On a fault in `text` the status is WHORL_ERR_INPUT, and the message gives the column and the cause. */
 whorl_status wh_formula_compile(whorl_context *ctx, const char *text, const wh_constant *constants,
                                 int constant_count, wh_formula **out);
+
+/* Further names that a formula may use. `find` gives the number of one, from 0, or -1 if it knows none. */
+typedef struct {
+  int (*find)(void *user, const char *name, size_t length);
+  void *user;
+} wh_formula_fields;
+
+/* Such a formula can only be run with those fields' values: see formula_code.h. */
+whorl_status wh_formula_compile_with(whorl_context *ctx, const char *text, const wh_constant *constants,
+                                     int constant_count, wh_formula_fields fields, wh_formula **out);
 void wh_formula_destroy(wh_formula *formula); /* Accepts NULL. */
 
 double wh_formula_value(const wh_formula *formula, const double position[3], double time);
 bool wh_formula_uses_time(const wh_formula *formula);
+bool wh_formula_uses_position(const wh_formula *formula);
 bool wh_formula_is_constant(const wh_formula *formula);
 
 /* A formula is one block of this size, and a plain copy of the block is a formula too. */

@@ -21,6 +21,7 @@ typedef enum {
   WH_CODE_Y,
   WH_CODE_Z,
   WH_CODE_TIME,
+  WH_CODE_FIELD,
   WH_CODE_NUMBER,
   WH_CODE_NOISE, /* from here on, one operand */
   WH_CODE_NEGATE,
@@ -67,7 +68,7 @@ typedef enum {
 
 typedef struct {
   wh_code code;
-  double number; /* for WH_CODE_NUMBER */
+  double number; /* for WH_CODE_NUMBER, or which WH_CODE_FIELD */
 } wh_instruction;
 
 /* One block with no pointers, so that a plain copy serves on the device. The instructions follow it. */
@@ -94,13 +95,15 @@ WH_FORMULA_STEP double wh_formula_noise(double seed, const double position[3]) {
 }
 
 // NOLINTBEGIN(clang-analyzer-core.*): the compiler has checked that operands precede their instruction
-/* The result of one instruction, given its operands v[0], v[1], ... and `at`, which is x, y, z and t. */
-WH_FORMULA_STEP double wh_formula_apply(wh_instruction instruction, const double *v, const double at[4]) {
+/* The result of one instruction, given its operands v[0], v[1], ... and `at`, which is x, y, z, t and the
+ * fields. */
+WH_FORMULA_STEP double wh_formula_apply(wh_instruction instruction, const double *v, const double *at) {
   switch (instruction.code) {
   case WH_CODE_X: return at[0];
   case WH_CODE_Y: return at[1];
   case WH_CODE_Z: return at[2];
   case WH_CODE_TIME: return at[3];
+  case WH_CODE_FIELD: return at[WH_CODE_FIELD + (int)instruction.number];
   case WH_CODE_NUMBER: return instruction.number;
   case WH_CODE_NOISE: return wh_formula_noise(v[0], at);
   case WH_CODE_NEGATE: return -v[0];
@@ -151,7 +154,7 @@ WH_FORMULA_STEP const wh_instruction *wh_formula_program(const struct wh_formula
   return (const wh_instruction *)(formula + 1);
 }
 
-WH_FORMULA_STEP double wh_formula_run(const struct wh_formula *formula, const double at[4]) {
+WH_FORMULA_STEP double wh_formula_run(const struct wh_formula *formula, const double *at) {
   const wh_instruction *program = wh_formula_program(formula);
   double stack[WH_FORMULA_STACK], result = 0;
   int height = 0;

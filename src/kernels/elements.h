@@ -93,7 +93,7 @@ typedef struct {
   void *y;
 } wh_advect_args;
 
-/* y = B curl u. */
+/* y = B curl u, or B grad u for one field. */
 typedef struct {
   wh_elements on;
   const double *u;
@@ -135,6 +135,7 @@ typedef struct {
   X(helmholtz, wh_helmholtz_args, WH_LEVEL_SIZES)                                                            \
   X(advect, wh_advect_args, WH_DEALIAS_SIZES)                                                                \
   X(curl, wh_curl_args, WH_LEVEL_SIZES)                                                                      \
+  X(gradient, wh_curl_args, WH_LEVEL_SIZES)                                                                  \
   X(divergence, wh_divergence_args, WH_LEVEL_SIZES)                                                          \
   X(momentum, wh_momentum_args, WH_LEVEL_SIZES)                                                              \
   X(monitor, wh_monitor_args, WH_LEVEL_SIZES)
@@ -151,6 +152,7 @@ typedef struct {
   void (*coarsen)(whorl_stream *, const wh_transfer_args *);
   void (*advect)(whorl_stream *, const wh_advect_args *);
   void (*curl)(whorl_stream *, const wh_curl_args *);
+  void (*gradient)(whorl_stream *, const wh_curl_args *);
   void (*divergence)(whorl_stream *, const wh_divergence_args *);
   void (*momentum)(whorl_stream *, const wh_momentum_args *);
   void (*monitor)(whorl_stream *, const wh_monitor_args *);

@@ -60,13 +60,10 @@ static passes passes_of(const wh_space *space, double size, const char *kernel, 
   static const struct {
     const char *kernel;
     passes passes;
-  } fixed[] = {{"laplacian", {1, 1, WH_FACTORS - 1}},
-               {"refine", {0, 1, 0}},
-               {"curl", {3, 3, WH_COFACTORS}},
-               {"divergence", {4, 1, WH_METRICS}},
-               {"momentum", {4, 3, WH_COFACTORS + WH_FACTORS}},
-               {"monitor", {3, 0, WH_METRICS}},
-               {"pressure_residual", {1, 1, 0}},
+  } fixed[] = {{"laplacian", {1, 1, WH_FACTORS - 1}}, {"refine", {0, 1, 0}},
+               {"curl", {3, 3, WH_COFACTORS}},        {"divergence", {4, 1, WH_METRICS}},
+               {"gradient", {1, 3, WH_COFACTORS}},    {"momentum", {4, 3, WH_COFACTORS + WH_FACTORS}},
+               {"monitor", {3, 0, WH_METRICS}},       {"pressure_residual", {1, 1, 0}},
                {"pressure_update", {6, 0, 0}}};
   for (size_t n = 0; n < sizeof fixed / sizeof *fixed; n++)
     if (!strcmp(kernel, fixed[n].kernel)) return fixed[n].passes;

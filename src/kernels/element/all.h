@@ -18,6 +18,7 @@
 #define WH_ELEMENT_KERNELS WH_ELEMENT_KERNELS_32
 #else
 #include "kernels/element/advect.h"
+#include "kernels/element/gradient.h"
 #include "kernels/element/monitor.h"
 #include "kernels/element/splitting.h"
 #define WH_ELEMENT_KERNELS WH_ELEMENT_KERNELS_64

@@ -1,0 +1,38 @@
+/* The gradient of one field, for results. */
+#ifndef WH_KERNELS_ELEMENT_GRADIENT_H
+#define WH_KERNELS_ELEMENT_GRADIENT_H
+
+#include "kernels/element/splitting.h"
+
+/* Turns the slope along t, in the first column, into the mass times the gradient. */
+WH_BODY void gradient_column(int kind, wh_team t, int nq, const wh_real *basis, const wh_elements *on, int i,
+                             int j, wh_lanes *columns) {
+  const wh_shape shape = metric_shape(kind, t, nq, basis, on, i, j);
+  const wh_pair pair = wh_pair_at(t.tiles, 0, nq, i, j);
+  WH_UNROLL
+  for (int k = 0; k < nq; k++) {
+    const wh_metric metric = wh_metric_at(&shape, k);
+    const wh_lanes g[3] = {*wh_on(pair.r, k), *wh_on(pair.s, k), wh_column(columns, 0, nq, i, j)[k]};
+    WH_UNROLL
+    for (int c = 0; c < 3; c++)
+      wh_column(columns, c, nq, i, j)[k] = wh_weight_at(&shape, k) * wh_physical(&metric, g, c);
+  }
+}
+
+WH_SIZES wh_needs gradient_needs(int nq, int m) {
+  (void)m;
+  const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq), 128};
+  return needs;
+}
+
+WH_BODY void gradient_body(wh_team t, int nq, int m, const wh_real *basis, const wh_curl_args *a) {
+  (void)m;
+  WH_COLUMNS(t, columns, 3, nq);
+  wh_gather(t, nq, a->on.read, a->u, columns, 0);
+  wh_gradient(t, nq, basis, 1, columns, columns, t.tiles);
+  WH_EACH_LINE (t, i, j, nq, nq) WH_BY_CLASS(t, gradient_column, t, nq, basis, &a->on, i, j, columns);
+  WH_UNROLL
+  for (int c = 0; c < 3; c++) wh_scatter(t, nq, a->on.write, columns, c, a->y + c * a->on.split_stride);
+}
+
+#endif
