@@ -43,21 +43,26 @@ static void append_section(wh_field_file *file, size_t entry, wh_make_entry *mak
   *section = (wh_section){offset, entry, make, block};
 }
 
-static whorl_status write_header(const wh_field_file *file, const wh_fld *f) {
+bool wh_fld_put_header(FILE *stream, const wh_fld *f, int dimension, int64_t elements) {
   const float byte_order = 6.54321F;
   char header[2 * HEADER_BYTES], scalars[16] = "";
-  if (f->further_count > 1) snprintf(scalars, sizeof scalars, "S%02d", f->further_count - 1);
+  const int count = f->further_count - (f->further_count > 0) + (dimension == 2 && f->has_velocity);
+  if (count > 0) snprintf(scalars, sizeof scalars, "S%02d", count);
   locale_t previous = wh_enter_c_locale();
-  const int length =
-      snprintf(header, sizeof header, "#std %d %2d %2d %2d %10lld %10lld %20.13E %9d %6d %6d %s%s%s%s%s",
-               (int)file->real, f->nq, f->nq, f->nq, (long long)file->total, (long long)file->total, f->time,
-               (int)(f->step % 1000000000), 0, 1, f->has_coordinates ? "X" : "", f->has_velocity ? "U" : "",
-               f->has_pressure ? "P" : "", f->further_count > 0 ? "T" : "", scalars);
+  const int length = snprintf(
+      header, sizeof header, "#std %d %2d %2d %2d %10lld %10lld %20.13E %9d %6d %6d %s%s%s%s%s",
+      f->is_double ? 8 : 4, f->nq, f->nq, dimension == 3 ? f->nq : 1, (long long)elements,
+      (long long)elements, f->time, (int)(f->step % 1000000000), 0, 1, f->has_coordinates ? "X" : "",
+      f->has_velocity ? "U" : "", f->has_pressure ? "P" : "", f->further_count > 0 ? "T" : "", scalars);
   wh_leave_c_locale(previous);
   memset(header + length, ' ', HEADER_TEXT - length);
   memcpy(header + HEADER_TEXT, &byte_order, sizeof byte_order);
+  return fwrite(header, HEADER_BYTES, 1, stream) == 1;
+}
+
+static whorl_status write_header(const wh_field_file *file, const wh_fld *f) {
   FILE *stream = fopen(file->name.unfinished, "w");
-  const bool written = stream && fwrite(header, HEADER_BYTES, 1, stream) == 1;
+  const bool written = stream && wh_fld_put_header(stream, f, 3, file->total);
   return stream && fclose(stream) == 0 && written ? WHORL_OK : wh_whole_file_fault(&file->name, errno);
 }
 
@@ -84,10 +89,14 @@ static void list_series(FILE *stream, const void *last) {
           which->counter + 1);
 }
 
-static whorl_status write_index(const wh_field_file *file) {
+whorl_status wh_fld_write_index(whorl_context *ctx, wh_series_file last) {
   wh_whole_file index;
-  wh_whole_file_name(file->pool.ctx, &index, "%s/%s0.nek5000", file->which.folder, file->which.name);
-  return wh_whole_file_write(&index, list_series, &file->which);
+  wh_whole_file_name(ctx, &index, "%s/%s0.nek5000", last.folder, last.name);
+  return wh_whole_file_write(&index, list_series, &last);
+}
+
+static whorl_status write_index(const wh_field_file *file) {
+  return wh_fld_write_index(file->pool.ctx, file->which);
 }
 
 const wh_field_format wh_fld_format = {name_file, lay_out, write_index};

@@ -65,13 +65,16 @@ static whorl_status load_json(wh_case *c, json_object **file) {
   return wh_case_agree(c, st);
 }
 
-/* Tries beside the case file, and then in the working folder. */
-static whorl_status find_mesh_file(wh_case *c, const char *name) {
+const char *wh_case_input_path(wh_case *c, const char *name) {
   const char *slash = strrchr(c->path, '/');
   const int folder = slash && name[0] != '/' ? (int)(slash + 1 - c->path) : 0;
   const char *beside = wh_case_text(c, "%.*s%s", folder, c->path, name);
+  return beside && access(beside, F_OK) == 0 ? beside : name;
+}
+
+static whorl_status find_mesh_file(wh_case *c, const char *name) {
+  c->mesh.path = wh_case_input_path(c, name);
   WH_CHECK(c->pool.status);
-  c->mesh.path = access(beside, F_OK) == 0 ? beside : name;
   if (access(c->mesh.path, F_OK) == 0) return WHORL_OK;
   return WH_CASE_FAULT(c, "case.mesh_file: there is no \"%s\"%s", name,
                        name[0] == '/' ? "" : ", beside the case file or in the working folder");

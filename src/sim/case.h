@@ -52,6 +52,9 @@ whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh);
 WH_PRINTF(2) const char *wh_case_text(wh_case *c, const char *format, ...);
 const wh_formula *wh_case_formula(wh_case *c, const char *text);
 
+/* The file of this name beside the case file, or else in the working folder. May set c->pool.status. */
+const char *wh_case_input_path(wh_case *c, const char *name);
+
 /* `key` names the place of `value`, which may be missing. */
 whorl_status wh_case_read_schedule(wh_case *c, const char *control, json_object *value, const char *key,
                                    wh_schedule *schedule);

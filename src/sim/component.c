@@ -8,7 +8,11 @@
 /* X(name) stands for wh_name_component. */
 /* clang-format off */
 #define TYPES(X) \
-  X(force_torque)
+  X(force_torque) \
+  X(probes) X(integrals) \
+  X(curl) X(div) X(divergence) X(grad) X(gradient) X(weak_grad) X(weak_gradient) X(derivative) \
+  X(lambda2) X(q_criterion) X(field_writer) \
+  X(statistics) X(fluid_stats) X(scalar_stats) X(user_stats)
 /* clang-format on */
 
 #define DECLARE(name) extern const wh_component_type wh_##name##_component;
@@ -47,10 +51,10 @@ static whorl_status read_component(wh_component *self) {
   WH_CHECK(self->c->pool.status);
   WH_CHECK(read_trigger(self, "compute_control", "compute_value", &self->compute));
   self->output = self->compute;
-  if (wh_member(self->entry, "output_value") && !wh_member(self->entry, "output_control"))
-    return locate(self,
-                  WH_CASE_FAULT(self->c, "output_value: requires output_control, to say what it counts"));
-  WH_CHECK(read_trigger(self, "output_control", "output_value", &self->output));
+  if (wh_member(self->entry, "output_control"))
+    WH_CHECK(read_trigger(self, "output_control", "output_value", &self->output));
+  else if (wh_member(self->entry, "output_value")) /* it counts what compute_value does */
+    WH_CHECK(read_trigger(self, "compute_control", "output_value", &self->output));
   return self->type->read ? locate(self, self->type->read(self)) : WHORL_OK;
 }
 
@@ -168,4 +172,12 @@ whorl_status wh_component_claim_zone(wh_component *self, const char *prefix, boo
   for (int number = 2; wh_components_write(self->c, name); number++)
     snprintf(name, sizeof name, "%s%s.%d.csv", prefix, zone, number);
   return wh_component_claim(self, "zone_id", "%s", name);
+}
+
+const char *wh_component_add_column(wh_component *self, const char *columns, const char *name) {
+  char *line = (char *)wh_case_text(self->c, "%s%s%.200s", columns ? columns : "", columns ? "," : "", name);
+  for (char *odd = line ? line + (columns ? strlen(columns) + 1 : 0) : NULL;
+       odd && (odd = strpbrk(odd, ",\"\r\n"));)
+    *odd = *odd == ',' ? ';' : ' ';
+  return line;
 }

@@ -80,4 +80,8 @@ whorl_status wh_component_claim_series(wh_component *self, const char *key, cons
  * each zone of the mesh whether it is meant. */
 whorl_status wh_component_claim_zone(wh_component *self, const char *prefix, bool **zones);
 
+/* The head of a table, which may be NULL, with one more name, made harmless. It belongs to the case's pool.
+ */
+const char *wh_component_add_column(wh_component *self, const char *columns, const char *name);
+
 #endif

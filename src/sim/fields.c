@@ -1,19 +1,13 @@
+/* Fields as a graph: each is computed from its inputs when it is first asked for after a step. */
 #include "sim/fields.h"
 
-struct wh_field {
-  wh_flow *flow;
-  wh_flow_field own;
-};
-
-struct wh_fields {
-  wh_pool pool;
-  wh_flow *flow;
-};
+#include "sem/assemble.h"
+#include "sem/vector.h"
 
 whorl_status wh_fields_create(wh_case *c, wh_flow *flow, wh_fields **out) {
   wh_pool pool = {.ctx = c->ctx};
   *out = wh_pool_host(&pool, 1, sizeof **out, "fields");
-  if (*out) **out = (wh_fields){pool, flow};
+  if (*out) **out = (wh_fields){pool, c, flow, .version = 1};
   return wh_agree(c->ctx, pool.status);
 }
 
@@ -21,24 +15,116 @@ void wh_fields_destroy(wh_fields *fields) {
   if (fields) wh_pool_free(&fields->pool);
 }
 
-void wh_fields_expire(wh_fields *fields) { (void)fields; }
+void wh_fields_expire(wh_fields *fields) { fields->version++; }
 
-whorl_status wh_fields_find(wh_fields *fields, const char *key, const char *name, wh_field **out) {
-  const wh_flow_field own = wh_flow_find_field(fields->flow, name);
-  if (own < 0)
-    return wh_fail(fields->pool.ctx, WHORL_ERR_INPUT, "%s: there is no field \"%.80s\"", key, name);
-  *out = wh_pool_host(&fields->pool, 1, sizeof **out, "field");
-  if (*out) **out = (wh_field){fields->flow, own};
-  return fields->pool.status;
+wh_field *wh_field_new(wh_fields *fields, wh_field like, int vectors) {
+  like.all = fields;
+  if (vectors > 0)
+    like.values = like.derive.out =
+        wh_new_vector(wh_flow_space(fields->flow), &fields->pool, WHORL_FLOAT64, vectors, "derived field");
+  wh_field *field = wh_pool_host(&fields->pool, 1, sizeof *field, "field");
+  if (field) *field = like;
+  return field;
 }
 
-const char *wh_field_name(const wh_field *field) { return wh_flow_field_name(field->flow, field->own); }
+wh_field *wh_field_part(wh_field *whole, int index) {
+  return whole ? wh_field_new(whole->all, (wh_field){.kind = WH_PART_FIELD, .index = index, .input = {whole}},
+                              0)
+               : NULL;
+}
+
+wh_field *wh_field_derive(wh_derivation how, double scale, int count, wh_field *const *input) {
+  wh_field like = {.kind = WH_DERIVED_FIELD, .derive = {.how = how, .scale = scale, .inputs = count}};
+  for (int n = 0; n < count; n++) {
+    if (!input[n]) return NULL;
+    like.input[n] = input[n];
+  }
+  return wh_field_new(input[0]->all, like, 1);
+}
+
+wh_field *wh_field_slope(wh_field *field, int axis) {
+  if (field && !field->slope[0]) {
+    wh_field *gradient = wh_field_new(field->all, (wh_field){.kind = WH_GRADIENT_FIELD, .input = {field}}, 3);
+    for (int a = 0; a < 3; a++) field->slope[a] = wh_field_part(gradient, a);
+  }
+  return field ? field->slope[axis] : NULL;
+}
+
+wh_field *wh_field_curl(wh_field *const vector[3], int axis) {
+  const int next = (axis + 1) % 3, last = (axis + 2) % 3;
+  return wh_field_derive(
+      WH_DIFFERENCE, 1, 2,
+      (wh_field *[]){wh_field_slope(vector[last], next), wh_field_slope(vector[next], last)});
+}
+
+wh_field *wh_field_divergence(wh_field *const vector[3]) {
+  wh_field *slope[3];
+  for (int a = 0; a < 3; a++) slope[a] = wh_field_slope(vector[a], a);
+  return wh_field_derive(WH_SUM_OF_THREE, 1, 3, slope);
+}
+
+wh_field *wh_field_times_mass(wh_field *field) {
+  if (!field) return NULL;
+  const wh_field mass = {.kind = WH_FIXED_FIELD, .values = wh_flow_space(field->all->flow)->mass};
+  return wh_field_derive(WH_PRODUCT, 1, 2, (wh_field *[]){field, wh_field_new(field->all, mass, 0)});
+}
+
+static void derive(const wh_space *space, wh_derive_args args) {
+  args.count = space->count;
+  if (args.count > 0) WH_BACKEND(space->pool.ctx, wh_results_kernels)->derive(space->stream, &args);
+  wh_mark(space, WHORL_FLOAT64, "derive", NULL);
+}
+
+static const double *split_field(const wh_space *space, int field) {
+  return (const double *)space->split + field * space->on_nodes.split_stride;
+}
+
+static void take_gradient(const wh_space *space, const double *u, double *gradient) {
+  wh_curl_args args = {space->typed[WHORL_FLOAT64].on, u, space->split};
+  WH_ASSEMBLE(space, WHORL_FLOAT64, 3, gradient, args);
+  const wh_collapse_args collapse = {space->on_nodes, 3, space->split};
+  WH_SWEEP(space, WHORL_FLOAT64, collapse, collapse);
+  for (int a = 0; a < 3; a++)
+    derive(space, (wh_derive_args){.how = WH_QUOTIENT,
+                                   .scale = 1,
+                                   .in = {split_field(space, a), space->mass},
+                                   .out = gradient + a * space->stride});
+}
+
+static void node_positions(const wh_space *space, int32_t element, double *values) {
+  wh_mesh_nodes(space->mesh, element, space->reference.nq, values);
+}
+
+/* A node on periodic sides gets the position of one of them. */
+static whorl_status fill_positions(const wh_space *space, wh_field *field) {
+  WH_CHECK(wh_agree(space->pool.ctx, wh_fill_split(space, node_positions, space->split)));
+  for (int a = 0; a < 3; a++)
+    wh_copy_vector(space, split_field(space, a), field->derive.out + a * space->stride);
+  field->kind = WH_FIXED_FIELD;
+  return WHORL_OK;
+}
+
+static whorl_status compute(wh_field *field) {
+  wh_flow *flow = field->all->flow;
+  const wh_space *space = wh_flow_space(flow);
+  const double **in = field->derive.in;
+  for (int n = 0; n < WH_MAX_INPUTS; n++)
+    if (field->input[n]) WH_CHECK(wh_field_values(field->input[n], in + n));
+  field->derive.time = wh_flow_now(flow)->time;
+  switch (field->kind) {
+  case WH_OWN_FIELD: return wh_flow_values(flow, field->index, &field->values);
+  case WH_POSITION_FIELD: return fill_positions(space, field);
+  case WH_PART_FIELD: field->values = in[0] + field->index * space->stride; break;
+  case WH_GRADIENT_FIELD: take_gradient(space, in[0], field->derive.out); break;
+  case WH_DERIVED_FIELD: derive(space, field->derive); break;
+  case WH_FIXED_FIELD: break;
+  }
+  return WHORL_OK;
+}
 
 whorl_status wh_field_values(wh_field *field, const double **values) {
-  return wh_flow_values(field->flow, field->own, values);
-}
-
-wh_field *wh_fields_added(const wh_fields *fields, int index) {
-  (void)fields, (void)index;
-  return NULL;
+  if (field->version != field->all->version) WH_CHECK(compute(field));
+  field->version = field->all->version;
+  *values = field->values;
+  return WHORL_OK;
 }

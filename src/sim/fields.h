@@ -3,6 +3,7 @@
 #ifndef WH_SIM_FIELDS_H
 #define WH_SIM_FIELDS_H
 
+#include "kernels/results.h"
 #include "sim/case.h"
 
 typedef struct wh_fields wh_fields;
@@ -14,8 +15,7 @@ void wh_fields_destroy(wh_fields *fields);                                 /* Ac
 /* The flow has changed. */
 void wh_fields_expire(wh_fields *fields);
 
-/* Local, and alike on all ranks. `name` may also be a formula of position, time and fields. A message begins
- * with `key`. */
+/* Collective. `name` may also be a formula of position, time and fields. A message begins with `key`. */
 whorl_status wh_fields_find(wh_fields *fields, const char *key, const char *name, wh_field **out);
 
 const char *wh_field_name(const wh_field *field);
@@ -25,5 +25,58 @@ whorl_status wh_field_values(wh_field *field, const double **values);
 
 /* The fields that components add to the main field output, after the flow's own. NULL beyond the last. */
 wh_field *wh_fields_added(const wh_fields *fields, int index);
+
+/* These make fields with no name. They are local, and give NULL if memory runs out or an input is NULL. */
+wh_field *wh_field_slope(wh_field *field, int axis);
+wh_field *wh_field_curl(wh_field *const vector[3], int axis);
+wh_field *wh_field_divergence(wh_field *const vector[3]);
+wh_field *wh_field_times_mass(wh_field *field);
+
+/* Collective. Gives *field, which may be NULL, a name that hides any derived field's. */
+whorl_status wh_fields_define(wh_fields *fields, const char *key, const char *name, wh_field **field);
+
+/* Local. Adds it to the main field output, unless that has it already. */
+whorl_status wh_fields_add(wh_fields *fields, const char *key, wh_field *field);
+
+/* The inside, for fields.c, which computes them, and field_names.c. */
+
+typedef enum {
+  WH_OWN_FIELD,
+  WH_PART_FIELD,
+  WH_FIXED_FIELD,
+  WH_POSITION_FIELD,
+  WH_GRADIENT_FIELD,
+  WH_DERIVED_FIELD
+} wh_field_kind;
+
+struct wh_field {
+  wh_fields *all;
+  wh_field_kind kind;
+  int index; /* among the flow's own, or among the vectors of input[0] */
+  wh_field *input[WH_MAX_INPUTS];
+  wh_derive_args derive; /* `out` is the field's memory, if it has any */
+  const double *values;
+  int64_t version; /* of the values */
+  wh_field *slope[3];
+  const char *name;
+  wh_field *older; /* in the list of names */
+};
+
+enum { WH_MAX_ADDED_FIELDS = 100 }; /* with the scalars */
+
+struct wh_fields {
+  wh_pool pool;
+  wh_case *c;
+  wh_flow *flow;
+  int64_t version;
+  wh_field *newest, *position[3];
+  wh_field *added[WH_MAX_ADDED_FIELDS];
+  int added_count;
+};
+
+/* Copies `like`, and gives it memory for that many vectors. */
+wh_field *wh_field_new(wh_fields *fields, wh_field like, int vectors);
+wh_field *wh_field_part(wh_field *whole, int index);
+wh_field *wh_field_derive(wh_derivation how, double scale, int count, wh_field *const *input);
 
 #endif

@@ -152,39 +152,111 @@ static const wh_key fluid[] = {
     {"ale", .role = WH_LACKED},
     {0}};
 
-static const wh_key force_torque[] = {
-    {"zone_id", WH_ZONE, .required = true},
-    {"zone_name", WH_TEXT},
-    {"center", WH_NUMBER, 3, .preset = "[0, 0, 0]"},
-    {"scale", WH_NUMBER, .preset = "1"},
-    {"long_print", WH_FLAG, .preset = "false"},
-    {"compute_control", WH_TEXT, .preset = "\"tsteps\"", .choices = CONTROLS ", fluid_output"},
-    {"compute_value", WH_NUMBER, .preset = "1"},
-    {"output_control", .role = WH_IGNORED},
-    {"output_value", .role = WH_IGNORED},
-    {"preprocess_control", .role = WH_IGNORED},
-    {"preprocess_value", .role = WH_IGNORED},
-    {"fluid_name", .role = WH_IGNORED},
+/* clang-format off */
+#define TRIGGERS CONTROLS ", fluid_output, global"
+#define COMPUTED_EVERY(steps) \
+    {"compute_control", WH_TEXT, .preset = "\"tsteps\"", .choices = TRIGGERS}, \
+    {"compute_value", WH_NUMBER, .preset = #steps}, \
+    {"preprocess_control", .role = WH_IGNORED}, {"preprocess_value", .role = WH_IGNORED}
+#define OUTPUT_SCHEDULE {"output_control", WH_TEXT, .choices = TRIGGERS}, {"output_value", WH_NUMBER}
+#define TABLE_KEYS COMPUTED_EVERY(1), {"output_control", .role = WH_IGNORED}, {"output_value", .role = WH_IGNORED}
+#define PRECISION {"output_precision", WH_TEXT, .choices = "single, double"}
+#define SERIES_KEYS COMPUTED_EVERY(1), OUTPUT_SCHEDULE, PRECISION, {"output_filename", WH_TEXT}
+#define DERIVED_KEYS SERIES_KEYS, {"computed_field", WH_TEXT}
+#define AVERAGE_KEYS(steps, more_directions) \
+    COMPUTED_EVERY(steps), OUTPUT_SCHEDULE, PRECISION, {"start_time", WH_NUMBER}, \
+    {"avg_direction", WH_TEXT, .preset = "\"none\"", .choices = "none, x, y, z, xy, xz, yz, yx, zx, zy" more_directions}
+#define SET_OF_STATS {"set_of_stats", WH_TEXT, .preset = "\"full\"", .choices = "basic, full"}
+/* clang-format on */
+
+static const wh_key force_torque[] = {{"zone_id", WH_ZONE, .required = true},
+                                      {"zone_name", WH_TEXT},
+                                      {"center", WH_NUMBER, 3, .preset = "[0, 0, 0]"},
+                                      {"scale", WH_NUMBER, .preset = "1"},
+                                      {"long_print", WH_FLAG, .preset = "false"},
+                                      {"fluid_name", .role = WH_IGNORED},
+                                      TABLE_KEYS,
+                                      {0}};
+
+static const wh_key probe_points[] = {
+    {"points", .keys = KEYS({"coordinates", WH_NUMBER, WH_LIST, .required = true})},
+    {"line", .keys = KEYS({"start", WH_NUMBER, 3, .required = true}, {"end", WH_NUMBER, 3, .required = true},
+                          {"amount", WH_INTEGER, .required = true, RANGE(1, 1 << 24)})},
+    {"circle",
+     .keys = KEYS({"center", WH_NUMBER, 3, .required = true}, {"normal", WH_NUMBER, 3, .required = true},
+                  {"radius", WH_POSITIVE, .required = true},
+                  {"axis", WH_TEXT, .required = true, .choices = "x, y, z"},
+                  {"amount", WH_INTEGER, .required = true, RANGE(1, 1 << 24)})},
+    {"file", .keys = KEYS({"file_name", WH_TEXT, .required = true})},
+    {"point_zone", .role = WH_LACKED},
     {0}};
 
-static const wh_key components[] = {{"force_torque", .keys = force_torque},
-                                    {"probes", .role = WH_LACKED_OUTPUT},
-                                    {"lambda2", .role = WH_LACKED_OUTPUT},
-                                    {"curl", .role = WH_LACKED_OUTPUT},
-                                    {"div", .role = WH_LACKED_OUTPUT},
-                                    {"divergence", .role = WH_LACKED_OUTPUT},
-                                    {"grad", .role = WH_LACKED_OUTPUT},
-                                    {"gradient", .role = WH_LACKED_OUTPUT},
-                                    {"weak_grad", .role = WH_LACKED_OUTPUT},
-                                    {"weak_gradient", .role = WH_LACKED_OUTPUT},
-                                    {"derivative", .role = WH_LACKED_OUTPUT},
-                                    {"field_writer", .role = WH_LACKED_OUTPUT},
-                                    {"fluid_stats", .role = WH_LACKED_OUTPUT},
-                                    {"scalar_stats", .role = WH_LACKED_OUTPUT},
-                                    {"user_stats", .role = WH_LACKED_OUTPUT},
-                                    {"spectral_error", .role = WH_LACKED_OUTPUT},
-                                    {"les_model", .role = WH_LACKED_OUTPUT}, /* acts only through nut_field */
+static const wh_key probes[] = {{"fields", WH_TEXT, WH_LIST, .required = true},
+                                {"points", WH_OBJECT, WH_LIST, .kinds = probe_points},
+                                {"points_file", WH_TEXT},
+                                {"output_file", WH_TEXT, .preset = "\"probes.csv\""},
+                                {"start_time", WH_NUMBER},
+                                TABLE_KEYS,
+                                {0}};
+
+static const wh_key integrals[] = {
+    {"fields", WH_TEXT, WH_LIST},
+    {"formulas", WH_OBJECT, WH_LIST,
+     .keys = KEYS({"name", WH_TEXT, .required = true}, {"value", WH_TEXT, .required = true})},
+    {"mean", WH_FLAG, .preset = "false"},
+    {"output_file", WH_TEXT, .preset = "\"integrals.csv\""},
+    TABLE_KEYS,
+    {0}};
+
+static const wh_key of_vector[] = {
+    {"fields", WH_TEXT, 3, .preset = "[\"u\", \"v\", \"w\"]"}, DERIVED_KEYS, {0}};
+static const wh_key of_field[] = {{"field", WH_TEXT, .required = true}, DERIVED_KEYS, {0}};
+static const wh_key derivative[] = {{"field", WH_TEXT, .required = true},
+                                    {"direction", WH_TEXT, .required = true, .choices = "x, y, z"},
+                                    DERIVED_KEYS,
                                     {0}};
+
+static const wh_key statistics[] = {AVERAGE_KEYS(10, ", around_x, around_y, around_z"),
+                                    {"field", WH_TEXT},
+                                    {"output_filename", WH_TEXT, .preset = "\"statistics\""},
+                                    {"center", WH_NUMBER, 3, .preset = "[0, 0, 0]"},
+                                    {"amount", WH_INTEGER, 3, .preset = "[65, 64, 64]", FROM(1)},
+                                    {0}};
+
+static const wh_key fluid_stats[] = {
+    AVERAGE_KEYS(1, ""), SET_OF_STATS, {"output_filename", WH_TEXT, .preset = "\"fluid_stats0\""}, {0}};
+static const wh_key scalar_stats[] = {AVERAGE_KEYS(1, ""),
+                                      SET_OF_STATS,
+                                      {"field", WH_TEXT, .preset = "\"s\""},
+                                      {"output_filename", WH_TEXT, .preset = "\"scalar_stats0\""},
+                                      {0}};
+static const wh_key user_stats[] = {AVERAGE_KEYS(1, ""),
+                                    {"fields", WH_TEXT, WH_LIST, .required = true},
+                                    {"output_file", WH_TEXT, .preset = "\"user_stats\""},
+                                    {0}};
+
+static const wh_key components[] = {
+    {"force_torque", .keys = force_torque},
+    {"probes", .keys = probes},
+    {"integrals", .keys = integrals},
+    {"lambda2", .keys = KEYS(DERIVED_KEYS)},
+    {"q_criterion", .keys = KEYS(DERIVED_KEYS)},
+    {"curl", .keys = of_vector},
+    {"div", .keys = of_vector},
+    {"divergence", .keys = of_vector},
+    {"grad", .keys = of_field},
+    {"gradient", .keys = of_field},
+    {"weak_grad", .keys = of_field},
+    {"weak_gradient", .keys = of_field},
+    {"derivative", .keys = derivative},
+    {"field_writer", .keys = KEYS({"fields", WH_TEXT, WH_LIST, .required = true}, SERIES_KEYS)},
+    {"statistics", .keys = statistics},
+    {"fluid_stats", .keys = fluid_stats},
+    {"scalar_stats", .keys = scalar_stats},
+    {"user_stats", .keys = user_stats},
+    {"spectral_error", .role = WH_LACKED_OUTPUT},
+    {"les_model", .role = WH_LACKED_OUTPUT}, /* acts only through nut_field */
+    {0}};
 
 static const wh_key case_keys[] = {
     {"constants", WH_OBJECT, WH_LIST, /* first, since all other keys may use them */

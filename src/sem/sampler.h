@@ -1,0 +1,32 @@
+/* The vectors of a space at fixed points. Only the elements that hold points are read. */
+#ifndef WH_SEM_SAMPLER_H
+#define WH_SEM_SAMPLER_H
+
+#include "kernels/results.h"
+#include "sem/space.h"
+#include <whorl/points.h>
+
+typedef struct {
+  const wh_space *space;
+  whorl_points *points;
+  int32_t count; /* that this rank asked for */
+  int fields;
+  wh_expand_args expand;
+  double *values; /* on the device: [field][point] */
+} wh_sampler;
+
+/* Collective. A locator for the mesh of the space. */
+whorl_status wh_space_locator(const wh_space *space, whorl_locator **out);
+
+/* Collective. The box round the mesh's corners. */
+void wh_mesh_extent(const wh_mesh *mesh, double low[3], double high[3]);
+
+/* Collective. Buffers belong to the pool. Release the sampler whether or not this fails. */
+whorl_status wh_sampler_create(const wh_space *space, wh_pool *pool, const whorl_points_query *query,
+                               int fields, wh_sampler *sampler);
+void wh_sampler_release(wh_sampler *sampler); /* Accepts a zeroed one. */
+
+/* Collective. Sets sampler->values from one vector for each field. */
+whorl_status wh_sampler_run(wh_sampler *sampler, const double *const *vectors);
+
+#endif

@@ -1,0 +1,102 @@
+/* fluid_stats, scalar_stats and user_stats: raw moments, averaged over the time since the last output. */
+#include "io/csv.h"
+#include "sim/averages.h"
+#include <string.h>
+
+#define FLUID_BASIC "p,u,v,w,pp,uu,vv,ww,uv,uw,vw"
+#define SLOPES(a, b) "," a "_d" b "_dx," a "_d" b "_dy," a "_d" b "_dz"
+#define FLUID_FULL                                                                                           \
+  FLUID_BASIC ",uuu,vvv,www,uuv,uuw,uvv,uvw,vvw,uww,vww,uuuu,vvvv,wwww,ppp,pppp,pu,pv,pw" SLOPES("p", "u")   \
+      SLOPES("p", "v") SLOPES("p", "w") ",e_uu,e_vv,e_ww,e_uv,e_uw,e_vw"
+#define SCALAR_BASIC "s,us,vs,ws,ss"
+#define SCALAR_FULL                                                                                          \
+  SCALAR_BASIC ",sss,ssss,uss,vss,wss,uus,vvs,wws,uvs,uws,vws,ps" SLOPES("p", "s") SLOPES("u", "s")          \
+      SLOPES("v", "s") SLOPES("w", "s") SLOPES("s", "u") SLOPES("s", "v")                                    \
+          SLOPES("s", "w") ",e_ss,e_us,e_vs,e_ws"
+
+typedef struct {
+  wh_averages averages;
+  const char *columns;
+  wh_csv table; /* of a profile */
+} stats;
+
+static whorl_status read_stats(wh_component *self) {
+  const bool by_user = wh_text_is(self->entry, "type", "user_stats");
+  if (by_user && wh_length(wh_member(self->entry, "fields")) == 0)
+    return WH_CASE_FAULT(self->c, "fields: there are none");
+  return wh_averages_read(self, by_user ? "output_file" : "output_filename",
+                          &((stats *)self->state)->averages);
+}
+
+/* The basic set, and for the full one the two that follow it. */
+static whorl_status create_sets(wh_component *self, wh_moment_set basic, const char *basic_columns,
+                                const char *full_columns) {
+  stats *s = self->state;
+  const bool full = wh_text_is(self->entry, "set_of_stats", "full");
+  s->columns = full ? full_columns : basic_columns;
+  for (int n = 0; n < (full ? 3 : 1); n++)
+    WH_CHECK(wh_averages_add_set(self, &s->averages, basic + n, wh_text(self->entry, "field")));
+  return wh_averages_create(self, &s->averages);
+}
+
+static whorl_status create_fluid(wh_component *self) {
+  return create_sets(self, WH_FLUID_BASIC, FLUID_BASIC, FLUID_FULL);
+}
+static whorl_status create_scalar(wh_component *self) {
+  return create_sets(self, WH_SCALAR_BASIC, SCALAR_BASIC, SCALAR_FULL);
+}
+
+static whorl_status create_user(wh_component *self) {
+  stats *s = self->state;
+  json_object *names = wh_member(self->entry, "fields");
+  for (int n = 0; n < wh_length(names); n++) {
+    const char *name = json_object_get_string(wh_item(names, n));
+    WH_CHECK(wh_averages_add_field(self, &s->averages, name));
+    s->columns = wh_component_add_column(self, s->columns, name);
+  }
+  WH_CHECK(wh_agree(self->ctx, self->c->pool.status));
+  return wh_averages_create(self, &s->averages);
+}
+
+static whorl_status open_table(wh_component *self) {
+  stats *s = self->state;
+  if (s->averages.kept > 1) return WHORL_OK;
+  const char *columns = wh_case_text(self->c, "# time,%s,%s", s->averages.coordinate, s->columns);
+  return columns ? wh_folder_table(self->folder, self->file, columns, &s->table) : self->c->pool.status;
+}
+
+static whorl_status append_profile(stats *s, double time) {
+  const wh_averages *a = &s->averages;
+  for (size_t bin = 0; bin < (size_t)a->bins.count; bin++) {
+    double row[2 + WH_MAX_SERIES_FIELDS] = {time, a->position[bin]};
+    for (int m = 0; m < a->moments; m++) row[2 + m] = a->sums[bin * a->moments + m] / a->weight;
+    WH_CHECK(wh_csv_append(&s->table, row, 2 + a->moments));
+  }
+  return WHORL_OK;
+}
+
+/* An output takes a sample too, so that its window ends at its time. */
+static whorl_status gather(wh_component *self, const whorl_progress *now, wh_due due) {
+  stats *s = self->state;
+  wh_averages *a = &s->averages;
+  WH_CHECK(wh_averages_sample(self, a, now));
+  if (a->weight == 0 || !(due.output || now->finished)) return WHORL_OK;
+  const whorl_status st =
+      a->kept == 1 ? append_profile(s, now->time) : wh_averages_write_fields(self, a, now, NULL);
+  wh_averages_reset(self, a);
+  return st;
+}
+
+static void describe(wh_component *self, wh_archive *archive) {
+  wh_averages_enter_archive(self, &((stats *)self->state)->averages, archive);
+  wh_archive_leave(archive);
+}
+
+static void release(wh_component *self) { wh_csv_close(&((stats *)self->state)->table); }
+
+#define TYPE(kind)                                                                                           \
+  const wh_component_type wh_##kind##_stats_component = {                                                    \
+      #kind "_stats", sizeof(stats), read_stats, create_##kind, open_table, gather, describe, release}
+TYPE(fluid);
+TYPE(scalar);
+TYPE(user);

@@ -1,0 +1,147 @@
+/* Fields at points, in Neko's CSV layout. Rank 0 asks for all points. Printing a sample takes longer than
+ * computing it, so a thread does that during the next step. */
+#include "base/c_locale.h"
+#include "io/csv.h"
+#include "sem/sampler.h"
+#include "sim/probe_points.h"
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FIELDS = 256, NAMED_OUTSIDE = 5 };
+#define REACH 1e-6 /* as a share of the mesh's diagonal */
+
+typedef struct {
+  wh_point_list list;
+  int count; /* of fields */
+  wh_field *field[MAX_FIELDS];
+  const char *names;
+  wh_sampler sampler;
+  wh_csv table;
+  /* The sample that is being printed. */
+  double time, *values;
+  pthread_t printer;
+  bool printing;
+  int error; /* the printer's errno */
+} probes;
+
+static whorl_status read_probes(wh_component *self) {
+  probes *p = self->state;
+  p->count = wh_length(wh_member(self->entry, "fields"));
+  if (p->count < 1 || p->count > MAX_FIELDS)
+    return WH_CASE_FAULT(self->c, "fields: there must be 1 to %d", MAX_FIELDS);
+  WH_CHECK(wh_component_claim(self, "output_file", "%s", wh_text(self->entry, "output_file")));
+  return wh_read_probe_points(self, &p->list);
+}
+
+static void warn_of_outside(wh_component *self, double reach) {
+  const probes *p = self->state;
+  const whorl_location *found = whorl_points_locations(p->sampler.points);
+  int32_t outside = 0;
+  for (int32_t n = 0; n < p->list.count; n++) {
+    const double *at = p->list.position[n];
+    if (found[n].status == WHORL_POINT_OUTSIDE && found[n].distance > reach && outside++ < NAMED_OUTSIDE)
+      wh_warn(self->ctx, "%s: point %d, (%g, %g, %g), lies %.3g outside the mesh; its values are nan",
+              self->file, n + 1, at[0], at[1], at[2], found[n].distance);
+  }
+  if (outside > NAMED_OUTSIDE)
+    wh_warn(self->ctx, "%s: %d of %d points lie outside the mesh", self->file, outside, p->list.count);
+}
+
+static whorl_status create(wh_component *self) {
+  probes *p = self->state;
+  for (int f = 0; f < p->count; f++) {
+    const char *name = json_object_get_string(wh_item(wh_member(self->entry, "fields"), f));
+    WH_CHECK(wh_fields_find(self->fields, "fields", name, p->field + f));
+    p->names = wh_component_add_column(self, p->names, name);
+  }
+  double low[3], high[3];
+  wh_mesh_extent(self->mesh, low, high);
+  const double reach = REACH * hypot(high[0] - low[0], hypot(high[1] - low[1], high[2] - low[2]));
+  const whorl_points_query query = {sizeof query, p->list.count, (double *)p->list.position, reach};
+  p->values = wh_pool_pinned(&self->pool, p->list.count, p->count * sizeof *p->values, "values of probes");
+  WH_CHECK(wh_sampler_create(wh_flow_space(self->flow), &self->pool, &query, p->count, &p->sampler));
+  warn_of_outside(self, reach);
+  return self->c->pool.status;
+}
+
+static whorl_status open_table(wh_component *self) {
+  probes *p = self->state;
+  char *head = NULL;
+  size_t length;
+  FILE *text = open_memstream(&head, &length);
+  locale_t previous = wh_enter_c_locale();
+  if (text) fprintf(text, "%d,%d,%s", p->list.count, p->count, p->names);
+  for (int32_t n = 0; text && n < p->list.count; n++)
+    fprintf(text, "\n%.17g,%.17g,%.17g", p->list.position[n][0], p->list.position[n][1],
+            p->list.position[n][2]);
+  wh_leave_c_locale(previous);
+  const whorl_status st =
+      text && fclose(text) == 0
+          ? wh_folder_table(self->folder, self->file, head, &p->table)
+          : wh_fail(self->ctx, WHORL_ERR_MEMORY, "out of memory for the head of %s", self->file);
+  free(head);
+  return st;
+}
+
+static void *print_sample(void *state) {
+  probes *p = state;
+  FILE *file = p->table.file;
+  locale_t previous = wh_enter_c_locale();
+  char time[32];
+  snprintf(time, sizeof time, "%.17g", p->time);
+  for (size_t n = 0; n < (size_t)p->list.count; n++) {
+    fputs(time, file);
+    for (size_t f = 0; f < (size_t)p->count; f++) fprintf(file, ",%.17g", p->values[f * p->list.count + n]);
+    putc('\n', file);
+  }
+  if (fflush(file) != 0 || ferror(file)) p->error = errno ? errno : EIO;
+  wh_leave_c_locale(previous);
+  return NULL;
+}
+
+static whorl_status wait_for_printer(wh_component *self) {
+  probes *p = self->state;
+  if (p->printing) pthread_join(p->printer, NULL);
+  p->printing = false;
+  return p->error ? wh_fail(self->ctx, WHORL_ERR_IO, "cannot write %s: %s", p->table.path, strerror(p->error))
+                  : WHORL_OK;
+}
+
+static whorl_status take_sample(wh_component *self, double time) {
+  probes *p = self->state;
+  const double *vectors[MAX_FIELDS];
+  for (int f = 0; f < p->count; f++) WH_CHECK(wh_field_values(p->field[f], vectors + f));
+  WH_CHECK(wh_sampler_run(&p->sampler, vectors));
+  if (self->ctx->rank != 0) return WHORL_OK;
+  WH_CHECK(wait_for_printer(self));
+  WH_CHECK(whorl_copy(self->ctx, p->values, p->sampler.values, sizeof *p->values * p->count * p->list.count));
+  p->time = time;
+  p->error = pthread_create(&p->printer, NULL, print_sample, p);
+  p->printing = p->error == 0;
+  return p->printing ? WHORL_OK : wait_for_printer(self);
+}
+
+static whorl_status step(wh_component *self, const whorl_progress *now, wh_due due) {
+  const bool begun = !wh_member(self->entry, "start_time") ||
+                     now->time >= wh_number(self->entry, "start_time") - 1e-6 * now->dt;
+  if (due.compute && begun && now->step > 0) WH_CHECK(take_sample(self, now->time));
+  return now->finished ? wait_for_printer(self) : WHORL_OK;
+}
+
+/* A checkpoint notes how long the table is. */
+static void describe(wh_component *self, wh_archive *archive) {
+  wh_archive_note(archive, wh_agree(self->ctx, wait_for_printer(self)));
+}
+
+static void release(wh_component *self) {
+  probes *p = self->state;
+  if (p->printing) pthread_join(p->printer, NULL);
+  wh_csv_close(&p->table);
+  wh_sampler_release(&p->sampler);
+}
+
+const wh_component_type wh_probes_component = {"probes",   sizeof(probes), read_probes, create,
+                                               open_table, step,           describe,    release};

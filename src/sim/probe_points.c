@@ -1,0 +1,89 @@
+#include "sim/probe_points.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+static whorl_status add_listed(wh_point_list *list, json_object *coordinates) {
+  if (wh_length(coordinates) % 3 != 0)
+    return wh_fail(list->pool->ctx, WHORL_ERR_INPUT, "%d coordinates are not three for each point",
+                   wh_length(coordinates));
+  for (int n = 0; n < wh_length(coordinates); n += 3) {
+    double at[3];
+    for (int a = 0; a < 3; a++) at[a] = json_object_get_double(wh_item(coordinates, n + a));
+    WH_CHECK(wh_point_list_add(list, at));
+  }
+  return WHORL_OK;
+}
+
+static whorl_status add_line(wh_point_list *list, json_object *line) {
+  const int32_t amount = wh_integer(line, "amount");
+  double start[3], end[3], at[3];
+  wh_triple(line, "start", start);
+  wh_triple(line, "end", end);
+  for (int32_t n = 0; n < amount; n++) {
+    const double share = n > 0 ? (double)n / (amount - 1) : 0;
+    for (int a = 0; a < 3; a++) at[a] = share < 1 ? start[a] + share * (end[a] - start[a]) : end[a];
+    WH_CHECK(wh_point_list_add(list, at));
+  }
+  return WHORL_OK;
+}
+
+static double length_of(const double v[3]) { return hypot(v[0], hypot(v[1], v[2])); }
+
+/* The points turn about the normal by the right-hand rule. */
+static whorl_status add_circle(wh_point_list *list, json_object *circle) {
+  const int32_t amount = wh_integer(circle, "amount"), axis = *wh_text(circle, "axis") - 'x';
+  double centre[3], normal[3], first[3], at[3];
+  wh_triple(circle, "center", centre);
+  wh_triple(circle, "normal", normal);
+  const double size = length_of(normal);
+  for (int a = 0; a < 3; a++) normal[a] /= size;
+  for (int a = 0; a < 3; a++) first[a] = (a == axis) - normal[axis] * normal[a];
+  if (!(length_of(first) > 1e-6))
+    return wh_fail(list->pool->ctx, WHORL_ERR_INPUT,
+                   "the normal of a circle cannot be zero, or lie along its axis");
+  const double scale = wh_number(circle, "radius") / length_of(first);
+  for (int32_t n = 0; n < amount; n++) {
+    const double angle = 2 * M_PI * n / amount;
+    for (int a = 0; a < 3; a++) {
+      const double second =
+          normal[(a + 1) % 3] * first[(a + 2) % 3] - normal[(a + 2) % 3] * first[(a + 1) % 3];
+      at[a] = centre[a] + scale * (cos(angle) * first[a] + sin(angle) * second);
+    }
+    WH_CHECK(wh_point_list_add(list, at));
+  }
+  return WHORL_OK;
+}
+
+static whorl_status add_file(wh_component *self, wh_point_list *list, const char *name) {
+  wh_case *c = self->c;
+  const char *path = wh_case_input_path(c, name);
+  const char *output = wh_case_text(c, "%s/%s", *c->output.folder ? c->output.folder : ".", self->file);
+  WH_CHECK(c->pool.status);
+  struct stat in, out;
+  if (stat(path, &in) == 0 && stat(output, &out) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+    return WH_CASE_FAULT(c, "the results would replace %s; choose another output_file", path);
+  return wh_point_list_read(list, path);
+}
+
+static whorl_status add_entry(wh_component *self, wh_point_list *list, json_object *entry) {
+  if (wh_text_is(entry, "type", "points")) return add_listed(list, wh_member(entry, "coordinates"));
+  if (wh_text_is(entry, "type", "line")) return add_line(list, entry);
+  if (wh_text_is(entry, "type", "circle")) return add_circle(list, entry);
+  return add_file(self, list, wh_text(entry, "file_name"));
+}
+
+whorl_status wh_read_probe_points(wh_component *self, wh_point_list *list) {
+  *list = (wh_point_list){.pool = &self->c->pool};
+  if (self->ctx->rank != 0) return WHORL_OK;
+  const char *name = wh_text(self->entry, "points_file");
+  whorl_status st = name ? add_file(self, list, name) : WHORL_OK;
+  if (st != WHORL_OK) return wh_fail(self->ctx, st, "points_file: %s", whorl_last_error(self->ctx));
+  json_object *entries = wh_member(self->entry, "points");
+  for (int n = 0; n < wh_length(entries); n++) {
+    st = add_entry(self, list, wh_item(entries, n));
+    if (st != WHORL_OK) return wh_fail(self->ctx, st, "points[%d]: %s", n, whorl_last_error(self->ctx));
+  }
+  return list->count > 0 ? WHORL_OK
+                         : WH_CASE_FAULT(self->c, "points: there are none; give points or points_file");
+}

@@ -1,0 +1,11 @@
+/* The points that an entry of type probes lists. Only rank 0 keeps them. */
+#ifndef WH_SIM_PROBE_POINTS_H
+#define WH_SIM_PROBE_POINTS_H
+
+#include "io/point_list.h"
+#include "sim/component.h"
+
+/* For the component's `read`, once it has claimed its file. */
+whorl_status wh_read_probe_points(wh_component *self, wh_point_list *list);
+
+#endif

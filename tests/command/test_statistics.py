@@ -1,0 +1,138 @@
+"""Statistics, against exact answers and against NumPy's averages of the field files."""
+
+import itertools
+
+import numpy as np
+from numpy.testing import assert_allclose
+from results_support import CURVED, given_flow, read_fields
+from support import CommandTest, main
+
+BASIC = "p u v w pp uu vv ww uv uw vw".split()
+HIGHER = "uuu vvv www uuv uuw uvv uvw vvw uww vww uuuu vvvv wwww ppp pppp pu pv pw".split()
+SLOPES = [f"d{name}_d{axis}" for name in "uvw" for axis in "xyz"]
+EDDY = ["y*z + x*x", "z - 2*x*y", "x*y + y"]
+WEIGHTS = np.array([2, 14 - 7**0.5, 14 + 7**0.5, 14 + 7**0.5, 14 - 7**0.5, 2]) / 60  # of six nodes, with sum 1
+
+
+def products(names, field):
+    return [np.prod([field[letter] for letter in name], axis=0) for name in names]
+
+
+def average(values, axis):
+    """Of a row of equal elements, from [field][element][k][j][i]."""
+    return np.tensordot(values, WEIGHTS, (4 - axis, 0))
+
+
+def write_pipe(path):
+    """A 32-sided pipe of radius 1 along z, about (1, 2). The elements of its O-grid are turned every way."""
+    side = np.linspace(-0.5, 0.5, 9)
+    rim = [(8, j) for j in range(8)] + [(8 - i, 8) for i in range(8)]
+    rim = [9 * j + i for i, j in rim + [(8 - i, 8 - j) for i, j in rim]]
+    angles = np.pi * (np.arange(32) / 16 - 1 / 4)
+    plane = [(x, y) for y in side for x in side] + list(zip(np.cos(angles), np.sin(angles), strict=True))
+    quads = [[n, n + 1, n + 9, n + 10] for n in range(72) if n % 9 < 8]
+    quads += [[rim[n], 81 + n, rim[(n + 1) % 32], 81 + (n + 1) % 32] for n in range(32)]
+    nodes = [f"{x + 1:.17g} {y + 2:.17g} {z}" for z in (0, 0.5, 2) for x, y in plane]
+    cells = []
+    for n, (layer, quad) in enumerate(itertools.product(range(2), quads)):
+        cube = (np.array([quad, np.add(quad, 113)]) + 113 * layer + 1).reshape(2, 2, 2)
+        cube = np.rot90(np.rot90(np.rot90(cube, n, (0, 1)), n // 4, (1, 2)), n // 16, (0, 2))
+        cells.append("5 2 1 1 " + " ".join(map(str, cube.ravel()[[0, 1, 3, 2, 4, 5, 7, 6]])))
+    text = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
+    for name, rows in ("Nodes", nodes), ("Elements", cells):
+        text += f"${name}\n{len(rows)}\n" + "".join(f"{n} {row}\n" for n, row in enumerate(rows, 1)) + f"$End{name}\n"
+    path.write_text(text)
+
+
+class Statistics(CommandTest):
+    def rows(self, name):
+        return np.loadtxt(self.folder / name, delimiter=",")
+
+    def test_nekos_moments_in_every_direction(self):
+        directions = ["none", "x", "y", "z", "xy", "xz", "yz"]
+        components = [{"type": "field_writer", "fields": SLOPES}]
+        components += [{"type": "fluid_stats", "avg_direction": d, "output_filename": d} for d in directions]
+        self.run_case(given_flow(EDDY, components, elements=(2, 1, 1), steps=1), "--strict", ranks=3)
+        position = read_fields(self.folder / "field0.f00000")[1][:3].reshape(3, 2, 6, 6, 6)
+        _, (u, v, w, p, *slopes) = read_fields(self.folder / "field0.f00001")
+        g = np.reshape(slopes, (3, 3, *u.shape))
+        squares = [(g[a] * g[b]).sum(0) for a, b in [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)]]
+        moments = products(BASIC + HIGHER, {"u": u, "v": v, "w": w, "p": p}) + list(p * slopes) + squares
+        moments = np.reshape(moments, (44, 2, 6, 6, 6))
+
+        _, whole = read_fields(self.folder / "none0.f00000")
+        assert_allclose(whole[3:].reshape(moments.shape), moments[[1, 2, 3, 0, *range(4, 44)]], rtol=1e-12, atol=1e-12)
+        for axis, name in enumerate("xyz"):
+            exact = average(np.concatenate([np.delete(position, axis, 0), moments]), axis)
+            exact = exact.mean(1, keepdims=True) if name == "x" else exact
+            exact = exact[[0, 1, 3, 4, 2, *range(6, 46), 5]].reshape(46, -1)
+            written = read_fields(self.folder / f"{name}0.f00000")[1].reshape(46, -1)
+            self.assertEqual(written.shape, exact.shape)
+            nearest = [np.argmin(np.abs(exact - node[:, None]).sum(0)) for node in written.T]
+            assert_allclose(written, exact[:, nearest], rtol=1e-10, atol=1e-10)
+        for axis, name in enumerate(["yz", "xz", "xy"]):
+            exact = np.moveaxis(np.concatenate([position[axis : axis + 1], moments]), 4 - axis, 2) @ WEIGHTS @ WEIGHTS
+            exact = np.delete(exact.reshape(45, 12), 6, 1) if axis == 0 else exact.mean(1)
+            assert_allclose(self.rows(f"{name}.csv"), np.c_[[0.001] * len(exact.T), exact.T], rtol=1e-10, atol=1e-10)
+
+    def test_profile_on_a_stretched_mesh(self):
+        components = [
+            {"type": "statistics", "avg_direction": "xz", "compute_value": 1, "start_time": 0.001},
+            {"type": "user_stats", "fields": ["du_dz", "u*x"], "avg_direction": "xz", "output_control": "never"},
+        ]
+        mesh = {"map": ["x*x", "y*y", "z*z*z"]}
+        self.run_case(given_flow(["y + 2*z", "0", "0"], components, (2, 3, 2), mesh, steps=4), ranks=2)
+        profile = self.table("statistics.csv")
+        y = np.array(profile["y"])
+        assert_allclose(y[::5], [0, 1 / 9, 4 / 9, 1], atol=1e-15)
+        for name in BASIC:
+            assert_allclose(profile[name], {"u": y + 1, "uu": 1 / 3}.get(name, 0), atol=1e-7)
+            assert_allclose(profile[name + "_error"], 0, atol=1e-7)
+        assert_allclose(profile["averaging_time"], 0.003)
+        assert_allclose(self.rows("user_stats.csv").T, [0.004 + 0 * y, y, 2 + 0 * y, (y + 1) / 2], atol=1e-8)
+
+    def test_errors_are_those_of_batch_means(self):
+        component = {"type": "statistics", "avg_direction": "yz", "compute_value": 1}
+        self.run_case(given_flow(["2 + sin(300*t)", "0", "0"], [component], (1, 1, 1), steps=40))
+        profile, u = self.table("statistics.csv"), 2 + np.sin(0.3 * np.arange(1, 41))
+        for name, samples in {"u": u, "uu": (u - u.mean()) ** 2}.items():
+            batches = samples.reshape(10, 4).mean(1)
+            assert_allclose(profile[name][0], samples.mean(), rtol=1e-12)
+            assert_allclose(profile[name + "_error"][0], batches.std(ddof=1) / 10**0.5, rtol=1e-5)
+
+    def test_pipe(self):
+        write_pipe(self.folder / "pipe.msh")
+        components = [
+            {"type": "statistics", "avg_direction": "around_z", "center": [1, 2, 0], "amount": [9, 12, 3]},
+            {"type": "statistics", "avg_direction": "z", "output_filename": "section"},
+            {"type": "statistics", "avg_direction": "xy", "output_filename": "along"},
+        ]
+        # Poiseuille flow, a rigid rotation and a stream across the pipe. It changes by little in so short a step.
+        case = given_flow(["0.5 - (y-2)", "x-1", "1 - (x-1)^2 - (y-2)^2"], components)
+        case["fluid"]["boundary_conditions"][0]["zone_indices"] = [0]
+        del case["mesh"], case["fluid"]["pressure_solver"], case["fluid"]["velocity_solver"]
+        case.update(mesh_file="pipe.msh", time={"end_time": 1e-8, "timestep": 1e-8}, numerics={"polynomial_order": 3})
+        self.run_case(case, ranks=2)
+        profile = {name: np.array(column) for name, column in self.table("statistics.csv").items()}
+        r = profile["r"]
+        assert_allclose(r, np.sin(np.linspace(0, np.pi / 2, 9)), atol=1e-12)
+        for name, exact in {"u": 1 - r * r, "v": 0, "w": r, "uu": 0, "vv": 0.125, "ww": 0.125, "vw": 0}.items():
+            assert_allclose((profile[name] - exact)[:-1], 0, atol=1e-6)
+            assert_allclose((profile[name] - exact)[-1], 0, atol=0.01)  # the wall is a polygon
+
+        _, (x, y, u, v, _, _, *stresses, w) = read_fields(self.folder / "section0.f00000")
+        self.assertEqual(x.shape, (96, 16))
+        assert_allclose([u, v, w], [2.5 - y, x - 1, 1 - (x - 1) ** 2 - (y - 2) ** 2], atol=1e-6)
+        assert_allclose(stresses, 0, atol=1e-6)
+        self.assertTrue(((x[:, 1] - x[:, 0]) * (y[:, 4] - y[:, 0]) > (y[:, 1] - y[:, 0]) * (x[:, 4] - x[:, 0])).all())
+        along = self.table("along.csv")
+        assert_allclose(along["z"][::3], [0, 0.5, 2])
+        assert_allclose(along["u"], 0.5, atol=1e-6)
+
+    def test_refuses_a_mesh_without_layers(self):
+        case = given_flow(EDDY, [{"type": "statistics", "avg_direction": "xz"}], mesh=CURVED)
+        self.assertIn("avg_direction: this needs a mesh that is made of flat", self.run_case(case, status=2).stderr)
+
+
+if __name__ == "__main__":
+    main()
