@@ -1,5 +1,6 @@
 """Neko's own cases, unchanged, against its results. They lie under WHORL_TEST_DATA."""
 
+from results_support import read_fields, read_probes
 from support import CommandTest, main
 
 
@@ -21,7 +22,7 @@ class NekoCases(CommandTest):
         self.assert_close(history["cfl"], neko["CFL"][:10], relative=0.01)
         self.assertEqual(self.names("field0.f*"), ["field0.f00000", "field0.f00001", "field0.f00002"])
 
-    def test_cylinder_has_nekos_drag(self):
+    def test_cylinder_has_nekos_drag_and_probes(self):
         self.run_case(self.data("neko/test_cylinder/cylinder_order3.case"))
         ours, neko = (
             self.table("force_torque_7.csv"),
@@ -35,6 +36,15 @@ class NekoCases(CommandTest):
         ]:
             with self.subTest(column):
                 self.assert_close(ours[column][1:9], neko[theirs][1:], relative=1e-3)
+        ours, neko = read_probes(self.folder / "probes.csv"), read_probes(self.data("neko/test_cylinder/order3/probes.csv"))
+        self.assertEqual((ours[0], ours[1].tolist()), (neko[0], neko[1].tolist()))
+        self.assert_close(ours[2][:9], neko[2], absolute=1e-12)
+        self.assert_close(ours[3][:9].ravel(), neko[3].ravel(), absolute=1e-3)
+
+    def test_cylinders_with_their_components(self):
+        self.run_case(self.data("neko/2d_cylinder/2d_cylinder.case"), "--steps=2", "--output=flat")
+        self.run_case(self.data("neko/cylinder/cylinder.case"), "--steps=1")
+        self.assertEqual(len(read_fields(self.folder / "field0.f00000")[1]), 7 + 4)  # lambda2 and the curl
 
 
 if __name__ == "__main__":
