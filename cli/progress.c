@@ -21,22 +21,22 @@ static int terminal_width(void) {
   return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-cli_progress cli_progress_begin(int64_t last_step) {
+cli_progress cli_progress_begin(int64_t most) {
   /* A launcher gives its ranks a pseudo-terminal even when its own output goes to a file. */
-  return (cli_progress){.on_terminal = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO),
-                        .last_step = last_step,
-                        .began = MPI_Wtime()};
+  return (cli_progress){
+      .on_terminal = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO), .most = most, .began = MPI_Wtime()};
 }
 
 void cli_progress_show(cli_progress *progress, const whorl_progress *now) {
+  progress->taken++;
   progress->seconds_per_step +=
-      (now->step_seconds - progress->seconds_per_step) * fmax(0.01, 2.0 / (double)(now->step + 1));
+      (now->step_seconds - progress->seconds_per_step) * fmax(0.01, 2.0 / (double)(progress->taken + 1));
   const double wall = MPI_Wtime(), pause = progress->on_terminal ? 0.1 : 5;
-  const bool first_or_last = now->step == 1 || now->step == progress->last_step || now->finished;
+  const bool first_or_last = progress->taken == 1 || progress->taken == progress->most || now->finished;
   if (!cli_is_root() || (!first_or_last && wall < progress->shown + pause)) return;
   progress->shown = wall;
   const double steps_left =
-      fmin((now->end_time - now->time) / now->dt, (double)(progress->last_step - now->step));
+      fmin((now->end_time - now->time) / now->dt, (double)(progress->most - progress->taken));
   char line[256];
   snprintf(line, sizeof line, "step %lld  time %.6g  CFL %.4f  iterations p %d, u %d  %s left",
            (long long)now->step, now->time, now->cfl, now->pressure_iterations, now->velocity_iterations,
@@ -48,10 +48,10 @@ void cli_progress_show(cli_progress *progress, const whorl_progress *now) {
   fflush(stdout);
 }
 
-void cli_progress_end(const cli_progress *progress, const whorl_progress *now) {
+void cli_progress_end(const cli_progress *progress, const whorl_progress *now, const char *cause) {
   if (!cli_is_root()) return;
-  printf("%s%s at time %.15g, after %lld step%s in %s. Energy %.10g\n",
-         progress->on_terminal ? "\r\033[K" : "", now->finished ? "Finished" : "Stopped", now->time,
-         (long long)now->step, now->step == 1 ? "" : "s", format_duration(MPI_Wtime() - progress->began).text,
-         now->energy);
+  printf("%s%s%s at time %.15g, after %lld step%s in %s. Energy %.10g\n",
+         progress->on_terminal ? "\r\033[K" : "", now->finished ? "Finished" : "Stopped", cause, now->time,
+         (long long)progress->taken, progress->taken == 1 ? "" : "s",
+         format_duration(MPI_Wtime() - progress->began).text, now->energy);
 }

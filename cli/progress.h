@@ -6,16 +6,17 @@
 
 typedef struct {
   bool on_terminal;
-  int64_t last_step;       /* that the run may take */
+  int64_t taken, most;     /* steps, by this command */
   double began, shown;     /* by MPI_Wtime */
   double seconds_per_step; /* a running mean */
 } cli_progress;
 
-cli_progress cli_progress_begin(int64_t last_step);
+cli_progress cli_progress_begin(int64_t most);
 
 /* To be called after each step. */
 void cli_progress_show(cli_progress *progress, const whorl_progress *now);
 
-void cli_progress_end(const cli_progress *progress, const whorl_progress *now);
+/* `cause` follows the word "Stopped". */
+void cli_progress_end(const cli_progress *progress, const whorl_progress *now, const char *cause);
 
 #endif

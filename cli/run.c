@@ -1,6 +1,7 @@
 /* whorl run: runs a case. */
 #include "progress.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -42,19 +43,50 @@ static bool parse_arguments(int argc, char **argv, const char **settings, reques
   return r->case_file != NULL;
 }
 
+static volatile sig_atomic_t signalled;
+
+static void note_signal(int number) { signalled = number; }
+
+/* A second Ctrl-C ends the run at once. A scheduler may well send the others twice. */
+static void catch_signals(void) {
+  struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+  sigaction(SIGTERM, &action, NULL);
+  sigaction(SIGUSR1, &action, NULL);
+  action.sa_flags |= (int)SA_RESETHAND;
+  sigaction(SIGINT, &action, NULL);
+  signal(SIGXFSZ, SIG_IGN); /* a write past the limit on file sizes then fails like any other */
+}
+
+/* Collective. A signal may reach one rank alone, or the ranks in different steps. */
+static int agreed_signal(void) {
+  int number = signalled;
+  MPI_Allreduce(MPI_IN_PLACE, &number, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  return number;
+}
+
+static const char *cause_of_stop(int signal_number, const whorl_progress *now) {
+  if (signal_number == 0) return now->out_of_time ? " by job_timelimit" : "";
+  return signal_number == SIGINT ? " by SIGINT" : signal_number == SIGTERM ? " by SIGTERM" : " by SIGUSR1";
+}
+
 static whorl_status take_steps(whorl_simulation *simulation, int64_t steps) {
   const whorl_progress *now = whorl_simulation_progress(simulation);
   cli_progress progress = cli_progress_begin(steps);
-  while (!now->finished && now->step < steps) {
+  int signal_number = 0;
+  while (!now->finished && !now->out_of_time && progress.taken < steps &&
+         !(signal_number = agreed_signal())) {
     const whorl_status status = whorl_simulation_step(simulation);
     if (status != WHORL_OK) return status;
     cli_progress_show(&progress, now);
   }
-  cli_progress_end(&progress, now);
-  return WHORL_OK;
+  const whorl_status status =
+      now->finished ? WHORL_OK : whorl_simulation_checkpoint(simulation, signal_number);
+  if (status == WHORL_OK) cli_progress_end(&progress, now, cause_of_stop(signal_number, now));
+  return status;
 }
 
 static int run_case(const request *r) {
+  catch_signals();
   whorl_context *ctx;
   int result = cli_open_context(r->backend, r->transport, &ctx);
   if (result != CLI_DONE) return result;
@@ -79,14 +111,14 @@ static int run_main(int argc, char **argv) {
 const cli_command cli_run = {
     .name = "run",
     .arguments = "CASE [OPTIONS]",
-    .summary = "Run a case. For several ranks, start it with mpirun.",
+    .summary = "Run or resume a case. For several ranks, start it with mpirun.",
     .options = "  --device NAME     auto (the default), cpu or cuda\n"
                "  --output DIR      write here, not in the case's output_directory\n"
-               "  --steps N         stop after N steps\n"
+               "  --steps N         stop after N more steps, with a checkpoint\n"
                "  --set KEY=VALUE   change the case, as in --set time.end_time=2; repeatable.\n"
                "                    The value is JSON, or else a string; null removes the key\n"
                "  --strict          treat warnings as errors\n"
-               "  --fresh           replace results of another case in the output folder\n"
+               "  --fresh           start again, and replace the results in the output folder\n"
                "  --profile         print where the time of a step goes, kernel by kernel\n"
                "  --transport NAME  auto (the default), mpi, gpu-mpi, nccl or nvshmem\n",
     .parallel = true,

@@ -15,7 +15,7 @@ typedef struct {
   const char *output_directory; /**< Replaces the case's own. */
   const char *const *settings;  /**< Changes to the case, such as "time.end_time=2", applied in order. */
   int32_t setting_count;
-  int32_t fresh;  /**< If not zero, results of another case in the output folder are replaced. */
+  int32_t fresh;  /**< If not zero, the run does not resume, and replaces any case's results. */
   int32_t strict; /**< If not zero, a warning is an error. */
   int32_t
       profile; /**< If not zero, kernels are timed, and their table is logged when the run is destroyed. */
@@ -30,10 +30,12 @@ typedef struct {
   double energy;  /**< The volume mean of |u|^2 / 2. */
   double step_seconds;
   int32_t pressure_iterations, velocity_iterations;
-  int32_t finished; /**< Not zero once the time is end_time. */
+  int32_t finished;    /**< Not zero once the time is end_time. */
+  int32_t out_of_time; /**< Not zero once job_timelimit has passed. That step wrote a checkpoint. */
 } whorl_progress;
 
 /** Collective. Reads the case and its mesh, takes the output folder, and writes what is due at the start.
+ *  If the folder holds a checkpoint of the case, it resumes instead, and may be finished already.
  *  Borrows `ctx` until destroyed. `options` may be NULL. On failure *out is NULL; earlier results are removed
  *  only after the case has been accepted. */
 whorl_status whorl_simulation_create(whorl_context *ctx, const char *case_file,
@@ -44,6 +46,10 @@ void whorl_simulation_destroy(whorl_simulation *simulation);
 
 /** Collective. Takes one step and writes what is due. A run that has finished or failed takes no more. */
 whorl_status whorl_simulation_step(whorl_simulation *simulation);
+
+/** Collective. Writes a checkpoint of the current step, unless there is one. If the case has switched them
+ * off, it takes `force` to write one. A run that has failed gets none. */
+whorl_status whorl_simulation_checkpoint(whorl_simulation *simulation, int32_t force);
 
 /** Lives as long as the simulation, and follows its steps. But for step_seconds, all ranks see the same. */
 const whorl_progress *whorl_simulation_progress(const whorl_simulation *simulation);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #define VERSION_ATTRIBUTE "whorl_checkpoint"
-enum { VERSION = 1, TESTED_AT_ONCE = 1 << 20 /* values */ };
+enum { VERSION = 1, TESTED_AT_ONCE = 1 << 20 /* values */, ROOM_TO_CLOSE = 1 << 16 /* bytes */ };
 
 typedef struct {
   char text[PATH_MAX + sizeof WH_ARCHIVE_UNFINISHED];
@@ -43,19 +43,28 @@ static whorl_status begin(const wh_mesh *mesh, const char *path, bool loads, wh_
   return archive->status = wh_slices_plan(mesh, &archive->slices);
 }
 
-/* Collective. HDF5 does not say why a file cannot be opened, so rank 0 asks the system first. */
-static whorl_status try_file(wh_archive *archive, const char *path, int flags) {
+/* HDF5 does not say why a file cannot be opened, so the system is asked first. A new file must also have room
+ * for what it takes to close it. */
+static whorl_status try_alone(const wh_archive *archive, const char *path) {
+  const int file = open(path, archive->loads ? O_RDONLY : O_WRONLY | O_CREAT, 0666);
+  if (file < 0) return cannot(archive, "open");
+  errno = archive->loads ? 0 : posix_fallocate(file, 0, ROOM_TO_CLOSE);
+  const whorl_status st =
+      errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? cannot(archive, "write") : WHORL_OK;
+  close(file);
+  return st;
+}
+
+static whorl_status try_file(wh_archive *archive, const char *path) {
   whorl_context *ctx = archive->pool.ctx;
-  const int file = ctx->rank == 0 ? open(path, flags, 0666) : -1;
-  const bool good = ctx->rank != 0 || (file >= 0 && close(file) == 0);
-  return archive->status = wh_agree(ctx, good ? WHORL_OK : cannot(archive, "open"));
+  return archive->status = wh_agree(ctx, ctx->rank == 0 ? try_alone(archive, path) : WHORL_OK);
 }
 
 whorl_status wh_archive_create(const wh_mesh *mesh, const char *path, wh_archive **out) {
   WH_CHECK(begin(mesh, path, false, out));
   wh_archive *archive = *out;
   const file_name name = unfinished(archive);
-  WH_CHECK(try_file(archive, name.text, O_WRONLY | O_CREAT));
+  WH_CHECK(try_file(archive, name.text));
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_fapl_mpio(access, mesh->ctx->comm, MPI_INFO_NULL);
   H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18); /* the first with checksums of its own */
@@ -105,7 +114,7 @@ static void test_checksums(wh_archive *archive) {
 whorl_status wh_archive_open(const wh_mesh *mesh, const char *path, wh_archive **out) {
   WH_CHECK(begin(mesh, path, true, out));
   wh_archive *archive = *out;
-  WH_CHECK(try_file(archive, path, O_RDONLY));
+  WH_CHECK(try_file(archive, path));
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_file_locking(access, false, true); /* many file systems of clusters have no locks */
   archive->file = H5Fopen(path, H5F_ACC_RDONLY, access);
@@ -132,14 +141,20 @@ static whorl_status give_name(const wh_archive *archive) {
   return WHORL_OK;
 }
 
+/* HDF5 crashes later on if it cannot close a file. So a failed one is emptied first, which gives its space
+ * back both in HDF5 and on the disk. */
+static void abandon(const wh_archive *archive) {
+  const whorl_context *ctx = archive->pool.ctx;
+  if (ctx->rank == 0) close(open(unfinished(archive).text, O_WRONLY | O_TRUNC));
+  MPI_Barrier(ctx->comm);
+  while (H5Ldelete_by_idx(archive->file, "/", H5_INDEX_NAME, H5_ITER_INC, 0, H5P_DEFAULT) >= 0) {
+  }
+}
+
 static void finish_writing(wh_archive *archive) {
   whorl_context *ctx = archive->pool.ctx;
   if (archive->status == WHORL_OK) wh_archive_check(archive, H5Fflush(archive->file, H5F_SCOPE_LOCAL) >= 0);
-  /* HDF5 does not recover from a file that it cannot close, so a failed one first gives its space back. */
-  if (archive->status != WHORL_OK) {
-    if (ctx->rank == 0 && truncate(unfinished(archive).text, 0) != 0) errno = 0;
-    MPI_Barrier(ctx->comm);
-  }
+  if (archive->status != WHORL_OK) abandon(archive);
   if (wh_archive_check(archive, H5Fclose(archive->file) >= 0))
     archive->status = wh_agree(ctx, ctx->rank == 0 ? give_name(archive) : WHORL_OK);
   if (archive->status != WHORL_OK && ctx->rank == 0) remove(unfinished(archive).text);
@@ -152,7 +167,8 @@ whorl_status wh_archive_close(wh_archive *archive) {
   else
     finish_writing(archive);
   const whorl_status st = archive->status;
-  H5Eset_auto2(H5E_DEFAULT, archive->printer, archive->printer_data);
+  /* HDF5 leaks when it meets damage, and would say so at the end of the program. */
+  if (st == WHORL_OK) H5Eset_auto2(H5E_DEFAULT, archive->printer, archive->printer_data);
   wh_slices_free(&archive->slices);
   wh_pool_free(&archive->pool);
   return st;

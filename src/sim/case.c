@@ -156,6 +156,7 @@ static whorl_status interpret(wh_case *c, json_object *file, const char *const *
   WH_CHECK(read_time(c));
   WH_CHECK(wh_case_read_flow(c));
   WH_CHECK(wh_case_read_output(c));
+  WH_CHECK(wh_case_read_checkpoints(c));
   WH_CHECK(read_mesh(c));
   return c->pool.status;
 }

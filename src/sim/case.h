@@ -20,6 +20,12 @@ typedef struct {
 } wh_output_settings;
 
 typedef struct {
+  bool wanted; /* else only a signal or the time limit leaves one */
+  wh_schedule schedule;
+  double wall_interval, time_limit; /* in seconds, or 0 */
+} wh_checkpoint_settings;
+
+typedef struct {
   whorl_context *ctx;
   wh_pool pool;
   const char *path;
@@ -28,6 +34,7 @@ typedef struct {
   wh_flow_settings flow;
   wh_clock_settings clock;
   wh_output_settings output;
+  wh_checkpoint_settings checkpoints;
   bool strict_convergence, allow_stabilization;
   wh_condition *condition; /* in the order of the file */
   int32_t *zone_condition; /* for each zone of the mesh, an index into them */
@@ -65,6 +72,7 @@ whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id,
 
 whorl_status wh_case_read_flow(wh_case *c);
 whorl_status wh_case_read_output(wh_case *c);
+whorl_status wh_case_read_checkpoints(wh_case *c);
 
 /* Collective. Agrees on a status, and puts the name of the file before a failure's message. */
 whorl_status wh_case_agree(const wh_case *c, whorl_status status);

@@ -29,13 +29,7 @@ static whorl_status read_field_schedule(wh_case *c, json_object *fluid) {
   return WHORL_OK;
 }
 
-static void warn_of_lacking(wh_case *c, json_object *root, json_object *fluid) {
-  const bool checkpoints = wh_member(root, "output_checkpoints")
-                               ? wh_flag(root, "output_checkpoints")
-                               : wh_member(root, "checkpoint_control") != NULL;
-  if (checkpoints)
-    wh_warn(c->ctx, "%s: case.output_checkpoints: Whorl does not support checkpoints, and runs without them",
-            c->path);
+static void warn_of_lacking(wh_case *c, json_object *fluid) {
   if (wh_text_is(fluid, "output_format", "adios2"))
     wh_warn(c->ctx, "%s: case.fluid.output_format: Whorl does not support \"%s\", and writes fld", c->path,
             wh_text(fluid, "output_format"));
@@ -55,6 +49,6 @@ whorl_status wh_case_read_output(wh_case *c) {
   if (!*name || strpbrk(name, "/% \t\r\n") || strcmp(name, "bdry") == 0)
     return WH_CASE_FAULT(
         c, "case.fluid.output_filename: must be a name other than \"bdry\", with no /, %% or blank");
-  warn_of_lacking(c, root, fluid);
+  warn_of_lacking(c, fluid);
   return read_field_schedule(c, fluid);
 }

@@ -1,5 +1,6 @@
 #include "sim/clock.h"
 
+#include "archive/archive.h"
 #include <float.h>
 #include <math.h>
 
@@ -19,17 +20,25 @@ static double controlled_step(wh_clock *clock, const wh_clock_settings *s, doubl
   const bool astray = fabs(clock->average_cfl - s->target_cfl) >= s->tolerance * s->target_cfl;
   if (!(astray && clock->unchanged >= s->hold_steps) && clock->unchanged < s->force_steps) {
     clock->unchanged++;
-    return clock->dt;
+    return fmin(clock->dt, s->max_step); /* which a resumed run may have lowered */
   }
   clock->unchanged = 0;
   const double factor = clamp(s->target_cfl / cfl, s->min_decrease, s->max_increase);
   return clamp(factor * clock->dt, s->min_step, s->max_step);
 }
 
+static double rounding_of(const wh_clock_settings *s, double dt) {
+  return 1e-9 * dt + 8 * DBL_EPSILON * fmax(fabs(s->start), fabs(s->end));
+}
+
+bool wh_clock_has_ended(const wh_clock *clock, const wh_clock_settings *settings) {
+  return settings->end - clock->time <= rounding_of(settings, clock->dt);
+}
+
 void wh_clock_tick(wh_clock *clock, const wh_clock_settings *settings, double cfl_rate) {
   double dt = settings->fixed_step > 0 ? settings->fixed_step : controlled_step(clock, settings, cfl_rate);
   const double left = settings->end - clock->time;
-  const double rounding = 1e-9 * dt + 8 * DBL_EPSILON * fmax(fabs(settings->start), fabs(settings->end));
+  const double rounding = rounding_of(settings, dt);
   const bool last = left <= dt + rounding;
   if (left < dt - rounding) dt = left;
   if (!last && left < 1.5 * dt + rounding) dt = left / 2;
@@ -40,4 +49,16 @@ void wh_clock_tick(wh_clock *clock, const wh_clock_settings *settings, double cf
   clock->step++;
   clock->dt = dt;
   clock->time = last ? settings->end : clock->anchor_time + (double)(clock->step - clock->anchor_step) * dt;
+}
+
+void wh_clock_archive(wh_clock *clock, wh_archive *archive) {
+  wh_archive_enter(archive, "clock");
+  wh_archive_int64(archive, "step", &clock->step);
+  wh_archive_real(archive, "time", &clock->time);
+  wh_archive_real(archive, "dt", &clock->dt);
+  wh_archive_int64(archive, "anchor_step", &clock->anchor_step);
+  wh_archive_real(archive, "anchor_time", &clock->anchor_time);
+  wh_archive_real(archive, "average_cfl", &clock->average_cfl);
+  wh_archive_int64(archive, "unchanged", &clock->unchanged);
+  wh_archive_leave(archive);
 }

@@ -30,4 +30,10 @@ typedef struct {
  * is at least half as long as it would have been. Start from `wh_clock clock = {.time = settings.start}`. */
 void wh_clock_tick(wh_clock *clock, const wh_clock_settings *settings, double cfl_rate);
 
+/* Whether no step is left to take. */
+bool wh_clock_has_ended(const wh_clock *clock, const wh_clock_settings *settings);
+
+struct wh_archive;
+void wh_clock_archive(wh_clock *clock, struct wh_archive *archive);
+
 #endif

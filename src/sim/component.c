@@ -111,6 +111,22 @@ whorl_status wh_components_step(wh_case *c, const whorl_progress *now, bool fiel
   return WHORL_OK;
 }
 
+/* A component is known by its file, so that others may come and go around it. */
+void wh_components_archive(wh_case *c, wh_archive *archive) {
+  wh_archive_enter(archive, "components");
+  EACH(self, c) {
+    if (self->file)
+      wh_archive_enter(archive, "%s %s", self->type->name, self->file);
+    else
+      wh_archive_enter(archive, "%s %d", self->type->name, self->index);
+    wh_schedule_archive(&self->compute.schedule, archive, "compute");
+    wh_schedule_archive(&self->output.schedule, archive, "output");
+    if (self->type->archive) self->type->archive(self, archive);
+    wh_archive_leave(archive);
+  }
+  wh_archive_leave(archive);
+}
+
 void wh_components_destroy(wh_case *c) {
   EACH(self, c) {
     if (self->state && self->type->destroy) self->type->destroy(self);

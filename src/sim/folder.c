@@ -1,5 +1,6 @@
 #include "sim/folder.h"
 
+#include "archive/file.h"
 #include "base/formula_code.h"
 #include "io/fld.h"
 #include "io/vtkhdf.h"
@@ -9,15 +10,38 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define OWNER_FILE ".whorl-case"
 
-static whorl_status fault(const wh_folder *folder, const char *action) {
+whorl_status wh_folder_fault(const wh_folder *folder, const char *action) {
   return wh_fail(folder->c->ctx, WHORL_ERR_IO, "cannot %s the output folder %s: %s", action, folder->path,
                  strerror(errno));
+}
+
+wh_path wh_folder_path(const wh_folder *folder, const char *format, ...) {
+  wh_path path;
+  const int start = snprintf(path.text, sizeof path.text, "%.*s/", WH_FLD_MAX_PATH, folder->path);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(path.text + start, sizeof path.text - start, format, arguments);
+  va_end(arguments);
+  return path;
+}
+
+int64_t wh_checkpoint_step(const char *name, const char **suffix) {
+  if (strncmp(name, WH_CHECKPOINT_PREFIX, strlen(WH_CHECKPOINT_PREFIX)) != 0) return -1;
+  const char *number = name + strlen(WH_CHECKPOINT_PREFIX);
+  const size_t digits = strspn(number, "0123456789");
+  if (digits < 8 || digits > 18 || strncmp(number + digits, ".h5", 3) != 0) return -1;
+  *suffix = number + digits + 3;
+  const bool ours =
+      !**suffix || !strcmp(*suffix, WH_ARCHIVE_UNFINISHED) || !strcmp(*suffix, WH_DAMAGED_SUFFIX);
+  return ours ? strtoll(number, NULL, 10) : -1;
 }
 
 /* Collective. A checksum of the elements' shapes and zones, whichever ranks hold them. */
@@ -37,7 +61,8 @@ static int64_t mesh_checksum(const wh_mesh *mesh) {
 
 static whorl_status create_and_lock(wh_folder *folder) {
   char path[PATH_MAX];
-  if (strlen(folder->path) + strlen(folder->c->output.name) > WH_FLD_MAX_PATH)
+  const size_t name = strlen(folder->c->output.name); /* a checkpoint needs the room of "field" */
+  if (strlen(folder->path) + (name > 5 ? name : 5) > WH_FLD_MAX_PATH)
     return WH_CASE_FAULT(
         folder->c,
         "the output folder and output_filename may have %d bytes together; try a relative path for %.80s...",
@@ -45,33 +70,43 @@ static whorl_status create_and_lock(wh_folder *folder) {
   snprintf(path, sizeof path, "%s/" OWNER_FILE, folder->path);
   for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
-    if (mkdir(path, 0777) != 0 && errno != EEXIST) return fault(folder, "create");
+    if (mkdir(path, 0777) != 0 && errno != EEXIST) return wh_folder_fault(folder, "create");
     *slash = '/';
   }
   folder->owner = fopen(path, "a+");
-  if (!folder->owner) return fault(folder, "write in");
+  if (!folder->owner) return wh_folder_fault(folder, "write in");
   /* Any other error means a file system without locks, which clusters have. */
   if (flock(fileno(folder->owner), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     return WH_CASE_FAULT(folder->c, "another run is using the output folder %s", folder->path);
   return WHORL_OK;
 }
 
-static bool is_result(const wh_folder *folder, const char *name) {
-  return wh_components_write(folder->c, name) || strcmp(name, WH_HISTORY_FILE) == 0 ||
+static bool is_checkpoint(const wh_folder *folder, const char *name) {
+  const char *suffix;
+  (void)folder;
+  return wh_checkpoint_step(name, &suffix) >= 0 && !*suffix;
+}
+
+bool wh_folder_is_result(const wh_folder *folder, const char *name) {
+  const char *suffix;
+  return wh_checkpoint_step(name, &suffix) >= 0 || strcmp(name, WH_END_NOTE) == 0 ||
+         wh_components_write(folder->c, name) || strcmp(name, WH_HISTORY_FILE) == 0 ||
          fnmatch(WH_FORCE_FILE_PREFIX "*.csv", name, 0) == 0 ||
          wh_vtkhdf_is_of_series(name, folder->c->output.name) ||
          wh_fld_is_of_series(name, folder->c->output.name) || wh_fld_is_of_series(name, WH_BOUNDARY_SERIES);
 }
 
-/* Leaves in `found` the name of a result in the folder, or "". With `remove`, it removes them all instead. */
-static whorl_status scan(const wh_folder *folder, bool remove, char found[NAME_MAX + 1]) {
+/* Leaves in `found` the name of a chosen file in the folder, or "". With `remove`, it removes them all
+ * instead. */
+static whorl_status scan(const wh_folder *folder, bool (*chosen)(const wh_folder *, const char *),
+                         bool remove, char found[NAME_MAX + 1]) {
   *found = '\0';
   DIR *directory = opendir(folder->path);
-  if (!directory) return fault(folder, "list");
+  if (!directory) return wh_folder_fault(folder, "list");
   for (const struct dirent *entry; !*found && (entry = readdir(directory));)
-    if (is_result(folder, entry->d_name) && !(remove && unlinkat(dirfd(directory), entry->d_name, 0) == 0))
+    if (chosen(folder, entry->d_name) && !(remove && unlinkat(dirfd(directory), entry->d_name, 0) == 0))
       snprintf(found, NAME_MAX + 1, "%s", entry->d_name);
-  const whorl_status st = remove && *found ? fault(folder, "remove old results from") : WHORL_OK;
+  const whorl_status st = remove && *found ? wh_folder_fault(folder, "remove old results from") : WHORL_OK;
   closedir(directory);
   return st;
 }
@@ -84,21 +119,30 @@ static const char *unmatched_key(json_object *a, json_object *b) {
   return NULL;
 }
 
+whorl_status wh_folder_match(const wh_folder *folder, json_object *identity, const char *result) {
+  json_object *ours = folder->c->checked.identity;
+  const char *key =
+      json_object_is_type(identity, json_type_object) ? unmatched_key(ours, identity) : "origin";
+  if (!key) key = unmatched_key(identity, ours);
+  if (!key) return WHORL_OK;
+  return WH_CASE_FAULT(folder->c,
+                       "%s comes from another case: its %.200s differs. Choose another folder with "
+                       "--output, or replace the results with --fresh",
+                       result, key);
+}
+
+/* A checkpoint says for itself whose it is, so a folder may be copied without its hidden file. */
 static whorl_status protect_other_results(const wh_folder *folder) {
-  char result[NAME_MAX + 1];
-  WH_CHECK(scan(folder, false, result));
+  char result[NAME_MAX + 1], checkpoint[NAME_MAX + 1];
+  WH_CHECK(scan(folder, wh_folder_is_result, false, result));
+  WH_CHECK(scan(folder, is_checkpoint, false, checkpoint));
   if (!*result) return WHORL_OK;
-  json_object *ours = folder->c->checked.identity, *theirs = json_object_from_fd(fileno(folder->owner));
-  const bool known = json_object_is_type(theirs, json_type_object);
-  const char *key = known ? unmatched_key(ours, theirs) : "origin";
-  if (!key) key = unmatched_key(theirs, ours);
-  if (key)
-    wh_set_error(folder->c->ctx,
-                 "%s/%s comes from another case: its %.200s differs. Choose another folder with "
-                 "--output, or replace the results with --fresh",
-                 folder->path, result, key);
+  json_object *theirs = json_object_from_fd(fileno(folder->owner));
+  const whorl_status st = theirs || !*checkpoint
+                              ? wh_folder_match(folder, theirs, wh_folder_path(folder, "%s", result).text)
+                              : WHORL_OK;
   json_object_put(theirs);
-  return key ? WHORL_ERR_INPUT : WHORL_OK;
+  return st;
 }
 
 whorl_status wh_folder_claim(wh_case *c, const wh_mesh *mesh, bool fresh, wh_folder *folder) {
@@ -112,40 +156,29 @@ whorl_status wh_folder_claim(wh_case *c, const wh_mesh *mesh, bool fresh, wh_fol
   return wh_agree(c->ctx, st);
 }
 
-static whorl_status clear_and_mark(const wh_folder *folder) {
-  char left[NAME_MAX + 1];
-  WH_CHECK(scan(folder, true, left));
+whorl_status wh_folder_mark(const wh_folder *folder) {
   const int file = fileno(folder->owner);
   if (ftruncate(file, 0) == 0 &&
       json_object_to_fd(file, folder->c->checked.identity, JSON_C_TO_STRING_PRETTY) == 0)
     return WHORL_OK;
-  return fault(folder, "write in");
+  return wh_folder_fault(folder, "write in");
+}
+
+/* Checkpoints go first, so that a kill leaves none without the results that lead up to it. */
+static whorl_status clear_and_mark(const wh_folder *folder) {
+  char left[NAME_MAX + 1];
+  WH_CHECK(scan(folder, is_checkpoint, true, left));
+  WH_CHECK(scan(folder, wh_folder_is_result, true, left));
+  return wh_folder_mark(folder);
 }
 
 whorl_status wh_folder_start_over(wh_folder *folder) {
   return wh_agree(folder->c->ctx, folder->owner ? clear_and_mark(folder) : WHORL_OK);
 }
 
-/* A table whose columns have changed on a resume is kept as NAME.1, or under the next free number. */
-whorl_status wh_folder_table(const wh_folder *folder, const char *name, const char *columns, wh_csv *csv) {
-  whorl_context *ctx = folder->c->ctx;
-  if (!wh_member(folder->tables, name)) {
-    json_object_object_add(folder->tables, name, json_object_new_int64(0));
-  } else if (wh_csv_continue(ctx, folder->path, name, columns, csv)) {
-    return WHORL_OK;
-  } else if (access(csv->path, F_OK) == 0) {
-    char aside[PATH_MAX + 16];
-    int number = 0;
-    do snprintf(aside, sizeof aside, "%s.%d", csv->path, ++number);
-    while (access(aside, F_OK) == 0);
-    if (rename(csv->path, aside) != 0) return fault(folder, "write in");
-    wh_info(ctx, "%s has other columns now; its earlier rows are in %s", name, aside);
-  }
-  return wh_csv_create(ctx, folder->path, name, columns, csv);
-}
-
 void wh_folder_release(wh_folder *folder) {
   if (folder->owner) fclose(folder->owner);
   json_object_put(folder->tables);
+  json_object_put(folder->files);
   *folder = (wh_folder){0};
 }

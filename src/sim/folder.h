@@ -9,13 +9,16 @@
 #define WH_HISTORY_FILE "history.csv"
 #define WH_FORCE_FILE_PREFIX "force_torque_"
 #define WH_BOUNDARY_SERIES "bdry"
+#define WH_CHECKPOINT_PREFIX "checkpoint"
+#define WH_DAMAGED_SUFFIX ".damaged"
+#define WH_END_NOTE ".whorl-finished"
 
 typedef struct {
   const wh_case *c;
   const char *path;
   FILE *owner; /* the hidden file, on rank 0 */
-  json_object
-      *tables; /* the name of each table that the run has begun, with its length at the last checkpoint */
+  /* As of the last checkpoint: the length of each table by its name, and the names of all files. */
+  json_object *tables, *files;
 } wh_folder;
 
 /* Collective. Creates and locks the case's folder. Unless `fresh`, refuses one with other results in it. */
@@ -28,6 +31,31 @@ whorl_status wh_folder_start_over(wh_folder *folder);
 /* Opens a table that grows with the run. A resumed run finds it as it was at the checkpoint, and any other
  * starts it with `columns`, which may be several lines. Can fail on rank 0 alone. */
 whorl_status wh_folder_table(const wh_folder *folder, const char *name, const char *columns, wh_csv *csv);
+
+/* Collective. Saves or loads the list of its files, and then takes it back to that. */
+struct wh_archive;
+void wh_folder_archive(wh_folder *folder, struct wh_archive *archive);
+whorl_status wh_folder_rewind(const wh_folder *folder);
+
+/* The rest is local. */
+
+typedef struct {
+  char text[PATH_MAX];
+} wh_path;
+
+WH_PRINTF(2) wh_path wh_folder_path(const wh_folder *folder, const char *format, ...);
+
+/* Whether the case would write a file of this name. */
+bool wh_folder_is_result(const wh_folder *folder, const char *name);
+
+/* The step of a checkpoint of this name, or -1. The suffix is empty unless it is unfinished or damaged. */
+int64_t wh_checkpoint_step(const char *name, const char **suffix);
+
+/* Refuses a result whose identity is not that of the folder's case. */
+whorl_status wh_folder_match(const wh_folder *folder, json_object *identity, const char *result);
+
+whorl_status wh_folder_mark(const wh_folder *folder);                      /* as the case's, on rank 0 */
+whorl_status wh_folder_fault(const wh_folder *folder, const char *action); /* from errno */
 
 void wh_folder_release(wh_folder *folder); /* Accepts a zeroed one. */
 

@@ -30,8 +30,8 @@ whorl_status wh_outputs_create(wh_case *c, const wh_folder *folder, const wh_mes
 
 whorl_status wh_outputs_open(wh_outputs *outputs) {
   wh_case *c = outputs->c;
-  WH_CHECK(wh_agree(c->ctx, wh_csv_create(c->ctx, outputs->folder->path, WH_HISTORY_FILE, HISTORY_COLUMNS,
-                                          &outputs->history)));
+  WH_CHECK(wh_agree(c->ctx,
+                    wh_folder_table(outputs->folder, WH_HISTORY_FILE, HISTORY_COLUMNS, &outputs->history)));
   WH_CHECK(wh_components_open(c));
   return c->output.boundary ? wh_write_boundary_file(outputs->folder, outputs->mesh) : WHORL_OK;
 }
@@ -49,6 +49,16 @@ whorl_status wh_outputs_write(wh_outputs *outputs, const whorl_progress *now) {
   WH_CHECK(fields_due ? wh_field_output_write(&outputs->fields, now)
                       : wh_field_output_poll(&outputs->fields));
   return now->finished ? wh_field_output_wait(&outputs->fields) : WHORL_OK;
+}
+
+void wh_outputs_archive(wh_outputs *outputs, wh_archive *archive) {
+  wh_archive_enter(archive, "output");
+  wh_schedule_archive(&outputs->field_schedule, archive, "schedule");
+  wh_archive_enter(archive, "series"); /* one with a new name starts from 0 */
+  wh_archive_int32(archive, outputs->c->output.name, &outputs->fields.files);
+  wh_archive_leave(archive);
+  wh_archive_leave(archive);
+  wh_components_archive(outputs->c, archive);
 }
 
 void wh_outputs_close(wh_outputs *outputs) {

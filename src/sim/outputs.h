@@ -28,6 +28,9 @@ whorl_status wh_outputs_open(wh_outputs *outputs);
 /* Collective. Writes what is due at the start, which is step 0, or after a step. */
 whorl_status wh_outputs_write(wh_outputs *outputs, const whorl_progress *now);
 
+/* Collective. Loading comes between creating and opening. */
+void wh_outputs_archive(wh_outputs *outputs, wh_archive *archive);
+
 void wh_outputs_close(wh_outputs *outputs); /* Accepts zeroed ones. */
 
 #endif

@@ -5,28 +5,12 @@
 #include "device/profile.h"
 #include "io/mesh_file.h"
 #include "sim/first_step.h"
-#include "sim/outputs.h"
+#include "sim/run.h"
 #include <math.h>
 #include <stdlib.h>
 
 enum { FULLY_REPORTED = 10 };  /* unconverged solves */
 enum { UNTYPICAL_STEPS = 50 }; /* at the start; the profile of a longer run leaves them out */
-
-struct whorl_simulation {
-  whorl_context *ctx;
-  wh_case *c;
-  wh_mesh *mesh;
-  wh_flow *flow;
-  wh_folder folder;
-  wh_outputs outputs;
-  wh_clock clock;
-  whorl_progress progress;
-  double last_step_end; /* by MPI_Wtime */
-  bool strict, failed, profiles;
-  int earlier_warnings; /* on the context, before this simulation */
-  bool has_converged;   /* all solves of some step have */
-  int64_t unconverged;  /* solves so far */
-};
 
 /* Collective. */
 static whorl_status refuse_warnings(const whorl_simulation *sim) {
@@ -72,16 +56,45 @@ static whorl_status start_flow(whorl_simulation *sim) {
   return WHORL_OK;
 }
 
+/* Makes the state, from the newest checkpoint if there is one. Touches no file. */
+static whorl_status make_state(whorl_simulation *sim, bool fresh) {
+  wh_archive *archive = NULL;
+  whorl_status st = WHORL_OK;
+  if (!fresh) WH_TRY(wh_checkpoints_open(&sim->checkpoints, &archive));
+  WH_TRY(start_flow(sim));
+  WH_TRY(wh_outputs_create(sim->c, &sim->folder, sim->mesh, sim->flow, &sim->outputs));
+  if (archive) wh_run_load(sim, archive);
+done:
+  WH_CHECK(wh_archive_close(archive));
+  return st;
+}
+
+static whorl_status open_outputs(whorl_simulation *sim) {
+  const bool resumes = sim->checkpoints.step >= 0;
+  sim->is_open = true;
+  WH_CHECK(resumes ? wh_checkpoints_rewind(&sim->checkpoints) : wh_folder_start_over(&sim->folder));
+  WH_CHECK(wh_outputs_open(&sim->outputs));
+  if (resumes) {
+    wh_info(sim->ctx, "resuming from the checkpoint of step %lld, at time %.15g", (long long)sim->clock.step,
+            sim->clock.time);
+    return WHORL_OK;
+  }
+  WH_CHECK(wh_outputs_write(&sim->outputs, &sim->progress));
+  return wh_run_keep(sim);
+}
+
 static whorl_status set_up(whorl_simulation *sim, const char *path, const whorl_simulation_options *options) {
+  const double began = MPI_Wtime();
   WH_CHECK(read_input(sim, path, options));
   WH_CHECK(wh_folder_claim(sim->c, sim->mesh, options->fresh, &sim->folder));
   describe(sim);
-  WH_CHECK(start_flow(sim));
-  WH_CHECK(wh_outputs_create(sim->c, &sim->folder, sim->mesh, sim->flow, &sim->outputs));
+  sim->checkpoints =
+      (wh_checkpoints){&sim->folder, sim->mesh, sim->c->checkpoints.schedule, -1, began, began};
+  WH_CHECK(make_state(sim, options->fresh));
   WH_CHECK(refuse_warnings(sim));
-  WH_CHECK(wh_folder_start_over(&sim->folder));
-  WH_CHECK(wh_outputs_open(&sim->outputs));
-  WH_CHECK(wh_outputs_write(&sim->outputs, &sim->progress));
+  bool finished = false;
+  if (!options->fresh) WH_CHECK(wh_run_find_finished(sim, &finished));
+  if (!finished) WH_CHECK(open_outputs(sim));
   sim->last_step_end = MPI_Wtime();
   return WHORL_OK;
 }
@@ -118,7 +131,7 @@ whorl_status whorl_simulation_create(whorl_context *ctx, const char *case_file,
 
 void whorl_simulation_destroy(whorl_simulation *simulation) {
   if (!simulation) return;
-  const int64_t steps = simulation->clock.step;
+  const int64_t steps = simulation->steps_taken;
   if (simulation->profiles)
     wh_profile_end(simulation->ctx->profile, steps > UNTYPICAL_STEPS ? steps - UNTYPICAL_STEPS : steps);
   wh_outputs_close(&simulation->outputs);
@@ -155,11 +168,19 @@ static whorl_status diverged(const whorl_simulation *sim, double cfl, const char
       sim->c->clock.fixed_step > 0 ? "a shorter timestep" : "a lower target_cfl");
 }
 
+/* A flow diverges for some steps before it overflows. By then its CFL number is far past the limit of the
+ * scheme, and its energy leaps, as it otherwise does only on the way up from rest. */
+static bool runs_away(const whorl_simulation *sim, const wh_flow_state *state) {
+  const double cfl = state->cfl_rate * sim->clock.dt, energy_before = sim->progress.energy;
+  return cfl > 5 * fmax(1, sim->c->flow.substep_cfl) && energy_before > 0 &&
+         state->energy > 1.5 * energy_before;
+}
+
 static whorl_status advance(whorl_simulation *sim) {
   const wh_case *c = sim->c;
   whorl_progress *now = &sim->progress;
   const double rate = fabs(wh_flow_now(sim->flow)->cfl_rate); /* the clock divides by it: never -0 */
-  if (sim->profiles && (now->step == 0 || now->step == UNTYPICAL_STEPS)) {
+  if (sim->profiles && (sim->steps_taken == 0 || sim->steps_taken == UNTYPICAL_STEPS)) {
     wh_profile_end(sim->ctx->profile, 0);
     WH_CHECK(wh_agree(sim->ctx, wh_profile_start(sim->ctx)));
   }
@@ -175,6 +196,8 @@ static whorl_status advance(whorl_simulation *sim) {
   WH_CHECK(judge_solve(sim, "pressure", &state->pressure));
   WH_CHECK(judge_solve(sim, "velocity", &state->velocity));
   sim->has_converged |= state->pressure.converged && state->velocity.converged;
+  sim->steps_taken++;
+  sim->runs_away = runs_away(sim, state);
   *now = (whorl_progress){.step = sim->clock.step,
                           .time = sim->clock.time,
                           .start_time = c->clock.start,
@@ -185,9 +208,11 @@ static whorl_status advance(whorl_simulation *sim) {
                           .step_seconds = step_end - sim->last_step_end,
                           .pressure_iterations = state->pressure.iterations,
                           .velocity_iterations = state->velocity.iterations,
-                          .finished = sim->clock.time == c->clock.end};
+                          .finished = sim->clock.time == c->clock.end,
+                          .out_of_time = now->out_of_time};
   sim->last_step_end = step_end;
-  return wh_outputs_write(&sim->outputs, now);
+  WH_CHECK(wh_outputs_write(&sim->outputs, now));
+  return wh_run_keep(sim);
 }
 
 whorl_status whorl_simulation_step(whorl_simulation *simulation) {

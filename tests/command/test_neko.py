@@ -15,8 +15,7 @@ class NekoCases(CommandTest):
         self.assertEqual(codes, {0, 1, 3, 4, 11})
 
     def test_cylinder_has_nekos_cfl_numbers(self):
-        result = self.run_case(self.data("neko/test_cylinder/cylinder_part1.case"), ranks=2)
-        self.assertIn("checkpoints", result.stderr)
+        self.run_case(self.data("neko/test_cylinder/cylinder_part1.case"), ranks=2)
         history, neko = self.table(), self.table(self.data("neko/test_cylinder/reflog1_cpu_dp.csv"))
         self.assertEqual(round(history["cfl"][0], 4), 0.4282)
         self.assert_close(history["cfl"], neko["CFL"][:10], relative=0.01)

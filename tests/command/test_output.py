@@ -25,7 +25,7 @@ class Fields(CommandTest):
             (["--steps=6"], "tsteps", 4, True, [0, 4]),
         ]:
             change = {"fluid.output_control": control, "fluid.output_value": value, "output_at_end": at_end}
-            self.run_case(DUCT, *arguments, change={**change, "fluid.output_filename": "duct"})
+            self.run_case(DUCT, "--fresh", *arguments, change={**change, "fluid.output_filename": "duct"})
             self.assertEqual([self.fields(name).istep for name in self.names("duct0.f*")], steps)
 
     def test_values_lie_at_their_places_on_any_number_of_ranks(self):
@@ -35,7 +35,8 @@ class Fields(CommandTest):
             "fluid.boundary_conditions": [{"type": "outflow", "zone_indices": [1, 2, 3, 4, 5, 6]}],
         }
         for ranks, precision, error in [(1, "single", 1e-6), (3, "double", 1e-14), (5, "single", 1e-6)]:
-            self.run_case(DUCT, "--steps=0", change={**change, "output_precision": precision}, ranks=ranks)
+            change["output_precision"] = precision
+            self.run_case(DUCT, "--steps=0", "--fresh", change=change, ranks=ranks)
             fields = self.fields("field0.f00000")
             self.assertEqual(list(fields.elmap), [1, 2, 3, 4])
             for element, corner in zip(fields.elem, [(0, 0), (1.5, 0), (0, 0.5), (1.5, 0.5)], strict=True):

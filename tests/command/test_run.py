@@ -55,13 +55,13 @@ class Steps(CommandTest):
         ramp = {"fluid.boundary_conditions.0.value.0": "t*y*(1-y)*z*(1-z)", "time": {"end_time": 10}}
         self.run_case(DUCT, "--steps=2", change=ramp)
         self.assert_close(self.table()["dt"], [1e-5, 1.2e-5], relative=1e-12)
-        self.run_case(DUCT, "--steps=2", change={**ramp, "time.max_timestep": 0.01})
+        self.run_case(DUCT, "--steps=2", "--fresh", change={**ramp, "time.max_timestep": 0.01})
         self.assertEqual(self.table()["dt"], [0.01, 0.01])
 
     def test_ranks_agree_even_if_some_have_no_element(self):
         energy = {}
         for ranks in (1, 2, 3, 5):
-            self.run_case(DUCT, "--strict", ranks=ranks)
+            self.run_case(DUCT, "--strict", "--fresh", ranks=ranks)
             energy[ranks] = self.table()["energy"]
             self.assert_close(energy[ranks], energy[1], relative=1e-9)
         self.assertGreater(energy[1][-1], 0.05)

@@ -92,9 +92,10 @@ class Usage(CommandTest):
 
 
 class Folder(CommandTest):
-    def test_the_same_case_starts_over(self):
+    def test_the_same_case_without_a_checkpoint_starts_over(self):
         (self.folder / "field0.f00001.keep").write_text("")
         self.run_case(DUCT, change={"fluid.output_control": "tsteps", "fluid.output_value": 2})
+        (self.folder / "checkpoint00000010.h5").unlink()
         self.run_case(DUCT, change={"time.end_time": 0.03, "fluid.Re": 20.0, "numerics.time_order": 3})
         self.assertEqual(self.names("field0.f*"), ["field0.f00000", "field0.f00001", "field0.f00001.keep"])
         self.assertEqual(self.table()["step"], [1, 2, 3])

@@ -1,0 +1,145 @@
+#include "sim/checkpoint.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static wh_path path_of(const wh_checkpoints *checkpoints, int64_t step, const char *suffix) {
+  return wh_folder_path(checkpoints->folder, WH_CHECKPOINT_PREFIX "%08lld.h5%s", (long long)step, suffix);
+}
+
+/* Local. The step of the newest checkpoint before `limit`, or -1. */
+static int64_t newest_before(const wh_checkpoints *checkpoints, int64_t limit) {
+  int64_t newest = -1;
+  DIR *directory = opendir(checkpoints->folder->path);
+  for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+    const char *suffix;
+    const int64_t step = wh_checkpoint_step(entry->d_name, &suffix);
+    if (step > newest && step < limit && !*suffix) newest = step;
+  }
+  if (directory) closedir(directory);
+  return newest;
+}
+
+static bool step_back(wh_checkpoints *checkpoints) {
+  const whorl_context *ctx = checkpoints->mesh->ctx;
+  if (ctx->rank == 0) checkpoints->step = newest_before(checkpoints, checkpoints->step);
+  MPI_Bcast(&checkpoints->step, 1, MPI_INT64_T, 0, ctx->comm);
+  return checkpoints->step >= 0;
+}
+
+static whorl_status open_newest(wh_checkpoints *checkpoints, wh_archive **archive) {
+  whorl_context *ctx = checkpoints->mesh->ctx;
+  checkpoints->step = INT64_MAX;
+  for (bool found = step_back(checkpoints); found;) {
+    const whorl_status st =
+        wh_archive_open(checkpoints->mesh, path_of(checkpoints, checkpoints->step, "").text, archive);
+    if (st != WHORL_ERR_INPUT) return st;
+    wh_archive_close(*archive);
+    *archive = NULL;
+    found = step_back(checkpoints);
+    if (!found)
+      return wh_fail(ctx, st, "%s, and there is no earlier checkpoint. --fresh starts the run again",
+                     whorl_last_error(ctx));
+    wh_warn(ctx, "%s; falling back to the checkpoint of step %lld", whorl_last_error(ctx),
+            (long long)checkpoints->step);
+  }
+  return WHORL_OK;
+}
+
+whorl_status wh_checkpoints_open(wh_checkpoints *checkpoints, wh_archive **archive) {
+  *archive = NULL;
+  WH_CHECK(open_newest(checkpoints, archive));
+  if (!*archive) return WHORL_OK;
+  json_object *identity = NULL;
+  wh_archive_json(*archive, "case", &identity);
+  const whorl_status st =
+      wh_folder_match(checkpoints->folder, identity, path_of(checkpoints, checkpoints->step, "").text);
+  json_object_put(identity);
+  return st;
+}
+
+/* Local. Those that were passed over must not count among the last two. */
+static whorl_status set_damaged_aside(const wh_checkpoints *checkpoints) {
+  for (int64_t step = INT64_MAX; (step = newest_before(checkpoints, step)) > checkpoints->step;) {
+    const wh_path path = path_of(checkpoints, step, "");
+    if (rename(path.text, path_of(checkpoints, step, WH_DAMAGED_SUFFIX).text) != 0)
+      return wh_fail(checkpoints->mesh->ctx, WHORL_ERR_IO, "cannot rename %s: %s", path.text,
+                     strerror(errno));
+  }
+  return WHORL_OK;
+}
+
+whorl_status wh_checkpoints_rewind(wh_checkpoints *checkpoints) {
+  whorl_context *ctx = checkpoints->mesh->ctx;
+  WH_CHECK(wh_agree(ctx, ctx->rank == 0 ? set_damaged_aside(checkpoints) : WHORL_OK));
+  return wh_folder_rewind(checkpoints->folder);
+}
+
+/* With its coordinates, a run on another mesh can start from it. */
+static void save_mesh(const wh_checkpoints *checkpoints, wh_archive *archive) {
+  const wh_mesh *mesh = checkpoints->mesh;
+  int32_t order = checkpoints->folder->c->flow.order;
+  int64_t elements = mesh->entities[3];
+  const int nq = order + 1;
+  const size_t width = 3 * (size_t)nq * nq * nq;
+  wh_pool pool = {.ctx = mesh->ctx};
+  double *xyz = wh_pool_host(&pool, mesh->count, width * sizeof *xyz, "coordinates of a checkpoint");
+  wh_archive_note(archive, wh_agree(pool.ctx, pool.status));
+#pragma omp parallel for
+  for (int32_t e = 0; e < (xyz ? mesh->count : 0); e++) wh_mesh_nodes(mesh, e, nq, xyz + e * width);
+  wh_archive_enter(archive, "mesh");
+  wh_archive_int32(archive, "order", &order);
+  wh_archive_int64(archive, "elements", &elements);
+  wh_archive_elementwise(archive, "nodes", width, xyz);
+  wh_archive_leave(archive);
+  wh_pool_free(&pool);
+}
+
+whorl_status wh_checkpoints_write(wh_checkpoints *checkpoints, int64_t step, wh_describe_run *describe,
+                                  void *run) {
+  wh_archive *archive;
+  const whorl_status st = wh_archive_create(checkpoints->mesh, path_of(checkpoints, step, "").text, &archive);
+  if (st == WHORL_OK) {
+    json_object *identity = checkpoints->folder->c->checked.identity;
+    wh_archive_json(archive, "case", &identity);
+    save_mesh(checkpoints, archive);
+    describe(run, archive);
+  }
+  WH_CHECK(wh_archive_close(archive));
+  WH_CHECK(st);
+  checkpoints->step = step;
+  checkpoints->wrote = MPI_Wtime();
+  if (checkpoints->mesh->ctx->rank != 0) return WHORL_OK;
+  for (int64_t old = newest_before(checkpoints, step); (old = newest_before(checkpoints, old)) >= 0;)
+    remove(path_of(checkpoints, old, "").text);
+  return WHORL_OK;
+}
+
+bool wh_checkpoints_due(wh_checkpoints *checkpoints, whorl_progress *now) {
+  const wh_checkpoint_settings *settings = &checkpoints->folder->c->checkpoints;
+  const double wall = MPI_Wtime();
+  int over[] = {settings->wall_interval > 0 && wall - checkpoints->wrote >= settings->wall_interval,
+                settings->time_limit > 0 && wall - checkpoints->began >= settings->time_limit};
+  MPI_Bcast(over, 2, MPI_INT, 0, checkpoints->mesh->ctx->comm); /* the clocks of ranks differ */
+  const bool scheduled =
+      wh_schedule_fires(&checkpoints->schedule, now->step, now->time - now->start_time, now->dt);
+  const bool runs_out = over[1] && !now->out_of_time && !now->finished && now->step > 0;
+  now->out_of_time |= runs_out;
+  return runs_out || (settings->wanted && (now->finished || (now->step > 0 && (scheduled || over[0]))));
+}
+
+whorl_status wh_checkpoints_note_end(const wh_checkpoints *checkpoints, bool loads, wh_describe_run *describe,
+                                     void *run) {
+  const wh_path path = wh_folder_path(checkpoints->folder, WH_END_NOTE);
+  int exists = !loads || access(path.text, F_OK) == 0;
+  MPI_Bcast(&exists, 1, MPI_INT, 0, checkpoints->mesh->ctx->comm);
+  if (!exists) return WHORL_OK;
+  wh_archive *archive;
+  const whorl_status st =
+      (loads ? wh_archive_open : wh_archive_create)(checkpoints->mesh, path.text, &archive);
+  if (st == WHORL_OK) describe(run, archive);
+  WH_CHECK(wh_archive_close(archive));
+  return st;
+}

@@ -1,0 +1,38 @@
+/* The checkpoints in an output folder: when one is due, and which one a run resumes from. Every function is
+ * collective. */
+#ifndef WH_SIM_CHECKPOINT_H
+#define WH_SIM_CHECKPOINT_H
+
+#include "archive/file.h"
+#include "sim/folder.h"
+#include <whorl/simulation.h>
+
+typedef struct {
+  wh_folder *folder;
+  const wh_mesh *mesh;
+  wh_schedule schedule;
+  int64_t step;        /* of the last one written or resumed from, or -1 */
+  double began, wrote; /* by MPI_Wtime: the job, and its last checkpoint */
+} wh_checkpoints;
+
+/* Saves or loads a run. */
+typedef void wh_describe_run(void *run, wh_archive *archive);
+
+/* Opens the newest one that is whole, or gives NULL if the folder has none. Refuses one of another case. */
+whorl_status wh_checkpoints_open(wh_checkpoints *checkpoints, wh_archive **archive);
+
+/* Takes the folder back to where it was when that one was written. */
+whorl_status wh_checkpoints_rewind(wh_checkpoints *checkpoints);
+
+/* Writes one, and then removes all but the last two. */
+whorl_status wh_checkpoints_write(wh_checkpoints *checkpoints, int64_t step, wh_describe_run *describe,
+                                  void *run);
+
+/* Whether one is due after a step. Sets now->out_of_time. */
+bool wh_checkpoints_due(wh_checkpoints *checkpoints, whorl_progress *now);
+
+/* A run that ends without a checkpoint leaves just a note. Loading does nothing if there is none. */
+whorl_status wh_checkpoints_note_end(const wh_checkpoints *checkpoints, bool loads, wh_describe_run *describe,
+                                     void *run);
+
+#endif

@@ -1,0 +1,77 @@
+/* What a checkpoint holds of a run. */
+#include "sim/run.h"
+
+static void describe_progress(void *run, wh_archive *archive) {
+  whorl_progress *now = run;
+  wh_archive_enter(archive, "progress");
+  wh_archive_int64(archive, "step", &now->step);
+  wh_archive_real(archive, "time", &now->time);
+  wh_archive_real(archive, "dt", &now->dt);
+  wh_archive_real(archive, "cfl", &now->cfl);
+  wh_archive_real(archive, "energy", &now->energy);
+  wh_archive_int32(archive, "pressure_iterations", &now->pressure_iterations);
+  wh_archive_int32(archive, "velocity_iterations", &now->velocity_iterations);
+  wh_archive_leave(archive);
+}
+
+/* The folder comes last, since an output may write a file as it is saved. */
+static void describe_run(void *run, wh_archive *archive) {
+  whorl_simulation *sim = run;
+  describe_progress(&sim->progress, archive);
+  wh_clock_archive(&sim->clock, archive);
+  wh_archive_enter(archive, "run");
+  wh_archive_flag(archive, "has_converged", &sim->has_converged);
+  wh_archive_int64(archive, "unconverged", &sim->unconverged);
+  wh_schedule_archive(&sim->checkpoints.schedule, archive, "checkpoints");
+  wh_archive_leave(archive);
+  wh_flow_archive(sim->flow, archive);
+  wh_outputs_archive(&sim->outputs, archive);
+  wh_folder_archive(&sim->folder, archive);
+}
+
+void wh_run_load(whorl_simulation *sim, wh_archive *archive) {
+  describe_run(sim, archive);
+  sim->progress.finished = false;
+}
+
+whorl_status wh_run_find_finished(whorl_simulation *sim, bool *finished) {
+  whorl_progress noted = sim->progress;
+  noted.step = -1;
+  WH_CHECK(wh_checkpoints_note_end(&sim->checkpoints, true, describe_progress, &noted));
+  if (noted.step < 0) noted = sim->progress, noted.step = sim->checkpoints.step;
+  *finished =
+      noted.step >= 0 && wh_clock_has_ended(&(wh_clock){.time = noted.time, .dt = noted.dt}, &sim->c->clock);
+  if (!*finished) return WHORL_OK;
+  sim->progress = noted;
+  sim->progress.finished = true;
+  wh_info(sim->ctx,
+          "this run has reached time %.15g already. A later end_time extends it, and --fresh repeats it",
+          noted.time);
+  return WHORL_OK;
+}
+
+static whorl_status write_checkpoint(whorl_simulation *sim) {
+  const int64_t step = sim->progress.step;
+  if (sim->checkpoints.step == step) return WHORL_OK;
+  if (sim->runs_away) {
+    wh_warn(sim->ctx, "step %lld: the flow seems to diverge, so it gets no checkpoint", (long long)step);
+    return WHORL_OK;
+  }
+  WH_CHECK(wh_field_output_wait(&sim->outputs.fields));
+  return wh_checkpoints_write(&sim->checkpoints, step, describe_run, sim);
+}
+
+whorl_status wh_run_keep(whorl_simulation *sim) {
+  whorl_progress *now = &sim->progress;
+  if (wh_checkpoints_due(&sim->checkpoints, now)) WH_CHECK(write_checkpoint(sim));
+  if (!now->finished || sim->checkpoints.step == now->step) return WHORL_OK;
+  WH_CHECK(wh_field_output_wait(&sim->outputs.fields));
+  return wh_checkpoints_note_end(&sim->checkpoints, false, describe_progress, now);
+}
+
+whorl_status whorl_simulation_checkpoint(whorl_simulation *simulation, int32_t force) {
+  if (simulation->failed) return wh_fail(simulation->ctx, WHORL_ERR_ARGUMENT, "the run has failed");
+  if (!simulation->is_open) return WHORL_OK; /* it had finished before */
+  if (force || simulation->c->checkpoints.wanted) return write_checkpoint(simulation);
+  return wh_field_output_wait(&simulation->outputs.fields);
+}
