@@ -48,7 +48,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   list(APPEND whorl_c_flags -fpeel-loops -fno-tree-loop-distribute-patterns --param=max-completely-peeled-insns=1000
        --param=max-completely-peel-times=15 -Wno-maybe-uninitialized -Wno-psabi)
   set_source_files_properties(${PROJECT_SOURCE_DIR}/src/kernels/cpu/typed/sweeps.c PROPERTIES
-                              COMPILE_OPTIONS "-funswitch-loops;-fvect-cost-model=dynamic")
+                              COMPILE_OPTIONS -O3)
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND WHORL_SIMD)

@@ -88,10 +88,12 @@ WH_BODY void move_element(bool gathers, int nq, const wh_part *parts, wh_real *v
   }
 }
 
-WH_BODY void move_batch(bool gathers, int count, int nq, const wh_part *parts, wh_real *vector,
+WH_BODY void move_batch(bool gathers, wh_team t, int nq, const wh_part *parts, wh_real *vector,
                         wh_lanes *columns) {
+  const int busy = t.end - t.element < WH_LANES ? t.end - t.element : WH_LANES;
+  parts += 27 * (size_t)t.element;
   WH_LOOP
-  for (int lane = 0; lane < count; lane++) {
+  for (int lane = 0; lane < busy; lane++) {
 #define WH_CASE(n, m)                                                                                        \
   case n: move_element(gathers, n, parts + 27 * lane, vector, wh_lane(columns, lane)); continue;
     switch (nq) { WH_LEVEL_SIZES(WH_CASE) }
@@ -102,22 +104,17 @@ WH_BODY void move_batch(bool gathers, int count, int nq, const wh_part *parts, w
 
 #define wh_gather_soon(t, nq, parts, x) ((void)0)
 
-static inline int wh_busy_lanes(wh_team t) {
-  return t.end - t.element < WH_LANES ? t.end - t.element : WH_LANES;
-}
-
 static __attribute__((noinline)) void wh_gather(wh_team t, int nq, const wh_part *parts, const wh_real *x,
                                                 wh_lanes *columns, int field) {
   wh_lanes *to = wh_column(columns, field, nq, 0, 0);
-  if (wh_busy_lanes(t) < WH_LANES)
+  if (t.end - t.element < WH_LANES)
     for (int p = 0; p < nq * nq * nq; p++) to[p] = wh_splat(0);
-  move_batch(true, wh_busy_lanes(t), nq, parts + 27 * (size_t)t.element, (wh_real *)x, to);
+  move_batch(true, t, nq, parts, (wh_real *)x, to);
 }
 
 static __attribute__((noinline)) void wh_scatter(wh_team t, int nq, const wh_part *parts, wh_lanes *columns,
                                                  int field, wh_real *y) {
-  move_batch(false, wh_busy_lanes(t), nq, parts + 27 * (size_t)t.element, y,
-             wh_column(columns, field, nq, 0, 0));
+  move_batch(false, t, nq, parts, y, wh_column(columns, field, nq, 0, 0));
 }
 
 #endif

@@ -50,7 +50,7 @@ WH_BODY void load_carrier(wh_team t, int nq, int m, const wh_real *basis, const 
                           wh_lanes *tiles, wh_lanes *carrier) {
   const wh_real *up = basis + wh_basis_at(nq, m).interpolation;
   const int size = wh_tile_size(m, nq);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++)
     gather_to_tile(t, nq, a->on.read, (const wh_real *)a->carrier + c * a->on.stride, tiles + c * size, m);
   wh_sync();
@@ -63,7 +63,7 @@ WH_BODY void load_carrier(wh_team t, int nq, int m, const wh_real *basis, const 
       wh_map_line(up, WH_EVEN, m, nq, wh_along(WH_S, tile, m, i, k), wh_along(WH_S, tile, m, i, k));
   wh_sync();
   WH_EACH_LINE (t, i, j, m, m) {
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int c = 0; c < 3; c++) {
       wh_lanes values[WH_MAX_FINE];
       wh_load(wh_along(WH_T, tiles + c * size, m, i, j), nq, values);
@@ -99,7 +99,7 @@ WH_BODY void convect(wh_team t, int nq, int m, const wh_real *basis, advect_tile
   wh_sync();
   WH_EACH_LINE (t, i, j, m, m) {
     wh_lanes sum[WH_MAX_FINE], slope[WH_MAX_FINE];
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int axis = 0; axis < 3; axis++) {
       const wh_lanes *flux = wh_column(carrier, axis, m, i, j);
       wh_load(wh_along(WH_T, axis == 0 ? in.slope_r : axis == 1 ? in.slope_s : in.value, m, i, j), nq, slope);

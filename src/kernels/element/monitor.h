@@ -37,7 +37,7 @@ WH_SIZES wh_needs monitor_needs(int nq, int m) {
 WH_BODY void monitor_body(wh_team t, int nq, int m, const wh_real *basis, const wh_monitor_args *a) {
   (void)m;
   WH_COLUMNS(t, u, 3, nq);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) wh_gather(t, nq, a->on.read, a->u + c * a->on.stride, u, c);
   WH_EACH_LINE (t, i, j, nq, nq) WH_BY_CLASS(t, monitor_column, t, nq, basis, &a->on, i, j, u);
   wh_write_rows(t, nq, t.tiles, true, a->cfl_rows);

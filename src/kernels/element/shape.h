@@ -58,11 +58,11 @@ WH_BODY wh_shape wh_shape_of(int kind, wh_team t, const wh_elements *on, const w
     const size_t batch = (size_t)(t.group + wh_batch(t) * WH_LANES % WH_GROUP) / WH_LANES;
     shape.stored += (batch * grid.values * grid.n * grid.n + j) * grid.n + i;
   } else if (kind == WH_GROUP_AFFINE) {
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int v = 0; v < WH_METRICS + WH_FACTORS; v++) shape.linear[v] = wh_fetch(c + v);
   } else {
     const wh_real r = wh_fetch(by_thread + grid.point + i), s = wh_fetch(by_thread + grid.point + j);
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int x = 0; x < 3; x++) {
       const wh_lanes rs = wh_fetch(c + 6 + x), rt = wh_fetch(c + 12 + x), st = wh_fetch(c + 15 + x);
       const wh_lanes rst = wh_fetch(c + 18 + x);
@@ -97,7 +97,7 @@ WH_BODY wh_metric wh_metric_at(const wh_shape *shape, int k) {
   wh_metric m;
   if (shape->kind == WH_GROUP_TRILINEAR) {
     wh_lanes dr[3], ds[3];
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int x = 0; x < 3; x++) {
       dr[x] = shape->linear[x] + shape->point[k] * shape->linear[3 + x];
       ds[x] = shape->linear[6 + x] + shape->point[k] * shape->linear[9 + x];
@@ -109,7 +109,7 @@ WH_BODY wh_metric wh_metric_at(const wh_shape *shape, int k) {
     return m;
   }
   const bool curved = shape->kind == WH_GROUP_CURVED;
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int v = 0; v < WH_COFACTORS; v++)
     m.cofactor[v / 3][v % 3] = curved ? wh_stored_at(shape, v, k) : shape->linear[v];
   m.jacobian = curved ? wh_stored_at(shape, WH_COFACTORS, k) : shape->linear[WH_COFACTORS];
@@ -147,12 +147,12 @@ WH_BODY wh_lanes wh_apply_factors(const wh_shape *shape, int k, wh_real scale, w
     const wh_lanes by = scale * w * wh_reciprocal(m.jacobian);
     const wh_lanes gradient[3] = {by * wh_physical(&m, g, 0), by * wh_physical(&m, g, 1),
                                   by * wh_physical(&m, g, 2)};
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int a = 0; a < 3; a++) g[a] = wh_dot(m.cofactor[a], gradient);
     return w * m.jacobian;
   }
   wh_lanes f[WH_FACTORS];
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int v = 0; v < WH_FACTORS; v++)
     f[v] = curved ? wh_stored_at(shape, v, k) : shape->linear[WH_METRICS + v];
   const wh_lanes r = scale * w * g[0], s = scale * w * g[1], t = scale * w * g[2];

@@ -17,14 +17,14 @@ WH_BODY void curl_column(int kind, wh_team t, int nq, const wh_real *basis, cons
   for (int k = 0; k < nq; k++) {
     const wh_metric metric = wh_metric_at(&shape, k);
     wh_lanes g[3][3];
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int c = 0; c < 3; c++) {
       const wh_pair pair = wh_pair_at(t.tiles, c, nq, i, j);
       g[c][0] = *wh_on(pair.r, k);
       g[c][1] = *wh_on(pair.s, k);
       g[c][2] = wh_column(columns, c, nq, i, j)[k];
     }
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int c = 0; c < 3; c++) {
       const int next = (c + 1) % 3, last = (c + 2) % 3;
       wh_column(columns, c, nq, i, j)[k] = wh_weight_at(&shape, k) * (wh_physical(&metric, g[last], next) -
@@ -42,11 +42,11 @@ WH_SIZES wh_needs curl_needs(int nq, int m) {
 WH_BODY void curl_body(wh_team t, int nq, int m, const wh_real *basis, const wh_curl_args *a) {
   (void)m;
   WH_COLUMNS(t, columns, 3, nq);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) wh_gather(t, nq, a->on.read, a->u + c * a->on.stride, columns, c);
   wh_gradient(t, nq, basis, 3, columns, columns, t.tiles);
   WH_EACH_LINE (t, i, j, nq, nq) WH_BY_CLASS(t, curl_column, t, nq, basis, &a->on, i, j, columns);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) wh_scatter(t, nq, a->on.write, columns, c, a->y + c * a->on.split_stride);
 }
 
@@ -61,7 +61,7 @@ WH_BODY void divergence_column(int kind, wh_team t, int nq, const wh_real *basis
     const wh_lanes gradient[3] = {*wh_on(pair.r, k), *wh_on(pair.s, k), slope[k]};
     const wh_lanes inverse = wh_reciprocal(metric.jacobian);
     wh_lanes rest[3];
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int c = 0; c < 3; c++)
       rest[c] = wh_weight_at(&shape, k) *
                 (wh_column(g, c, nq, i, j)[k] - inverse * wh_physical(&metric, gradient, c));
@@ -82,7 +82,7 @@ WH_BODY void divergence_body(wh_team t, int nq, int m, const wh_real *basis, con
   WH_COLUMNS(t, p, 1, nq);
   WH_COLUMNS(t, g, 3, nq);
   wh_gather(t, nq, a->on.read, a->p, p, 0);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) wh_gather(t, nq, a->on.read, a->g + c * a->on.stride, g, c);
   wh_gradient(t, nq, basis, 1, p, p, t.tiles);
   WH_EACH_LINE (t, i, j, nq, nq)
@@ -101,7 +101,7 @@ WH_BODY void pressure_force(int kind, wh_team t, int nq, const wh_real *basis, c
     const wh_metric metric = wh_metric_at(&shape, k);
     const wh_real w = wh_weight_at(&shape, k);
     const wh_lanes gradient[3] = {w * *wh_on(pair.r, k), w * *wh_on(pair.s, k), w * slope[k]};
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int c = 0; c < 3; c++)
       t.tiles[(2 + c) * wh_tile_size(nq, nq) + wh_tile_at(nq, i, j, k)] = wh_physical(&metric, gradient, c);
   }
