@@ -15,7 +15,7 @@ static const struct {
 } benchmarks[] = {
     {"gs", wh_bench_gs, 32768},          {"tensor", wh_bench_tensor, 32768},
     {"points", wh_bench_points, 32768},  {"laplacian", wh_bench_laplacian, 32768},
-    {"kershaw", wh_bench_kershaw, 8000},
+    {"kershaw", wh_bench_kershaw, 8000}, {"step", wh_bench_step, 32768},
 };
 
 enum { BENCHMARKS = sizeof benchmarks / sizeof benchmarks[0] };

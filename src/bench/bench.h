@@ -38,6 +38,7 @@ whorl_status wh_bench_gs(wh_bench *bench);
 whorl_status wh_bench_tensor(wh_bench *bench);
 whorl_status wh_bench_laplacian(wh_bench *bench);
 whorl_status wh_bench_kershaw(wh_bench *bench);
+whorl_status wh_bench_step(wh_bench *bench);
 whorl_status wh_bench_points(wh_bench *bench);
 
 #endif
