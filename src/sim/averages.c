@@ -201,6 +201,7 @@ bool wh_averages_enter_archive(wh_component *self, wh_averages *a, wh_archive *a
                          ? wh_archive_reals(archive, "sums", a->sums, (size_t)a->bins.count * a->moments)
                          : wh_archive_vector(archive, "sums", wh_flow_space(self->flow), a->moments, a->sums);
   if (!found && wh_archive_loads(archive)) {
+    wh_info(self->ctx, "%s: the averages start anew, since the checkpoint has none with these settings", self->file);
     a->last_time = NAN;
     return false;
   }

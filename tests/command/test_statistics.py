@@ -75,6 +75,26 @@ class Statistics(CommandTest):
             exact = np.delete(exact.reshape(45, 12), 6, 1) if axis == 0 else exact.mean(1)
             assert_allclose(self.rows(f"{name}.csv"), np.c_[[0.001] * len(exact.T), exact.T], rtol=1e-10, atol=1e-10)
 
+    def test_moments_of_a_scalar(self):
+        slopes = [*SLOPES, "ds_dx", "ds_dy", "ds_dz"]
+        components = [
+            {"type": "derivative", "field": "p*x + y*y*z", "direction": "y", "computed_field": "s"},
+            {"type": "field_writer", "fields": slopes},
+            {"type": "scalar_stats"},
+            {"type": "statistics", "avg_direction": "xy", "field": "s"},
+        ]
+        self.run_case(given_flow(EDDY, components, elements=(1, 1, 1), steps=1))
+        _, (u, v, w, p, s, *slopes) = read_fields(self.folder / "field0.f00001")
+        g, field = np.reshape(slopes, (4, 3, *u.shape)), {"u": u, "v": v, "w": w, "p": p, "s": s}
+        moments = products("us vs ws s ss sss ssss uss vss wss uus vvs wws uvs uws vws ps".split(), field)
+        moments += [*(p * g[3]), *(u * g[3]), *(v * g[3]), *(w * g[3]), *(s * slopes[:9])]
+        moments += [(g[3] * g[a]).sum(0) for a in (3, 0, 1, 2)]
+        assert_allclose(read_fields(self.folder / "scalar_stats00.f00000")[1][3:], moments, rtol=1e-12, atol=1e-12)
+        profile = self.table("statistics.csv")
+        for name in "us", "vs", "ws", "ss", "vw", "pp":
+            both, first, second = np.reshape(products([name, *name], field), (3, 6, 6, 6)) @ WEIGHTS @ WEIGHTS
+            assert_allclose(profile[name], both - first * second, rtol=1e-9, atol=1e-9)
+
     def test_profile_on_a_stretched_mesh(self):
         components = [
             {"type": "statistics", "avg_direction": "xz", "compute_value": 1, "start_time": 0.001},
@@ -132,6 +152,58 @@ class Statistics(CommandTest):
     def test_refuses_a_mesh_without_layers(self):
         case = given_flow(EDDY, [{"type": "statistics", "avg_direction": "xz"}], mesh=CURVED)
         self.assertIn("avg_direction: this needs a mesh that is made of flat", self.run_case(case, status=2).stderr)
+
+
+class Resuming(CommandTest):
+    def periodic_case(self, velocity, components):
+        case = given_flow(velocity, components, elements=(2, 1, 1))
+        case["mesh"]["box"]["periodic"] = [True] * 3
+        del case["fluid"]["boundary_conditions"], case["output_checkpoints"]
+        return {**case, "time": {"end_time": 3, "timestep": 0.1}}
+
+    def test_no_window_is_empty_lost_or_doubled(self):
+        windows = {"output_control": "simulationtime", "output_value": 1, "compute_value": 4, "avg_direction": "xz"}
+        components = [{"type": "user_stats", "fields": ["u", "t"], **windows}, {"type": "statistics", **windows}]
+        case = self.periodic_case([1, 0, 0], components)
+        self.run_case(case, "--steps=13")
+        assert_allclose(self.table("statistics.csv")["averaging_time"], 1.2)
+        self.run_case(case, ranks=2)
+        time, _, u, t = np.loadtxt(self.folder / "user_stats.csv", delimiter=",").T
+        assert_allclose(time, np.repeat([1, 2, 3], 6))
+        assert_allclose(u, 1)
+        # Samples at 0.4, 0.8, 1; at 1.2, 1.6, 2; and at 2.4, 2.8, 3.
+        assert_allclose(t[::6], [0.68, 1.68, 2.68])
+        profile = self.table("statistics.csv")
+        assert_allclose([profile["u"], profile["averaging_time"]], [[1] * 6, [3] * 6])
+
+    def test_gives_the_files_of_an_unbroken_run(self):
+        point = {"type": "points", "coordinates": [0.3, 0.6, 0.2]}
+        components = [
+            {"type": "statistics", "avg_direction": "yz", "compute_value": 1, "start_time": 0.25},
+            {"type": "fluid_stats", "avg_direction": "z", "output_control": "nsamples", "output_value": 3},
+            {"type": "statistics", "output_filename": "whole", "compute_value": 3},
+            {"type": "probes", "fields": ["v", "p"], "points": [point]},
+            {"type": "integrals"},
+            {"type": "curl", "output_filename": "curl", "compute_value": 12},
+        ]
+        case = self.periodic_case([0.1, "0.1*sin(2*pi*x)", 0], components)
+        case["fluid"]["mu"] = 0.01
+        self.run_case(case, "--output=unbroken")
+        for limit in ["--steps=1"], ["--steps=18"], []:
+            self.run_case(case, "--output=broken", *limit)
+        patterns = ["statistics*", "fluid_stats*", "whole*", "probes*", "integrals*", "curl*"]
+        for pattern, count in zip(patterns, [1, 4, 2, 1, 1, 5], strict=True):
+            names = self.names(f"unbroken/{pattern}")
+            self.assertEqual((len(names), self.names(f"broken/{pattern}")), (count, names))
+            for name in names:
+                self.assertEqual((self.folder / "broken" / name).read_bytes(), (self.folder / "unbroken" / name).read_bytes(), name)
+
+    def test_other_settings_start_anew(self):
+        component = {"type": "statistics", "avg_direction": "xz", "compute_value": 1}
+        self.run_case(self.periodic_case([1, 0, 0], [component]), "--steps=10")
+        result = self.run_case(self.periodic_case([1, 0, 0], [{**component, "avg_direction": "xy"}]))
+        self.assertIn("statistics.csv: the averages start anew", result.stderr)
+        assert_allclose(self.table("statistics.csv")["averaging_time"], 2)
 
 
 if __name__ == "__main__":
