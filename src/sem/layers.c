@@ -14,6 +14,7 @@ typedef struct {
 } shadow;
 
 typedef struct {
+  const wh_mesh *mesh;
   const wh_space *space;
   wh_pool work;
   int kept, nq;
@@ -50,7 +51,7 @@ static double gap(const double *a, const double *b) { return hypot(a[0] - b[0], 
 /* False if the element has no such shadow. */
 static bool look(const survey *s, int32_t element, view *v) {
   const int nq = s->nq, step[3] = {1, nq, nq * nq};
-  wh_mesh_nodes(s->space->mesh, element, nq, v->xyz);
+  wh_mesh_nodes(s->mesh, element, nq, v->xyz);
   double moves[3];
   int rank[3] = {0, 1, 2}; /* by descending drift */
   for (int d = 0; d < 3; d++) moves[d] = drift(s, v, step[d]);
@@ -121,21 +122,22 @@ static int32_t keep_distinct(shadow *shadows, int32_t count) {
 }
 
 static whorl_status refuse(const survey *s, int32_t element) {
-  const double *at = s->space->mesh->element[element].corner[0];
+  const double *at = s->mesh->element[element].corner[0];
   return wh_fail(
       s->work.ctx, WHORL_ERR_INPUT, "this needs a mesh that is %s, but the element at (%g, %g, %g) is not",
       s->kept == 1 ? "made of flat layers along the remaining direction" : "extruded in that direction",
       at[0], at[1], at[2]);
 }
 
-static whorl_status cast_own(survey *s, shadow *own) {
-  const int32_t count = s->space->mesh->count;
+/* `own` may be NULL. */
+static whorl_status cast_own(const survey *s, shadow *own) {
+  const int32_t count = s->mesh->count;
   int32_t odd = count;
 #pragma omp parallel for schedule(static) reduction(min : odd)
   for (int32_t e = 0; e < count; e++) {
     view v;
     if (!look(s, e, &v) && e < odd) odd = e;
-    own[e] = upright(s, v.cast);
+    if (own) own[e] = upright(s, v.cast);
   }
   return odd < count ? refuse(s, odd) : WHORL_OK;
 }
@@ -143,10 +145,10 @@ static whorl_status cast_own(survey *s, shadow *own) {
 static whorl_status collect_shadows(survey *s) {
   whorl_context *ctx = s->work.ctx;
   enum { DOUBLES = sizeof(shadow) / sizeof(double) };
-  shadow *own = wh_pool_host(&s->work, s->space->mesh->count, sizeof *own, "shadows");
+  shadow *own = wh_pool_host(&s->work, s->mesh->count, sizeof *own, "shadows");
   int *length = wh_pool_host(&s->work, 2 * ctx->ranks + 1, sizeof *length, "shadows of each rank");
   WH_CHECK(wh_agree(ctx, s->work.status != WHORL_OK ? s->work.status : cast_own(s, own)));
-  const int mine = DOUBLES * keep_distinct(own, s->space->mesh->count);
+  const int mine = DOUBLES * keep_distinct(own, s->mesh->count);
   int *start = length + ctx->ranks;
   MPI_Allgather(&mine, 1, MPI_INT, length, 1, MPI_INT, ctx->comm);
   for (int r = 0; r < ctx->ranks; r++) start[r + 1] = start[r] + length[r];
@@ -185,7 +187,7 @@ static bool list_terms(const survey *s, int32_t e, wh_term *terms, double *posit
   const int32_t found = find(s->shadows, s->count, &v.cast, place);
   if (found < 0) return false;
   wh_metrics metrics[WH_MAX_NODES];
-  wh_element_metrics(s->space->mesh, e, &s->space->reference, metrics);
+  wh_element_metrics(s->mesh, e, &s->space->reference, metrics);
   const int at[4] = {0, 1, nq, nq + 1}; /* of the corners, in units of nq - 1 bins */
   const int32_t origin = s->first_bin[found] + (nq - 1) * at[place[0]];
   for (int node = 0; node < nq * nq * nq; node++) {
@@ -204,7 +206,7 @@ static bool list_terms(const survey *s, int32_t e, wh_term *terms, double *posit
 
 static whorl_status fill_bins(survey *s, wh_pool *pool, int moments, wh_bins *bins, double **position) {
   whorl_context *ctx = pool->ctx;
-  const int32_t count = s->first_bin[s->count], elements = s->space->mesh->count;
+  const int32_t count = s->first_bin[s->count], elements = s->mesh->count;
   const size_t nodes = (size_t)s->nq * s->nq * s->nq;
   wh_term *terms = wh_pool_host(&s->work, elements, nodes * sizeof *terms, "terms of bins");
   *position = wh_pool_host(pool, count, s->kept * sizeof(double), "positions of bins");
@@ -219,7 +221,7 @@ static whorl_status fill_bins(survey *s, wh_pool *pool, int moments, wh_bins *bi
 
 whorl_status wh_layers_create(const wh_space *space, wh_pool *pool, int kept, const int *axis, int moments,
                               wh_bins *bins, double **position) {
-  survey s = {space, {.ctx = pool->ctx}, kept, space->reference.nq, .axis = axis};
+  survey s = {space->mesh, space, {.ctx = pool->ctx}, kept, space->reference.nq, .axis = axis};
   whorl_status st;
   WH_TRY(collect_shadows(&s));
   WH_TRY(number_bins(&s));
@@ -227,4 +229,8 @@ whorl_status wh_layers_create(const wh_space *space, wh_pool *pool, int kept, co
 done:
   wh_pool_free(&s.work);
   return st;
+}
+
+whorl_status wh_layers_check(const wh_mesh *mesh, int nq, int kept, const int *axis) {
+  return cast_own(&(survey){mesh, .work = {.ctx = mesh->ctx}, .kept = kept, .nq = nq, .axis = axis}, NULL);
 }

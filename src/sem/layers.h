@@ -12,4 +12,7 @@
 whorl_status wh_layers_create(const wh_space *space, wh_pool *pool, int kept, const int *axis, int moments,
                               wh_bins *bins, double **position);
 
+/* Local, and needs no space. Refuses the same elements, but not layers that overlap. */
+whorl_status wh_layers_check(const wh_mesh *mesh, int nq, int kept, const int *axis);
+
 #endif

@@ -20,6 +20,11 @@ static whorl_status read_rings(wh_component *self, wh_rings *rings) {
   return WHORL_OK;
 }
 
+static whorl_status name_direction(wh_component *self, whorl_status status) {
+  return status == WHORL_ERR_INPUT ? WH_CASE_FAULT(self->c, "avg_direction: %s", whorl_last_error(self->ctx))
+                                   : status;
+}
+
 static whorl_status read_direction(wh_component *self, wh_averages *a) {
   const char *direction = wh_text(self->entry, "avg_direction");
   a->around = strncmp(direction, "around_", strlen("around_")) == 0;
@@ -32,7 +37,10 @@ static whorl_status read_direction(wh_component *self, wh_averages *a) {
   for (int axis = 0; axis < 3; axis++)
     if (!strchr(direction, 'x' + axis)) a->axis[a->kept++] = axis;
   a->coordinate = (const char *[]){"x", "y", "z"}[a->axis[0]];
-  return WHORL_OK;
+  if (a->kept == 3) return WHORL_OK;
+  if (self->c->on_model)
+    memcpy(a->axis, (int[]){a->kept == 1 ? 2 : 0, 1}, 2 * sizeof(int)); /* it is extruded in z */
+  return name_direction(self, wh_layers_check(self->mesh, self->c->flow.order + 1, a->kept, a->axis));
 }
 
 whorl_status wh_averages_read(wh_component *self, const char *key, wh_averages *a) {
@@ -83,8 +91,7 @@ whorl_status wh_averages_create(wh_component *self, wh_averages *a) {
   else if (a->kept < 3)
     st = wh_layers_create(space, &self->pool, a->kept, a->axis, a->kept == 1 ? WH_MAX_MOMENTS : 1, &a->bins,
                           &a->position);
-  if (st == WHORL_ERR_INPUT) return WH_CASE_FAULT(self->c, "avg_direction: %s", whorl_last_error(self->ctx));
-  WH_CHECK(st);
+  WH_CHECK(name_direction(self, st));
   a->sums = a->kept == 1
                 ? wh_pool_host(&self->pool, a->bins.count, a->moments * sizeof(double), "sums of a profile")
                 : wh_new_vector(space, &self->pool, WHORL_FLOAT64, a->moments, "sums of statistics");
@@ -201,7 +208,8 @@ bool wh_averages_enter_archive(wh_component *self, wh_averages *a, wh_archive *a
                          ? wh_archive_reals(archive, "sums", a->sums, (size_t)a->bins.count * a->moments)
                          : wh_archive_vector(archive, "sums", wh_flow_space(self->flow), a->moments, a->sums);
   if (!found && wh_archive_loads(archive)) {
-    wh_info(self->ctx, "%s: the averages start anew, since the checkpoint has none with these settings", self->file);
+    wh_info(self->ctx, "%s: the averages start anew, since the checkpoint has none with these settings",
+            self->file);
     a->last_time = NAN;
     return false;
   }

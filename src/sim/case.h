@@ -38,6 +38,7 @@ typedef struct {
   bool strict_convergence, allow_stabilization;
   wh_condition *condition; /* in the order of the file */
   int32_t *zone_condition; /* for each zone of the mesh, an index into them */
+  bool on_model;           /* the mesh only stands for the real one, to count memory: see footprint.c */
   struct wh_component *component;
   int32_t component_count;
   const struct wh_claim *claims; /* the names of the components' files */
