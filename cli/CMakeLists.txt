@@ -28,3 +28,8 @@ add_executable(whorl_command ${sources})
 target_include_directories(whorl_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(whorl_command PRIVATE whorl OpenMP::OpenMP_C PkgConfig::JSON_C m ${CMAKE_DL_LIBS})
 set_target_properties(whorl_command PROPERTIES OUTPUT_NAME whorl RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(TARGET whorl_command POST_BUILD
+                     COMMAND whorl_command schema > ${PROJECT_BINARY_DIR}/case.schema.json)
+endif()

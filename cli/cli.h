@@ -16,7 +16,7 @@ typedef struct {
   int (*main)(int argc, char **argv);
 } cli_command;
 
-extern const cli_command cli_bench, cli_example, cli_info, cli_run;
+extern const cli_command cli_bench, cli_check, cli_example, cli_info, cli_run, cli_schema;
 
 /* Starts MPI, and gives each rank its share of the node's cores. */
 void cli_start_ranks(void);

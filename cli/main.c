@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {&cli_run, &cli_example, &cli_bench, &cli_info, NULL};
+static const cli_command *const commands[] = {&cli_run,   &cli_check, &cli_example, &cli_schema,
+                                              &cli_bench, &cli_info,  NULL};
 
 static void print_overview(FILE *stream) {
   fputs("Whorl simulates incompressible flow with spectral elements, on GPUs and CPUs.\n\n"

@@ -6,6 +6,8 @@
 
 #include <whorl/bench.h>
 
+#include <whorl/check.h>
+
 #include <whorl/device.h>
 
 #include <whorl/gs.h>

@@ -10,10 +10,19 @@ static const struct {
   whorl_status (*read)(wh_records *file, wh_draft *draft);
 } formats[] = {{".nmsh", wh_read_nmsh}, {".re2", wh_read_re2}, {".msh", wh_read_msh}};
 
-static whorl_status read_by_ending(const char *path, wh_records *file, wh_draft *draft) {
+/* An index into the formats, or -1. */
+static int format_of(const char *path) {
   const char *ending = strrchr(path, '.');
-  for (size_t f = 0; ending && f < sizeof formats / sizeof *formats; f++)
-    if (strcasecmp(ending, formats[f].ending) == 0) return formats[f].read(file, draft);
+  for (int f = 0; ending && f < (int)(sizeof formats / sizeof *formats); f++)
+    if (strcasecmp(ending, formats[f].ending) == 0) return f;
+  return -1;
+}
+
+bool wh_is_mesh_file(const char *path) { return format_of(path) >= 0; }
+
+static whorl_status read_by_ending(const char *path, wh_records *file, wh_draft *draft) {
+  const int format = format_of(path);
+  if (format >= 0) return formats[format].read(file, draft);
   return wh_fail(draft->ctx, WHORL_ERR_INPUT, "the name of a mesh file must end in .nmsh, .re2 or .msh");
 }
 

@@ -7,4 +7,7 @@
 /* Collective. Reads, checks, joins and partitions the mesh. No rank holds all of it. */
 whorl_status wh_mesh_load(whorl_context *ctx, const wh_mesh_source *source, wh_mesh **out);
 
+/* By its ending. */
+bool wh_is_mesh_file(const char *path);
+
 #endif

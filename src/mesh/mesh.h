@@ -57,9 +57,10 @@ typedef struct {
 typedef struct {
   whorl_context *ctx;
   wh_pool pool;
-  int dimension;       /* of the file: a 2D mesh is held as one periodic layer from z = 0 to 1 */
-  int64_t entities[4]; /* vertices, edges, faces and elements on all ranks */
-  int32_t count;       /* elements on this rank, which may have none */
+  int dimension;          /* of the file: a 2D mesh is held as one periodic layer from z = 0 to 1 */
+  int64_t entities[4];    /* vertices, edges, faces and elements on all ranks */
+  int64_t periodic_pairs; /* of faces, on all ranks; not those of a 2D mesh's layer */
+  int32_t count;          /* elements on this rank, which may have none */
   /* Those on the halo come first; then they are sorted by class, and then along a space-filling curve. */
   wh_element *element;
   int32_t zone_count; /* the zones are the same on every rank */

@@ -97,5 +97,8 @@ whorl_status wh_find_seams(wh_draft *draft) {
   whorl_status st = draft->pool.status;
   for (int32_t i = 0; i < draft->route.received && st == WHORL_OK; i++)
     st = join(draft, (outline *)arrived + i);
+  int64_t *pairs = &draft->mesh->periodic_pairs;
+  for (int32_t s = 0; s < draft->seam_count; s++) *pairs += draft->seam[s].face < 2 * draft->mesh->dimension;
+  MPI_Allreduce(MPI_IN_PLACE, pairs, 1, MPI_INT64_T, MPI_SUM, draft->ctx->comm);
   return wh_agree(draft->ctx, st);
 }

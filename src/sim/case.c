@@ -161,6 +161,14 @@ static whorl_status interpret(wh_case *c, json_object *file, const char *const *
   return c->pool.status;
 }
 
+whorl_status wh_check_case_arguments(whorl_context *ctx, const char *path, const char *const *settings,
+                                     int setting_count) {
+  if (!path) return wh_fail(ctx, WHORL_ERR_ARGUMENT, "the name of the case file is NULL");
+  for (int32_t i = 0; i < setting_count; i++)
+    if (!settings || !settings[i]) return wh_fail(ctx, WHORL_ERR_ARGUMENT, "setting %d is NULL", i);
+  return WHORL_OK;
+}
+
 whorl_status wh_case_read(whorl_context *ctx, const char *path, const char *const *settings,
                           int setting_count, wh_case **out) {
   *out = NULL;

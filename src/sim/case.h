@@ -44,6 +44,10 @@ typedef struct {
   const struct wh_claim *claims; /* the names of the components' files */
 } wh_case;
 
+/* Local. Refuses NULL for the path or a setting. */
+whorl_status wh_check_case_arguments(whorl_context *ctx, const char *path, const char *const *settings,
+                                     int setting_count);
+
 /* Collective. Each setting is "key=value", with a key below "case". What depends on zones is left open. */
 whorl_status wh_case_read(whorl_context *ctx, const char *path, const char *const *settings,
                           int setting_count, wh_case **out);

@@ -9,8 +9,9 @@ static double determinant(const double a[3], const double b[3], const double c[3
   return sum;
 }
 
-/* How many node spacings the boundary's velocity crosses in unit time, summed over r, s and t. */
-static double node_rate(const wh_boundary *boundary, double time, int nq, const double *xyz, int node) {
+/* How many node spacings the velocity crosses in unit time, summed over r, s and t. */
+static double node_rate(const wh_formula *const velocity[3], double time, int nq, const double *xyz,
+                        int node) {
   const int nodes = nq * nq * nq;
   const double position[3] = {xyz[node], xyz[nodes + node], xyz[2 * nodes + node]};
   double u[3], d[3][3];
@@ -19,7 +20,7 @@ static double node_rate(const wh_boundary *boundary, double time, int nq, const 
     for (int i = 0; i < 3; i++)
       d[axis][i] =
           (xyz[i * nodes + node + ahead * stride] - xyz[i * nodes + node - back * stride]) / (ahead + back);
-    u[axis] = wh_formula_value(boundary->velocity[axis], position, time);
+    u[axis] = velocity[axis] ? wh_formula_value(velocity[axis], position, time) : 0;
   }
   return (fabs(determinant(u, d[1], d[2])) + fabs(determinant(d[0], u, d[2])) +
           fabs(determinant(d[0], d[1], u))) /
@@ -34,7 +35,30 @@ static double face_rate(const wh_case *c, const wh_mesh *mesh, int32_t element, 
   wh_mesh_nodes(mesh, element, nq, xyz);
   for (int node = 0; node < nq * nq * nq; node++)
     if (node / stride[face / 2] % nq == face % 2 * (nq - 1))
-      rate = fmax(rate, node_rate(&c->flow.boundary[zone], c->clock.start, nq, xyz, node));
+      rate = fmax(rate, node_rate(c->flow.boundary[zone].velocity, c->clock.start, nq, xyz, node));
+  return rate;
+}
+
+static double element_rate(const wh_case *c, const wh_mesh *mesh, int32_t element, bool all_nodes) {
+  const int nq = c->flow.order + 1, n = all_nodes ? nq : 3;
+  double xyz[3 * WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ], rate = 0;
+  wh_mesh_nodes(mesh, element, nq, xyz);
+  for (int p = 0; p < n * n * n; p++) {
+    int node = 0;
+    for (int stride = n * n; stride > 0; stride /= n) node = nq * node + p / stride % n * (nq - 1) / (n - 1);
+    const double here = node_rate(c->flow.initial, c->clock.start, nq, xyz, node);
+    rate = isnan(here) ? INFINITY : fmax(rate, here);
+  }
+  return rate;
+}
+
+double wh_initial_cfl_rate(const wh_case *c, const wh_mesh *mesh) {
+  const bool all_nodes = (double)mesh->entities[3] * pow(c->flow.order + 1, 3) < 1e6;
+  double rate = 0;
+  if (!c->flow.initial[0] && !c->flow.initial[1] && !c->flow.initial[2]) return 0;
+#pragma omp parallel for schedule(static, 64) reduction(max : rate)
+  for (int32_t e = 0; e < mesh->count; e++) rate = fmax(rate, element_rate(c, mesh, e, all_nodes));
+  MPI_Allreduce(MPI_IN_PLACE, &rate, 1, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
   return rate;
 }
 

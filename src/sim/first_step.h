@@ -8,4 +8,8 @@
  * is zero if nothing tells how fast the fluid will move. */
 double wh_first_cfl_rate(const wh_case *c, const wh_mesh *mesh, double initial_rate);
 
+/* Collective. The CFL rate of the initial formulas, without a flow. In a large mesh it is taken at 27 nodes
+ * of each element, among them the corners, where nodes are closest. */
+double wh_initial_cfl_rate(const wh_case *c, const wh_mesh *mesh);
+
 #endif

@@ -171,3 +171,9 @@ bool wh_text_is(json_object *object, const char *key, const char *text) {
   const char *found = wh_text(object, key);
   return found && strcmp(found, text) == 0;
 }
+
+char *wh_json_text(json_object *value) {
+  const char *text = json_object_to_json_string_ext(value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+                                                               JSON_C_TO_STRING_NOSLASHESCAPE);
+  return text ? strdup(text) : NULL;
+}

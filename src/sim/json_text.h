@@ -9,6 +9,9 @@
  * byte-order mark and Fortran's ways to write numbers. A message begins with the line. Needs the C locale. */
 whorl_status wh_json_parse(whorl_context *ctx, const char *text, size_t length, json_object **out);
 
+/* Indented, and for the caller to free(); NULL if there is no memory. */
+char *wh_json_text(json_object *value);
+
 /* Applies "path.to[2].key=value" below `root`. The value is JSON, or else a string. */
 whorl_status wh_json_set(whorl_context *ctx, json_object *root, const char *setting);
 

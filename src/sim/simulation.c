@@ -4,7 +4,9 @@
 #include "base/sized.h"
 #include "device/profile.h"
 #include "io/mesh_file.h"
+#include "sem/survey.h"
 #include "sim/first_step.h"
+#include "sim/inflow.h"
 #include "sim/run.h"
 #include <math.h>
 #include <stdlib.h>
@@ -29,7 +31,10 @@ static whorl_status read_input(whorl_simulation *sim, const char *path,
   WH_CHECK(wh_agree(sim->ctx, c->pool.status));
   const whorl_status st = wh_mesh_load(sim->ctx, &c->mesh, &sim->mesh);
   WH_CHECK(c->mesh.path ? st : wh_case_agree(c, st)); /* a mesh file's faults name that file */
+  wh_survey survey;
+  WH_CHECK(wh_survey_mesh(sim->mesh, c->mesh.path ? c->mesh.path : c->path, c->flow.order + 1, &survey));
   WH_CHECK(wh_case_bind_zones(c, sim->mesh));
+  wh_check_inflow(c, sim->mesh);
   return refuse_warnings(sim);
 }
 
@@ -102,11 +107,7 @@ static whorl_status set_up(whorl_simulation *sim, const char *path, const whorl_
 static whorl_status read_options(whorl_context *ctx, const char *case_file,
                                  const whorl_simulation_options *given, whorl_simulation_options *options) {
   WH_CHECK(wh_read_sized(ctx, "whorl_simulation_options", given, options, sizeof *options));
-  if (!case_file) return wh_fail(ctx, WHORL_ERR_ARGUMENT, "the name of the case file is NULL");
-  for (int32_t i = 0; i < options->setting_count; i++)
-    if (!options->settings || !options->settings[i])
-      return wh_fail(ctx, WHORL_ERR_ARGUMENT, "setting %d is NULL", i);
-  return WHORL_OK;
+  return wh_check_case_arguments(ctx, case_file, options->settings, options->setting_count);
 }
 
 whorl_status whorl_simulation_create(whorl_context *ctx, const char *case_file,

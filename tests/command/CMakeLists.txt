@@ -13,6 +13,8 @@ function(whorl_add_command_test name)
 endfunction()
 
 whorl_add_command_test(usage cpu)
+whorl_add_command_test(check cpu)
+whorl_add_command_test(schema cpu)
 whorl_add_command_test(run cpu cuda)
 whorl_add_command_test(output cpu cuda)
 whorl_add_command_test(vtkhdf cpu cuda)

@@ -1,0 +1,198 @@
+/* Checks a case or a mesh, and gathers the report. */
+#include <whorl/check.h>
+
+#include "base/c_locale.h"
+#include "base/sized.h"
+#include "io/mesh_file.h"
+#include "sim/first_step.h"
+#include "sim/footprint.h"
+#include "sim/inflow.h"
+#include <stdio.h>
+
+enum { DEFAULT_ORDER = 7 };
+
+typedef struct {
+  whorl_context *ctx;
+  wh_pool pool;
+  whorl_check_options options;
+  wh_case *c;
+  wh_mesh *mesh;
+  wh_survey survey;
+  json_object *report;
+} checker;
+
+static void put_count(json_object *object, const char *key, int64_t value) {
+  json_object_object_add(object, key, json_object_new_int64(value));
+}
+
+static void put_number(json_object *object, const char *key, double value) {
+  json_object_object_add(object, key, json_object_new_double(value));
+}
+
+static json_object *put_list(json_object *object, const char *key) {
+  json_object *list = json_object_new_array();
+  json_object_object_add(object, key, list);
+  return list;
+}
+
+static void put_point(json_object *object, const char *key, const double *first, int stride) {
+  json_object *list = put_list(object, key);
+  for (int d = 0; d < 3; d++) json_object_array_add(list, json_object_new_double(first[d * stride]));
+}
+
+static void report_zones(checker *k) {
+  json_object *list = put_list(k->report, "zones");
+  for (int32_t z = 0; z < k->mesh->zone_count; z++) {
+    const wh_zone *zone = &k->mesh->zone[z];
+    char label[16];
+    snprintf(label, sizeof label, "%d", zone->label);
+    json_object *entry = json_object_new_object();
+    put_count(entry, "label", zone->label);
+    json_object_object_add(entry, "name", json_object_new_string(*zone->name ? zone->name : label));
+    put_count(entry, "faces", zone->faces);
+    put_number(entry, "area", k->survey.area[z]);
+    json_object_array_add(list, entry);
+  }
+}
+
+static void report_quality(checker *k) {
+  const wh_survey *s = &k->survey;
+  put_number(k->report, "shortest_edge", s->shortest_edge);
+  put_number(k->report, "min_scaled_jacobian", s->worst->scaled_jacobian);
+  json_object *list = put_list(k->report, "worst_elements");
+  for (const wh_quality *q = s->worst; q < s->worst + s->worst_count; q++) {
+    json_object *entry = json_object_new_object();
+    put_count(entry, "element", q->element + 1);
+    put_number(entry, "scaled_jacobian", q->scaled_jacobian);
+    put_number(entry, "aspect_ratio", q->aspect_ratio);
+    put_point(entry, "position", q->position, 1);
+    json_object_array_add(list, entry);
+  }
+}
+
+static whorl_status check_mesh(checker *k, const char *name, int order) {
+  WH_CHECK(wh_survey_mesh(k->mesh, name, order + 1, &k->survey));
+  const int64_t *entities = k->mesh->entities, inner = order - 1;
+  json_object *report = k->report = json_object_new_object();
+  put_count(report, "dimension", k->mesh->dimension);
+  put_count(report, "elements", entities[3]);
+  put_count(report, "affine_elements", k->survey.in_class[WH_AFFINE]);
+  put_count(report, "trilinear_elements", k->survey.in_class[WH_TRILINEAR]);
+  put_count(report, "curved_elements", k->survey.in_class[WH_CURVED]);
+  put_count(report, "vertices", entities[0]);
+  put_count(report, "periodic_pairs", k->mesh->periodic_pairs);
+  put_count(report, "order", order);
+  put_count(report, "nodes",
+            entities[0] + inner * (entities[1] + inner * (entities[2] + inner * entities[3])));
+  put_number(report, "volume", k->survey.volume);
+  put_point(report, "from", &k->survey.bounds[0][0], 2);
+  put_point(report, "to", &k->survey.bounds[0][1], 2);
+  report_quality(k);
+  report_zones(k);
+  return WHORL_OK;
+}
+
+static whorl_status check_bare_mesh(checker *k, const char *path) {
+  const int order = k->options.order ? k->options.order : DEFAULT_ORDER;
+  if (k->options.setting_count > 0)
+    return wh_fail(k->ctx, WHORL_ERR_ARGUMENT, "%s is a mesh, but settings change a case", path);
+  if (order < 1 || order >= WH_MAX_NQ)
+    return wh_fail(k->ctx, WHORL_ERR_ARGUMENT, "the order must be from 1 to %d, not %d", WH_MAX_NQ - 1,
+                   order);
+  WH_CHECK(wh_mesh_load(k->ctx, &(wh_mesh_source){.path = path}, &k->mesh));
+  return check_mesh(k, path, order);
+}
+
+/* Also after a failure, so that the report shows all zones that have no condition. */
+static void report_conditions(checker *k) {
+  json_object *list = wh_member(wh_member(k->c->checked.root, "fluid"), "boundary_conditions");
+  for (int32_t z = 0; z < k->mesh->zone_count; z++) {
+    json_object *type = NULL;
+    for (int i = 0; i < wh_length(list); i++) {
+      json_object *ids = wh_member(wh_item(list, i), "zone_indices");
+      for (int j = 0; j < wh_length(ids); j++)
+        if (wh_zone_is(&k->mesh->zone[z], json_object_get_string(wh_item(ids, j))))
+          type = wh_member(wh_item(list, i), "type");
+    }
+    json_object_object_add(wh_item(wh_member(k->report, "zones"), z), "condition", json_object_get(type));
+  }
+}
+
+static whorl_status check_start(checker *k) {
+  const wh_case *c = k->c;
+  const double rate = wh_initial_cfl_rate(c, k->mesh), inflow = wh_check_inflow(c, k->mesh);
+  if (!isfinite(rate + inflow))
+    return WH_CASE_FAULT(c, "%s: case.fluid.%s: the velocity is not finite everywhere", c->path,
+                         isfinite(rate) ? "boundary_conditions" : "initial_condition");
+  put_number(k->report, "net_inflow", inflow);
+  json_object *start = wh_member(wh_member(c->checked.root, "fluid"), "initial_condition");
+  if (wh_text_is(start, "type", "field") || wh_member(c->checked.root, "restart_file")) return WHORL_OK;
+  const double driven_rate = wh_first_cfl_rate(c, k->mesh, rate);
+  wh_clock clock = {.time = c->clock.start};
+  wh_clock_tick(&clock, &c->clock, driven_rate);
+  put_number(k->report, "first_timestep", clock.dt);
+  put_number(k->report, "first_cfl", fmax(rate, driven_rate) * clock.dt);
+  return WHORL_OK;
+}
+
+static whorl_status add_order_to_settings(checker *k) {
+  enum { ROOM = 48 };
+  whorl_check_options *options = &k->options;
+  const char **settings = wh_pool_host(&k->pool, options->setting_count + 1, sizeof *settings, "settings");
+  char *order = wh_pool_host(&k->pool, ROOM, 1, "settings");
+  WH_CHECK(wh_agree(k->ctx, k->pool.status));
+  snprintf(order, ROOM, "numerics.polynomial_order=%d", options->order);
+  for (int32_t i = 0; i < options->setting_count; i++) settings[i] = options->settings[i];
+  settings[options->setting_count++] = order;
+  options->settings = settings;
+  return WHORL_OK;
+}
+
+static whorl_status check_case(checker *k, const char *path) {
+  if (k->options.order) WH_CHECK(add_order_to_settings(k));
+  WH_CHECK(wh_case_read(k->ctx, path, k->options.settings, k->options.setting_count, &k->c));
+  wh_case *c = k->c;
+  const whorl_status st = wh_mesh_load(k->ctx, &c->mesh, &k->mesh);
+  WH_CHECK(c->mesh.path ? st : wh_case_agree(c, st));
+  WH_CHECK(check_mesh(k, c->mesh.path ? c->mesh.path : c->path, c->flow.order));
+  report_conditions(k);
+  WH_CHECK(wh_case_bind_zones(c, k->mesh));
+  WH_CHECK(check_start(k));
+  double bytes;
+  WH_CHECK(wh_find_footprint(c, &k->options, k->mesh, &k->survey, &bytes));
+  put_count(k->report, "ranks", k->ctx->ranks);
+  put_count(k->report, "memory_bytes", (int64_t)bytes);
+  return WHORL_OK;
+}
+
+static whorl_status read_options(checker *k, const char *path, const whorl_check_options *given) {
+  WH_CHECK(wh_read_sized(k->ctx, "whorl_check_options", given, &k->options, sizeof k->options));
+  if (k->options.setting_count < 0) k->options.setting_count = 0;
+  return wh_check_case_arguments(k->ctx, path, k->options.settings, k->options.setting_count);
+}
+
+static whorl_status write_report(const checker *k, char **report) {
+  *report = wh_json_text(k->report);
+  return wh_agree(k->ctx, *report ? WHORL_OK : wh_fail(k->ctx, WHORL_ERR_MEMORY, "no memory for the report"));
+}
+
+whorl_status whorl_check(whorl_context *ctx, const char *path, const whorl_check_options *options,
+                         char **report) {
+  *report = NULL;
+  checker k = {.ctx = ctx, .pool = {.ctx = ctx}};
+  WH_CHECK(wh_agree(ctx, read_options(&k, path, options)));
+  const int earlier_warnings = ctx->warnings;
+  locale_t previous = wh_enter_c_locale();
+  whorl_status st = wh_is_mesh_file(path) ? check_bare_mesh(&k, path) : check_case(&k, path);
+  if (st == WHORL_OK)
+    st = wh_agree(ctx, k.options.strict && ctx->warnings > earlier_warnings
+                           ? wh_fail(ctx, WHORL_ERR_INPUT, "%s: warnings are errors, as --strict asks", path)
+                           : WHORL_OK);
+  if (k.report && write_report(&k, report) != WHORL_OK) st = WHORL_ERR_MEMORY;
+  json_object_put(k.report);
+  wh_mesh_destroy(k.mesh);
+  wh_case_destroy(k.c);
+  wh_pool_free(&k.pool);
+  wh_leave_c_locale(previous);
+  return st;
+}

@@ -1,0 +1,198 @@
+/* Sets the case up, with the code that a run uses, on a few small models of its mesh, and counts what that
+ * allocates. Memory is linear in the elements and the boundary faces, so three models tell it for any size.
+ *
+ * A model is a box with the mesh's bounds and zones, and this rank's shares of element classes. A mesh no
+ * larger than the models serves as its own. */
+#include "sim/footprint.h"
+
+#include "io/mesh_file.h"
+#include "mesh/geometry.h"
+#include "sim/outputs.h"
+#include "solve/direct_grid.h"
+#include <string.h>
+
+typedef struct {
+  const wh_case *c;
+  const whorl_check_options *options;
+  const wh_mesh *mesh;
+  const wh_survey *survey;
+  bool is_grid;                      /* so that the direct solver applies */
+  bool on_side[6][WH_MAX_ZONES + 1]; /* whether the zone has a face that looks that way */
+  bool bounded[3];                   /* whether any has, along this axis */
+} original;
+
+typedef struct {
+  double elements, faces, bytes;
+} sample;
+
+static sample count_parts(const wh_mesh *mesh) {
+  sample s = {.elements = mesh->count};
+  for (int32_t f = 0; f < 6 * mesh->count; f++) s.faces += mesh->element[f / 6].zone[f % 6] != WH_NO_ZONE;
+  return s;
+}
+
+static int side_of(const wh_element *element, int face) {
+  double centre[3], on_face[3];
+  wh_part_centre(element, WH_INTERIOR, centre);
+  wh_part_centre(element, wh_face_part(face), on_face);
+  int axis = 0;
+  for (int d = 1; d < 3; d++)
+    if (fabs(on_face[d] - centre[d]) > fabs(on_face[axis] - centre[axis])) axis = d;
+  return 2 * axis + (on_face[axis] > centre[axis]);
+}
+
+static void find_sides(original *o) {
+  const wh_mesh *mesh = o->mesh;
+  for (int32_t f = 0; f < 6 * mesh->count; f++) {
+    const int32_t zone = mesh->element[f / 6].zone[f % 6];
+    if (zone != WH_NO_ZONE) o->on_side[side_of(&mesh->element[f / 6], f % 6)][zone] = true;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, o->on_side, sizeof o->on_side, MPI_BYTE, MPI_BOR, mesh->ctx->comm);
+  for (int side = 0; side < 6; side++)
+    o->bounded[side / 2] |= !!memchr(o->on_side[side], true, mesh->zone_count);
+}
+
+static whorl_status look_for_grid(original *o) {
+  wh_pool pool = {.ctx = o->mesh->ctx};
+  wh_numbering numbering;
+  wh_grid grid = {0};
+  if (pool.ctx->ranks > 1) return WHORL_OK;
+  whorl_status st = wh_number_nodes(o->mesh, 3, &pool, &numbering);
+  if (st == WHORL_OK) st = wh_find_grid(o->mesh, &numbering, &pool, &grid);
+  o->is_grid = grid.node != NULL;
+  wh_pool_free(&pool);
+  return st;
+}
+
+/* The faces of a side take its zones in turn. A side with none takes any. */
+static whorl_status copy_zones(const original *o, wh_mesh *model) {
+  model->zone_count = o->mesh->zone_count;
+  model->zone = wh_pool_allocate(&model->pool, WH_POOL_HOST, model->zone_count, sizeof *model->zone,
+                                 o->mesh->zone, "zones", __FILE__, __LINE__);
+  WH_CHECK(model->pool.status);
+  for (int32_t z = 0; z < model->zone_count; z++) model->zone[z].faces = 0;
+  int32_t last[6] = {0};
+  for (int32_t f = 0; f < 6 * model->count; f++) {
+    int32_t *zone = &model->element[f / 6].zone[f % 6], *turn = &last[f % 6];
+    if (*zone == WH_NO_ZONE) continue;
+    for (int32_t tried = 0; tried < model->zone_count; tried++) {
+      *turn = (*turn + 1) % model->zone_count;
+      if (o->on_side[f % 6][*turn]) break;
+    }
+    model->zone[ *zone = *turn].faces++;
+  }
+  return WHORL_OK;
+}
+
+/* An element may be given a more general class than it needs. */
+static void copy_classes(const original *o, wh_mesh *model) {
+  int32_t in_class[3] = {0};
+  for (int32_t e = 0; e < o->mesh->count; e++) in_class[o->mesh->element[e].shape]++;
+  for (int32_t e = 0; e < model->count; e++) {
+    wh_element *element = &model->element[e];
+    const double place = (e + 0.5) / model->count * o->mesh->count;
+    element->shape = place < in_class[WH_CURVED]                            ? WH_CURVED
+                     : place < in_class[WH_CURVED] + in_class[WH_TRILINEAR] ? WH_TRILINEAR
+                                                                            : WH_AFFINE;
+  }
+}
+
+static whorl_status make_model(const original *o, whorl_context *ctx, const int32_t *elements,
+                               wh_mesh **out) {
+  wh_mesh_source source = {0};
+  for (int d = 0; d < 3; d++) {
+    source.box.from[d] = o->survey->bounds[d][0];
+    source.box.to[d] = o->survey->bounds[d][1];
+    source.box.elements[d] = elements[d];
+    source.box.periodic[d] = !o->bounded[d];
+  }
+  WH_CHECK(wh_mesh_load(ctx, &source, out));
+  (*out)->dimension = o->mesh->dimension;
+  copy_classes(o, *out);
+  return copy_zones(o, *out);
+}
+
+/* On a model with so many elements along each axis, or on the mesh itself if that is NULL. */
+static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t *elements, sample *s) {
+  wh_case *c = NULL;
+  wh_mesh *mesh = NULL;
+  wh_flow *flow = NULL;
+  wh_outputs outputs = {0};
+  wh_folder folder = {.path = ""};
+  size_t peak;
+  whorl_status st;
+  WH_TRY(wh_case_read(ctx, o->c->path, o->options->settings, o->options->setting_count, &c));
+  WH_TRY(elements ? make_model(o, ctx, elements, &mesh) : wh_mesh_load(ctx, &c->mesh, &mesh));
+  if (elements && !o->is_grid) c->flow.pressure_solver.iterative = c->flow.velocity_solver.iterative = true;
+  WH_TRY(wh_case_bind_zones(c, mesh));
+  WH_TRY(wh_case_agree(c, wh_flow_create(mesh, &c->flow, &flow)));
+  folder.c = c;
+  WH_TRY(wh_outputs_create(c, &folder, mesh, flow, &outputs));
+  for (wh_flow_field field = 0; field < wh_flow_field_count(flow); field++) {
+    const double *values; /* some get their room when they are first written */
+    WH_TRY(wh_flow_values(flow, field, &values));
+  }
+  WH_TRY(whorl_memory_used(ctx, WHORL_MEMORY_DEVICE, NULL, &peak));
+  *s = count_parts(mesh);
+  s->bytes = (double)peak;
+done:
+  wh_outputs_close(&outputs);
+  wh_flow_destroy(flow);
+  wh_case_destroy(c);
+  wh_mesh_destroy(mesh);
+  return st;
+}
+
+/* Each sample has a context of its own, which logs nothing and counts from zero. */
+static whorl_status take_sample(const original *o, const int32_t *elements, sample *s) {
+  const whorl_context_options options = {.size = sizeof options, .backend = WHORL_BACKEND_CPU};
+  whorl_context *ctx;
+  whorl_status st = whorl_context_create(MPI_COMM_SELF, &options, &ctx);
+  if (st != WHORL_OK) return wh_fail(o->c->ctx, st, "cannot make a context in which to count memory");
+  st = set_up(o, ctx, elements, s);
+  if (st != WHORL_OK) wh_set_error(o->c->ctx, "%s", whorl_last_error(ctx));
+  whorl_context_destroy(ctx);
+  return st;
+}
+
+/* The models are a cube, a cube half as wide, and a slab with the first one's elements but more faces. */
+static whorl_status extrapolate(const original *o, int32_t width, double *bytes) {
+  const int dimension = o->mesh->dimension, thin = o->bounded[0] ? 0 : o->bounded[1] ? 1 : 2;
+  int32_t elements[3][3] = {{1, 1, 1}, {1, 1, 1}, {1, 1, 1}};
+  for (int d = 0; d < dimension; d++) {
+    elements[0][d] = width;
+    elements[1][d] = width / 2;
+    elements[2][d] = d == thin ? width / 4 : width * 4 / (dimension - 1);
+  }
+  sample cube, small, slab;
+  WH_CHECK(take_sample(o, elements[0], &cube));
+  WH_CHECK(take_sample(o, elements[1], &small));
+  double per_face = 0;
+  if (o->bounded[thin]) {
+    WH_CHECK(take_sample(o, elements[2], &slab));
+    per_face = (slab.bytes - cube.bytes) / (slab.faces - cube.faces);
+  }
+  const double per_element =
+      (cube.bytes - small.bytes - per_face * (cube.faces - small.faces)) / (cube.elements - small.elements);
+  const sample own = count_parts(o->mesh);
+  *bytes = cube.bytes + per_element * (own.elements - cube.elements) + per_face * (own.faces - cube.faces);
+  return WHORL_OK;
+}
+
+whorl_status wh_find_footprint(const wh_case *c, const whorl_check_options *options, const wh_mesh *mesh,
+                               const wh_survey *survey, double *bytes) {
+  original o = {.c = c, .options = options, .mesh = mesh, .survey = survey};
+  const bool low_order = c->flow.order < 5; /* then models are cheap, and must outweigh the fixed costs */
+  const int32_t width = mesh->dimension == 3 ? (low_order ? 12 : 8) : (low_order ? 40 : 24);
+  if (c->ctx->ranks == 1 && mesh->count <= 2 * pow(width, mesh->dimension)) {
+    sample whole = {0};
+    const whorl_status st = take_sample(&o, NULL, &whole);
+    *bytes = whole.bytes;
+    return st;
+  }
+  find_sides(&o);
+  WH_CHECK(look_for_grid(&o));
+  WH_CHECK(wh_agree(c->ctx, extrapolate(&o, width, bytes)));
+  MPI_Allreduce(MPI_IN_PLACE, bytes, 1, MPI_DOUBLE, MPI_MAX, c->ctx->comm);
+  return WHORL_OK;
+}

@@ -1,0 +1,84 @@
+/* The memory that whorl_check foretells, against the peak of a run with all its outputs. Each mesh is too
+ * large to serve as its own model. */
+#include "scratch.h"
+
+#include "sim/json_text.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char box[] =
+    "{\"case\": {\"time\": {\"end_time\": 1e-3, \"timestep\": 1e-3}, \"numerics\": {\"polynomial_order\": 5},"
+    "\"mesh\": {\"box\": {\"x\": [0, 3], \"y\": [0, 1], \"z\": [0, 1], \"elements\": [24, 8, 6],"
+    "\"periodic\": [true, false, true]}}, \"fluid\": {\"mu\": 0.01,"
+    "\"boundary_conditions\": [{\"type\": \"no_slip\", \"zone_indices\": [3, 4]}],"
+    "\"initial_condition\": {\"type\": \"expression\", \"value\": [\"y*(1-y)\", 0, 0]}}}}";
+
+static double foretold(whorl_context *ctx, const char *const *settings, int count) {
+  const whorl_check_options options = {.size = sizeof options, .settings = settings, .setting_count = count};
+  char *text;
+  REQUIRE_OK(ctx, whorl_check(ctx, "case.json", &options, &text));
+  json_object *report = json_tokener_parse(text);
+  const double bytes = wh_number(report, "memory_bytes");
+  json_object_put(report);
+  free(text);
+  return bytes;
+}
+
+/* In a new context, whose peak is the run's alone. */
+static double measured(whorl_backend backend, const char *const *settings, int count) {
+  const whorl_simulation_options options = {
+      .size = sizeof options, .settings = settings, .setting_count = count, .fresh = 1};
+  const whorl_context_options device = {.size = sizeof device, .backend = backend};
+  whorl_context *ctx;
+  whorl_simulation *simulation;
+  size_t peak;
+  REQUIRE(whorl_context_create(MPI_COMM_WORLD, &device, &ctx) == WHORL_OK);
+  REQUIRE_OK(ctx, whorl_simulation_create(ctx, "case.json", &options, &simulation));
+  while (!whorl_simulation_progress(simulation)->finished) REQUIRE_OK(ctx, whorl_simulation_step(simulation));
+  REQUIRE_OK(ctx, whorl_memory_used(ctx, WHORL_MEMORY_DEVICE, NULL, &peak));
+  whorl_simulation_destroy(simulation);
+  whorl_context_destroy(ctx);
+  double bytes = (double)peak;
+  MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return bytes;
+}
+
+static void compare(whorl_context *ctx, const char *const *settings) {
+  int count = 0;
+  while (settings[count]) count++;
+  scratch_write(ctx, "case.json", box);
+  const double bytes = measured(ctx->backend, settings, count),
+               ratio = foretold(ctx, settings, count) / bytes;
+  if (ctx->rank == 0) printf("%.1f MiB; foretold %+.1f%%\n", bytes / (1 << 20), 100 * (ratio - 1));
+  REQUIRE_NEAR(ratio, 1, 0.1);
+}
+#define COMPARE(state, ...) compare(*(state), (const char *[]){__VA_ARGS__, NULL})
+
+static void channel_with_a_flow_rate_and_statistics(void **state) {
+  COMPARE(
+      state, "fluid.flow_rate_force={\"direction\": 1, \"value\": 1, \"use_averaged_flow\": true}",
+      "simulation_components=[{\"type\": \"statistics\", \"avg_direction\": \"xz\"}, {\"type\": \"lambda2\"},"
+      "{\"type\": \"fluid_stats\", \"set_of_stats\": \"basic\"}]");
+}
+
+static void partly_curved_duct_with_substeps(void **state) {
+  COMPARE(state, "mesh.box.periodic=[false, false, false]", "numerics.oifs=true", "mesh.map_nodes=true",
+          "mesh.map=[\"x\", \"y + if(x < 1, 0.1*sin(pi*x)^2, 0)\", \"z*(1 + if(x > 2, 0.1*(x - 2), 0))\"]",
+          "fluid.boundary_conditions=[{\"type\": \"no_slip\", \"zone_indices\": [3, 4, 5, 6]},"
+          "{\"type\": \"velocity_value\", \"zone_indices\": [1], \"value\": [1, 0, 0]},"
+          "{\"type\": \"outflow+dong\", \"zone_indices\": [2]}]");
+}
+
+static void thin_layer_at_a_low_order(void **state) {
+  COMPARE(state, "numerics.polynomial_order=3", "mesh.box.elements=[80, 50, 1]",
+          "fluid.pressure_solver.type=iterative");
+}
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {
+      SCRATCH_TEST(channel_with_a_flow_rate_and_statistics),
+      SCRATCH_TEST(partly_curved_duct_with_substeps),
+      SCRATCH_TEST(thin_layer_at_a_low_order),
+  };
+  return TEST_RUN(argc, argv, tests);
+}
