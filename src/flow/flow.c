@@ -69,6 +69,8 @@ whorl_status wh_flow_create(const wh_mesh *mesh, const wh_flow_settings *setting
   WH_TRY(wh_space_create(mesh, settings->order + 1, WH_FULL_SPACE, &flow->space));
   WH_TRY(allocate_state(flow));
   WH_TRY(set_initial_velocity(flow, settings));
+  for (int c = 0; c < 3 && settings->start_velocity[c]; c++)
+    WH_TRY(wh_flow_place(flow, c, settings->start_velocity[c]));
   WH_TRY(wh_boundaries_create(&flow->pool, flow->space, settings->boundary, flow->u[0], &flow->boundaries));
   if (!settings->pressure_solver.iterative || !settings->velocity_solver.iterative)
     WH_TRY(wh_box_detect(mesh, &flow->space->numbering, &flow->box));

@@ -31,8 +31,9 @@ typedef struct {
   double substep_cfl;     /* the target CFL number of sub-stepped advection, or 0 for extrapolation */
   double viscosity;       /* kinematic; the density is 1 */
   double start_time;
-  const wh_formula *initial[3]; /* NULL means zero */
-  const wh_boundary *boundary;  /* one for each zone of the mesh */
+  const wh_formula *initial[3];    /* NULL means zero */
+  const double *start_velocity[3]; /* if set, for wh_flow_place, in place of the formulas */
+  const wh_boundary *boundary;     /* one for each zone of the mesh */
   struct {
     int32_t modes; /* 0 for no filter */
     double weight, start_time, end_time;
@@ -92,6 +93,10 @@ whorl_status wh_flow_values(wh_flow *flow, wh_flow_field field, const double **v
 
 /* Copies a field to the host, as [element][k][j][i] over this rank's elements. */
 whorl_status wh_flow_read(wh_flow *flow, wh_flow_field field, double *values);
+
+/* Replaces a field by values like those that wh_flow_read gives, and leaves its earlier levels alone. */
+whorl_status wh_flow_place(wh_flow *flow, wh_flow_field field, const double *values);
+void wh_flow_set_time(wh_flow *flow, double time);
 
 /* What the fluid exerts on a zone: the integrals of p n and -2 mu S n, with n out of the fluid. */
 typedef struct {

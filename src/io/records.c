@@ -8,7 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static whorl_status open_stream(wh_records *file, const char *path) {
+whorl_status wh_records_open_alone(whorl_context *ctx, const char *path, wh_records *file) {
+  *file = (wh_records){.ctx = ctx};
   struct stat facts;
   const bool exists = stat(path, &facts) == 0;
   if (exists && !S_ISREG(facts.st_mode))
@@ -20,15 +21,14 @@ static whorl_status open_stream(wh_records *file, const char *path) {
 }
 
 whorl_status wh_records_open(whorl_context *ctx, const char *path, wh_records *file) {
-  *file = (wh_records){.ctx = ctx};
-  return wh_agree(ctx, open_stream(file, path));
+  return wh_agree(ctx, wh_records_open_alone(ctx, path, file));
 }
 
 void wh_records_close(wh_records *file) {
   if (file->stream) fclose(file->stream);
 }
 
-static void seek(wh_records *file, int64_t offset) {
+void wh_records_seek(wh_records *file, int64_t offset) {
   if (fseeko(file->stream, offset, SEEK_SET) != 0)
     file->status =
         wh_fail(file->ctx, WHORL_ERR_INPUT, "cannot reach byte %" PRId64 ": %s", offset, strerror(errno));
@@ -50,7 +50,7 @@ whorl_status wh_records_header(wh_records *file, int bytes, const char *what) {
     file->status =
         wh_fail(file->ctx, WHORL_ERR_INPUT,
                 "the file is cut off: it ends at byte %" PRId64 ", without a whole %s", file->size, what);
-  seek(file, file->end);
+  wh_records_seek(file, file->end);
   wh_records_next(file);
   file->end += bytes;
   return wh_agree(file->ctx, file->status);
@@ -72,7 +72,7 @@ static whorl_status enter_section(wh_records *file, double total) {
                    file->what, ctx->ranks);
   file->number = wh_slice_start((int64_t)total, ctx->ranks, ctx->rank);
   file->count = (int32_t)(wh_slice_start((int64_t)total, ctx->ranks, ctx->rank + 1) - file->number);
-  seek(file, file->end + file->number * file->record_size);
+  wh_records_seek(file, file->end + file->number * file->record_size);
   file->end += (int64_t)total * file->record_size;
   return file->status;
 }

@@ -27,6 +27,10 @@ typedef struct {
 whorl_status wh_records_open(whorl_context *ctx, const char *path, wh_records *file);
 void wh_records_close(wh_records *file);
 
+/* Local, for a reader that finds its own way and sets `what` and `record_size` itself. */
+whorl_status wh_records_open_alone(whorl_context *ctx, const char *path, wh_records *file);
+void wh_records_seek(wh_records *file, int64_t offset);
+
 /* Collective. Makes the next `bytes` the current record on every rank. */
 whorl_status wh_records_header(wh_records *file, int bytes, const char *what);
 

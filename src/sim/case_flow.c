@@ -120,7 +120,8 @@ whorl_status wh_case_read_flow(wh_case *c) {
   c->strict_convergence = wh_flag(fluid, "strict_convergence");
   c->allow_stabilization = wh_flag(fluid, "allow_stabilization");
   WH_CHECK(read_numerics(c, wh_member(c->checked.root, "numerics")));
-  if (start) WH_CHECK(read_velocity(c, start, "initial_condition", c->flow.initial));
+  if (start && !wh_text_is(start, "type", "field"))
+    WH_CHECK(read_velocity(c, start, "initial_condition", c->flow.initial));
   WH_CHECK(read_conditions(c, wh_member(fluid, "boundary_conditions")));
   return read_filter(c, wh_member(fluid, "source_terms"));
 }

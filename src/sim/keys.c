@@ -69,11 +69,18 @@ static const wh_key blasius[] = {
     {"approximation", WH_TEXT, .required = true, .choices = "linear, quadratic, cubic, quartic, sin, tanh"},
     {0}};
 
+static const wh_key start_file[] = {{"file_name", WH_TEXT, .required = true},
+                                    {"interpolate", WH_FLAG, .preset = "false"},
+                                    {"mesh_file_name", WH_TEXT, .preset = "\"none\""},
+                                    {"tolerance", WH_NUMBER, .preset = "1e-6", FROM(0)},
+                                    {"interpolation", .role = WH_IGNORED},
+                                    {0}};
+
 static const wh_key starts[] = {{"uniform", .keys = constant_velocity},
                                 {"expression", .keys = formula_velocity},
                                 {"blasius", .keys = blasius},
                                 {"point_zone", .role = WH_LACKED},
-                                {"field", .role = WH_LACKED},
+                                {"field", .keys = start_file},
                                 {"user", .role = WH_LACKED},
                                 {0}};
 
@@ -282,13 +289,13 @@ static const wh_key case_keys[] = {
     {"output_layout", .role = WH_IGNORED},
     {"load_balancing", .role = WH_IGNORED},
     {"no_defaults", .role = WH_IGNORED},
-    {"restart_mesh_file", .role = WH_IGNORED},
-    {"mesh2mesh_tolerance", .role = WH_IGNORED},
+    {"restart_mesh_file", WH_TEXT},
+    {"mesh2mesh_tolerance", WH_NUMBER, .preset = "1e-6", FROM(0)},
     {"point_zones", .role = WH_IGNORED}, /* all that could use them is lacked */
     {"output_partitions", .role = WH_LACKED_OUTPUT},
     {"runtime_statistics", .role = WH_LACKED_OUTPUT},
     {"job_timelimit", WH_TEXT, .role = WH_STEERS, .preset = "\"00:00:00\""},
-    {"restart_file", .role = WH_LACKED},
+    {"restart_file", WH_TEXT, .preset = "\"\""},
     {"scalar", .role = WH_LACKED},
     {"scalars", .role = WH_LACKED},
     {0}};

@@ -8,6 +8,7 @@
 #include "sim/first_step.h"
 #include "sim/inflow.h"
 #include "sim/run.h"
+#include "sim/start.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -46,15 +47,17 @@ static void describe(const whorl_simulation *sim) {
           sim->ctx->ranks > 1 ? "s" : "", device.name, sim->folder.path);
 }
 
-static whorl_status start_flow(whorl_simulation *sim) {
-  const wh_case *c = sim->c;
-  WH_CHECK(wh_case_agree(c, wh_flow_create(sim->mesh, &c->flow, &sim->flow)));
-  sim->clock = (wh_clock){.time = c->clock.start};
-  sim->progress = (whorl_progress){.time = c->clock.start,
+/* A resumed run does not need the files that it started from. */
+static whorl_status start_flow(whorl_simulation *sim, bool resumes) {
+  wh_case *c = sim->c;
+  WH_CHECK(resumes ? wh_case_agree(c, wh_flow_create(sim->mesh, &c->flow, &sim->flow))
+                   : wh_start_flow(c, sim->mesh, &sim->folder, &sim->flow));
+  sim->clock = (wh_clock){.time = wh_flow_now(sim->flow)->time};
+  sim->progress = (whorl_progress){.time = sim->clock.time,
                                    .start_time = c->clock.start,
                                    .end_time = c->clock.end,
                                    .energy = wh_flow_now(sim->flow)->energy,
-                                   .finished = c->clock.start == c->clock.end};
+                                   .finished = sim->clock.time == c->clock.end};
   if (!isfinite(sim->progress.energy))
     return WH_CASE_FAULT(c, "%s: case.fluid.initial_condition: the velocity is not finite everywhere",
                          c->path);
@@ -66,7 +69,7 @@ static whorl_status make_state(whorl_simulation *sim, bool fresh) {
   wh_archive *archive = NULL;
   whorl_status st = WHORL_OK;
   if (!fresh) WH_TRY(wh_checkpoints_open(&sim->checkpoints, &archive));
-  WH_TRY(start_flow(sim));
+  WH_TRY(start_flow(sim, archive));
   WH_TRY(wh_outputs_create(sim->c, &sim->folder, sim->mesh, sim->flow, &sim->outputs));
   if (archive) wh_run_load(sim, archive);
 done:

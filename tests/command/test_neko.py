@@ -35,7 +35,10 @@ class NekoCases(CommandTest):
         ]:
             with self.subTest(column):
                 self.assert_close(ours[column][1:9], neko[theirs][1:], relative=1e-3)
-        ours, neko = read_probes(self.folder / "probes.csv"), read_probes(self.data("neko/test_cylinder/order3/probes.csv"))
+        ours, neko = (
+            read_probes(self.folder / "probes.csv"),
+            read_probes(self.data("neko/test_cylinder/order3/probes.csv")),
+        )
         self.assertEqual((ours[0], ours[1].tolist()), (neko[0], neko[1].tolist()))
         self.assert_close(ours[2][:9], neko[2], absolute=1e-12)
         self.assert_close(ours[3][:9].ravel(), neko[3].ravel(), absolute=1e-3)

@@ -107,7 +107,12 @@ class SameBits(ResumeTest):
         self.assert_resumes_exactly(TAYLOR_GREEN, [0, 1, 1, 8])
 
     def test_with_a_variable_step(self):
-        varying = {"end_time": 1, "target_cfl": 0.2, "cfl_deviation_tolerance": 1e-4, "max_update_frequency": 2}
+        varying = {
+            "end_time": 1,
+            "target_cfl": 0.2,
+            "cfl_deviation_tolerance": 1e-4,
+            "max_update_frequency": 2,
+        }
         self.assert_resumes_exactly(TAYLOR_GREEN, [0, 1, 1, 8], change={"time": varying})
         self.assertGreater(len(set(self.table("whole/history.csv")["dt"])), 3)
 
@@ -186,7 +191,9 @@ class Lifecycle(ResumeTest):
         shutil.copy(Path(__file__).with_name("skewed_version_1.h5"), self.folder / "checkpoint00000007.h5")
         self.run_case(SKEWED, "--strict", change=TIGHT, ranks=2)
         self.assertEqual(self.table()["step"], [8, 9, 10])
-        self.assert_close(self.table()["energy"], self.table("whole/history.csv")["energy"][7:], relative=1e-8)
+        self.assert_close(
+            self.table()["energy"], self.table("whole/history.csv")["energy"][7:], relative=1e-8
+        )
 
 
 class Faults(ResumeTest):

@@ -256,7 +256,6 @@ static void refuses_other_physics(void **state) {
       {"fluid.advection=false", "case.fluid.advection"},
       {"fluid.scheme=compressible", "`compressible`"},
       {"fluid.nut_field=nut", "case.fluid.nut_field"},
-      {"restart_file=a.chkp", "case.restart_file"},
       {"fluid.initial_condition.type=user", "initial_condition.type: Whorl does not support `user`"},
       {"fluid.boundary_conditions[2].type=wall_model", "`wall_model`"},
       {"fluid.boundary_conditions[2].moving=true", "[2].moving"},

@@ -1,0 +1,150 @@
+#include "io/snapshot.h"
+
+#include "archive/file.h"
+#include "mesh/slices.h"
+#include <math.h>
+#include <string.h>
+
+whorl_status wh_snapshot_size(wh_snapshot *s, int64_t elements, int64_t nq) {
+  whorl_context *ctx = s->pool.ctx;
+  if (elements < 1 || elements > INT32_MAX || nq < 2 || nq > WH_MAX_NQ)
+    return wh_fail(ctx, WHORL_ERR_INPUT,
+                   "the header gives %lld elements of order %lld; the order must be 1 to %d",
+                   (long long)elements, (long long)nq - 1, WH_MAX_NQ - 1);
+  s->elements = elements;
+  s->nq = (int)nq;
+  s->first = wh_slice_start(elements, ctx->ranks, ctx->rank);
+  s->count = (int32_t)(wh_slice_start(elements, ctx->ranks, ctx->rank + 1) - s->first);
+  return WHORL_OK;
+}
+
+double *wh_snapshot_array(wh_snapshot *s) {
+  return wh_pool_host(&s->pool, s->count, wh_snapshot_nodes(s) * sizeof(double), "field of a start");
+}
+
+whorl_status wh_read_reals(wh_records *file, int64_t offset, int bytes, size_t count, double *values) {
+  wh_records_seek(file, offset);
+  for (size_t left = count; left > 0;) {
+    const size_t most = WH_MAX_RECORD / bytes, now = left < most ? left : most;
+    file->record_size = (int)now * bytes;
+    if (!wh_records_next(file)) break;
+    for (size_t i = 0; i < now; i++, left--) {
+      *values = wh_records_real(file, bytes);
+      if (!isfinite(*values++))
+        return wh_fail(file->ctx, WHORL_ERR_INPUT, "the value at byte %lld is not finite",
+                       (long long)offset + (long long)(count - left) * bytes);
+    }
+  }
+  return file->status;
+}
+
+/* Collective. Leaves *values NULL if there is no such item. */
+static void read_item(wh_archive *archive, wh_snapshot *s, const char *name, int field, double **values) {
+  *values = wh_snapshot_array(s);
+  wh_archive_note(archive, wh_agree(s->pool.ctx, s->pool.status));
+  if (wh_archive_rows(archive, name, field, s->first, s->count, wh_snapshot_nodes(s), *values)) return;
+  wh_pool_drop(&s->pool, *values);
+  *values = NULL;
+}
+
+/* The file has x, y and z element by element. */
+static void read_nodes(wh_archive *archive, wh_snapshot *s) {
+  const size_t nodes = wh_snapshot_nodes(s);
+  double *all = wh_pool_host(&s->pool, s->count, 3 * nodes * sizeof *all, "coordinates of a start");
+  for (int x = 0; x < 3; x++) s->xyz[x] = wh_snapshot_array(s);
+  wh_archive_note(archive, wh_agree(s->pool.ctx, s->pool.status));
+  if (wh_archive_rows(archive, "nodes", 0, s->first, s->count, 3 * nodes, all))
+    for (size_t row = 0; row < 3 * (size_t)s->count; row++)
+      memcpy(s->xyz[row % 3] + row / 3 * nodes, all + row * nodes, nodes * sizeof *all);
+  wh_pool_drop(&s->pool, all);
+}
+
+static void read_flow(wh_archive *archive, wh_snapshot *s) {
+  int32_t steps = 0;
+  double dt[3] = {0};
+  wh_archive_real(archive, "time", &s->time);
+  wh_archive_int32(archive, "levels", &steps);
+  wh_archive_reals(archive, "dt", dt, 3);
+  s->levels = steps >= 2 ? 3 : 1;
+  memcpy(s->dt, dt, sizeof s->dt);
+  read_item(archive, s, "pressure", 0, &s->values[0][WH_SNAPSHOT_PRESSURE]);
+  for (int level = 0; level < s->levels; level++) {
+    wh_archive_enter(archive, "level%d", level);
+    for (int c = 0; c < 3; c++) read_item(archive, s, "velocity", c, &s->values[level][c]);
+    wh_archive_leave(archive);
+  }
+}
+
+static void read_scalar(wh_archive *archive, wh_snapshot *s, const char *name, int field) {
+  wh_archive_enter(archive, "%s", name);
+  for (int level = 0; level < s->levels; level++) {
+    wh_archive_enter(archive, "level%d", level);
+    read_item(archive, s, "values", 0, &s->values[level][field]);
+    wh_archive_leave(archive);
+  }
+  wh_archive_leave(archive);
+}
+
+static whorl_status read_whorl_checkpoint(const wh_mesh *mesh, const char *const *scalars, wh_snapshot *s) {
+  wh_archive *archive;
+  const whorl_status st = wh_archive_open(mesh, s->path, &archive);
+  if (st == WHORL_OK) {
+    int64_t elements = 0;
+    int32_t order = 0;
+    wh_archive_enter(archive, "mesh");
+    wh_archive_int64(archive, "elements", &elements);
+    wh_archive_int32(archive, "order", &order);
+    wh_archive_note(archive, wh_snapshot_size(s, elements, order + 1LL));
+    read_nodes(archive, s);
+    wh_archive_leave(archive);
+    wh_archive_enter(archive, "flow");
+    read_flow(archive, s);
+    wh_archive_enter(archive, "fields");
+    for (int n = 0; scalars[n]; n++) read_scalar(archive, s, scalars[n], WH_SNAPSHOT_SCALARS + n);
+  }
+  WH_CHECK(wh_archive_close(archive));
+  return st;
+}
+
+static whorl_status read_foreign(wh_records *file, wh_snapshot *s) {
+  WH_CHECK(wh_records_header(file, 24, "header"));
+  s->format = memcmp(file->record, "\x89HDF", 4) == 0 ? WH_WHORL_CHECKPOINT
+              : memcmp(file->record, "#std", 4) == 0  ? WH_NEK_FIELDS
+                                                      : WH_NEKO_CHECKPOINT;
+  if (s->format == WH_WHORL_CHECKPOINT) return WHORL_OK;
+  return wh_agree(file->ctx,
+                  s->format == WH_NEK_FIELDS ? wh_read_nek_fields(s) : wh_read_neko_checkpoint(file, s));
+}
+
+whorl_status wh_snapshot_read(const wh_mesh *mesh, const char *path, const char *const *scalars,
+                              wh_snapshot *snapshot) {
+  *snapshot = (wh_snapshot){.pool = {.ctx = mesh->ctx}, .path = path, .levels = 1};
+  wh_records file;
+  whorl_status st = wh_records_open(mesh->ctx, path, &file);
+  if (st == WHORL_OK) st = read_foreign(&file, snapshot);
+  wh_records_close(&file);
+  if (st != WHORL_OK) return wh_fail(mesh->ctx, st, "%s: %s", path, whorl_last_error(mesh->ctx));
+  return snapshot->format == WH_WHORL_CHECKPOINT ? read_whorl_checkpoint(mesh, scalars, snapshot) : WHORL_OK;
+}
+
+whorl_status wh_snapshot_take_nodes(wh_snapshot *s, const wh_mesh *mesh) {
+  const size_t nodes = wh_snapshot_nodes(s);
+  wh_slices slices;
+  whorl_status st;
+  WH_TRY(wh_slices_plan(mesh, &slices));
+  double *mine = wh_pool_host(&slices.pool, mesh->count, nodes * sizeof *mine, "coordinates of a start");
+  for (int x = 0; x < 3; x++) {
+    s->xyz[x] = wh_snapshot_array(s);
+    WH_TRY(wh_agree(mesh->ctx, mine ? s->pool.status : slices.pool.status));
+#pragma omp parallel for
+    for (int32_t e = 0; e < mesh->count; e++) {
+      double xyz[3 * WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ];
+      wh_mesh_nodes(mesh, e, s->nq, xyz);
+      memcpy(mine + e * nodes, xyz + x * nodes, nodes * sizeof *mine);
+    }
+    WH_TRY(wh_slices_gather(&slices, nodes, mine, s->xyz[x]));
+  }
+done:
+  wh_slices_free(&slices);
+  return st;
+}

@@ -1,0 +1,171 @@
+/* Carries a snapshot onto a mesh, at any order. */
+#include "io/snapshot.h"
+
+#include "mesh/slices.h"
+#include <math.h>
+#include <whorl/points.h>
+
+enum { BATCH_NODES = 1 << 20 }; /* that a rank searches for at once */
+
+static double element_mismatch(const wh_element *element, const double corner[8][3]) {
+  double squares[8] = {0}, diagonal = 0, largest = 0;
+  for (int x = 0; x < 3; x++) {
+    diagonal += pow(element->corner[7][x] - element->corner[0][x], 2);
+    for (int c = 0; c < 8; c++)
+      squares[c] += isnan(corner[c][x]) ? 0 : pow(element->corner[c][x] - corner[c][x], 2);
+  }
+  for (int c = 0; c < 8; c++) largest = fmax(largest, squares[c]);
+  return sqrt(largest / diagonal);
+}
+
+whorl_status wh_snapshot_mismatch(const wh_snapshot *s, const wh_mesh *mesh, double *mismatch) {
+  *mismatch = s->elements == mesh->entities[3] ? 0 : INFINITY;
+  if (!s->xyz[0] || *mismatch > 0) return WHORL_OK;
+  wh_slices slices;
+  whorl_status st;
+  WH_TRY(wh_slices_plan(mesh, &slices));
+  double(*run)[8][3] = wh_pool_host(&slices.pool, s->count, sizeof *run, "corners of a start");
+  double(*mine)[8][3] = wh_pool_host(&slices.pool, mesh->count, sizeof *mine, "corners of a start");
+  WH_TRY(wh_agree(mesh->ctx, slices.pool.status));
+  for (int32_t e = 0; e < s->count; e++)
+    for (int c = 0; c < 8; c++) {
+      const int node = (s->nq - 1) * (c % 2 + s->nq * (c / 2 % 2 + s->nq * (c / 4)));
+      for (int x = 0; x < 3; x++) /* a 2D file says nothing of z */
+        run[e][c][x] = s->is_flat && x == 2 ? NAN : s->xyz[x][e * wh_snapshot_nodes(s) + node];
+    }
+  WH_TRY(wh_slices_scatter(&slices, 24, run[0][0], mine[0][0]));
+  for (int32_t e = 0; e < mesh->count; e++)
+    *mismatch = fmax(*mismatch, element_mismatch(&mesh->element[e], mine[e]));
+  MPI_Allreduce(MPI_IN_PLACE, mismatch, 1, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
+done:
+  wh_slices_free(&slices);
+  return st;
+}
+
+static whorl_status move_field(wh_snapshot *s, const wh_slices *slices, int nq, double **values) {
+  const size_t from = wh_snapshot_nodes(s), to = (size_t)nq * nq * nq;
+  const int32_t count = slices->route.sent;
+  double old_node[WH_MAX_NQ], new_node[WH_MAX_NQ], matrix[WH_MAX_NQ * WH_MAX_NQ];
+  wh_lobatto_rule(s->nq, old_node, NULL);
+  wh_lobatto_rule(nq, new_node, NULL);
+  wh_interpolation_matrix(nq, new_node, s->nq, old_node, matrix);
+  double *mine = wh_pool_host(&s->pool, count, from * sizeof *mine, "field of a start");
+  double *result = wh_pool_host(&s->pool, count, to * sizeof *result, "field of a start");
+  WH_CHECK(wh_agree(s->pool.ctx, s->pool.status));
+  WH_CHECK(wh_slices_scatter(slices, from, *values, mine));
+#pragma omp parallel for
+  for (int32_t e = 0; e < count; e++) wh_apply_cubed(nq, s->nq, matrix, mine + e * from, result + e * to);
+  wh_pool_drop(&s->pool, mine);
+  wh_pool_drop(&s->pool, *values);
+  *values = result;
+  return WHORL_OK;
+}
+
+whorl_status wh_snapshot_by_element(wh_snapshot *s, const wh_mesh *mesh, int nq) {
+  wh_slices slices;
+  whorl_status st = wh_slices_plan(mesh, &slices);
+  for (int level = 0; level < s->levels; level++)
+    for (int field = 0; field < WH_SNAPSHOT_FIELDS && st == WHORL_OK; field++)
+      if (s->values[level][field]) st = move_field(s, &slices, nq, &s->values[level][field]);
+  wh_slices_free(&slices);
+  return st;
+}
+
+typedef struct {
+  wh_snapshot *snapshot;
+  const wh_mesh *mesh;
+  int nq;
+  size_t nodes; /* of an element of the mesh */
+  double reach;
+  wh_pool pool;
+  whorl_locator *locator;
+  double *source[WH_SNAPSHOT_FIELDS], *found; /* on the device */
+  double *position;
+} search;
+
+static whorl_status require_reached(const search *s, const whorl_points *points, int32_t count) {
+  const whorl_location *location = whorl_points_locations(points);
+  for (int32_t n = 0; n < count; n++)
+    if (location[n].status == WHORL_POINT_OUTSIDE && !(location[n].distance <= s->reach)) {
+      const double *at = s->position + 3 * (size_t)n;
+      return wh_fail(
+          s->pool.ctx, WHORL_ERR_INPUT,
+          "%s: the node at (%g, %g, %g) lies %.3g outside this file's mesh; a tolerance above that gives it the nearest value",
+          s->snapshot->path, at[0], at[1], at[2], location[n].distance);
+    }
+  return WHORL_OK;
+}
+
+/* Collective. Fills the values of `count` elements from `first` on. */
+static whorl_status search_batch(const search *s, int32_t first, int32_t count) {
+  whorl_context *ctx = s->pool.ctx;
+#pragma omp parallel for
+  for (int32_t e = 0; e < count; e++) {
+    double xyz[3 * WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ];
+    wh_mesh_nodes(s->mesh, first + e, s->nq, xyz);
+    for (size_t n = 0; n < 3 * s->nodes; n++)
+      s->position[3 * s->nodes * e + n] =
+          s->snapshot->is_flat && n % 3 == 2 ? 0.5 : xyz[n % 3 * s->nodes + n / 3];
+  }
+  const whorl_points_query query = {sizeof query, (int32_t)(count * s->nodes), s->position, s->reach};
+  whorl_points *points;
+  WH_CHECK(whorl_points_find(s->locator, ctx->stream, &query, &points));
+  whorl_status st = wh_agree(ctx, require_reached(s, points, query.count));
+  for (int field = 0; field < WH_SNAPSHOT_FIELDS && st == WHORL_OK; field++) {
+    if (!s->source[field]) continue;
+    const whorl_points_data data = {.size = sizeof data, .u = s->source[field], .v = s->found};
+    st = whorl_points_evaluate(points, ctx->stream, &data);
+    if (st == WHORL_OK)
+      st = whorl_copy(ctx, s->snapshot->values[0][field] + first * s->nodes, s->found,
+                      query.count * sizeof(double));
+    st = wh_agree(ctx, st);
+  }
+  whorl_points_destroy(points);
+  return st;
+}
+
+/* Meshes of one curved wall differ a little, and so do coordinates in single precision. */
+static double least_reach(const wh_mesh *mesh) {
+  double ends[6] = {-INFINITY, -INFINITY, -INFINITY,
+                    -INFINITY, -INFINITY, -INFINITY}; /* of x, y, z and -x, -y, -z */
+  for (int32_t e = 0; e < mesh->count; e++)
+    for (int n = 0; n < 48; n++)
+      ends[n % 6] = fmax(ends[n % 6], (n % 6 < 3 ? 1 : -1) * mesh->element[e].corner[n / 6][n % 3]);
+  MPI_Allreduce(MPI_IN_PLACE, ends, 6, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
+  return 1e-3 * fmin(ends[0] + ends[3], fmin(ends[1] + ends[4], ends[2] + ends[5]));
+}
+
+static whorl_status prepare(search *s, int32_t batch) {
+  wh_snapshot *from = s->snapshot;
+  s->position = wh_pool_host(&s->pool, batch, 3 * s->nodes * sizeof(double), "nodes to find");
+  s->found = wh_pool_device(&s->pool, batch, s->nodes * sizeof(double), "values found");
+  for (int field = 0; field < WH_SNAPSHOT_FIELDS; field++) {
+    double **values = &from->values[0][field];
+    if (!*values) continue;
+    s->source[field] = wh_pool_upload(&s->pool, *values, from->count,
+                                      wh_snapshot_nodes(from) * sizeof(double), "field of a start");
+    wh_pool_drop(&from->pool, *values);
+    *values = wh_pool_host(&from->pool, s->mesh->count, s->nodes * sizeof(double), "field of a start");
+  }
+  WH_CHECK(wh_agree(s->pool.ctx, s->pool.status != WHORL_OK ? s->pool.status : from->pool.status));
+  const whorl_locator_mesh old = {
+      sizeof old, from->count, from->nq - 1, from->xyz[0], from->xyz[1], from->xyz[2], 0};
+  return whorl_locator_create(s->pool.ctx, &old, &s->locator);
+}
+
+whorl_status wh_snapshot_by_search(wh_snapshot *snapshot, const wh_mesh *mesh, int nq, double reach) {
+  search s = {
+      snapshot, mesh, nq, (size_t)nq * nq * nq, fmax(reach, least_reach(mesh)), .pool = {.ctx = mesh->ctx}};
+  int32_t most = mesh->count;
+  MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_INT32_T, MPI_MAX, mesh->ctx->comm);
+  const int32_t batch = (int32_t)fmin(most, BATCH_NODES / (double)s.nodes);
+  snapshot->levels = 1;
+  whorl_status st = prepare(&s, batch);
+  for (int32_t next = 0; next < most && st == WHORL_OK; next += batch) {
+    const int32_t first = next < mesh->count ? next : mesh->count, left = mesh->count - first;
+    st = search_batch(&s, first, left < batch ? left : batch);
+  }
+  whorl_locator_destroy(s.locator);
+  wh_pool_free(&s.pool);
+  return st;
+}

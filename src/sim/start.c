@@ -1,0 +1,176 @@
+#include "sim/start.h"
+
+#include "io/mesh_file.h"
+#include "io/snapshot.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double same_mesh = 1e-2; /* the greatest mismatch of one mesh in single precision */
+
+typedef struct {
+  wh_case *c;
+  const wh_mesh *mesh;
+  const wh_folder *folder;
+  const char *scalars[WH_SNAPSHOT_FIELDS - WH_SNAPSHOT_SCALARS + 1]; /* their names, up to a NULL */
+} starter;
+
+/* Local. A run that starts over removes its results. */
+static bool would_remove(const wh_folder *folder, const char *path) {
+  char file[PATH_MAX], output[PATH_MAX];
+  if (!realpath(path, file) || !realpath(folder->path, output)) return false;
+  char *slash = strrchr(file, '/');
+  *slash = '\0';
+  return strcmp(file, output) == 0 && wh_folder_is_result(folder, slash + 1);
+}
+
+static whorl_status find_file(const starter *s, json_object *entry, const char *key, const char **path) {
+  *path = wh_case_input_path(s->c, wh_text(entry, key));
+  whorl_status st = s->c->pool.status;
+  if (st == WHORL_OK && would_remove(s->folder, *path))
+    st = WH_CASE_FAULT(s->c,
+                       "%s: this run would replace %s. Move the file, or choose another folder with --output",
+                       key, *path);
+  return wh_case_agree(s->c, st);
+}
+
+static whorl_status read_file(const starter *s, json_object *entry, const char *key, wh_snapshot *snapshot) {
+  const char *path;
+  WH_CHECK(find_file(s, entry, key, &path));
+  return wh_snapshot_read(s->mesh, path, s->scalars, snapshot);
+}
+
+static whorl_status require_same_size(const wh_snapshot *snapshot, const char *other, int64_t elements) {
+  if (elements == snapshot->elements) return WHORL_OK;
+  return wh_fail(snapshot->pool.ctx, WHORL_ERR_INPUT, "%s has %lld elements, but %s has %lld", snapshot->path,
+                 (long long)snapshot->elements, other, (long long)elements);
+}
+
+static whorl_status nodes_of_mesh_file(const starter *s, wh_snapshot *snapshot) {
+  wh_mesh_source source = {0};
+  wh_mesh *mesh = NULL;
+  whorl_status st;
+  WH_TRY(find_file(s, s->c->checked.root, "restart_mesh_file", &source.path));
+  WH_TRY(wh_mesh_load(s->c->ctx, &source, &mesh));
+  WH_TRY(require_same_size(snapshot, source.path, mesh->entities[3]));
+  st = wh_snapshot_take_nodes(snapshot, mesh);
+done:
+  wh_mesh_destroy(mesh);
+  return st;
+}
+
+static whorl_status nodes_of_field_file(const starter *s, json_object *entry, wh_snapshot *snapshot) {
+  wh_snapshot other = {0};
+  whorl_status st;
+  WH_TRY(read_file(s, entry, "mesh_file_name", &other));
+  WH_TRY(require_same_size(snapshot, other.path, other.elements));
+  if (other.nq != snapshot->nq || !other.xyz[0])
+    WH_TRY(WH_CASE_FAULT(s->c, "%s holds no coordinates of order %d", other.path, snapshot->nq - 1));
+  const size_t bytes = other.count * wh_snapshot_nodes(&other) * sizeof(double);
+  for (int x = 0; x < 3 && (snapshot->xyz[x] = wh_snapshot_array(snapshot)); x++)
+    memcpy(snapshot->xyz[x], other.xyz[x], bytes);
+  st = wh_agree(s->c->ctx, snapshot->pool.status);
+done:
+  wh_pool_free(&other.pool);
+  return st;
+}
+
+/* `advice` says how to get at another mesh. */
+static whorl_status carry(const starter *s, wh_snapshot *snapshot, bool may_search, double reach,
+                          const char *advice) {
+  const wh_flow_settings *flow = &s->c->flow;
+  double mismatch;
+  WH_CHECK(wh_snapshot_mismatch(snapshot, s->mesh, &mismatch));
+  const bool searches = may_search && snapshot->xyz[0] && mismatch > same_mesh;
+  if (!searches && isinf(mismatch))
+    return WH_CASE_FAULT(s->c, "%s has %lld elements, but the mesh has %lld. For another mesh, %s",
+                         snapshot->path, (long long)snapshot->elements, (long long)s->mesh->entities[3],
+                         advice);
+  if (!searches && mismatch > same_mesh)
+    wh_warn(
+        s->c->ctx,
+        "%s: its elements do not lie where those of the mesh do, but are taken one for one. To go by position, %s",
+        snapshot->path, advice);
+  wh_info(s->c->ctx, "starting from %s: time %.15g, order %d%s", snapshot->path, snapshot->time,
+          snapshot->nq - 1, searches ? ", on another mesh" : "");
+  return searches ? wh_snapshot_by_search(snapshot, s->mesh, flow->order + 1, reach)
+                  : wh_snapshot_by_element(snapshot, s->mesh, flow->order + 1);
+}
+
+static whorl_status load_restart(const starter *s, wh_snapshot *snapshot) {
+  json_object *root = s->c->checked.root;
+  WH_CHECK(read_file(s, root, "restart_file", snapshot));
+  if (!(snapshot->time < s->c->clock.end))
+    return WH_CASE_FAULT(s->c, "%s: case.time.end_time: must lie after the time of %s, %.15g", s->c->path,
+                         snapshot->path, snapshot->time);
+  if (wh_member(root, "restart_mesh_file") && !snapshot->xyz[0]) WH_CHECK(nodes_of_mesh_file(s, snapshot));
+  return carry(s, snapshot, true, wh_number(root, "mesh2mesh_tolerance"), "name it in restart_mesh_file");
+}
+
+static whorl_status load_field(const starter *s, json_object *entry, wh_snapshot *snapshot) {
+  const bool interpolates = wh_flag(entry, "interpolate");
+  WH_CHECK(read_file(s, entry, "file_name", snapshot));
+  snapshot->levels = 1;
+  if (interpolates && !wh_text_is(entry, "mesh_file_name", "none"))
+    WH_CHECK(nodes_of_field_file(s, entry, snapshot));
+  if (interpolates && !snapshot->xyz[0])
+    return WH_CASE_FAULT(s->c, "%s holds no coordinates; name a file that does in mesh_file_name",
+                         snapshot->path);
+  return carry(s, snapshot, interpolates, wh_number(entry, "tolerance"), "set \"interpolate\": true");
+}
+
+static whorl_status place_level(wh_flow *flow, const wh_snapshot *snapshot, int level, int fields) {
+  for (int field = 0; field < fields; field++)
+    if (snapshot->values[level][field]) WH_CHECK(wh_flow_place(flow, field, snapshot->values[level][field]));
+  return WHORL_OK;
+}
+
+/* Earlier levels help if every field has them, and if the steps to come are not far longer than theirs. */
+static bool keeps_history(const starter *s, wh_flow *flow, const wh_snapshot *snapshot) {
+  const wh_clock_settings *clock = &s->c->clock;
+  const double dt = clock->fixed_step > 0
+                        ? clock->fixed_step
+                        : fmin(clock->max_step, clock->target_cfl / wh_flow_now(flow)->cfl_rate);
+  bool whole = snapshot->levels == 3 && dt <= 4 * fmin(snapshot->dt[0], snapshot->dt[1]);
+  for (int32_t n = 0; whole && s->scalars[n]; n++) whole = snapshot->values[2][WH_SNAPSHOT_SCALARS + n];
+  return whole;
+}
+
+/* The two steps that led to the file are taken again, and each result is replaced by the file's. That leaves
+ * the explicit terms of this case's physics, at this order, so the run goes on at its full order in time. */
+static whorl_status restart(const starter *s, wh_flow *flow, const wh_snapshot *snapshot) {
+  const int fields = WH_FIRST_SCALAR + wh_flow_scalar_count(flow);
+  for (int level = keeps_history(s, flow, snapshot) ? 2 : 0; level > 0; level--) {
+    const double time = snapshot->time - (level == 2 ? snapshot->dt[0] : 0), dt = snapshot->dt[level - 1];
+    wh_flow_set_time(flow, time - dt);
+    WH_CHECK(place_level(flow, snapshot, level, fields));
+    WH_CHECK(wh_flow_step(flow, dt, time));
+  }
+  return place_level(flow, snapshot, 0, fields);
+}
+
+static whorl_status create_flow(const starter *s, const wh_snapshot *snapshot, bool restarts,
+                                wh_flow **flow) {
+  wh_flow_settings settings = s->c->flow;
+  if (snapshot->path && !snapshot->values[0][0])
+    return WH_CASE_FAULT(s->c, "%s holds no velocity", snapshot->path);
+  for (int c = 0; c < 3; c++) settings.start_velocity[c] = snapshot->values[0][c];
+  if (restarts) settings.start_time = snapshot->time;
+  WH_CHECK(wh_case_agree(s->c, wh_flow_create(s->mesh, &settings, flow)));
+  if (restarts) return restart(s, *flow, snapshot);
+  const double *pressure = snapshot->values[0][WH_SNAPSHOT_PRESSURE];
+  return pressure ? wh_flow_place(*flow, WH_FIELD_P, pressure) : WHORL_OK;
+}
+
+whorl_status wh_start_flow(wh_case *c, const wh_mesh *mesh, const wh_folder *folder, wh_flow **flow) {
+  json_object *root = c->checked.root, *entry = wh_member(wh_member(root, "fluid"), "initial_condition");
+  const bool restarts = !wh_text_is(root, "restart_file", "");
+  starter s = {c, mesh, folder, {0}};
+  wh_snapshot snapshot = {0};
+  whorl_status st = restarts                             ? load_restart(&s, &snapshot)
+                    : wh_text_is(entry, "type", "field") ? load_field(&s, entry, &snapshot)
+                                                         : WHORL_OK;
+  if (st == WHORL_OK) st = create_flow(&s, &snapshot, restarts, flow);
+  wh_pool_free(&snapshot.pool);
+  return st;
+}

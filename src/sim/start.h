@@ -1,0 +1,12 @@
+/* Makes the flow of a new run, from the files that its case names: restart_file, and initial conditions of
+ * the type `field`. */
+#ifndef WH_SIM_START_H
+#define WH_SIM_START_H
+
+#include "sim/folder.h"
+
+/* Collective. The flow's time is that of the restart file, if there is one. Destroy *flow whether or not this
+ * fails. */
+whorl_status wh_start_flow(wh_case *c, const wh_mesh *mesh, const wh_folder *folder, wh_flow **flow);
+
+#endif
