@@ -41,7 +41,7 @@ typedef struct {
   bool on_model;           /* the mesh only stands for the real one, to count memory: see footprint.c */
   struct wh_component *component;
   int32_t component_count;
-  const struct wh_claim *claims; /* the names of the components' files */
+  struct wh_claim *claims; /* the names of the components' files */
 } wh_case;
 
 /* Local. Refuses NULL for the path or a setting. */

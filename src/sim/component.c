@@ -1,5 +1,7 @@
 #include "sim/component.h"
 
+#include "io/fld.h"
+#include "io/vtkhdf.h"
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -137,12 +139,16 @@ void wh_components_destroy(wh_case *c) {
 
 typedef struct wh_claim {
   const char *pattern;
-  const struct wh_claim *next;
+  bool is_series; /* of fields, in either format */
+  struct wh_claim *next;
 } wh_claim;
 
 bool wh_components_write(const wh_case *c, const char *file) {
   for (const wh_claim *claim = c->claims; claim; claim = claim->next)
-    if (fnmatch(claim->pattern, file, 0) == 0) return true;
+    if (claim->is_series
+            ? wh_fld_is_of_series(file, claim->pattern) || wh_vtkhdf_is_of_series(file, claim->pattern)
+            : fnmatch(claim->pattern, file, 0) == 0)
+      return true;
   return false;
 }
 
@@ -162,7 +168,7 @@ whorl_status wh_component_claim(wh_component *self, const char *key, const char 
   wh_claim *claim = wh_pool_host(&c->pool, 1, sizeof *claim, "name of a result");
   const char *kept = wh_case_text(c, "%s", name);
   WH_CHECK(c->pool.status);
-  *claim = (wh_claim){kept, c->claims};
+  *claim = (wh_claim){kept, false, c->claims};
   c->claims = claim;
   if (!self->file) self->file = kept;
   return WHORL_OK;
@@ -172,9 +178,12 @@ whorl_status wh_component_claim_series(wh_component *self, const char *key, cons
   if (!*name || strpbrk(name, "% ") || !strcmp(name, WH_BOUNDARY_SERIES) ||
       !strcmp(name, self->c->output.name))
     return WH_CASE_FAULT(self->c, "%s: must be a name that no other output has, with no %% or blank", key);
-  if (!self->file) self->file = wh_case_text(self->c, "%s", name);
-  WH_CHECK(wh_component_claim(self, key, "%s0.nek5000", name));
-  return wh_component_claim(self, key, "%s0.f*", name);
+  for (const wh_claim *claim = self->c->claims; claim; claim = claim->next)
+    if (strcmp(claim->pattern, name) == 0)
+      return WH_CASE_FAULT(self->c, "%s: another output is also named \"%s\"", key, name);
+  WH_CHECK(wh_component_claim(self, key, "%s", name));
+  self->c->claims->is_series = true;
+  return WHORL_OK;
 }
 
 whorl_status wh_component_claim_zone(wh_component *self, const char *prefix, bool **zones) {

@@ -73,7 +73,7 @@ bool wh_components_write(const wh_case *c, const char *file);
  * out of the folder. `key` is where the name came from. Sets self->file, if that is the first. */
 WH_PRINTF(3) whorl_status wh_component_claim(wh_component *self, const char *key, const char *format, ...);
 
-/* The same for the files of a series of Nek fields. Here self->file is the name of the series. */
+/* The same for the files of a series of fields. */
 whorl_status wh_component_claim_series(wh_component *self, const char *key, const char *name);
 
 /* Claims PREFIX + ZONE + ".csv", or ".2.csv" and so on if that is taken, for the entry's zone_id. Sets for

@@ -1,6 +1,6 @@
-/* A component's own series of Nek field files. Their slots are filled as Neko fills them from a list: one
- * field is the pressure, two are it and the temperature, three the velocity, and more go to the pressure, the
- * velocity, the temperature and the scalars. */
+/* A component's own series of field files. The slots of a Nek file are filled as Neko fills them from a list:
+ * one field is the pressure, two are it and the temperature, three the velocity, and more go to the pressure,
+ * the velocity, the temperature and the scalars. */
 #ifndef WH_SIM_SERIES_H
 #define WH_SIM_SERIES_H
 
@@ -10,7 +10,8 @@ enum { WH_MAX_SERIES_FIELDS = 99 };
 
 typedef struct {
   bool is_double;
-  int32_t files; /* written so far */
+  const char *name[WH_MAX_SERIES_FIELDS]; /* with names, 3D files have the format of the main output */
+  int32_t files;                          /* written so far */
 } wh_series;
 
 /* In output_precision, which is the case's unless the entry has its own. The name is self->file. */

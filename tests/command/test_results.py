@@ -28,11 +28,16 @@ class DerivedFields(CommandTest):
             {"type": "grad", "field": "v"},
             {"type": "derivative", "field": "omega_z", "direction": "x"},
             {"type": "q_criterion"},
-            {"type": "field_writer", "fields": ["u", "omega_x", "speed", "dissipation", "vorticity", "x*dw_dz"]},
+            {
+                "type": "field_writer",
+                "fields": ["u", "omega_x", "speed", "dissipation", "vorticity", "x*dw_dz"],
+            },
         ]
         for mesh, ranks in [({}, 1), (SKEWED, 2), (CURVED, 3)]:
             with self.subTest(mesh=mesh):
-                self.run_case(given_flow(QUADRATIC, components, mesh=mesh), "--fresh", "--strict", ranks=ranks)
+                self.run_case(
+                    given_flow(QUADRATIC, components, mesh=mesh), "--fresh", "--strict", ranks=ranks
+                )
                 _, (x, y, z, u, v, w, _, *added) = read_fields(self.folder / "field0.f00000")
                 g = gradient(x, y, z)
                 matrix = np.moveaxis(g, (0, 1), (-2, -1))
@@ -56,7 +61,9 @@ class DerivedFields(CommandTest):
     def test_series_of_their_own(self):
         weak = {"type": "weak_grad", "field": "u", "output_filename": "weak", "output_value": 2}
         self.run_case(given_flow(SHEAR, [weak], elements=(1, 1, 1), steps=3), ranks=2)
-        self.assertEqual(self.names("weak*"), ["weak0.f00000", "weak0.f00001", "weak0.f00002", "weak0.nek5000"])
+        self.assertEqual(
+            self.names("weak*"), ["weak0.f00000", "weak0.f00001", "weak0.f00002", "weak0.nek5000"]
+        )
         time, fields = read_fields(self.folder / "weak0.f00001")
         self.assertEqual(time, 0.002)
         assert_allclose(fields.sum((1, 2)), [0, 1, 2], atol=1e-10)
@@ -88,18 +95,29 @@ class Probes(CommandTest):
             ["u", "du_dz", "x + t"],
             {"type": "points", "coordinates": [1, 1, 1, 0.5, 1.25, 0.5]},
             {"type": "line", "start": [0, 0, 0], "end": [0.9, 0.6, 0.3], "amount": 4},
-            {"type": "circle", "center": [0.5] * 3, "normal": [0, 0, 2], "radius": 0.25, "axis": "y", "amount": 4},
+            {
+                "type": "circle",
+                "center": [0.5] * 3,
+                "normal": [0, 0, 2],
+                "radius": 0.25,
+                "axis": "y",
+                "amount": 4,
+            },
             {"type": "file", "file_name": "few.csv"},
             start_time=0.002,
         )
         line = [[0.3 * i, 0.2 * i, 0.1 * i] for i in range(4)]
         circle = [[0.5, 0.75, 0.5], [0.25, 0.5, 0.5], [0.5, 0.25, 0.5], [0.75, 0.5, 0.5]]
         for ranks in 1, 3:
-            result = self.run_case(given_flow(SHEAR, [component], mesh=CURVED, steps=3), "--fresh", ranks=ranks)
+            result = self.run_case(
+                given_flow(SHEAR, [component], mesh=CURVED, steps=3), "--fresh", ranks=ranks
+            )
             self.assertIn("point 2, (0.5, 1.25, 0.5), lies 0.25 outside", result.stderr)
             names, points, times, values = read_probes(self.folder / "probes.csv")
             self.assertEqual(names, ["u", "du_dz", "x + t"])
-            assert_allclose(points, [[1, 1, 1], [0.5, 1.25, 0.5], *line, *circle, *[[0.1, 0.2, 0.3]] * 2], atol=1e-15)
+            assert_allclose(
+                points, [[1, 1, 1], [0.5, 1.25, 0.5], *line, *circle, *[[0.1, 0.2, 0.3]] * 2], atol=1e-15
+            )
             assert_allclose(times, [0.002, 0.003])
             x, y, z = points.T
             expected = np.array([np.array([y + 2 * z, 2 + 0 * x, x + t]).T for t in times])
@@ -119,7 +137,9 @@ class Probes(CommandTest):
         ]:
             with self.subTest(text):
                 self.with_file(text)
-                self.assertEqual(read_probes(self.folder / "probes.csv")[1].tolist(), [[0.5, 0.25, 1], [0.5, 0.125, 0]])
+                self.assertEqual(
+                    read_probes(self.folder / "probes.csv")[1].tolist(), [[0.5, 0.25, 1], [0.5, 0.125, 0]]
+                )
 
     def test_faults_in_files(self):
         for text, message in [
@@ -138,7 +158,10 @@ class BadInput(CommandTest):
         origin = {"type": "points", "coordinates": [0, 0, 0]}
         self.run_case(given_flow(SHEAR, [], elements=(1, 1, 1)))
         for components, message in [
-            ([probes(["vorticty"], origin)], '[0].fields: there is no field "vorticty"; the nearest known one is "vort'),
+            (
+                [probes(["vorticty"], origin)],
+                '[0].fields: there is no field "vorticty"; the nearest known one is "vort',
+            ),
             ([probes(["u + q"], origin)], 'column 5: unknown name "q"'),
             ([probes(["u"], origin, output_file="../up.csv")], "[0].output_file"),
             ([probes(["u"], origin)] * 2, "[1].output_file: another output is also named"),

@@ -7,15 +7,17 @@ from numpy.testing import assert_allclose
 from results_support import CURVED, given_flow, read_fields
 from support import CommandTest, main
 
-BASIC = "p u v w pp uu vv ww uv uw vw".split()
-HIGHER = "uuu vvv www uuv uuw uvv uvw vvw uww vww uuuu vvvv wwww ppp pppp pu pv pw".split()
+BASIC = "p u v w pp uu vv ww uv uw vw"
+HIGHER = "uuu vvv www uuv uuw uvv uvw vvw uww vww uuuu vvvv wwww ppp pppp pu pv pw"
 SLOPES = [f"d{name}_d{axis}" for name in "uvw" for axis in "xyz"]
 EDDY = ["y*z + x*x", "z - 2*x*y", "x*y + y"]
-WEIGHTS = np.array([2, 14 - 7**0.5, 14 + 7**0.5, 14 + 7**0.5, 14 - 7**0.5, 2]) / 60  # of six nodes, with sum 1
+WEIGHTS = (
+    np.array([2, 14 - 7**0.5, 14 + 7**0.5, 14 + 7**0.5, 14 - 7**0.5, 2]) / 60
+)  # of six nodes, with sum 1
 
 
 def products(names, field):
-    return [np.prod([field[letter] for letter in name], axis=0) for name in names]
+    return [np.prod([field[letter] for letter in name], axis=0) for name in names.split()]
 
 
 def average(values, axis):
@@ -40,7 +42,11 @@ def write_pipe(path):
         cells.append("5 2 1 1 " + " ".join(map(str, cube.ravel()[[0, 1, 3, 2, 4, 5, 7, 6]])))
     text = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
     for name, rows in ("Nodes", nodes), ("Elements", cells):
-        text += f"${name}\n{len(rows)}\n" + "".join(f"{n} {row}\n" for n, row in enumerate(rows, 1)) + f"$End{name}\n"
+        text += (
+            f"${name}\n{len(rows)}\n"
+            + "".join(f"{n} {row}\n" for n, row in enumerate(rows, 1))
+            + f"$End{name}\n"
+        )
     path.write_text(text)
 
 
@@ -57,11 +63,13 @@ class Statistics(CommandTest):
         _, (u, v, w, p, *slopes) = read_fields(self.folder / "field0.f00001")
         g = np.reshape(slopes, (3, 3, *u.shape))
         squares = [(g[a] * g[b]).sum(0) for a, b in [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)]]
-        moments = products(BASIC + HIGHER, {"u": u, "v": v, "w": w, "p": p}) + list(p * slopes) + squares
+        moments = products(f"{BASIC} {HIGHER}", {"u": u, "v": v, "w": w, "p": p}) + list(p * slopes) + squares
         moments = np.reshape(moments, (44, 2, 6, 6, 6))
 
         _, whole = read_fields(self.folder / "none0.f00000")
-        assert_allclose(whole[3:].reshape(moments.shape), moments[[1, 2, 3, 0, *range(4, 44)]], rtol=1e-12, atol=1e-12)
+        assert_allclose(
+            whole[3:].reshape(moments.shape), moments[[1, 2, 3, 0, *range(4, 44)]], rtol=1e-12, atol=1e-12
+        )
         for axis, name in enumerate("xyz"):
             exact = average(np.concatenate([np.delete(position, axis, 0), moments]), axis)
             exact = exact.mean(1, keepdims=True) if name == "x" else exact
@@ -71,9 +79,15 @@ class Statistics(CommandTest):
             nearest = [np.argmin(np.abs(exact - node[:, None]).sum(0)) for node in written.T]
             assert_allclose(written, exact[:, nearest], rtol=1e-10, atol=1e-10)
         for axis, name in enumerate(["yz", "xz", "xy"]):
-            exact = np.moveaxis(np.concatenate([position[axis : axis + 1], moments]), 4 - axis, 2) @ WEIGHTS @ WEIGHTS
+            exact = (
+                np.moveaxis(np.concatenate([position[axis : axis + 1], moments]), 4 - axis, 2)
+                @ WEIGHTS
+                @ WEIGHTS
+            )
             exact = np.delete(exact.reshape(45, 12), 6, 1) if axis == 0 else exact.mean(1)
-            assert_allclose(self.rows(f"{name}.csv"), np.c_[[0.001] * len(exact.T), exact.T], rtol=1e-10, atol=1e-10)
+            assert_allclose(
+                self.rows(f"{name}.csv"), np.c_[[0.001] * len(exact.T), exact.T], rtol=1e-10, atol=1e-10
+            )
 
     def test_moments_of_a_scalar(self):
         slopes = [*SLOPES, "ds_dx", "ds_dy", "ds_dz"]
@@ -86,26 +100,35 @@ class Statistics(CommandTest):
         self.run_case(given_flow(EDDY, components, elements=(1, 1, 1), steps=1))
         _, (u, v, w, p, s, *slopes) = read_fields(self.folder / "field0.f00001")
         g, field = np.reshape(slopes, (4, 3, *u.shape)), {"u": u, "v": v, "w": w, "p": p, "s": s}
-        moments = products("us vs ws s ss sss ssss uss vss wss uus vvs wws uvs uws vws ps".split(), field)
+        moments = products("us vs ws s ss sss ssss uss vss wss uus vvs wws uvs uws vws ps", field)
         moments += [*(p * g[3]), *(u * g[3]), *(v * g[3]), *(w * g[3]), *(s * slopes[:9])]
         moments += [(g[3] * g[a]).sum(0) for a in (3, 0, 1, 2)]
-        assert_allclose(read_fields(self.folder / "scalar_stats00.f00000")[1][3:], moments, rtol=1e-12, atol=1e-12)
+        assert_allclose(
+            read_fields(self.folder / "scalar_stats00.f00000")[1][3:], moments, rtol=1e-12, atol=1e-12
+        )
         profile = self.table("statistics.csv")
         for name in "us", "vs", "ws", "ss", "vw", "pp":
-            both, first, second = np.reshape(products([name, *name], field), (3, 6, 6, 6)) @ WEIGHTS @ WEIGHTS
+            both, first, second = (
+                np.reshape(products(" ".join([name, *name]), field), (3, 6, 6, 6)) @ WEIGHTS @ WEIGHTS
+            )
             assert_allclose(profile[name], both - first * second, rtol=1e-9, atol=1e-9)
 
     def test_profile_on_a_stretched_mesh(self):
         components = [
             {"type": "statistics", "avg_direction": "xz", "compute_value": 1, "start_time": 0.001},
-            {"type": "user_stats", "fields": ["du_dz", "u*x"], "avg_direction": "xz", "output_control": "never"},
+            {
+                "type": "user_stats",
+                "fields": ["du_dz", "u*x"],
+                "avg_direction": "xz",
+                "output_control": "never",
+            },
         ]
         mesh = {"map": ["x*x", "y*y", "z*z*z"]}
         self.run_case(given_flow(["y + 2*z", "0", "0"], components, (2, 3, 2), mesh, steps=4), ranks=2)
         profile = self.table("statistics.csv")
         y = np.array(profile["y"])
         assert_allclose(y[::5], [0, 1 / 9, 4 / 9, 1], atol=1e-15)
-        for name in BASIC:
+        for name in BASIC.split():
             assert_allclose(profile[name], {"u": y + 1, "uu": 1 / 3}.get(name, 0), atol=1e-7)
             assert_allclose(profile[name + "_error"], 0, atol=1e-7)
         assert_allclose(profile["averaging_time"], 0.003)
@@ -127,16 +150,26 @@ class Statistics(CommandTest):
             {"type": "statistics", "avg_direction": "z", "output_filename": "section"},
             {"type": "statistics", "avg_direction": "xy", "output_filename": "along"},
         ]
-        # Poiseuille flow, a rigid rotation and a stream across the pipe. It changes by little in so short a step.
+        # Poiseuille flow, a rigid rotation and a stream across the pipe. So short a step changes little.
         case = given_flow(["0.5 - (y-2)", "x-1", "1 - (x-1)^2 - (y-2)^2"], components)
         case["fluid"]["boundary_conditions"][0]["zone_indices"] = [0]
         del case["mesh"], case["fluid"]["pressure_solver"], case["fluid"]["velocity_solver"]
-        case.update(mesh_file="pipe.msh", time={"end_time": 1e-8, "timestep": 1e-8}, numerics={"polynomial_order": 3})
+        case.update(
+            mesh_file="pipe.msh", time={"end_time": 1e-8, "timestep": 1e-8}, numerics={"polynomial_order": 3}
+        )
         self.run_case(case, ranks=2)
         profile = {name: np.array(column) for name, column in self.table("statistics.csv").items()}
         r = profile["r"]
         assert_allclose(r, np.sin(np.linspace(0, np.pi / 2, 9)), atol=1e-12)
-        for name, exact in {"u": 1 - r * r, "v": 0, "w": r, "uu": 0, "vv": 0.125, "ww": 0.125, "vw": 0}.items():
+        for name, exact in {
+            "u": 1 - r * r,
+            "v": 0,
+            "w": r,
+            "uu": 0,
+            "vv": 0.125,
+            "ww": 0.125,
+            "vw": 0,
+        }.items():
             assert_allclose((profile[name] - exact)[:-1], 0, atol=1e-6)
             assert_allclose((profile[name] - exact)[-1], 0, atol=0.01)  # the wall is a polygon
 
@@ -144,14 +177,18 @@ class Statistics(CommandTest):
         self.assertEqual(x.shape, (96, 16))
         assert_allclose([u, v, w], [2.5 - y, x - 1, 1 - (x - 1) ** 2 - (y - 2) ** 2], atol=1e-6)
         assert_allclose(stresses, 0, atol=1e-6)
-        self.assertTrue(((x[:, 1] - x[:, 0]) * (y[:, 4] - y[:, 0]) > (y[:, 1] - y[:, 0]) * (x[:, 4] - x[:, 0])).all())
+        self.assertTrue(
+            ((x[:, 1] - x[:, 0]) * (y[:, 4] - y[:, 0]) > (y[:, 1] - y[:, 0]) * (x[:, 4] - x[:, 0])).all()
+        )
         along = self.table("along.csv")
         assert_allclose(along["z"][::3], [0, 0.5, 2])
         assert_allclose(along["u"], 0.5, atol=1e-6)
 
     def test_refuses_a_mesh_without_layers(self):
         case = given_flow(EDDY, [{"type": "statistics", "avg_direction": "xz"}], mesh=CURVED)
-        self.assertIn("avg_direction: this needs a mesh that is made of flat", self.run_case(case, status=2).stderr)
+        self.assertIn(
+            "avg_direction: this needs a mesh that is made of flat", self.run_case(case, status=2).stderr
+        )
 
 
 class Resuming(CommandTest):
@@ -162,8 +199,16 @@ class Resuming(CommandTest):
         return {**case, "time": {"end_time": 3, "timestep": 0.1}}
 
     def test_no_window_is_empty_lost_or_doubled(self):
-        windows = {"output_control": "simulationtime", "output_value": 1, "compute_value": 4, "avg_direction": "xz"}
-        components = [{"type": "user_stats", "fields": ["u", "t"], **windows}, {"type": "statistics", **windows}]
+        windows = {
+            "output_control": "simulationtime",
+            "output_value": 1,
+            "compute_value": 4,
+            "avg_direction": "xz",
+        }
+        components = [
+            {"type": "user_stats", "fields": ["u", "t"], **windows},
+            {"type": "statistics", **windows},
+        ]
         case = self.periodic_case([1, 0, 0], components)
         self.run_case(case, "--steps=13")
         assert_allclose(self.table("statistics.csv")["averaging_time"], 1.2)
@@ -196,7 +241,11 @@ class Resuming(CommandTest):
             names = self.names(f"unbroken/{pattern}")
             self.assertEqual((len(names), self.names(f"broken/{pattern}")), (count, names))
             for name in names:
-                self.assertEqual((self.folder / "broken" / name).read_bytes(), (self.folder / "unbroken" / name).read_bytes(), name)
+                self.assertEqual(
+                    (self.folder / "broken" / name).read_bytes(),
+                    (self.folder / "unbroken" / name).read_bytes(),
+                    name,
+                )
 
     def test_other_settings_start_anew(self):
         component = {"type": "statistics", "avg_direction": "xz", "compute_value": 1}

@@ -40,6 +40,23 @@ class Vtkhdf(CommandTest):
         named = {data.GetArrayName(i): data.GetArray(i) for i in range(data.GetNumberOfArrays())}
         return {name: vtk_to_numpy(a) for name, a in {**named, "points": grid.GetPoints().GetData()}.items()}
 
+    def test_components_write_their_fields_by_name(self):
+        components = [
+            {"type": "statistics"},
+            {"type": "field_writer", "fields": ["x/2"], "output_filename": "half"},
+        ]
+        self.run_case(
+            DUCT, change={**VTKHDF, "simulation_components": components, "time.end_time": 0.01}, ranks=2
+        )
+        flow, means = (
+            self.arrays(self.load(name)[0]) for name in ("field_00001.vtkhdf", "statistics_00000.vtkhdf")
+        )
+        self.assert_close(means["u"], flow["velocity"][:, 0], absolute=1e-6)  # of the one sample
+        self.assertLess(abs(means["uv"]).max(), 1e-12)
+        half = self.arrays(list(self.play("half.vtkhdf"))[1][1])
+        self.assertEqual(len(half), 2)
+        self.assert_close(half[next(iter(half))], half["points"][:, 0] / 2, absolute=1e-6)
+
     def test_values_lie_at_their_places_and_cells_fill_the_mesh(self):
         from vtkmodules.util.numpy_support import vtk_to_numpy
         from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
@@ -52,7 +69,11 @@ class Vtkhdf(CommandTest):
         }
         for ranks, precision, size, error in [(1, "single", 4, 1e-6), (5, "double", 8, 1e-14)]:
             self.run_case(
-                DUCT, "--steps=0", f"--output={ranks}", change={**change, "output_precision": precision}, ranks=ranks
+                DUCT,
+                "--steps=0",
+                f"--output={ranks}",
+                change={**change, "output_precision": precision},
+                ranks=ranks,
             )
             grid, _ = self.load(f"{ranks}/field_00000.vtkhdf")
             arrays = self.arrays(grid)
@@ -71,7 +92,9 @@ class Vtkhdf(CommandTest):
         self.run_case(DUCT, "--output=nek", change={**VTKHDF, "fluid.output_format": "nek5000"}, ranks=2)
         self.run_case(DUCT, "--output=vtk", change=VTKHDF, ranks=2)
         (self.folder / "vtk").rename(self.folder / "moved")
-        self.assertEqual(self.names("moved/field*"), ["field.vtkhdf"] + [f"field_0000{i}.vtkhdf" for i in range(4)])
+        self.assertEqual(
+            self.names("moved/field*"), ["field.vtkhdf"] + [f"field_0000{i}.vtkhdf" for i in range(4)]
+        )
         for i, (time, grid) in zip(range(4), self.play("moved/field.vtkhdf"), strict=True):
             alone, its_time = self.load(f"moved/field_0000{i}.vtkhdf")
             self.assertEqual((its_time, alone.GetBounds()), (time, grid.GetBounds()))

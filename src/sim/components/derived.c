@@ -17,6 +17,7 @@ static whorl_status show(wh_component *self, const char *key, wh_field *field) {
   derived *d = self->state;
   if (d->count == WH_MAX_SERIES_FIELDS)
     return WH_CASE_FAULT(self->c, "fields: there may be %d at most", WH_MAX_SERIES_FIELDS);
+  d->series.name[d->count] = wh_field_name(field);
   d->field[d->count++] = field;
   return self->file ? WHORL_OK : wh_fields_add(self->fields, key, field);
 }

@@ -40,6 +40,7 @@ static whorl_status create(wh_component *self) {
   WH_CHECK(wh_averages_add_set(self, a, WH_FLUID_BASIC, NULL));
   if (scalar) WH_CHECK(wh_averages_add_set(self, a, WH_SCALAR_BASIC, scalar));
   WH_CHECK(wh_averages_create(self, a));
+  for (int m = 0; m < a->moments; m++) a->series.name[m] = moment[m].name;
   s->batch_samples = 1;
   s->length = a->kept == 1 ? (size_t)a->bins.count * a->moments : 0;
   s->marks = wh_pool_host(&self->pool, s->length + 1, BATCHES * sizeof *s->marks, "batches");
