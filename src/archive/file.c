@@ -31,11 +31,12 @@ static whorl_status begin(const wh_mesh *mesh, const char *path, bool loads, wh_
   wh_pool pool = {.ctx = mesh->ctx};
   wh_archive *archive = wh_pool_host(&pool, 1, sizeof *archive, "archive");
   const whorl_status st = wh_agree(pool.ctx, pool.status);
-  *out = st == WHORL_OK ? archive : NULL;
-  if (!*out) {
+  *out = NULL;
+  if (st != WHORL_OK) {
     wh_pool_free(&pool);
     return st;
   }
+  *out = archive;
   *archive = (wh_archive){.pool = pool, .mesh = mesh, .loads = loads, .file = H5I_INVALID_HID};
   snprintf(archive->path, sizeof archive->path, "%s", path);
   H5Eget_auto2(H5E_DEFAULT, &archive->printer, &archive->printer_data);

@@ -28,10 +28,11 @@ static bool takes(const char **code, char letter) {
 
 static bool parse_header(const char *text, part *p) {
   locale_t previous = wh_enter_c_locale();
-  // NOLINTNEXTLINE(cert-err34-c): the widths keep each number in range
+  // NOLINTBEGIN(cert-err34-c): the widths keep each number in range
   const int found =
       sscanf(text, "#std %1d %2d %2d %2d %10lld %10lld %lf %*s %6d %6d %10s", &p->real, &p->points[0],
              &p->points[1], &p->points[2], &p->count, &p->total, &p->time, &p->number, &p->files, p->code);
+  // NOLINTEND(cert-err34-c)
   wh_leave_c_locale(previous);
   const char *code = p->code;
   p->has_xyz = takes(&code, 'X');

@@ -208,11 +208,11 @@ class Restarts(StartTest):
         restart = {"restart_file": str(neko / "order3/fluid00001.chkp")}
         self.run_case(neko / "cylinder_order3.case", change=restart, ranks=2)
         drag = self.table(neko / "order3/drag.csv")["total"]
-        self.assert_close(self.table("force_torque_7.csv")["force_x"][:4], drag[5:], relative=1e-3)
+        self.assert_close(self.table("force_torque_7.csv")["force_x"][:4], drag[5:], relative=1e-6)
         ours = np.loadtxt(self.folder / "probes.csv", delimiter=",", skiprows=5)
         theirs = np.loadtxt(neko / "order3/probes.csv", delimiter=",", skiprows=5)
         assert_allclose(
-            ours[(ours[:, 0] > 0.55) & (ours[:, 0] < 0.95)], theirs[theirs[:, 0] > 0.55], atol=1e-3
+            ours[(ours[:, 0] > 0.55) & (ours[:, 0] < 0.95)], theirs[theirs[:, 0] > 0.55], atol=1e-6
         )
 
     def test_nekos_checkpoint_on_another_mesh(self):
