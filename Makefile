@@ -1,6 +1,6 @@
 # A front for CMake that also installs what is missing.
 #   make        builds build/whorl and the library
-#   make demo   runs a small case
+#   make demo   runs a small case, and draws its vortex street
 #   make test   builds and runs the tests
 # PACKAGES=no installs no system packages. CMAKE_FLAGS and CTEST_FLAGS go to CMake and CTest.
 PACKAGES ?= yes
@@ -20,8 +20,9 @@ all:
 	@$(compile) --target whorl_command
 
 demo: all
-	build/whorl run examples/cases/cavity.json --output build/demo --fresh
-	@echo "Open build/demo/field0.nek5000 in ParaView or VisIt. build/demo/history.csv has a row for each step."
+	build/whorl run examples/cases/vortex-street.json --output build/demo --fresh
+	@echo "The vortex street: $$(ls build/demo/slice.*.png | tail -n 1)"
+	@echo "The report:        build/demo/report.html"
 
 test:
 	@$(call install,build test)

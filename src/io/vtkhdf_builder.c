@@ -1,7 +1,11 @@
 #include "io/vtkhdf_builder.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+enum { PAGE = 4096 };
 
 hid_t wh_vtk_create(wh_vtk_builder *b, const char *path, hid_t type, hsize_t rows, int columns,
                     hid_t layout) {
@@ -74,22 +78,72 @@ static void describe_grid(wh_vtk_builder *b) {
   wh_vtk_dataset(b, "NumberOfConnectivityIds", H5T_NATIVE_INT64, 1, 1, &(int64_t){8 * cells});
 }
 
-/* Many parallel file systems have no locks, and nobody else knows the unfinished file. */
+/* HDF5 cannot recover from a file that it fails to close, so it works in memory. There the image reaches only
+ * as far as HDF5 has written: not into the large datasets, which come last. */
+typedef struct {
+  void *bytes;
+  size_t length;
+  hsize_t file_size;
+} image;
+
+static void *resize_image(void *bytes, size_t length, H5FD_file_image_op_t operation, void *user) {
+  (void)operation;
+  image *made = user;
+  void *resized = realloc(bytes, length);
+  if (resized) *made = (image){resized, length, made->file_size};
+  return resized;
+}
+
+static herr_t keep_image(void *bytes, H5FD_file_image_op_t operation, void *user) {
+  (void)bytes, (void)operation, (void)user;
+  return 0;
+}
+
+static void *share_user(void *user) { return user; }
+
+static herr_t keep_user(void *user) {
+  (void)user;
+  return 0;
+}
+
+static hid_t create_in_memory(const wh_field_file *file, image *made) {
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_fapl_core(access, PAGE, false);
+  H5Pset_meta_block_size(access, (hsize_t)PAGE * (4 + file->block_count / 4));
+  H5Pset_file_image_callbacks(access, &(H5FD_file_image_callbacks_t){.image_realloc = resize_image,
+                                                                     .image_free = keep_image,
+                                                                     .udata_copy = share_user,
+                                                                     .udata_free = keep_user,
+                                                                     .udata = made});
+  const hid_t handle = H5Fcreate("/dev/null/no such file", H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  H5Pclose(access);
+  return handle;
+}
+
+static whorl_status write_image(const image *made, const wh_whole_file *name) {
+  FILE *stream = fopen(name->unfinished, "w");
+  const bool written = stream && fwrite(made->bytes, made->length, 1, stream) == 1 && fflush(stream) == 0 &&
+                       ftruncate(fileno(stream), (off_t)made->file_size) == 0;
+  return stream && fclose(stream) == 0 && written ? WHORL_OK : wh_whole_file_fault(name, errno);
+}
+
 whorl_status wh_vtk_build(const wh_field_file *file, const wh_whole_file *name,
                           void (*fill)(wh_vtk_builder *b, void *contents), void *contents) {
   wh_vtk_builder b = {.file = file};
-  errno = 0;
+  image made = {0};
   H5E_BEGIN_TRY {
-    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_file_locking(access, false, true);
-    const hid_t handle = H5Fcreate(name->unfinished, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    const hid_t handle = create_in_memory(file, &made);
     b.root = wh_vtk_check(&b, H5Gcreate2(handle, "VTKHDF", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     describe_grid(&b);
     fill(&b, contents);
     wh_vtk_check(&b, H5Gclose(b.root));
+    wh_vtk_check(&b, H5Fget_filesize(handle, &made.file_size));
     wh_vtk_check(&b, H5Fclose(handle));
-    H5Pclose(access);
   }
   H5E_END_TRY;
-  return b.failed ? wh_whole_file_fault(name, errno ? errno : EIO) : WHORL_OK;
+  const whorl_status st =
+      b.failed ? wh_fail(name->ctx, WHORL_ERR_IO, "cannot write %s: HDF5 failed to lay it out", name->path)
+               : write_image(&made, name);
+  free(made.bytes);
+  return st;
 }

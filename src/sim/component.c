@@ -11,7 +11,7 @@
 /* clang-format off */
 #define TYPES(X) \
   X(force_torque) \
-  X(probes) X(integrals) \
+  X(probes) X(integrals) X(slice) \
   X(curl) X(div) X(divergence) X(grad) X(gradient) X(weak_grad) X(weak_gradient) X(derivative) \
   X(lambda2) X(q_criterion) X(field_writer) \
   X(statistics) X(fluid_stats) X(scalar_stats) X(user_stats)
@@ -107,8 +107,10 @@ static bool fires(wh_trigger *trigger, const whorl_progress *now, bool fields_du
 whorl_status wh_components_step(wh_case *c, const whorl_progress *now, bool fields_due) {
   EACH(self, c) {
     const wh_due due = {fires(&self->compute, now, fields_due), fires(&self->output, now, fields_due)};
-    if (self->type->step && (due.compute || due.output || now->finished))
-      WH_CHECK(wh_agree(c->ctx, self->type->step(self, now, due)));
+    if (!self->type->step || !(due.compute || due.output || now->finished)) continue;
+    const double began = MPI_Wtime();
+    WH_CHECK(wh_agree(c->ctx, self->type->step(self, now, due)));
+    self->seconds += MPI_Wtime() - began;
   }
   return WHORL_OK;
 }

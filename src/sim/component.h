@@ -23,7 +23,8 @@ typedef struct wh_component {
   int index;          /* in the case's list */
   const char *file;   /* the first name that it claimed */
   wh_trigger compute, output;
-  void *state; /* type->size bytes, zeroed at first */
+  double seconds; /* that its steps have taken in this job */
+  void *state;    /* type->size bytes, zeroed at first */
   /* From `create` on. */
   const wh_folder *folder;
   wh_flow *flow;

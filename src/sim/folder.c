@@ -91,7 +91,7 @@ bool wh_folder_is_result(const wh_folder *folder, const char *name) {
   const char *suffix;
   return wh_checkpoint_step(name, &suffix) >= 0 || strcmp(name, WH_END_NOTE) == 0 ||
          wh_components_write(folder->c, name) || strcmp(name, WH_HISTORY_FILE) == 0 ||
-         fnmatch(WH_FORCE_FILE_PREFIX "*.csv", name, 0) == 0 ||
+         wh_is_file_ending(name, WH_REPORT_FILE) || fnmatch(WH_FORCE_FILE_PREFIX "*.csv", name, 0) == 0 ||
          wh_vtkhdf_is_of_series(name, folder->c->output.name) ||
          wh_fld_is_of_series(name, folder->c->output.name) || wh_fld_is_of_series(name, WH_BOUNDARY_SERIES);
 }

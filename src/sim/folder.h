@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define WH_HISTORY_FILE "history.csv"
+#define WH_REPORT_FILE "report.html"
 #define WH_FORCE_FILE_PREFIX "force_torque_"
 #define WH_BOUNDARY_SERIES "bdry"
 #define WH_CHECKPOINT_PREFIX "checkpoint"

@@ -2,6 +2,7 @@
 #include "sim/keys.h"
 
 #include "base/polynomial.h"
+#include "picture/colours.h"
 #include <float.h>
 
 #define KEYS(...) ((const wh_key[]){__VA_ARGS__, {0}})
@@ -242,10 +243,24 @@ static const wh_key user_stats[] = {AVERAGE_KEYS(1, ""),
                                     {"output_file", WH_TEXT, .preset = "\"user_stats\""},
                                     {0}};
 
+static const wh_key slice[] = {{"field", WH_TEXT, .preset = "\"speed\""},
+                               {"normal", WH_NUMBER, 3},
+                               {"point", WH_NUMBER, 3},
+                               {"horizontal", WH_NUMBER, 2},
+                               {"vertical", WH_NUMBER, 2},
+                               {"range", WH_NUMBER, 2},
+                               {"colormap", WH_TEXT, .preset = "\"auto\"", .choices = WH_COLOUR_MAP_NAMES},
+                               {"size", WH_INTEGER, .preset = "800", RANGE(64, 4096)},
+                               {"title", WH_TEXT},
+                               {"output_filename", WH_TEXT},
+                               OUTPUT_SCHEDULE,
+                               {0}};
+
 static const wh_key components[] = {
     {"force_torque", .keys = force_torque},
     {"probes", .keys = probes},
     {"integrals", .keys = integrals},
+    {"slice", .keys = slice},
     {"lambda2", .keys = KEYS(DERIVED_KEYS)},
     {"q_criterion", .keys = KEYS(DERIVED_KEYS)},
     {"curl", .keys = of_vector},

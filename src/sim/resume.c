@@ -58,7 +58,10 @@ static whorl_status write_checkpoint(whorl_simulation *sim) {
     return WHORL_OK;
   }
   WH_CHECK(wh_field_output_wait(&sim->outputs.fields));
-  return wh_checkpoints_write(&sim->checkpoints, step, describe_run, sim);
+  const double began = MPI_Wtime();
+  const whorl_status st = wh_checkpoints_write(&sim->checkpoints, step, describe_run, sim);
+  sim->report.checkpoints += MPI_Wtime() - began;
+  return st;
 }
 
 whorl_status wh_run_keep(whorl_simulation *sim) {
@@ -72,6 +75,9 @@ whorl_status wh_run_keep(whorl_simulation *sim) {
 whorl_status whorl_simulation_checkpoint(whorl_simulation *simulation, int32_t force) {
   if (simulation->failed) return wh_fail(simulation->ctx, WHORL_ERR_ARGUMENT, "the run has failed");
   if (!simulation->is_open) return WHORL_OK; /* it had finished before */
-  if (force || simulation->c->checkpoints.wanted) return write_checkpoint(simulation);
-  return wh_field_output_wait(&simulation->outputs.fields);
+  const whorl_status st = force || simulation->c->checkpoints.wanted
+                              ? write_checkpoint(simulation)
+                              : wh_field_output_wait(&simulation->outputs.fields);
+  wh_report_note(&simulation->report, st);
+  return st;
 }

@@ -3,7 +3,7 @@
 #define WH_SIM_RUN_H
 
 #include "sim/checkpoint.h"
-#include "sim/outputs.h"
+#include "sim/report.h"
 
 struct whorl_simulation {
   whorl_context *ctx;
@@ -12,6 +12,7 @@ struct whorl_simulation {
   wh_flow *flow;
   wh_folder folder;
   wh_outputs outputs;
+  wh_report report;
   wh_checkpoints checkpoints;
   wh_clock clock;
   whorl_progress progress;

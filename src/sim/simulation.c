@@ -81,6 +81,7 @@ static whorl_status open_outputs(whorl_simulation *sim) {
   const bool resumes = sim->checkpoints.step >= 0;
   sim->is_open = true;
   WH_CHECK(resumes ? wh_checkpoints_rewind(&sim->checkpoints) : wh_folder_start_over(&sim->folder));
+  sim->report.outputs = &sim->outputs;
   WH_CHECK(wh_outputs_open(&sim->outputs));
   if (resumes) {
     wh_info(sim->ctx, "resuming from the checkpoint of step %lld, at time %.15g", (long long)sim->clock.step,
@@ -124,7 +125,9 @@ whorl_status whorl_simulation_create(whorl_context *ctx, const char *case_file,
   if (sim && st == WHORL_OK) {
     *sim = (whorl_simulation){
         .ctx = ctx, .strict = chosen.strict, .profiles = chosen.profile, .earlier_warnings = ctx->warnings};
+    sim->report = (wh_report){.now = &sim->progress, .began = MPI_Wtime()};
     st = set_up(sim, case_file, &chosen);
+    wh_report_set_up(&sim->report, st);
   }
   if (st == WHORL_OK)
     *out = sim;
@@ -138,6 +141,7 @@ void whorl_simulation_destroy(whorl_simulation *simulation) {
   const int64_t steps = simulation->steps_taken;
   if (simulation->profiles)
     wh_profile_end(simulation->ctx->profile, steps > UNTYPICAL_STEPS ? steps - UNTYPICAL_STEPS : steps);
+  wh_report_end(&simulation->report);
   wh_outputs_close(&simulation->outputs);
   wh_folder_release(&simulation->folder);
   wh_flow_destroy(simulation->flow);
@@ -192,15 +196,17 @@ static whorl_status advance(whorl_simulation *sim) {
   wh_clock_tick(&sim->clock, &c->clock, first_variable ? wh_first_cfl_rate(c, sim->mesh, rate) : rate);
   const double cfl = rate * sim->clock.dt;
   if (!(sim->clock.time > now->time)) return diverged(sim, cfl, "the step is too short to advance the time");
+  const double step_start = MPI_Wtime();
   const whorl_status st = wh_flow_step(sim->flow, sim->clock.dt, sim->clock.time);
   if (st != WHORL_OK) return st == WHORL_ERR_DIVERGED ? diverged(sim, cfl, whorl_last_error(sim->ctx)) : st;
   const double step_end = MPI_Wtime();
+  sim->report.solver += step_end - step_start;
   const wh_flow_state *state = wh_flow_now(sim->flow);
   if (!isfinite(state->energy)) return diverged(sim, cfl, "the velocity is no longer finite");
   WH_CHECK(judge_solve(sim, "pressure", &state->pressure));
   WH_CHECK(judge_solve(sim, "velocity", &state->velocity));
   sim->has_converged |= state->pressure.converged && state->velocity.converged;
-  sim->steps_taken++;
+  sim->report.steps = ++sim->steps_taken;
   sim->runs_away = runs_away(sim, state);
   *now = (whorl_progress){.step = sim->clock.step,
                           .time = sim->clock.time,
@@ -225,6 +231,7 @@ whorl_status whorl_simulation_step(whorl_simulation *simulation) {
                    simulation->failed ? "failed" : "finished");
   const whorl_status st = advance(simulation);
   simulation->failed = st != WHORL_OK;
+  wh_report_note(&simulation->report, st);
   return st;
 }
 

@@ -62,7 +62,13 @@ class Usage(CommandTest):
         self.assertLessEqual({"cavity", "kovasznay", "taylor-green"}, set(names))
         for name in names:
             self.whorl("example", name)
-            self.run_case(f"{name}.json", "--strict", "--steps=2", change={"mesh.box.elements": [3, 4, 2]})
+            is_box = '"box"' in (self.folder / f"{name}.json").read_text()
+            self.run_case(
+                f"{name}.json",
+                "--strict",
+                "--steps=2",
+                change={"mesh.box.elements": [3, 4, 2]} if is_box else {},
+            )
             self.assertEqual(self.table(f"{name}/history.csv")["step"], [1, 2])
 
     def test_example_keeps_an_edited_file(self):

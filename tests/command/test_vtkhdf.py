@@ -1,5 +1,8 @@
 """VTKHDF files, as VTK reads them."""
 
+import math
+import resource
+
 from support import DUCT, CommandTest, main
 
 VTKHDF = {"fluid.output_format": "vtkhdf", "fluid.output_control": "tsteps", "fluid.output_value": 4}
@@ -103,6 +106,29 @@ class Vtkhdf(CommandTest):
             self.assertEqual((grid.GetNumberOfCells(), grid.GetBounds()), (3 * 5**3, (0, 3, 0, 1, 0, 1)))
             self.assertEqual(list(arrays["pressure"]), [p for e in nek.elem for p in e.pres.ravel()])
             self.assertEqual(list(arrays["velocity"][:, 1]), [v for e in nek.elem for v in e.vel[1].ravel()])
+
+    def test_a_resumed_run_extends_the_series_and_may_add_named_fields(self):
+        self.run_case(DUCT, "--steps=5", change=VTKHDF, ranks=2)
+        writer = {"type": "field_writer", "fields": ["speed", "u/2"]}
+        self.run_case({**DUCT, "simulation_components": [writer]}, change=VTKHDF)
+        times = []
+        for time, grid in self.play("field.vtkhdf"):
+            arrays = self.arrays(grid)
+            times.append(time)
+            if time < 0.05:
+                self.assertTrue(all(map(math.isnan, arrays["speed"])))
+            else:
+                self.assert_close(arrays["speed"], (arrays["velocity"] ** 2).sum(axis=1) ** 0.5, 1e-6)
+                self.assert_close(arrays["u_2"], arrays["velocity"][:, 0] / 2, 1e-7)
+        self.assert_close(times, [0, 0.04, 0.08, 0.1], 1e-15)
+
+    def test_a_file_that_cannot_grow_stops_the_run_and_is_removed(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 15, 1 << 15))
+
+        result = self.run_case(DUCT, change=VTKHDF, status=1, preexec_fn=limit, restore_signals=False)
+        self.assertIn("cannot write ./field_00000.vtkhdf: File too large", result.stderr)
+        self.assertEqual(self.names("field*"), [])
 
     def test_a_file_can_stand_alone(self):
         self.run_case(DUCT, change={**VTKHDF, "fluid.output_mesh_in_all_files": True})

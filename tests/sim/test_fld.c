@@ -1,9 +1,11 @@
 #include "scratch.h"
 
 #include "io/fld.h"
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -87,6 +89,44 @@ static void fails_on_all_ranks_and_leaves_nothing(void **state) {
   free(mesh.element);
 }
 
+/* Starts file 0, with 40 elements, and returns once the threads have done their part. */
+static wh_field_file *write_in_background(const wh_mesh *mesh) {
+  static double zeros[40 * NODES];
+  const wh_fld fields = {.nq = NQ, .has_pressure = true, .pressure = zeros};
+  wh_field_file *file;
+  REQUIRE_OK(mesh->ctx,
+             wh_field_file_start(mesh, &fields, &wh_fld_format, (wh_series_file){".", "a", 0}, &file));
+  while (!wh_field_file_is_written(file)) sched_yield();
+  return file;
+}
+
+static void writes_unaided_but_names_the_file_only_when_asked(void **state) {
+  whorl_context *ctx = *state;
+  const wh_mesh mesh = deal_elements(ctx, 40);
+  wh_field_file *file = write_in_background(&mesh);
+  struct stat facts;
+  REQUIRE(stat("a0.f00000.part", &facts) == 0 && facts.st_size == HEADER + 40 * (4 + 4 * NODES + 8));
+  REQUIRE(access("a0.f00000", F_OK) != 0 && access("a0.nek5000", F_OK) != 0);
+  REQUIRE_OK(ctx, wh_field_file_finish(file));
+  REQUIRE(access("a0.f00000", F_OK) == 0 && access("a0.nek5000", F_OK) == 0);
+  free(mesh.element);
+}
+
+/* The last rank alone may not write as far as its elements lie. */
+static void a_fault_of_one_thread_reaches_all_ranks(void **state) {
+  whorl_context *ctx = *state;
+  const wh_mesh mesh = deal_elements(ctx, 40);
+  struct rlimit usual;
+  REQUIRE(getrlimit(RLIMIT_FSIZE, &usual) == 0);
+  if (ctx->rank == ctx->ranks - 1)
+    REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){60000, usual.rlim_max}) == 0);
+  wh_field_file *file = write_in_background(&mesh);
+  REQUIRE(setrlimit(RLIMIT_FSIZE, &usual) == 0);
+  REQUIRE_ERROR(ctx, wh_field_file_finish(file), WHORL_ERR_IO, "cannot write ./a0.f00000: File too large");
+  REQUIRE(access("a0.f00000.part", F_OK) != 0 && access("a0.f00000", F_OK) != 0);
+  free(mesh.element);
+}
+
 static void knows_the_files_of_a_series(void **state) {
   (void)state;
   static const char *const own[] = {"a0.f00000", "a0.f123456", "a0.f00001.part", "a0.nek5000"};
@@ -96,9 +136,12 @@ static void knows_the_files_of_a_series(void **state) {
 }
 
 int main(int argc, char **argv) {
-  const struct CMUnitTest tests[] = {
-      SCRATCH_TEST(writes_in_file_order_in_several_pieces),
-      SCRATCH_TEST(writes_with_empty_ranks_over_a_longer_file), SCRATCH_TEST(writes_past_4_gib),
-      SCRATCH_TEST(fails_on_all_ranks_and_leaves_nothing), cmocka_unit_test(knows_the_files_of_a_series)};
+  const struct CMUnitTest tests[] = {SCRATCH_TEST(writes_in_file_order_in_several_pieces),
+                                     SCRATCH_TEST(writes_with_empty_ranks_over_a_longer_file),
+                                     SCRATCH_TEST(writes_past_4_gib),
+                                     SCRATCH_TEST(writes_unaided_but_names_the_file_only_when_asked),
+                                     SCRATCH_TEST(a_fault_of_one_thread_reaches_all_ranks),
+                                     SCRATCH_TEST(fails_on_all_ranks_and_leaves_nothing),
+                                     cmocka_unit_test(knows_the_files_of_a_series)};
   return TEST_RUN(argc, argv, tests);
 }

@@ -1,0 +1,25 @@
+/* A plot of curves against time, as inline SVG. */
+#ifndef WH_REPORT_CHART_H
+#define WH_REPORT_CHART_H
+
+#include "report/curves.h"
+#include <stdio.h>
+
+typedef enum {
+  WH_SHOW_ALL,
+  WH_SHOW_FROM_ZERO,
+  WH_SHOW_SETTLED /* a jolt at the start may leave the plot */
+} wh_chart_range;
+
+typedef struct {
+  const char *title;
+  wh_chart_range range;
+  int count;
+  const wh_curve_data *curves;
+  const char *legend[2]; /* if there are two curves */
+} wh_chart;
+
+/* Writes nothing if the first curve has no rows. Needs the C locale. */
+void wh_write_chart(FILE *page, const wh_chart *chart);
+
+#endif

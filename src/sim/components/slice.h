@@ -1,0 +1,13 @@
+/* Pictures of a field on a plane. */
+#ifndef WH_SIM_COMPONENTS_SLICE_H
+#define WH_SIM_COMPONENTS_SLICE_H
+
+#include "io/whole_file.h"
+#include "sim/component.h"
+
+extern const wh_component_type wh_slice_component;
+
+/* False if the run has drawn none yet. */
+bool wh_slice_last_picture(const wh_component *self, wh_whole_file *file);
+
+#endif
