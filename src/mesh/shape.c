@@ -65,8 +65,10 @@ static double rounding(const wh_element *element) {
   return 32 * DBL_EPSILON * wh_magnitude(8, corners) + 1e-12 * wh_shortest_edge(corners, 0);
 }
 
+/* Gmsh places the nodes of a transfinite curve to some 1e-11 of their spacing. */
 static bool is_affine(const wh_element *element) {
-  const double(*corner)[3] = element->corner, tolerance = rounding(element);
+  const double(*corner)[3] = element->corner;
+  const double tolerance = rounding(element) + 1e-10 * wh_shortest_edge((const double *)corner, 0);
   for (int c = 3; c < 8; c++)
     for (int d = 0; d < 3; d++) {
       double offset = corner[c][d] - corner[0][d];

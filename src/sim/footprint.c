@@ -8,6 +8,7 @@
 #include "io/mesh_file.h"
 #include "mesh/geometry.h"
 #include "sim/outputs.h"
+#include "sim/start.h"
 #include "solve/direct_grid.h"
 #include <string.h>
 
@@ -125,8 +126,9 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   WH_TRY(elements ? make_model(o, ctx, elements, &mesh) : wh_mesh_load(ctx, &c->mesh, &mesh));
   if (elements && !o->is_grid) c->flow.pressure_solver.iterative = c->flow.velocity_solver.iterative = true;
   WH_TRY(wh_case_bind_zones(c, mesh));
-  WH_TRY(wh_case_agree(c, wh_flow_create(mesh, &c->flow, &flow)));
   folder.c = c;
+  WH_TRY(elements ? wh_case_agree(c, wh_flow_create(mesh, &c->flow, &flow))
+                  : wh_start_flow(c, mesh, &folder, &flow));
   WH_TRY(wh_outputs_create(c, &folder, mesh, flow, &outputs));
   for (wh_flow_field field = 0; field < wh_flow_field_count(flow); field++) {
     const double *values; /* some get their room when they are first written */

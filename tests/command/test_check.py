@@ -79,6 +79,17 @@ class Cases(Checking):
             self.run_case(case, "--steps", 1, "--fresh")
             self.assert_close([self.report(case)["first_timestep"]], self.table()["dt"], relative=1e-9)
 
+    def test_the_file_of_a_start_is_read(self):
+        self.run_case(DUCT, "--output", "first")
+        start = '--set=fluid.initial_condition={"type": "field", "file_name": "first/field0.f00001"}'
+        self.assertNotIn("first_timestep", self.report(DUCT, start))
+        self.assertIn(
+            "has 3 elements, but the mesh has 6", self.refusal(DUCT, start, "--set=mesh.box.elements[1]=2")
+        )
+        self.assertIn(
+            "restart_file: cannot open lost.h5", self.refusal(DUCT, "--set=restart_file=lost.h5", ranks=2)
+        )
+
     def test_every_zone_without_a_condition_is_shown(self):
         report = self.report(DUCT, "--set=fluid.boundary_conditions[2].zone_indices=[3,4]", status=2)
         self.assertEqual(
