@@ -214,6 +214,16 @@ class Meshes(Checking):
 
 
 class OtherCodes(Checking):
+    def test_zones_of_any_format_can_be_joined(self):
+        for name, pair, walls, faces in [
+            ("gmsh/pipe_hex27.msh", ["Inlet", "Outlet"], ["Wall"], 48),
+            ("re2/conj_ht.re2", ["v", "O"], ["W"], 4),
+            ("neko/lid/lid.nmsh", [1, 2], [3, 4], 36 + 18),
+        ]:
+            fluid = {"Re": 1, "boundary_conditions": [{"type": "no_slip", "zone_indices": walls}]}
+            case = {**WALLED, "mesh_file": str(self.data(name)), "mesh": {"periodic": [pair]}, "fluid": fluid}
+            self.assertEqual(self.report(case, "--order=3")["periodic_pairs"], faces)
+
     def test_every_mesh_is_read(self):
         """Elements, pairs of periodic faces, faces in each zone, and the volume where it is known exactly."""
         facts = {

@@ -62,11 +62,13 @@ static void channel_with_a_flow_rate_and_statistics(void **state) {
 }
 
 static void partly_curved_duct_with_substeps(void **state) {
+  static const char conditions[] =
+      "fluid.boundary_conditions=[{\"type\": \"no_slip\", \"zone_indices\": [3, 4, 5, 6]},"
+      "{\"type\": \"velocity_value\", \"zone_indices\": [1], \"value\": [1, 0, 0]},"
+      "{\"type\": \"outflow+dong\", \"zone_indices\": [2]}]";
   COMPARE(state, "mesh.box.periodic=[false, false, false]", "numerics.oifs=true", "mesh.map_nodes=true",
           "mesh.map=[\"x\", \"y + if(x < 1, 0.1*sin(pi*x)^2, 0)\", \"z*(1 + if(x > 2, 0.1*(x - 2), 0))\"]",
-          "fluid.boundary_conditions=[{\"type\": \"no_slip\", \"zone_indices\": [3, 4, 5, 6]},"
-          "{\"type\": \"velocity_value\", \"zone_indices\": [1], \"value\": [1, 0, 0]},"
-          "{\"type\": \"outflow+dong\", \"zone_indices\": [2]}]");
+          conditions);
 }
 
 static void thin_layer_at_a_low_order(void **state) {
