@@ -38,8 +38,6 @@ static whorl_status read_direction(wh_component *self, wh_averages *a) {
     if (!strchr(direction, 'x' + axis)) a->axis[a->kept++] = axis;
   a->coordinate = (const char *[]){"x", "y", "z"}[a->axis[0]];
   if (a->kept == 3) return WHORL_OK;
-  if (self->c->on_model)
-    memcpy(a->axis, (int[]){a->kept == 1 ? 2 : 0, 1}, 2 * sizeof(int)); /* it is extruded in z */
   return name_direction(self, wh_layers_check(self->mesh, self->c->flow.order + 1, a->kept, a->axis));
 }
 

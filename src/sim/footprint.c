@@ -125,6 +125,7 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   WH_TRY(wh_case_read(ctx, o->c->path, o->options->settings, o->options->setting_count, &c));
   WH_TRY(elements ? make_model(o, ctx, elements, &mesh) : wh_mesh_load(ctx, &c->mesh, &mesh));
   if (elements && !o->is_grid) c->flow.pressure_solver.iterative = c->flow.velocity_solver.iterative = true;
+  c->on_model = elements != NULL;
   WH_TRY(wh_case_bind_zones(c, mesh));
   folder.c = c;
   WH_TRY(elements ? wh_case_agree(c, wh_flow_create(mesh, &c->flow, &flow))

@@ -187,6 +187,10 @@ class Statistics(CommandTest):
     def test_refuses_a_mesh_without_layers(self):
         case = given_flow(EDDY, [{"type": "statistics", "avg_direction": "xz"}], mesh=CURVED)
         self.assertIn(
+            "avg_direction",
+            self.whorl("check", self.case_file(case), "--set=mesh.box.elements=[11,10,10]", status=2).stderr,
+        )
+        self.assertIn(
             "avg_direction: this needs a mesh that is made of flat", self.run_case(case, status=2).stderr
         )
 
