@@ -63,7 +63,8 @@ static void choose_defaults(const wh_mesh *mesh, wh_plane *plane) {
   double side[3];
   for (int i = 0; i < 3; i++) {
     side[i] = box.high[i] + box.negated_low[i];
-    if (isnan(plane->point[i])) plane->point[i] = (box.high[i] - box.negated_low[i]) / 2;
+    const double middle = (box.high[i] - box.negated_low[i]) / 2;
+    if (isnan(plane->point[i])) plane->point[i] = fabs(middle) > 1e-10 * side[i] ? middle : 0;
   }
   const bool lengthwise = side[2] > 1.01 * fmax(side[0], side[1]) && box.thickest < 0.99 * side[2];
   if (!plane->normal[largest_component(plane->normal)]) plane->normal[lengthwise ? 0 : 2] = 1;

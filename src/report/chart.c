@@ -7,7 +7,7 @@
 enum { WIDTH = 520, HEIGHT = 210, LEFT = 70, RIGHT = 14, TOP = 8, BOTTOM = 36 };
 enum { INNER_WIDTH = WIDTH - LEFT - RIGHT, INNER_HEIGHT = HEIGHT - TOP - BOTTOM };
 
-static const char *const colour[] = {"#1f56a3", "#d9622b"};
+static const char *colour(int curve) { return curve == 0 ? "#1f56a3" : "#d9622b"; }
 
 typedef struct {
   double time[2], value[2];
@@ -96,7 +96,7 @@ static void write_caption(FILE *page, const wh_chart *chart) {
   fputs("</b>", page);
   if (chart->count == 1) fprintf(page, " <span>last %.6g</span>", chart->curves->last);
   for (int i = 0; chart->count > 1 && i < chart->count; i++)
-    fprintf(page, " <span style=\"color:%s\">%s, mean %.3g</span>", colour[i], chart->legend[i],
+    fprintf(page, " <span style=\"color:%s\">%s, mean %.3g</span>", colour(i), chart->legend[i],
             chart->curves[i].sum / (double)chart->curves[i].rows);
   fputs("</figcaption>\n", page);
 }
@@ -112,6 +112,6 @@ void wh_write_chart(FILE *page, const wh_chart *chart) {
       WIDTH, HEIGHT);
   write_axes(page, &f);
   fprintf(page, "<svg x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\">\n", LEFT, TOP, INNER_WIDTH, INNER_HEIGHT);
-  for (int i = 0; i < chart->count; i++) write_curve(page, &f, &chart->curves[i], colour[i]);
+  for (int i = 0; i < chart->count; i++) write_curve(page, &f, &chart->curves[i], colour(i));
   fputs("</svg></svg></figure>\n", page);
 }

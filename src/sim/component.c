@@ -165,7 +165,7 @@ whorl_status wh_component_claim(wh_component *self, const char *key, const char 
       (strchr(name, '*') && !strchr(format, '*')))
     return WH_CASE_FAULT(c, "%s: \"%.200s\" must be the plain name of a file, of %d bytes at most", key, name,
                          MAX_NAME);
-  if (wh_components_write(c, name) || strcmp(name, WH_HISTORY_FILE) == 0)
+  if (wh_components_write(c, name) || strcmp(name, WH_HISTORY_FILE) == 0 || strcmp(name, WH_REPORT_FILE) == 0)
     return WH_CASE_FAULT(c, "%s: another output is also named \"%s\"", key, name);
   wh_claim *claim = wh_pool_host(&c->pool, 1, sizeof *claim, "name of a result");
   const char *kept = wh_case_text(c, "%s", name);
