@@ -123,11 +123,41 @@ typedef struct {
   double *cfl_rows, *energy_rows;
 } wh_monitor_args;
 
+/* y = (stiffness A + mass B) x, where A has the coefficient 1 + eddy_scale eddy. `diffusion` takes one field.
+ * `stress` takes three, and its A is that of the full stress; in FP64 it adds B grad p and sets no rows. */
+typedef struct {
+  wh_elements on;
+  const double *coefficients; /* stiffness and mass on the device, or NULL for these two: */
+  double stiffness, mass;
+  double eddy_scale;
+  const void *eddy, *x, *p;
+  void *y, *rows;
+} wh_diffusion_args;
+
+typedef enum { WH_SMAGORINSKY, WH_VREMAN, WH_WALE, WH_SIGMA } wh_eddy_model;
+
+/* y = B times the model's eddy viscosity, for a constant and a filter width of 1. */
+typedef struct {
+  wh_elements on;
+  wh_eddy_model model;
+  const double *u;
+  double *y;
+} wh_eddy_args;
+
+/* y = B (grad u + its transpose) grad eddy. */
+typedef struct {
+  wh_elements on;
+  const double *u, *eddy;
+  double *y;
+} wh_strain_args;
+
 /* X(kernel, its arguments, the list in sizes.h of the sizes that it is specialised for) */
 #define WH_ELEMENT_KERNELS_32(X)                                                                             \
   X(laplacian, wh_helmholtz_args, WH_LEVEL_SIZES)                                                            \
   X(helmholtz, wh_helmholtz_args, WH_LEVEL_SIZES)                                                            \
   X(schwarz, wh_schwarz_args, WH_LEVEL_SIZES)                                                                \
+  X(diffusion, wh_diffusion_args, WH_LEVEL_SIZES)                                                            \
+  X(stress, wh_diffusion_args, WH_LEVEL_SIZES)                                                               \
   X(refine, wh_transfer_args, WH_TRANSFER_SIZES)                                                             \
   X(coarsen, wh_transfer_args, WH_TRANSFER_SIZES)
 #define WH_ELEMENT_KERNELS_64(X)                                                                             \
@@ -138,6 +168,10 @@ typedef struct {
   X(gradient, wh_curl_args, WH_LEVEL_SIZES)                                                                  \
   X(divergence, wh_divergence_args, WH_LEVEL_SIZES)                                                          \
   X(momentum, wh_momentum_args, WH_LEVEL_SIZES)                                                              \
+  X(diffusion, wh_diffusion_args, WH_LEVEL_SIZES)                                                            \
+  X(stress, wh_diffusion_args, WH_LEVEL_SIZES)                                                               \
+  X(eddy, wh_eddy_args, WH_LEVEL_SIZES)                                                                      \
+  X(strain, wh_strain_args, WH_LEVEL_SIZES)                                                                  \
   X(monitor, wh_monitor_args, WH_LEVEL_SIZES)
 
 /* One for each back end and precision. A kernel that the list for that precision lacks is NULL. */
@@ -156,6 +190,10 @@ typedef struct {
   void (*divergence)(whorl_stream *, const wh_divergence_args *);
   void (*momentum)(whorl_stream *, const wh_momentum_args *);
   void (*monitor)(whorl_stream *, const wh_monitor_args *);
+  void (*diffusion)(whorl_stream *, const wh_diffusion_args *);
+  void (*stress)(whorl_stream *, const wh_diffusion_args *);
+  void (*eddy)(whorl_stream *, const wh_eddy_args *);
+  void (*strain)(whorl_stream *, const wh_strain_args *);
 } wh_element_kernels;
 
 const wh_element_kernels *wh_element_kernels_for(const whorl_context *ctx, whorl_type type);

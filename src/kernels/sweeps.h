@@ -204,8 +204,77 @@ typedef struct {
   int nq;
   const wh_part *read;
   const double *derivative, *u, *p;
+  const double *eddy; /* is added to the viscosity, if it is set */
   double viscosity, pressure_offset, centre[3];
 } wh_load_args;
+
+/* --- Sources, scalars and turbulence models, in FP64 --- */
+
+enum { WH_ADDS = 1 }; /* a variant that adds to y, where the other sets it */
+
+/* y = constant + c[0] x[0] + c[1] x[1], times the weight in the variant WH_WEIGHTED. */
+typedef struct {
+  wh_sweep on;
+  double constant, c[2];
+  const double *x[2], *weight;
+  double *y;
+} wh_affine_args;
+
+/* Over a list of distinct nodes: y[node] = scale values, or y[node] += area scale values. */
+typedef struct {
+  wh_sweep on;
+  const int32_t *node;
+  const double *values, *area;
+  double scale;
+  double *y;
+} wh_place_args;
+
+/* y = weight split, for one field. */
+typedef struct {
+  wh_sweep on;
+  const double *split, *weight;
+  double *y;
+} wh_eddy_mean_args;
+
+/* For three fields: y = (source - (viscosity + eddy) split) / mass, or y += split / mass. */
+typedef struct {
+  wh_sweep on;
+  const double *split, *mass, *source, *eddy;
+  double viscosity;
+  double *y;
+} wh_eddy_source_args;
+
+/* ratio = eddy_scale eddy, and inverse = 1 / (c[0] excess (1 + ratio) stiffness + c[1] mass). */
+typedef struct {
+  wh_sweep on;
+  const double *coefficients; /* c, on the device */
+  const double *eddy, *stiffness, *mass;
+  double eddy_scale, excess;
+  float *ratio, *inverse;
+} wh_eddy_diagonal_args;
+
+/* Spalding's law, or the rough log law if there is a roughness. */
+typedef struct {
+  double kappa, b, roughness;
+} wh_wall_law;
+
+/* A point of a wall face, and the node off the wall whose velocity sets its friction. */
+typedef struct {
+  int32_t node;
+  double height, area, normal[3];
+} wh_wall_sample;
+
+/* Over a list of distinct nodes, each with the samples from start[i] to start[i + 1]: adds their friction to
+ * the first copy in `split`. */
+typedef struct {
+  wh_sweep on;
+  const int32_t *node, *start;
+  const wh_wall_sample *samples;
+  wh_wall_law law;
+  double viscosity;
+  const double *u;
+  double *split;
+} wh_wall_args;
 
 /* X(kernel, its arguments, variants, sums, how they are reduced) */
 #define WH_SWEEPS_TYPED(X)                                                                                   \
@@ -231,6 +300,14 @@ typedef struct {
   X(impose, wh_impose_args, 1, 1, WH_SUM)                                                                    \
   X(pressure_residual, wh_pressure_residual_args, 2, 0, WH_SUM)                                              \
   X(pressure_update, wh_pressure_update_args, 1, 0, WH_SUM)                                                  \
+  X(extrapolate_one, wh_extrapolate_args, 2, 0, WH_SUM) /* for one field */                                  \
+  X(substep_one, wh_substep_args, 3, 0, WH_SUM)                                                              \
+  X(affine, wh_affine_args, 4, 0, WH_SUM)                                                                    \
+  X(place, wh_place_args, 2, 0, WH_SUM)                                                                      \
+  X(eddy_mean, wh_eddy_mean_args, 1, 0, WH_SUM)                                                              \
+  X(eddy_source, wh_eddy_source_args, 2, 0, WH_SUM)                                                          \
+  X(eddy_diagonal, wh_eddy_diagonal_args, 1, 0, WH_SUM)                                                      \
+  X(wall, wh_wall_args, 1, 0, WH_SUM)                                                                        \
   X(load, wh_load_args, 1, 12, WH_SUM)
 
 /* One for each back end and precision. A kernel that the lists for that precision lack is NULL. */

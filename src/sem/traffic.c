@@ -52,6 +52,16 @@ static passes varying_passes(const wh_space *space, const char *kernel, const vo
     const wh_combine_args *a = args;
     return (passes){(1 + distinct(a->x)) * a->on.nodes.count / space->count, 0, 0};
   }
+  if (!strcmp(kernel, "extrapolate_one")) return (passes){9 + (variant & WH_SUBSTEPPED), 1, 0};
+  if (!strcmp(kernel, "substep_one"))
+    return (passes){variant & WH_LAST_STAGE ? 3 : variant & WH_FIRST_STAGE ? 4 : 5, 1, 0};
+  if (!strcmp(kernel, "stress")) return (passes){4 + !!((const wh_diffusion_args *)args)->p, 3, WH_METRICS};
+  if (!strcmp(kernel, "eddy_source")) return (passes){variant & WH_ADDS ? 7 : 8, 3, 0};
+  if (!strcmp(kernel, "affine")) {
+    const wh_affine_args *a = args;
+    const double share = 1 - (double)a->on.first / space->count;
+    return (passes){share * (1 + (variant & WH_ADDS) + !!a->weight + (a->c[0] != 0) + (a->c[1] != 0)), 0, 0};
+  }
   if (!strcmp(kernel, "dots")) return (passes){2 + distinct(((const wh_dots_args *)args)->x), 0, 0};
   return (passes){0, 0, 0};
 }
@@ -60,10 +70,19 @@ static passes passes_of(const wh_space *space, double size, const char *kernel, 
   static const struct {
     const char *kernel;
     passes passes;
-  } fixed[] = {{"laplacian", {1, 1, WH_FACTORS - 1}}, {"refine", {0, 1, 0}},
-               {"curl", {3, 3, WH_COFACTORS}},        {"divergence", {4, 1, WH_METRICS}},
-               {"gradient", {1, 3, WH_COFACTORS}},    {"momentum", {4, 3, WH_COFACTORS + WH_FACTORS}},
-               {"monitor", {3, 0, WH_METRICS}},       {"pressure_residual", {1, 1, 0}},
+  } fixed[] = {{"laplacian", {1, 1, WH_FACTORS - 1}},
+               {"refine", {0, 1, 0}},
+               {"curl", {3, 3, WH_COFACTORS}},
+               {"divergence", {4, 1, WH_METRICS}},
+               {"momentum", {4, 3, WH_COFACTORS + WH_FACTORS}},
+               {"monitor", {3, 0, WH_METRICS}},
+               {"diffusion", {2, 1, WH_FACTORS}},
+               {"eddy", {3, 1, WH_METRICS}},
+               {"strain", {4, 3, WH_METRICS}},
+               {"eddy_mean", {2, 1, 0}},
+               {"eddy_diagonal", {4, 0, 0}},
+               {"pressure_residual", {1, 1, 0}},
+               {"gradient", {1, 3, WH_COFACTORS}},
                {"pressure_update", {6, 0, 0}}};
   for (size_t n = 0; n < sizeof fixed / sizeof *fixed; n++)
     if (!strcmp(kernel, fixed[n].kernel)) return fixed[n].passes;

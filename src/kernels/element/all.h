@@ -9,6 +9,7 @@
 #ifndef WH_KERNELS_ELEMENT_ALL_H
 #define WH_KERNELS_ELEMENT_ALL_H
 
+#include "kernels/element/diffusion.h"
 #include "kernels/element/helmholtz.h"
 #include "kernels/sizes.h"
 
@@ -18,6 +19,7 @@
 #define WH_ELEMENT_KERNELS WH_ELEMENT_KERNELS_32
 #else
 #include "kernels/element/advect.h"
+#include "kernels/element/eddy.h"
 #include "kernels/element/gradient.h"
 #include "kernels/element/monitor.h"
 #include "kernels/element/splitting.h"

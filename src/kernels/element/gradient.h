@@ -7,7 +7,7 @@
 /* Turns the slope along t, in the first column, into the mass times the gradient. */
 WH_BODY void gradient_column(int kind, wh_team t, int nq, const wh_real *basis, const wh_elements *on, int i,
                              int j, wh_lanes *columns) {
-  const wh_shape shape = metric_shape(kind, t, nq, basis, on, i, j);
+  const wh_shape shape = wh_metric_shape(kind, t, nq, basis, on, i, j);
   const wh_pair pair = wh_pair_at(t.tiles, 0, nq, i, j);
   WH_UNROLL
   for (int k = 0; k < nq; k++) {

@@ -2,17 +2,13 @@
 #ifndef WH_KERNELS_ELEMENT_SPLITTING_H
 #define WH_KERNELS_ELEMENT_SPLITTING_H
 
+#include "kernels/element/diffusion.h"
 #include "kernels/element/helmholtz.h"
-
-WH_BODY wh_shape metric_shape(int kind, wh_team t, int nq, const wh_real *basis, const wh_elements *on, int i,
-                              int j) {
-  return wh_shape_of(kind, t, on, basis, wh_node_grid(nq, on->geometry.metrics, WH_METRICS), i, j);
-}
 
 /* Replaces the three slopes along t by the mass times the curl. */
 WH_BODY void curl_column(int kind, wh_team t, int nq, const wh_real *basis, const wh_elements *on, int i,
                          int j, wh_lanes *columns) {
-  const wh_shape shape = metric_shape(kind, t, nq, basis, on, i, j);
+  const wh_shape shape = wh_metric_shape(kind, t, nq, basis, on, i, j);
   WH_UNROLL
   for (int k = 0; k < nq; k++) {
     const wh_metric metric = wh_metric_at(&shape, k);
@@ -53,7 +49,7 @@ WH_BODY void curl_body(wh_team t, int nq, int m, const wh_real *basis, const wh_
 /* Replaces the gradient of p in r, s, t by the weighted flux of g - grad p. */
 WH_BODY void divergence_column(int kind, wh_team t, int nq, const wh_real *basis, const wh_elements *on,
                                int i, int j, wh_lanes *g, wh_lanes *slope) {
-  const wh_shape shape = metric_shape(kind, t, nq, basis, on, i, j);
+  const wh_shape shape = wh_metric_shape(kind, t, nq, basis, on, i, j);
   const wh_pair pair = wh_pair_at(t.tiles, 0, nq, i, j);
   WH_UNROLL
   for (int k = 0; k < nq; k++) {
@@ -94,7 +90,7 @@ WH_BODY void divergence_body(wh_team t, int nq, int m, const wh_real *basis, con
 /* Puts the components of B grad p into the three tiles after the first pair. */
 WH_BODY void pressure_force(int kind, wh_team t, int nq, const wh_real *basis, const wh_elements *on, int i,
                             int j, const wh_lanes *slope) {
-  const wh_shape shape = metric_shape(kind, t, nq, basis, on, i, j);
+  const wh_shape shape = wh_metric_shape(kind, t, nq, basis, on, i, j);
   const wh_pair pair = wh_pair_at(t.tiles, 0, nq, i, j);
   WH_UNROLL
   for (int k = 0; k < nq; k++) {

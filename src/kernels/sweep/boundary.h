@@ -50,14 +50,14 @@ WH_BODY void load_point(wh_point p, const wh_load_args *a) {
   if (p.region != WH_SINGLE) return;
   const wh_surface_point *point = a->points + p.i;
   const uint8_t *at = point->index;
-  const double pressure = a->p[wh_node_at(a->read + 27 * (size_t)point->element, a->nq, at[0], at[1], at[2])];
+  const int32_t node = wh_node_at(a->read + 27 * (size_t)point->element, a->nq, at[0], at[1], at[2]);
+  const double pressure = a->p[node], viscosity = a->viscosity + (a->eddy ? a->eddy[node] : 0);
   double gradient[3][3] = {{0}}, force[2][3];
   velocity_gradient(a, point, gradient);
   for (int c = 0; c < 3; c++) {
     force[0][c] = (pressure + a->pressure_offset) * point->area[c];
     force[1][c] = 0;
-    for (int x = 0; x < 3; x++)
-      force[1][c] -= a->viscosity * (gradient[c][x] + gradient[x][c]) * point->area[x];
+    for (int x = 0; x < 3; x++) force[1][c] -= viscosity * (gradient[c][x] + gradient[x][c]) * point->area[x];
   }
   for (int kind = 0; kind < 2; kind++)
     for (int c = 0; c < 3; c++) {

@@ -4,10 +4,10 @@
 
 #include "kernels/sweep/point.h"
 
-WH_BODY void extrapolate_point(wh_point p, const wh_extrapolate_args *a) {
+WH_BODY void extrapolate_fields(wh_point p, const wh_extrapolate_args *a, int fields) {
   const double mass = a->mass[p.i];
   WH_UNROLL
-  for (int c = 0; c < 3; c++) {
+  for (int c = 0; c < fields; c++) {
     const size_t at = c * a->on.stride + p.i;
     const double u[3] = {a->u[0][at], a->u[1][at], a->u[2][at]};
     const double earlier = a->ext[1] * a->term[0][at] + a->ext[2] * a->term[1][at];
@@ -20,6 +20,9 @@ WH_BODY void extrapolate_point(wh_point p, const wh_extrapolate_args *a) {
   }
 }
 
+WH_BODY void extrapolate_point(wh_point p, const wh_extrapolate_args *a) { extrapolate_fields(p, a, 3); }
+WH_BODY void extrapolate_one_point(wh_point p, const wh_extrapolate_args *a) { extrapolate_fields(p, a, 1); }
+
 WH_BODY void average_point(wh_point p, const wh_average_args *a) {
   const double mass = a->mass[p.i];
   double sum[3];
@@ -29,21 +32,24 @@ WH_BODY void average_point(wh_point p, const wh_average_args *a) {
   for (int c = 0; c < 3; c++) a->y[c * a->on.stride + p.i] = sum[c] * (1 / mass);
 }
 
-WH_BODY void substep_point(wh_point p, const wh_substep_args *a) {
+WH_BODY void substep_fields(wh_point p, const wh_substep_args *a, int fields) {
   const double mass = a->mass[p.i];
   double slope[3], start[3], sum[3];
-  for (int c = 0; c < 3; c++) {
+  for (int c = 0; c < fields; c++) {
     const size_t at = c * a->on.stride + p.i;
     start[c] = p.variant & WH_LAST_STAGE ? 0 : a->start[at];
     sum[c] = p.variant & WH_FIRST_STAGE ? start[c] : a->sum[at];
     slope[c] = wh_sum(p, &a->on, a->split, c) * (1 / mass);
   }
-  for (int c = 0; c < 3; c++) {
+  for (int c = 0; c < fields; c++) {
     const size_t at = c * a->on.stride + p.i;
     (p.variant & WH_LAST_STAGE ? a->start : a->sum)[at] = sum[c] + a->weight * slope[c];
     if (!(p.variant & WH_LAST_STAGE)) a->stage[at] = start[c] + a->reach * slope[c];
   }
 }
+
+WH_BODY void substep_point(wh_point p, const wh_substep_args *a) { substep_fields(p, a, 3); }
+WH_BODY void substep_one_point(wh_point p, const wh_substep_args *a) { substep_fields(p, a, 1); }
 
 /* The variant WH_HAS_SOURCE is the one with the mass term. */
 WH_BODY void pressure_residual_point(wh_point p, const wh_pressure_residual_args *a) {

@@ -1,0 +1,195 @@
+/* The Helmholtz operators whose coefficient varies from node to node: for a scalar, and for the full stress.
+ */
+#ifndef WH_KERNELS_ELEMENT_DIFFUSION_H
+#define WH_KERNELS_ELEMENT_DIFFUSION_H
+
+#include "kernels/element/shape.h"
+
+WH_BODY wh_real diffusion_coefficient(const wh_diffusion_args *a, int which) {
+  return (wh_real)(a->coefficients ? wh_fetch(a->coefficients + which) : which ? a->mass : a->stiffness);
+}
+
+/* Entry k of a column's gradient in r, s, t, where wh_gradient has left it. */
+WH_BODY void wh_slopes_at(wh_pair pair, const wh_lanes *column, int k, wh_lanes *slopes) {
+  slopes[0] = *wh_on(pair.r, k);
+  slopes[1] = *wh_on(pair.s, k);
+  slopes[2] = column[k];
+}
+
+WH_BODY void wh_set_slopes(wh_pair pair, wh_lanes *column, int k, const wh_lanes *slopes) {
+  *wh_on(pair.r, k) = slopes[0];
+  *wh_on(pair.s, k) = slopes[1];
+  column[k] = slopes[2];
+}
+
+/* g[c][x] = J du_c/dx, for three fields. */
+WH_BODY void wh_tensor_at(wh_team t, int nq, const wh_metric *metric, wh_lanes *columns, int i, int j, int k,
+                          wh_lanes g[3][3]) {
+  WH_UNROLL
+  for (int c = 0; c < 3; c++) {
+    wh_lanes slopes[3];
+    wh_slopes_at(wh_pair_at(t.tiles, c, nq, i, j), wh_column(columns, c, nq, i, j), k, slopes);
+    WH_UNROLL
+    for (int x = 0; x < 3; x++) g[c][x] = wh_physical(metric, slopes, x);
+  }
+}
+
+WH_BODY wh_shape wh_metric_shape(int kind, wh_team t, int nq, const wh_real *basis, const wh_elements *on,
+                                 int i, int j) {
+  return wh_shape_of(kind, t, on, basis, wh_node_grid(nq, on->geometry.metrics, WH_METRICS), i, j);
+}
+
+/* Turns the gradient into the flux, and the eddy coefficient into the mass term. */
+WH_BODY void diffusion_column(int kind, wh_team t, int nq, const wh_real *basis, const wh_diffusion_args *a,
+                              int i, int j, wh_lanes *slope, wh_lanes *eddy, wh_lanes *product) {
+  const wh_shape shape =
+      wh_shape_of(kind, t, &a->on, basis, wh_node_grid(nq, a->on.geometry.factors, WH_FACTORS), i, j);
+  const wh_pair pair = wh_pair_at(t.tiles, 0, nq, i, j);
+  const wh_real stiffness = diffusion_coefficient(a, 0), mass = diffusion_coefficient(a, 1);
+  wh_lanes sum = wh_splat(0);
+  WH_UNROLL
+  for (int k = 0; k < nq; k++) {
+    const wh_lanes ratio = 1 + (wh_real)a->eddy_scale * eddy[k];
+    wh_lanes gradient[3];
+    wh_slopes_at(pair, slope, k, gradient);
+    wh_lanes flux[3] = {ratio * gradient[0], ratio * gradient[1], ratio * gradient[2]};
+    eddy[k] = mass * wh_apply_factors(&shape, k, stiffness, flux);
+    wh_set_slopes(pair, slope, k, flux);
+    sum += wh_dot(gradient, flux);
+  }
+  *product = sum;
+}
+
+/* Adds the mass term of a field to its result and to the product, and scatters the result. The field is
+ * gathered again, which is cheaper than keeping it. */
+WH_BODY void diffusion_finish(wh_team t, int nq, const wh_diffusion_args *a, int field, wh_lanes *results,
+                              wh_lanes *mass, wh_lanes *products) {
+  WH_COLUMNS(t, u, 1, nq);
+  wh_gather(t, nq, a->on.read, (const wh_real *)a->x + field * a->on.stride, u, 0);
+  WH_EACH_LINE (t, i, j, nq, nq) {
+    WH_UNROLL
+    for (int k = 0; k < nq; k++) {
+      const wh_lanes value = wh_column(u, 0, nq, i, j)[k], term = wh_column(mass, 0, nq, i, j)[k] * value;
+      wh_column(results, field, nq, i, j)[k] += term;
+      *wh_column(products, 0, nq, i, j) += term * value;
+    }
+  }
+  wh_scatter(t, nq, a->on.write, results, field, (wh_real *)a->y + field * a->on.split_stride);
+}
+
+WH_BODY void diffusion_rows(wh_team t, int nq, const wh_diffusion_args *a, wh_lanes *products) {
+  if (!a->rows) return;
+  WH_EACH_LINE (t, i, j, nq, nq) t.tiles[wh_tile_at(nq, i, j, 0)] = *wh_column(products, 0, nq, i, j);
+  wh_write_rows(t, nq, t.tiles, false, a->rows);
+}
+
+WH_SIZES wh_needs diffusion_needs(int nq, int m) {
+  (void)m;
+  const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq), WH_BITS == 32 ? 80 : 128};
+  return needs;
+}
+
+WH_BODY void diffusion_body(wh_team t, int nq, int m, const wh_real *basis, const wh_diffusion_args *a) {
+  (void)m;
+  WH_COLUMNS(t, u, 1, nq);
+  WH_COLUMNS(t, eddy, 1, nq);
+  WH_COLUMNS(t, products, 1, nq);
+  wh_gather(t, nq, a->on.read, (const wh_real *)a->x, u, 0);
+  wh_gather(t, nq, a->on.read, (const wh_real *)a->eddy, eddy, 0);
+  wh_gradient(t, nq, basis, 1, u, u, t.tiles);
+  WH_EACH_LINE (t, i, j, nq, nq)
+    WH_BY_CLASS(t, diffusion_column, t, nq, basis, a, i, j, wh_column(u, 0, nq, i, j),
+                wh_column(eddy, 0, nq, i, j), wh_column(products, 0, nq, i, j));
+  wh_gradient_transposed(t, nq, basis, u, t.tiles);
+  diffusion_finish(t, nq, a, 0, u, eddy, products);
+  diffusion_rows(t, nq, a, products);
+}
+
+/* Likewise for three fields, whose flux is that of grad u + its transpose. */
+WH_BODY void stress_column(int kind, wh_team t, int nq, const wh_real *basis, const wh_diffusion_args *a,
+                           int i, int j, wh_lanes *columns, wh_lanes *eddy, wh_lanes *product) {
+  const wh_shape shape = wh_metric_shape(kind, t, nq, basis, &a->on, i, j);
+  const wh_real stiffness = diffusion_coefficient(a, 0), mass = diffusion_coefficient(a, 1);
+  wh_lanes sum = wh_splat(0);
+  WH_UNROLL
+  for (int k = 0; k < nq; k++) {
+    const wh_metric metric = wh_metric_at(&shape, k);
+    const wh_real w = wh_weight_at(&shape, k);
+    const wh_lanes by =
+        stiffness * w * wh_reciprocal(metric.jacobian) * (1 + (wh_real)a->eddy_scale * eddy[k]);
+    wh_lanes g[3][3];
+    wh_tensor_at(t, nq, &metric, columns, i, j, k, g);
+    WH_UNROLL
+    for (int c = 0; c < 3; c++) {
+      const wh_lanes stress[3] = {by * (g[c][0] + g[0][c]), by * (g[c][1] + g[1][c]),
+                                  by * (g[c][2] + g[2][c])};
+      const wh_lanes flux[3] = {wh_dot(metric.cofactor[0], stress), wh_dot(metric.cofactor[1], stress),
+                                wh_dot(metric.cofactor[2], stress)};
+      wh_set_slopes(wh_pair_at(t.tiles, c, nq, i, j), wh_column(columns, c, nq, i, j), k, flux);
+      sum += wh_dot(g[c], stress);
+    }
+    eddy[k] = mass * w * metric.jacobian;
+  }
+  *product = sum;
+}
+
+WH_BODY void stress_pressure_column(int kind, wh_team t, int nq, const wh_real *basis, const wh_elements *on,
+                                    int i, int j, const wh_lanes *slope, wh_lanes *results) {
+  const wh_shape shape = wh_metric_shape(kind, t, nq, basis, on, i, j);
+  WH_UNROLL
+  for (int k = 0; k < nq; k++) {
+    const wh_metric metric = wh_metric_at(&shape, k);
+    wh_lanes gradient[3];
+    wh_slopes_at(wh_pair_at(t.tiles, 0, nq, i, j), slope, k, gradient);
+    WH_UNROLL
+    for (int c = 0; c < 3; c++)
+      wh_column(results, c, nq, i, j)[k] += wh_weight_at(&shape, k) * wh_physical(&metric, gradient, c);
+  }
+}
+
+WH_BODY void stress_add_pressure(wh_team t, int nq, const wh_real *basis, const wh_diffusion_args *a,
+                                 wh_lanes *results) {
+  WH_COLUMNS(t, p, 1, nq);
+  wh_gather(t, nq, a->on.read, (const wh_real *)a->p, p, 0);
+  wh_gradient(t, nq, basis, 1, p, p, t.tiles);
+  WH_EACH_LINE (t, i, j, nq, nq)
+    WH_BY_CLASS(t, stress_pressure_column, t, nq, basis, &a->on, i, j, wh_column(p, 0, nq, i, j), results);
+}
+
+WH_SIZES wh_needs stress_needs(int nq, int m) {
+  (void)m;
+  const wh_needs needs = {nq, 6 * wh_tile_size(nq, nq), WH_BITS == 32 ? 96 : 168};
+  return needs;
+}
+
+WH_BODY void stress_body(wh_team t, int nq, int m, const wh_real *basis, const wh_diffusion_args *a) {
+  (void)m;
+  const wh_real *dt = basis + wh_basis_at(nq, 0).derivative_transposed;
+  WH_COLUMNS(t, u, 3, nq);
+  WH_COLUMNS(t, eddy, 1, nq);
+  WH_COLUMNS(t, products, 1, nq);
+  WH_UNROLL
+  for (int c = 0; c < 3; c++) wh_gather(t, nq, a->on.read, (const wh_real *)a->x + c * a->on.stride, u, c);
+  wh_gather(t, nq, a->on.read, (const wh_real *)a->eddy, eddy, 0);
+  wh_gradient(t, nq, basis, 3, u, u, t.tiles);
+  WH_EACH_LINE (t, i, j, nq, nq)
+    WH_BY_CLASS(t, stress_column, t, nq, basis, a, i, j, u, wh_column(eddy, 0, nq, i, j),
+                wh_column(products, 0, nq, i, j));
+  wh_map_pairs(t, nq, dt, t.tiles, 3);
+  WH_EACH_LINE (t, i, j, nq, nq) {
+    WH_UNROLL
+    for (int c = 0; c < 3; c++) {
+      const wh_pair pair = wh_pair_at(t.tiles, c, nq, i, j);
+      wh_lanes *column = wh_column(u, c, nq, i, j);
+      wh_multiply(dt, WH_ODD, nq, nq, column, column);
+      WH_UNROLL
+      for (int k = 0; k < nq; k++) column[k] += *wh_on(pair.r, k) + *wh_on(pair.s, k);
+    }
+  }
+  if (WH_BITS == 64) stress_add_pressure(t, nq, basis, a, u);
+  WH_UNROLL
+  for (int c = 0; c < 3; c++) diffusion_finish(t, nq, a, c, u, eddy, products);
+  if (WH_BITS == 32) diffusion_rows(t, nq, a, products);
+}
+
+#endif
