@@ -9,7 +9,7 @@ static void archive_history(wh_flow *flow, wh_archive *archive) {
   wh_archive_int64(archive, "steps", &flow->steps);
   wh_archive_int32(archive, "levels", &flow->scheme.levels);
   wh_archive_reals(archive, "dt", flow->scheme.dt, 3);
-  wh_archive_real(archive, "extrapolation_error", &flow->extrapolation_error);
+  wh_archive_real(archive, "extrapolation_error", &flow->velocity.extrapolation_error);
   wh_archive_vector(archive, "pressure", flow->space, 1, flow->p);
   for (int j = 0; j < 3; j++) {
     wh_archive_enter(archive, "level%d", j);
@@ -79,9 +79,35 @@ done:
   wh_pool_free(&pool);
 }
 
+static void archive_scalar(wh_scalar *scalar, const wh_space *space, wh_archive *archive) {
+  wh_archive_enter(archive, "%s", scalar->settings.name);
+  wh_archive_real(archive, "extrapolation_error", &scalar->solver.extrapolation_error);
+  for (int j = 0; j < 3 && scalar->u[j]; j++) {
+    wh_archive_enter(archive, "level%d", j);
+    wh_archive_vector(archive, "values", space, 1, scalar->u[j]);
+    if (j > 0) wh_archive_vector(archive, "explicit_terms", space, 1, scalar->term[j - 1]);
+    wh_archive_leave(archive);
+  }
+  wh_archive_leave(archive);
+}
+
+/* A step computes the eddy viscosities anew, but output may ask for them before. */
+static void archive_other_fields(wh_flow *flow, wh_archive *archive) {
+  wh_archive_enter(archive, "fields");
+  for (int32_t n = 0; n < flow->settings.scalar_count; n++)
+    archive_scalar(&flow->scalar[n], flow->space, archive);
+  for (int32_t n = 0; n < flow->settings.eddy_count; n++) {
+    wh_archive_enter(archive, "%s", flow->eddy[n].settings.name);
+    wh_archive_vector(archive, "values", flow->space, 1, flow->eddy[n].values);
+    wh_archive_leave(archive);
+  }
+  wh_archive_leave(archive);
+}
+
 void wh_flow_archive(wh_flow *flow, wh_archive *archive) {
   wh_archive_enter(archive, "flow");
   archive_history(flow, archive);
+  if (wh_flow_field_count(flow) > WH_FIRST_SCALAR) archive_other_fields(flow, archive);
   if (flow->pressure.multigrid) archive_projection(&flow->pressure.projection, archive);
   if (flow->flow_rate.u) archive_response(&flow->flow_rate, flow->space, archive);
   if (flow->boundaries.has_outflow) archive_kept_velocity(&flow->boundaries, archive);

@@ -19,6 +19,8 @@ enum {
 typedef struct {
   const wh_space *space;
   const wh_boundary *of_zone;
+  wh_user *user;
+  bool forced; /* a force may act across a plane of symmetry, and the pressure must then balance it */
   double *sum;
   double *rank_of_zone, *rank_of_node; /* of the condition that fixes the velocity, from 1; 0 if none does */
   double *outflow, *u;
@@ -38,11 +40,11 @@ static void add_point(const survey *s, const wh_boundary *condition, int32_t nod
   if (dong) *sum_at(s, DONG_AREA, node) += size;
   for (int x = 0; x < 3; x++) {
     if (kind == WH_GIVEN_VELOCITY) *sum_at(s, GIVEN_AREA + x, node) += area[x];
-    if (kind == WH_SYMMETRY) *sum_at(s, SYMMETRY_AREA + x, node) += area[x];
+    if (kind == WH_SYMMETRY && !s->forced) *sum_at(s, SYMMETRY_AREA + x, node) += area[x];
     if (dong) *sum_at(s, DONG_NORMAL + x, node) += area[x] / condition->dong_width;
     for (int y = 0; y < 3; y++) {
       const double outer = area[x] / size * (area[y] / size);
-      if (kind == WH_SYMMETRY) *sum_at(s, SYMMETRY_AXES + 3 * x + y, node) += outer;
+      if (wh_slips(kind)) *sum_at(s, SYMMETRY_AXES + 3 * x + y, node) += outer;
       if (kind == WH_NORMAL_OUTFLOW) *sum_at(s, OUTFLOW_AXES + 3 * x + y, node) += (x == y) - outer;
     }
   }
@@ -172,10 +174,10 @@ static wh_given_zone describe_given(wh_pool *pool, survey *s, int32_t zone) {
     s->nodes[node].slot = s->slots++;
   }
   given.count = s->slots - given.first;
-  for (int c = 0; c < 3; c++) {
-    given.formula[c] = wh_formula_upload(pool, s->of_zone[zone].velocity[c]);
-    given.uses_time[c] = wh_formula_uses_time(s->of_zone[zone].velocity[c]);
-  }
+  static const char *const names[] = {"u", "v", "w"};
+  for (int c = 0; c < 3; c++)
+    given.given[c] = wh_make_given(pool, s->of_zone[zone].velocity[c], s->user, s->user->callbacks.boundary,
+                                   names[c], &s->space->mesh->zone[zone]);
   return given;
 }
 
@@ -201,8 +203,9 @@ static whorl_status upload(wh_pool *pool, survey *s, wh_boundaries *b) {
   return pool->status;
 }
 
-whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh_boundary *of_zone,
-                                  const double *u, wh_boundaries *boundaries) {
+whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh_flow_settings *settings,
+                                  wh_user *user, const double *u, wh_boundaries *boundaries) {
+  const wh_boundary *of_zone = settings->boundary;
   const int32_t zones = space->mesh->zone_count;
   *boundaries = (wh_boundaries){.space = space, .exists = zones > 0};
   boundaries->is_outflow = wh_pool_host(pool, zones, sizeof(double), "outflow zones");
@@ -215,7 +218,7 @@ whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh
       boundaries->has_outflow = true;
     }
   wh_pool temporary = {.ctx = pool->ctx};
-  survey s = {.space = space, .of_zone = of_zone};
+  survey s = {.space = space, .of_zone = of_zone, .user = user, .forced = settings->terms.source_count > 0};
   whorl_status st = take_survey(&temporary, boundaries->is_outflow, u, &s);
   if (st == WHORL_OK) st = wh_agree(pool->ctx, upload(pool, &s, boundaries));
   wh_pool_free(&temporary);
@@ -225,7 +228,8 @@ whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh
 void wh_boundaries_evaluate(const wh_boundaries *b, double time, bool first) {
   for (const wh_given_zone *zone = b->given; zone < b->given + b->given_count; zone++)
     for (int c = 0; c < 3; c++)
-      if (first || zone->uses_time[c])
-        wh_formula_evaluate(b->space->stream, zone->formula[c], zone->count, b->positions + zone->first,
-                            b->args.slots, time, b->values + c * b->args.slots + zone->first);
+      if (first || zone->given[c].varies)
+        wh_given_evaluate(b->space->pool.ctx, &zone->given[c],
+                          (wh_points){b->positions + zone->first, zone->count, b->args.slots}, time,
+                          b->values + c * b->args.slots + zone->first);
 }

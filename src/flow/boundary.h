@@ -7,14 +7,12 @@
 #define WH_FLOW_BOUNDARY_H
 
 #include "flow/flow.h"
-#include "kernels/formula.h"
-#include "sem/space.h"
+#include "flow/given.h"
 
 /* The slots of the nodes where one zone's formulas hold. */
 typedef struct {
   int32_t first, count;
-  const wh_device_formula *formula[3];
-  bool uses_time[3];
+  wh_given given[3];
 } wh_given_zone;
 
 typedef struct {
@@ -28,8 +26,8 @@ typedef struct {
 } wh_boundaries;
 
 /* Collective. Normal outflows keep the tangential part of `u`. The arrays belong to the pool. */
-whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh_boundary *of_zone,
-                                  const double *u, wh_boundaries *boundaries);
+whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh_flow_settings *settings,
+                                  wh_user *user, const double *u, wh_boundaries *boundaries);
 
 /* Evaluates the given velocities; after the first call, only those that change. */
 void wh_boundaries_evaluate(const wh_boundaries *boundaries, double time, bool first);

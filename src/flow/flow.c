@@ -13,15 +13,18 @@ static void ones(const wh_space *space, int32_t element, double *values) {
 }
 
 /* Each element evaluates the formulas, and a node takes the mean: across a periodic seam they may differ. */
-static whorl_status set_initial_velocity(wh_flow *flow, const wh_flow_settings *settings) {
+whorl_status wh_evaluate_start(wh_flow *flow, wh_flow_field first, const wh_formula *const *formula,
+                               bool by_user, double *to) {
+  const int fields = first == WH_FIELD_U ? 3 : 1;
   const wh_space *space = flow->space;
   const size_t stride = space->on_nodes.split_stride;
   wh_pool pool = {.ctx = flow->pool.ctx};
   double *positions = wh_pool_device(&pool, 3 * stride, sizeof(double), "positions of nodes"),
          *split = space->split;
-  const wh_device_formula *formula[3] = {0};
-  for (int c = 0; c < 3; c++)
-    if (settings->initial[c]) formula[c] = wh_formula_upload(&pool, settings->initial[c]);
+  wh_given given[3];
+  for (int c = 0; c < fields; c++)
+    given[c] = wh_make_given(&pool, formula[c], &flow->user, flow->user.callbacks.start,
+                             wh_flow_field_name(flow, first + c), NULL);
   whorl_status st;
   WH_TRY(wh_agree(pool.ctx, pool.status));
   WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, node_positions, positions)));
@@ -29,15 +32,17 @@ static whorl_status set_initial_velocity(wh_flow *flow, const wh_flow_settings *
   wh_collapse(space, 1);
   wh_copy_vector(space, split, flow->work);
   wh_stream_note(space->stream, whorl_memset_async(space->stream, split, 0, 3 * stride * sizeof *split));
-  for (int c = 0; c < 3; c++)
-    if (formula[c])
-      wh_formula_evaluate(space->stream, formula[c], space->numbering.nodes.split_count, positions, stride,
-                          settings->start_time, split + c * stride);
+  const wh_points points = {positions, space->numbering.nodes.split_count, stride};
+  for (int c = 0; c < fields; c++)
+    if (formula[c] || by_user)
+      wh_given_evaluate(pool.ctx, &given[c], points, flow->now.time, split + c * stride);
+  WH_TRY(wh_agree(pool.ctx, flow->user.status));
   wh_halo_begin(space, WHORL_FLOAT64, 3);
   wh_halo_end(space, WHORL_FLOAT64, 3);
-  const wh_average_args mean = {space->on_nodes, split, flow->work, NULL, 1, flow->u[0]};
+  wh_average_args mean = {space->on_nodes, split, flow->work, NULL, 1, NULL};
+  mean.y = to;
   WH_SWEEP(space, WHORL_FLOAT64, average, mean);
-  st = wh_agree(pool.ctx, wh_flow_measure(flow));
+  st = wh_agree(pool.ctx, whorl_stream_synchronize(space->stream));
 done:
   wh_pool_free(&pool);
   return st;
@@ -59,6 +64,24 @@ static whorl_status allocate_state(wh_flow *flow) {
   return wh_agree(pool->ctx, pool->status);
 }
 
+/* First all of them get their names and places, since they may refer to each other. */
+static whorl_status add_fields(wh_flow *flow, const wh_flow_settings *settings) {
+  flow->scalar = wh_pool_host(&flow->pool, settings->scalar_count, sizeof *flow->scalar, "scalars");
+  flow->eddy = wh_pool_host(&flow->pool, settings->eddy_count, sizeof *flow->eddy, "eddy viscosities");
+  WH_CHECK(wh_agree(flow->pool.ctx, flow->pool.status));
+  for (int32_t n = 0; n < settings->scalar_count; n++) flow->scalar[n].settings = settings->scalar[n];
+  for (int32_t n = 0; n < settings->eddy_count; n++) flow->eddy[n].settings = settings->eddy[n];
+  for (int32_t n = 0; n < settings->scalar_count; n++) WH_CHECK(wh_scalar_create(flow, n));
+  for (int32_t n = 0; n < settings->eddy_count; n++) WH_CHECK(wh_eddy_create(flow, &flow->eddy[n]));
+  return WHORL_OK;
+}
+
+static bool may_solve_directly(const wh_flow_settings *settings) {
+  for (int32_t n = 0; n < settings->scalar_count; n++)
+    if (!settings->scalar[n].solver.iterative) return true;
+  return !settings->pressure_solver.iterative || !settings->velocity_solver.iterative;
+}
+
 whorl_status wh_flow_create(const wh_mesh *mesh, const wh_flow_settings *settings, wh_flow **out) {
   wh_pool pool = {.ctx = mesh->ctx};
   wh_flow *flow = wh_pool_host(&pool, 1, sizeof *flow, "flow");
@@ -66,14 +89,20 @@ whorl_status wh_flow_create(const wh_mesh *mesh, const wh_flow_settings *setting
   whorl_status st;
   *out = NULL;
   WH_TRY(wh_agree(pool.ctx, pool.status));
+  flow->user.callbacks = settings->callbacks;
+  if (settings->density == 0) flow->settings.density = 1;
   WH_TRY(wh_space_create(mesh, settings->order + 1, WH_FULL_SPACE, &flow->space));
   WH_TRY(allocate_state(flow));
-  WH_TRY(set_initial_velocity(flow, settings));
+  WH_TRY(wh_evaluate_start(flow, WH_FIELD_U, settings->initial, settings->user_start, flow->u[0]));
+  WH_TRY(wh_agree(pool.ctx, wh_flow_measure(flow)));
   for (int c = 0; c < 3 && settings->start_velocity[c]; c++)
     WH_TRY(wh_flow_place(flow, c, settings->start_velocity[c]));
-  WH_TRY(wh_boundaries_create(&flow->pool, flow->space, settings->boundary, flow->u[0], &flow->boundaries));
-  if (!settings->pressure_solver.iterative || !settings->velocity_solver.iterative)
-    WH_TRY(wh_box_detect(mesh, &flow->space->numbering, &flow->box));
+  WH_TRY(
+      wh_boundaries_create(&flow->pool, flow->space, settings, &flow->user, flow->u[0], &flow->boundaries));
+  WH_TRY(wh_walls_create(flow, settings->boundary));
+  if (may_solve_directly(settings)) WH_TRY(wh_box_detect(mesh, &flow->space->numbering, &flow->box));
+  WH_TRY(add_fields(flow, settings));
+  WH_TRY(wh_sources_create(flow, &settings->terms, WH_FIELD_U, 1, &flow->sources));
   WH_TRY(wh_pressure_create(flow));
   WH_TRY(wh_velocity_create(flow, settings->boundary));
   WH_TRY(wh_flow_rate_create(flow));
@@ -86,7 +115,9 @@ done:
 
 void wh_flow_destroy(wh_flow *flow) {
   if (!flow) return;
-  wh_cg_release(flow->velocity);
+  wh_cg_release(flow->velocity.cg);
+  for (int32_t n = 0; flow->scalar && n < flow->settings.scalar_count; n++)
+    wh_cg_release(flow->scalar[n].solver.cg);
   wh_pressure_release(&flow->pressure);
   wh_box_destroy(flow->box);
   wh_space_destroy(flow->space);

@@ -3,48 +3,9 @@
 #ifndef WH_FLOW_FLOW_H
 #define WH_FLOW_FLOW_H
 
-#include "sem/space.h"
+#include "flow/settings.h"
 
 typedef struct wh_flow wh_flow;
-
-typedef enum { WH_NO_SLIP, WH_GIVEN_VELOCITY, WH_SYMMETRY, WH_OUTFLOW, WH_NORMAL_OUTFLOW } wh_boundary_kind;
-
-typedef struct {
-  wh_boundary_kind kind;
-  const wh_formula *velocity[3]; /* for WH_GIVEN_VELOCITY */
-  int32_t priority;              /* where two given velocities meet, the higher one holds */
-  double dong_width;             /* for outflows: velocity_scale times delta, or 0 for zero pressure */
-} wh_boundary;
-
-typedef struct {
-  /* A solve ends when it meets each tolerance that is not zero. If both are, the solver chooses. */
-  double absolute_tolerance, weighted_tolerance;
-  int32_t max_iterations;
-  int32_t projection_size; /* earlier solutions kept for the first guess; negative: the solver chooses */
-  int32_t projection_hold; /* steps before it starts to keep them */
-  bool iterative;          /* forbids the direct solver */
-} wh_solver_settings;
-
-typedef struct {
-  int32_t order, time_order;
-  int32_t dealias_points; /* Gauss points a direction, from order + 1 to WH_MAX_FINE; 0 for no dealiasing */
-  double substep_cfl;     /* the target CFL number of sub-stepped advection, or 0 for extrapolation */
-  double viscosity;       /* kinematic; the density is 1 */
-  double start_time;
-  const wh_formula *initial[3];    /* NULL means zero */
-  const double *start_velocity[3]; /* if set, for wh_flow_place, in place of the formulas */
-  const wh_boundary *boundary;     /* one for each zone of the mesh */
-  struct {
-    int32_t modes; /* 0 for no filter */
-    double weight, start_time, end_time;
-  } filter;
-  struct {
-    int32_t direction; /* 1, 2 or 3 for x, y or z; 0 for none */
-    double value;
-    bool is_bulk_velocity; /* else a flow rate */
-  } flow_rate;
-  wh_solver_settings velocity_solver, pressure_solver;
-} wh_flow_settings;
 
 typedef struct {
   int32_t iterations;
@@ -58,9 +19,11 @@ typedef struct {
   double cfl_rate; /* the CFL number of a step of length 1 from here */
   double energy;   /* volume mean of |u|^2 / 2; not finite if the flow has diverged */
   wh_solve_report pressure, velocity;
+  wh_solve_report scalar; /* the first that failed, or else the longest */
+  const char *scalar_name;
 } wh_flow_state;
 
-/* Borrows the mesh and copies the settings with all they point to. */
+/* Borrows the mesh and the names, and copies the settings with all else that they point to. */
 whorl_status wh_flow_create(const wh_mesh *mesh, const wh_flow_settings *settings, wh_flow **out);
 void wh_flow_destroy(wh_flow *flow); /* Accepts NULL. */
 
@@ -97,6 +60,10 @@ whorl_status wh_flow_read(wh_flow *flow, wh_flow_field field, double *values);
 /* Replaces a field by values like those that wh_flow_read gives, and leaves its earlier levels alone. */
 whorl_status wh_flow_place(wh_flow *flow, wh_flow_field field, const double *values);
 void wh_flow_set_time(wh_flow *flow, double time);
+
+/* Replaces a field by a vector on the host or the device. Of a node that ranks share, the owner's value
+ * holds. */
+whorl_status wh_flow_write(wh_flow *flow, wh_flow_field field, const double *values);
 
 /* What the fluid exerts on a zone: the integrals of p n and -2 mu S n, with n out of the fluid. */
 typedef struct {

@@ -28,7 +28,8 @@ whorl_status wh_flow_rate_create(wh_flow *flow) {
   return wh_agree(flow->pool.ctx, flow->pool.status);
 }
 
-/* The pressure does not depend on the step, and is found once. */
+/* The pressure does not depend on the step, and is found once. An eddy viscosity changes the velocity at
+ * every step, a little, and it is then improved to fewer digits. */
 static whorl_status find_response(wh_flow *flow, int axis) {
   const wh_space *space = flow->space;
   wh_flow_rate *response = &flow->flow_rate;
@@ -46,10 +47,10 @@ static whorl_status find_response(wh_flow *flow, int axis) {
   }
   response->rate = flow->scheme.rate;
   const wh_cg_task task = {.magnitude = 1 / response->rate,
-                           .goal.weighted = digits,
+                           .goal.weighted = flow->velocity.eddy ? 1e-5 : digits,
                            .max_iterations = flow->settings.velocity_solver.max_iterations};
   wh_cg_result result;
-  WH_CHECK(wh_velocity_solve(flow, &task, response->p, response->u, &result));
+  WH_CHECK(wh_implicit_solve(flow, &flow->velocity, &task, response->p, response->u, &result));
   WH_CHECK(wh_integral(space, response->u + axis * space->stride, &response->integral));
   if (response->integral * response->rate > 1e-6 * space->volume) return WHORL_OK;
   return wh_fail(flow->pool.ctx, WHORL_ERR_INPUT,
@@ -62,7 +63,7 @@ whorl_status wh_flow_rate_impose(wh_flow *flow) {
   const wh_flow_rate *response = &flow->flow_rate;
   const int axis = flow->settings.flow_rate.direction - 1;
   if (axis < 0) return WHORL_OK;
-  if (fabs(response->rate - flow->scheme.rate) > 1e-12 * flow->scheme.rate)
+  if (flow->velocity.eddy || fabs(response->rate - flow->scheme.rate) > 1e-12 * flow->scheme.rate)
     WH_CHECK(find_response(flow, axis));
   double integral;
   WH_CHECK(wh_integral(space, flow->u[0] + axis * space->stride, &integral));

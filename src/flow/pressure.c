@@ -44,7 +44,7 @@ void wh_pressure_release(wh_pressure_solver *solver) {
 
 /* Imposes the boundary values, and sets the residual of impose.p. In a closed domain, what the surface terms
  * let in is taken out evenly, or the equation would have no solution. */
-static void form_residual(const wh_flow *flow, wh_impose_args impose) {
+static void form_residual(const wh_flow *flow, wh_impose_args impose, const wh_patches *given, double time) {
   const wh_space *space = flow->space;
   const wh_boundaries *boundaries = &flow->boundaries;
   wh_divergence_args divergence = {space->typed[WHORL_FLOAT64].on, flow->work, impose.p, space->split};
@@ -52,6 +52,7 @@ static void form_residual(const wh_flow *flow, wh_impose_args impose) {
                                     impose.flux,     space->mass,     flow->pressure.residual};
   impose.g = flow->work;
   if (boundaries->exists) WH_SWEEP(space, WHORL_FLOAT64, impose, impose);
+  wh_patches_set(given, time, 1 / flow->settings.density, impose.p);
   if (boundaries->exists && !boundaries->has_outflow) {
     wh_allreduce(space->stream, space->sums, 1, WHORL_ADD);
     args.on.variant = WH_HAS_SOURCE;
@@ -74,11 +75,12 @@ static wh_cg_task accuracy_of_step(const wh_flow *flow) {
   if (flow->steps == 0 || flow->now.energy == 0)
     task.reduction = 1e-5;
   else
-    task.goal.weighted = fmax(1e-12 * whole, fmin(0.1 * flow->extrapolation_error, 1e-4 * whole)) / element;
+    task.goal.weighted =
+        fmax(1e-12 * whole, fmin(0.1 * flow->velocity.extrapolation_error, 1e-4 * whole)) / element;
   return task;
 }
 
-whorl_status wh_pressure_step(wh_flow *flow) {
+whorl_status wh_pressure_step(wh_flow *flow, double time) {
   const wh_space *space = flow->space;
   const wh_solver_settings *settings = &flow->settings.pressure_solver;
   wh_pressure_solver *solver = &flow->pressure;
@@ -87,7 +89,7 @@ whorl_status wh_pressure_step(wh_flow *flow) {
   impose.earlier = flow->u[1];
   impose.u = flow->u[0];
   impose.p = flow->p;
-  form_residual(flow, impose);
+  form_residual(flow, impose, &flow->given_pressure, time);
 
   const bool projects = solver->projection.size > 0 && flow->steps >= settings->projection_hold;
   bool from_zero = true;
@@ -117,7 +119,7 @@ whorl_status wh_pressure_respond(wh_flow *flow, const wh_cg_task *accuracy) {
   wh_impose_args impose = flow->boundaries.args;
   impose.values = impose.earlier = impose.u = flow->flow_rate.u; /* all zero */
   impose.p = flow->flow_rate.p;
-  form_residual(flow, impose);
+  form_residual(flow, impose, &(wh_patches){0}, 0);
   wh_cg_task task = *accuracy;
   task.rhs = flow->pressure.residual;
   task.solution = impose.p;

@@ -1,68 +1,8 @@
-/* What a flow shows: its fields, and its loads on the boundary. */
+/* The loads of a flow on its boundary. */
 #include "flow/state.h"
 
 #include "sem/assemble.h"
 #include <string.h>
-
-/* With no outflow the pressure has a free constant, which is chosen to make its volume mean zero. */
-static whorl_status pressure_offset(const wh_flow *flow, double *offset) {
-  *offset = 0;
-  if (flow->boundaries.has_outflow) return WHORL_OK;
-  WH_CHECK(wh_agree(flow->pool.ctx, wh_integral(flow->space, flow->p, offset)));
-  *offset /= -flow->space->volume;
-  return WHORL_OK;
-}
-
-const wh_space *wh_flow_space(const wh_flow *flow) { return flow->space; }
-
-int32_t wh_flow_scalar_count(const wh_flow *flow) {
-  (void)flow;
-  return 0;
-}
-
-int32_t wh_flow_field_count(const wh_flow *flow) { return WH_FIRST_SCALAR + wh_flow_scalar_count(flow); }
-
-const char *wh_flow_field_name(const wh_flow *flow, wh_flow_field field) {
-  static const char *const names[] = {"u", "v", "w", "p"};
-  (void)flow;
-  return names[field];
-}
-
-wh_flow_field wh_flow_find_field(const wh_flow *flow, const char *name) {
-  for (wh_flow_field field = 0; field < wh_flow_field_count(flow); field++)
-    if (!strcmp(name, wh_flow_field_name(flow, field))) return field;
-  return -1;
-}
-
-/* The vector after the shown pressure holds ones. */
-static whorl_status make_shown_pressure(wh_flow *flow) {
-  const size_t stride = flow->space->stride;
-  double *start = wh_pool_host(&flow->pool, 2 * stride, sizeof *start, "shown pressure");
-  for (size_t n = 0; start && n < stride; n++) start[stride + n] = 1;
-  flow->shown_p = wh_pool_upload(&flow->pool, start, 2 * stride, sizeof *start, "shown pressure");
-  wh_pool_drop(&flow->pool, start);
-  return wh_agree(flow->pool.ctx, flow->pool.status);
-}
-
-whorl_status wh_flow_values(wh_flow *flow, wh_flow_field field, const double **values) {
-  if (field != WH_FIELD_P) {
-    *values = flow->u[0] + field * flow->space->stride;
-    return WHORL_OK;
-  }
-  double c[2] = {1};
-  if (!flow->shown_p) WH_CHECK(make_shown_pressure(flow));
-  WH_CHECK(pressure_offset(flow, c + 1));
-  const void *const terms[] = {flow->p, flow->shown_p + flow->space->stride};
-  wh_combine(flow->space, WHORL_FLOAT64, 1, 2, c, terms, flow->shown_p);
-  *values = flow->shown_p;
-  return WHORL_OK;
-}
-
-whorl_status wh_flow_read(wh_flow *flow, wh_flow_field field, double *values) {
-  const double *vector;
-  WH_CHECK(wh_flow_values(flow, field, &vector));
-  return wh_agree(flow->pool.ctx, wh_read_elementwise(flow->space, vector, 0, values));
-}
 
 static void describe_face(const wh_space *space, int32_t element, int face, wh_surface_point *points) {
   const int nq = space->reference.nq;
@@ -116,13 +56,15 @@ whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], w
                        .derivative = flow->derivative,
                        .u = flow->u[0],
                        .p = flow->p,
+                       .eddy = flow->velocity.eddy ? *flow->velocity.eddy : NULL,
                        .viscosity = flow->settings.viscosity,
                        .centre = {centre[0], centre[1], centre[2]}};
-  WH_CHECK(pressure_offset(flow, &args.pressure_offset));
+  WH_CHECK(wh_pressure_offset(flow, &args.pressure_offset));
   WH_SWEEP(space, WHORL_FLOAT64, load, args);
   const int sums = sizeof *load / sizeof(double);
   wh_allreduce(space->stream, space->sums, sums, WHORL_ADD);
   WH_CHECK(wh_agree(flow->pool.ctx, wh_read_sums(space, sums)));
+  for (int n = 0; n < sums; n++) space->host_sums[n] *= flow->settings.density;
   memcpy(load, space->host_sums, sizeof *load);
   return WHORL_OK;
 }

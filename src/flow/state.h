@@ -13,6 +13,62 @@ typedef struct {
   double *carried, *carrier; /* if sub-stepped */
 } wh_advection;
 
+typedef struct wh_active_source wh_active_source;
+typedef struct {
+  int32_t count;
+  int fields;
+  double scale;
+  wh_active_source *source;
+} wh_sources;
+
+typedef struct wh_patch wh_patch;
+typedef struct {
+  int32_t count;
+  wh_patch *patch; /* the highest priority last */
+} wh_patches;
+
+/* What the explicit part of a step needs of the velocity or of a scalar. */
+typedef struct {
+  int fields;
+  double **u, **term;
+  bool advects;
+  const wh_filter *filter;
+  wh_basis basis;
+  const wh_sources *sources;
+} wh_transport;
+
+/* The solver of their implicit parts. */
+typedef struct {
+  int fields;
+  wh_solver_settings settings;
+  double inertia;     /* the user's equation is this multiple of ours, and so are its residuals */
+  double diffusivity; /* to which eddy_share times the vector *eddy is added, if there is one */
+  double *const *eddy;
+  double eddy_share;
+  bool full_stress;
+  /* The rest is its own. */
+  const wh_space *space;
+  wh_cg *cg;
+  wh_elements on;
+  float *ratio;               /* of the eddy's part to `diffusivity` */
+  double extrapolation_error; /* the weighted first residual of the last step */
+} wh_implicit;
+
+typedef struct {
+  wh_scalar_settings settings; /* its formulas and arrays serve only for creation */
+  double *u[3], *term[2];      /* like the velocity's; a frozen scalar has only u[0] */
+  wh_basis basis;
+  wh_sources sources;
+  wh_patches fixed, fluxes;
+  wh_implicit solver;
+} wh_scalar;
+
+typedef struct {
+  wh_eddy_settings settings;
+  double *values;
+  double *weight; /* the model's constant and squared filter width, over the mass */
+} wh_eddy;
+
 typedef struct {
   wh_multigrid *multigrid;
   wh_cg *cg;
@@ -47,13 +103,20 @@ struct wh_flow {
   double *term[2]; /* the explicit terms of earlier steps, times the mass */
   double *p;       /* divided by the density */
   double *shown_p;
-  double *force;              /* all that is known of the momentum equation, times the mass */
-  double *work;               /* three fields */
-  double extrapolation_error; /* the weighted first residual of the last velocity solve */
+  double *force; /* all that is known of the momentum equation, times the mass */
+  double *work;  /* three fields */
   wh_boundaries boundaries;
   wh_advection advection;
   wh_pressure_solver pressure;
-  wh_cg *velocity;
+  wh_implicit velocity;
+  wh_sources sources;
+  wh_patches given_pressure, traction[3];
+  int32_t wall_count;
+  wh_wall_args *wall; /* for each zone with a wall model */
+  wh_scalar *scalar;
+  wh_eddy *eddy;
+  wh_user user;
+  wh_points points; /* of all nodes, if a source needs them */
   wh_flow_rate flow_rate;
   wh_surface *surface; /* for each zone */
   const double *derivative;
@@ -67,23 +130,68 @@ whorl_status wh_flow_measure(wh_flow *flow);
 
 wh_solve_report wh_report_solve(const wh_cg_result *result, const wh_solver_settings *settings);
 
-/* Sets `force`, and makes the extrapolated velocity u[0]. The pool's status says whether creation worked. */
+whorl_status wh_flow_need_points(wh_flow *flow);
+
+/* Where the newest vector of a scalar or an eddy viscosity is kept from step to step; NULL for other fields.
+ */
+double *const *wh_flow_holder(const wh_flow *flow, wh_flow_field field);
+
+/* With no outflow the pressure has a free constant, which is chosen to make its volume mean zero. */
+whorl_status wh_pressure_offset(const wh_flow *flow, double *offset);
+
+/* Sets the three fields of `to` to the start of the velocity, or the first of them to that of a scalar. Uses
+ * `work`. */
+whorl_status wh_evaluate_start(wh_flow *flow, wh_flow_field first, const wh_formula *const *formula,
+                               bool by_user, double *to);
+
+/* Sets `force`, and makes the extrapolated field u[0]. The pool's status says whether creation worked. */
 void wh_advection_create(wh_flow *flow);
-void wh_advance_explicit_terms(wh_flow *flow, double time);
+wh_basis wh_advection_basis(wh_flow *flow, const wh_filter *filter);
+void wh_advance_explicit_terms(const wh_flow *flow, const wh_transport *transport, double time);
+
+/* The sources of the velocity, or of the scalar `first`, times `scale`. Those that depend on the flow are
+ * added to the split vector by `react`, and the others to `force`. */
+whorl_status wh_sources_create(wh_flow *flow, const wh_terms *terms, wh_flow_field first, double scale,
+                               wh_sources *out);
+void wh_sources_react(const wh_flow *flow, const wh_sources *sources, double time);
+void wh_sources_force(const wh_flow *flow, const wh_sources *sources, double time);
+
+/* Adds a zone, on which the formula gives the values, or else the callback for `field`. `set` puts scale
+ * times them into y, and `add` adds the surface integral of that. */
+whorl_status wh_patches_join(wh_flow *flow, wh_patches *patches, int32_t zone, int32_t priority,
+                             const wh_formula *formula, const char *field);
+void wh_patches_set(const wh_patches *patches, double time, double scale, double *y);
+void wh_patches_add(const wh_patches *patches, double time, double scale, double *y);
+
+whorl_status wh_walls_create(wh_flow *flow, const wh_boundary *of_zone);
+void wh_walls_add_traction(const wh_flow *flow, double time); /* to `force` */
+
+whorl_status wh_scalar_create(wh_flow *flow, int32_t index);
+whorl_status wh_scalars_step(wh_flow *flow, double time); /* Uses `force` and `work`. */
+
+whorl_status wh_eddy_create(wh_flow *flow, wh_eddy *eddy);
+void wh_eddies_update(wh_flow *flow);
+void wh_eddy_pressure_source(const wh_flow *flow); /* Turns the vorticity in `work` into that source. */
 
 /* Solves for p with the source `work`, after putting the boundary values into u[0] and p. */
 whorl_status wh_pressure_create(wh_flow *flow);
 void wh_pressure_release(wh_pressure_solver *solver);
-whorl_status wh_pressure_step(wh_flow *flow);
+whorl_status wh_pressure_step(wh_flow *flow, double time);
 
 /* The same for the response: from zero, with no boundary values. */
 whorl_status wh_pressure_respond(wh_flow *flow, const wh_cg_task *accuracy);
 
-/* Improves u for the source `force` - grad p, until `accuracy` is met. */
+/* Completes a solver whose first members are set. `solve` improves u for the source `force` - grad p until
+ * `accuracy` is met; a scalar has no p. `step` does so to the accuracy of the settings. */
+whorl_status wh_implicit_create(wh_flow *flow, const char *title, wh_constraint constraint,
+                                wh_is_fixed *is_fixed, const void *of_zone, wh_implicit *solver);
+whorl_status wh_implicit_solve(const wh_flow *flow, const wh_implicit *solver, const wh_cg_task *accuracy,
+                               const double *p, double *u, wh_cg_result *result);
+whorl_status wh_implicit_step(const wh_flow *flow, wh_implicit *solver, double magnitude, double *u,
+                              wh_solve_report *report);
+
 whorl_status wh_velocity_create(wh_flow *flow, const wh_boundary *of_zone);
-whorl_status wh_velocity_solve(wh_flow *flow, const wh_cg_task *accuracy, const double *p, double *u,
-                               wh_cg_result *result);
-whorl_status wh_velocity_step(wh_flow *flow);
+whorl_status wh_velocity_step(wh_flow *flow, double time);
 
 /* Adds the multiple of the response that gives the flow rate. Uses `force` and `work`. */
 whorl_status wh_flow_rate_create(wh_flow *flow);

@@ -39,24 +39,50 @@ static void add_curl(const wh_flow *flow, const double *source, double scale, co
   WH_SWEEP(space, WHORL_FLOAT64, average, average);
 }
 
-whorl_status wh_flow_step(wh_flow *flow, double dt, double time) {
+static whorl_status advance_velocity(wh_flow *flow, double time) {
   const wh_flow_settings *settings = &flow->settings;
   wh_profile *profile = flow->pool.ctx->profile;
-  wh_scheme_advance(&flow->scheme, settings->time_order, settings->substep_cfl > 0, dt);
+  const wh_transport transport = {3,
+                                  flow->u,
+                                  flow->term,
+                                  !settings->terms.no_advection,
+                                  &settings->filter,
+                                  flow->advection.args.on.basis,
+                                  &flow->sources};
   wh_profile_phase(profile, "advection and history");
-  wh_advance_explicit_terms(flow, time);
+  wh_advance_explicit_terms(flow, &transport, time);
   wh_profile_phase(profile, "pressure: right-hand side");
   add_curl(flow, NULL, 1, flow->u[0]);
-  add_curl(flow, flow->force, -settings->viscosity, flow->work);
+  if (flow->velocity.eddy)
+    wh_eddy_pressure_source(flow);
+  else
+    add_curl(flow, flow->force, -settings->viscosity, flow->work);
   wh_boundaries_evaluate(&flow->boundaries, time, flow->steps == 0);
-  WH_CHECK(wh_pressure_step(flow));
+  WH_CHECK(wh_pressure_step(flow, time));
   wh_profile_phase(profile, "velocity");
-  WH_CHECK(wh_velocity_step(flow));
+  WH_CHECK(wh_velocity_step(flow, time));
   wh_profile_phase(profile, "flow rate, CFL number and energy");
-  WH_CHECK(wh_flow_rate_impose(flow));
+  return wh_flow_rate_impose(flow);
+}
+
+static whorl_status advance(wh_flow *flow, double time) {
+  wh_eddies_update(flow);
+  WH_CHECK(wh_scalars_step(flow, time));
+  if (flow->settings.terms.frozen)
+    flow->now.pressure = flow->now.velocity = (wh_solve_report){.converged = true};
+  else
+    WH_CHECK(advance_velocity(flow, time));
   flow->steps++;
   flow->now.time = time;
-  const whorl_status st = wh_flow_measure(flow);
-  wh_profile_phase(profile, "output");
+  return wh_flow_measure(flow);
+}
+
+whorl_status wh_flow_step(wh_flow *flow, double dt, double time) {
+  const wh_flow_settings *settings = &flow->settings;
+  wh_scheme_advance(&flow->scheme, settings->time_order, settings->substep_cfl > 0, dt);
+  const whorl_status st = advance(flow, time);
+  wh_profile_phase(flow->pool.ctx->profile, "output");
+  if (settings->callbacks.boundary || settings->callbacks.source)
+    WH_CHECK(wh_agree(flow->pool.ctx, flow->user.status));
   return st;
 }

@@ -77,7 +77,7 @@ static void set_curved(const builder *b, table factors, table metrics, int32_t e
   for (int node = 0; node < (int)factors.points; node++) {
     double f[WH_FACTORS];
     wh_metric_factors(m + node, wh_node_weight(b->reference, node), f);
-    for (int v = 0; v < WH_FACTORS; v++) set(b, factors, place, v, node, f[v]);
+    for (int v = 0; v < WH_FACTORS && factors.length; v++) set(b, factors, place, v, node, f[v]);
     if (metrics.length) set_metrics(b, metrics, place, node, m + node);
   }
 }
@@ -105,6 +105,19 @@ wh_geometry wh_make_geometry(wh_pool *pool, const wh_mesh *mesh, const wh_refere
   geometry.metrics = upload(&b, metrics, "metrics of curved elements");
   wh_pool_drop(pool, b.group);
   return geometry;
+}
+
+const void *wh_make_metrics(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
+                            whorl_type type) {
+  const builder b = start(pool, mesh, reference, type);
+  const table metrics =
+      new_table(&b, b.curved, WH_METRICS, (size_t)reference->nq * reference->nq * reference->nq);
+  if (pool->status != WHORL_OK) return NULL;
+#pragma omp parallel for schedule(static, WH_GROUP)
+  for (int32_t e = 0; e < b.padded; e++)
+    if (b.group[e / WH_GROUP] >= 0) set_curved(&b, (table){.points = metrics.points}, metrics, e);
+  wh_pool_drop(pool, b.group);
+  return upload(&b, metrics, "metrics of curved elements");
 }
 
 static void set_cofactors(const builder *b, table cofactors, int m, const double *interpolation, int32_t e) {

@@ -10,6 +10,10 @@
 wh_geometry wh_make_geometry(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
                              whorl_type type);
 
+/* The table of metrics alone, in either precision. */
+const void *wh_make_metrics(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
+                            whorl_type type);
+
 /* The cofactors of curved elements, interpolated to a second grid. */
 const void *wh_make_cofactors(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
                               whorl_type type, wh_second_grid grid);

@@ -49,3 +49,18 @@ whorl_status wh_integral(const wh_space *space, const double *field, double *int
   const void *const mass = space->mass;
   return wh_dots(space, WHORL_FLOAT64, field, field, 1, &mass, integral, NULL);
 }
+
+/* A spare place repeats a vector that is read anyway. */
+static void affine(const wh_space *space, wh_affine_args args, int variant) {
+  const double *spare = args.x[0] ? args.x[0] : args.x[1] ? args.x[1] : space->mass;
+  const int32_t first = args.on.first;
+  for (int j = 0; j < 2; j++)
+    if (!args.x[j]) args.x[j] = spare, args.c[j] = 0;
+  args.on = wh_sweep_over(space, space->count);
+  args.on.first = first;
+  args.on.variant = variant | (args.weight ? WH_WEIGHTED : 0);
+  WH_SWEEP(space, WHORL_FLOAT64, affine, args);
+}
+
+void wh_affine_set(const wh_space *space, wh_affine_args args) { affine(space, args, 0); }
+void wh_affine_add(const wh_space *space, wh_affine_args args) { affine(space, args, WH_ADDS); }

@@ -11,6 +11,11 @@ void wh_zero_vector(const wh_space *space, int fields, double *vector);
 void wh_combine(const wh_space *space, whorl_type type, int fields, int count, const double *c,
                 const void *const *x, void *y);
 
+/* Sets y to weight (constant + c[0] x[0] + c[1] x[1]), or adds that, from node on.first on. The weight and
+ * each x may be NULL. */
+void wh_affine_set(const wh_space *space, wh_affine_args args);
+void wh_affine_add(const wh_space *space, wh_affine_args args);
+
 enum { WH_MAX_DOTS = WH_MAX_REDUCED / 2 };
 
 /* Collective, and waits. with_a[j] = a . x[j] and with_b[j] = b . x[j] for j < count, for one field. with_b

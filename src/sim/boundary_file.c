@@ -76,7 +76,7 @@ static void paint_element(const wh_case *c, const wh_element *element, const boo
   const int nq = c->flow.order + 1;
   for (int face = 0; face < 6; face++)
     if (periodic[face]) paint_face(nq, face, PERIODIC_CODE, values);
-  for (int kind = WH_NORMAL_OUTFLOW; kind >= WH_NO_SLIP; kind--)
+  for (int kind = WH_WALL_MODEL; kind >= WH_NO_SLIP; kind--)
     for (int face = 0; face < 6; face++) {
       if (element->zone[face] == WH_NO_ZONE) continue;
       const wh_condition *condition = &c->condition[c->zone_condition[element->zone[face]]];

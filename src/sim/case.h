@@ -19,6 +19,8 @@ typedef struct {
   wh_schedule schedule;
 } wh_output_settings;
 
+typedef enum { WH_FOR_START, WH_FOR_BOUNDARY, WH_FOR_SOURCE, WH_CALLBACK_USES } wh_callback_use;
+
 typedef struct {
   bool wanted; /* else only a signal or the time limit leaves one */
   wh_schedule schedule;
@@ -32,6 +34,8 @@ typedef struct {
   wh_checked_case checked;
   wh_mesh_source mesh;
   wh_flow_settings flow;
+  wh_scalar_settings *scalar;          /* those of `flow` */
+  const char *needs[WH_CALLBACK_USES]; /* what to say if flow.callbacks lacks that one; NULL if it may */
   wh_clock_settings clock;
   wh_output_settings output;
   wh_checkpoint_settings checkpoints;

@@ -1,4 +1,5 @@
 /* Matches the labels and names that a case gives with the zones of its mesh. */
+#include "sim/case_physics.h"
 #include "sim/component.h"
 
 #include <stdio.h>
@@ -54,8 +55,18 @@ whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id,
   return require_zone(c, mesh, id, key);
 }
 
+static whorl_status require_callbacks(wh_case *c) {
+  const wh_callbacks *given = &c->flow.callbacks;
+  whorl_callback *const callback[WH_CALLBACK_USES] = {given->start, given->boundary, given->source};
+  for (int use = 0; use < WH_CALLBACK_USES; use++)
+    if (c->needs[use] && !callback[use]) return wh_fail(c->ctx, WHORL_ERR_UNSUPPORTED, "%s", c->needs[use]);
+  return WHORL_OK;
+}
+
 whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh) {
   whorl_status st = bind_conditions(c, mesh);
+  if (st == WHORL_OK) st = wh_case_bind_scalars(c, mesh);
+  if (st == WHORL_OK) st = require_callbacks(c);
   if (st == WHORL_OK) st = wh_components_read(c, mesh);
   return wh_case_agree(c, st);
 }

@@ -18,6 +18,15 @@ static whorl_status copy_field(wh_field_output *output, int slot, const double *
   return wh_agree(output->pool.ctx, st);
 }
 
+/* The Nek format keeps its first further field for the temperature. */
+static void put_temperature_first(const wh_flow *flow, wh_further_field *further) {
+  const int place = wh_flow_find_field(flow, "temperature") - WH_FIRST_SCALAR;
+  if (place <= 0 || place >= wh_flow_scalar_count(flow)) return;
+  const wh_further_field temperature = further[place];
+  for (int n = place; n > 0; n--) further[n] = further[n - 1];
+  further[0] = temperature;
+}
+
 /* Collective. Velocity, pressure, the scalars, and then what components have added. */
 static whorl_status copy_fields(wh_field_output *output, wh_fld *fields, wh_further_field *further) {
   const int own = WH_FIRST_SCALAR + wh_flow_scalar_count(output->flow);
@@ -34,6 +43,7 @@ static whorl_status copy_fields(wh_field_output *output, wh_fld *fields, wh_furt
       further[fields->further_count++] = (wh_further_field){
           added ? wh_field_name(added) : wh_flow_field_name(output->flow, slot), output->copy[slot]};
   }
+  put_temperature_first(output->flow, further);
   for (int i = 0; i < 3; i++) fields->velocity[i] = output->copy[WH_FIELD_U + i];
   fields->pressure = output->copy[WH_FIELD_P];
   return WHORL_OK;

@@ -30,6 +30,7 @@ static double node_rate(const wh_formula *const velocity[3], double time, int nq
 static double face_rate(const wh_case *c, const wh_mesh *mesh, int32_t element, int face) {
   const int32_t zone = mesh->element[element].zone[face];
   if (zone == WH_NO_ZONE || c->flow.boundary[zone].kind != WH_GIVEN_VELOCITY) return 0;
+  if (!c->flow.boundary[zone].velocity[0]) return 0;
   const int nq = c->flow.order + 1, stride[3] = {1, nq, nq * nq};
   double xyz[3 * WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ], rate = 0;
   wh_mesh_nodes(mesh, element, nq, xyz);
@@ -62,8 +63,18 @@ double wh_initial_cfl_rate(const wh_case *c, const wh_mesh *mesh) {
   return rate;
 }
 
+/* Whether something drives the flow whose effect cannot be told before the first step. */
+static bool is_driven(const wh_case *c, const wh_mesh *mesh) {
+  for (int32_t zone = 0; zone < mesh->zone_count; zone++) {
+    const wh_boundary *b = &c->flow.boundary[zone];
+    if (b->gives_pressure || b->kind == WH_SHEAR_STRESS || (b->kind == WH_GIVEN_VELOCITY && !b->velocity[0]))
+      return true;
+  }
+  return c->flow.flow_rate.direction || c->flow.terms.source_count > 0;
+}
+
 double wh_first_cfl_rate(const wh_case *c, const wh_mesh *mesh, double initial_rate) {
-  if (c->flow.flow_rate.direction && isinf(c->clock.max_step)) return 0;
+  if (is_driven(c, mesh) && isinf(c->clock.max_step)) return 0;
   double rate = 0;
   for (int32_t e = 0; e < mesh->count; e++)
     for (int face = 0; face < 6; face++) rate = fmax(rate, face_rate(c, mesh, e, face));

@@ -64,6 +64,8 @@ static const wh_key solver[] = {
 
 static const wh_key constant_velocity[] = {{"value", WH_NUMBER, 3, .required = true}, {0}};
 static const wh_key formula_velocity[] = {{"value", WH_FORMULA, 3, .required = true}, {0}};
+static const wh_key constant_value[] = {{"value", WH_NUMBER, .required = true}, {0}};
+static const wh_key formula_value[] = {{"value", WH_FORMULA, .required = true}, {0}};
 static const wh_key blasius[] = {
     {"delta", WH_POSITIVE, .required = true},
     {"freestream_velocity", WH_NUMBER, 3, .required = true},
@@ -80,15 +82,28 @@ static const wh_key start_file[] = {{"file_name", WH_TEXT, .required = true},
 static const wh_key starts[] = {{"uniform", .keys = constant_velocity},
                                 {"expression", .keys = formula_velocity},
                                 {"blasius", .keys = blasius},
-                                {"point_zone", .role = WH_LACKED},
+                                {"point_zone", .keys = KEYS({"base_value", WH_NUMBER, 3, .required = true},
+                                                            {"zone_name", WH_TEXT, .required = true},
+                                                            {"zone_value", WH_NUMBER, 3, .required = true})},
                                 {"field", .keys = start_file},
-                                {"user", .role = WH_LACKED},
+                                {"user"},
                                 {0}};
 
 static const wh_key dong[] = {{"delta", WH_POSITIVE, .preset = "0.01"},
                               {"velocity_scale", WH_POSITIVE, .preset = "1"},
                               {"value", .role = WH_LACKED},
                               {0}};
+
+static const wh_key wall_model[] = {
+    {"model", WH_TEXT, .required = true, .choices = "spalding, rough_log_law"},
+    {"h_index", WH_INTEGER, .required = true, FROM(1)},
+    {"kappa", WH_POSITIVE, .preset = "0.41"},
+    {"B", WH_NUMBER},
+    {"z0", WH_POSITIVE},
+    {0}};
+
+static const wh_key zones[] = {
+    {"zone_indices", WH_ZONE, WH_LIST, .required = true}, {"name", .role = WH_IGNORED}, {0}};
 
 static const wh_key boundaries[] = {{"no_slip", .keys = KEYS({"moving", .role = WH_LACKED})},
                                     {"velocity_value", .keys = constant_velocity},
@@ -99,29 +114,157 @@ static const wh_key boundaries[] = {{"no_slip", .keys = KEYS({"moving", .role = 
                                     {"outflow+dong", .keys = dong},
                                     {"normal_outflow", .keys = KEYS({"value", .role = WH_LACKED})},
                                     {"normal_outflow+dong", .keys = dong},
-                                    {"outflow+user", .role = WH_LACKED},
-                                    {"normal_outflow+user", .role = WH_LACKED},
-                                    {"user_pressure", .role = WH_LACKED},
-                                    {"user_velocity", .role = WH_LACKED},
-                                    {"expression_pressure", .role = WH_LACKED},
-                                    {"shear_stress", .role = WH_LACKED},
-                                    {"wall_model", .role = WH_LACKED},
+                                    {"outflow+user"},
+                                    {"normal_outflow+user"},
+                                    {"user_pressure"},
+                                    {"user_velocity"},
+                                    {"expression_pressure", .keys = formula_value},
+                                    {"shear_stress", .keys = formula_velocity},
+                                    {"wall_model", .keys = wall_model},
                                     {"overset_interface", .role = WH_LACKED},
                                     {0}};
 
-static const wh_key sources[] = {
-    {"hpfrt", .keys = KEYS({"filter_modes", WH_INTEGER, .required = true, FROM(1)},
-                           {"filter_weight", WH_NUMBER, .required = true, FROM(0)})},
-    {"constant", .role = WH_LACKED},
-    {"expression", .role = WH_LACKED},
-    {"boussinesq", .role = WH_LACKED},
-    {"coriolis", .role = WH_LACKED},
-    {"centrifugal", .role = WH_LACKED},
-    {"brinkman", .role = WH_LACKED},
-    {"sponge", .role = WH_LACKED},
+static const wh_key duration[] = {{"start_time", WH_NUMBER, .preset = "0"}, {"end_time", WH_NUMBER}, {0}};
+
+static const wh_key hpfrt[] = {{"filter_modes", WH_INTEGER, .required = true, FROM(1)},
+                               {"filter_weight", WH_NUMBER, .required = true, FROM(0)},
+                               {0}};
+
+static const wh_key boussinesq[] = {{"g", WH_NUMBER, 3, .required = true},
+                                    {"reference_value", WH_NUMBER, .required = true},
+                                    {"beta", WH_NUMBER},
+                                    {"scalar_field", WH_TEXT},
+                                    {0}};
+
+static const wh_key coriolis[] = {{"rotation_vector", WH_NUMBER, 3},
+                                  {"omega", WH_NUMBER},
+                                  {"phi", WH_NUMBER, RANGE(-90, 90)},
+                                  {"f", WH_NUMBER},
+                                  {"geostrophic_wind", WH_NUMBER, 3, .preset = "[0, 0, 0]"},
+                                  {0}};
+
+static const wh_key centrifugal[] = {{"rotation_vector", WH_NUMBER, 3, .required = true},
+                                     {"reference_point", WH_NUMBER, 3, .preset = "[0, 0, 0]"},
+                                     {0}};
+
+static const wh_key no_filter[] = {{"type", WH_TEXT, .role = WH_LACKED, .preset = "\"none\""}, {0}};
+
+static const wh_key brinkman_objects[] = {
+    {"point_zone",
+     .keys = KEYS({"name", WH_TEXT, .required = true}, {"filter", WH_OBJECT, .keys = no_filter})},
+    {"boundary_mesh", .role = WH_LACKED},
+    {"file", .role = WH_LACKED},
+    {0}};
+
+static const wh_key brinkman[] = {
+    {"brinkman", WH_OBJECT, .required = true,
+     .keys = KEYS({"limits", WH_NUMBER, 2, .required = true, FROM(0)}, {"penalty", .role = WH_IGNORED})},
+    {"objects", WH_OBJECT, WH_LIST, .required = true, .kinds = brinkman_objects},
+    {"filter", WH_OBJECT, .keys = no_filter},
+    {0}};
+
+static const wh_key sponge[] = {
+    {"amplitudes", WH_NUMBER, 3, .required = true},
+    {"fringe", WH_FORMULA},
+    {"baseflow", WH_OBJECT, .required = true,
+     .keys =
+         KEYS({"method", WH_TEXT, .role = WH_LACKED, .preset = "\"constant\""}, {"value", WH_FORMULA, 3})},
+    {"fringe_registry_name", .role = WH_IGNORED},
+    {"baseflow_registry_prefix", .role = WH_IGNORED},
+    {"dump_fields", .role = WH_LACKED_OUTPUT},
+    {"dump_file_name", .role = WH_IGNORED},
+    {0}};
+
+static const wh_key sources[] = {{"hpfrt", .keys = hpfrt},
+                                 {"constant", .keys = KEYS({"values", WH_NUMBER, 3, .required = true})},
+                                 {"expression", .keys = formula_velocity},
+                                 {"boussinesq", .keys = boussinesq},
+                                 {"coriolis", .keys = coriolis},
+                                 {"centrifugal", .keys = centrifugal},
+                                 {"brinkman", .keys = brinkman},
+                                 {"sponge", .keys = sponge},
+                                 {"user"},
+                                 {"gradient_jump_penalty", .role = WH_LACKED},
+                                 {"field", .role = WH_LACKED},
+                                 {0}};
+
+static const wh_key scalar_starts[] = {
+    {"uniform", .keys = constant_value},
+    {"expression", .keys = formula_value},
+    {"point_zone",
+     .keys = KEYS({"base_value", WH_NUMBER, .required = true}, {"zone_name", WH_TEXT, .required = true},
+                  {"zone_value", WH_NUMBER, .required = true})},
+    {"field", .role = WH_LACKED},
+    {"user"},
+    {0}};
+
+static const wh_key scalar_boundaries[] = {{"dirichlet", .keys = constant_value},
+                                           {"expression_dirichlet", .keys = formula_value},
+                                           {"neumann", .keys = KEYS({"flux", WH_FORMULA, .required = true})},
+                                           {"user"},
+                                           {"user_dirichlet"},
+                                           {"overset_interface", .role = WH_LACKED},
+                                           {0}};
+
+static const wh_key scalar_sources[] = {
+    {"constant", .keys = KEYS({"values", WH_NUMBER, 1, .required = true})},
+    {"expression", .keys = formula_value},
+    {"hpfrt", .keys = hpfrt},
+    {"user"},
     {"gradient_jump_penalty", .role = WH_LACKED},
     {"field", .role = WH_LACKED},
-    {"user", .role = WH_LACKED},
+    {0}};
+
+static const wh_key scalar[] = {
+    {"enabled", WH_FLAG, .preset = "true"},
+    {"name", WH_TEXT},
+    {"field_name", WH_TEXT},
+    {"Pe", WH_POSITIVE},
+    {"lambda", WH_POSITIVE},
+    {"cp", WH_POSITIVE},
+    {"initial_condition", WH_OBJECT, .kinds = scalar_starts},
+    {"boundary_conditions", WH_OBJECT, WH_LIST, .kinds = scalar_boundaries, .keys = zones},
+    {"source_terms", WH_OBJECT, WH_LIST, .kinds = scalar_sources, .keys = duration},
+    {"solver", WH_OBJECT, .role = WH_STEERS, .preset = "{}", .keys = solver},
+    {"alphat", WH_OBJECT,
+     .keys = KEYS({"nut_dependency", WH_FLAG, .required = true}, {"nut_field", WH_TEXT},
+                  {"Pr_t", WH_POSITIVE}, {"alphat_field", WH_TEXT})},
+    {"advection", WH_FLAG, .preset = "true"},
+    {"freeze", WH_FLAG, .preset = "false"},
+    {"nut_field", .role = WH_LACKED}, /* it belongs under alphat */
+    {0}};
+
+#define SHAPE_KEYS                                                                                           \
+  {"name", WH_TEXT}, {"geometry", WH_TEXT, .choices = "box, sphere, cylinder, combine"},                     \
+      {"invert", WH_FLAG, .preset = "false"}, {"x_bounds", WH_NUMBER, 2}, {"y_bounds", WH_NUMBER, 2},        \
+      {"z_bounds", WH_NUMBER, 2}, {"center", WH_NUMBER, 3}, {"radius", WH_POSITIVE},                         \
+      {"start", WH_NUMBER, 3}, {"end", WH_NUMBER, 3}, {                                                      \
+    "operator", WH_TEXT, .choices = "OR, AND, XOR"                                                           \
+  }
+
+/* Deeper combinations refer to zones by name. */
+static const wh_key inner_subset[] = {SHAPE_KEYS, {"subsets", .role = WH_LACKED}, {0}};
+static const wh_key subset[] = {SHAPE_KEYS, {"subsets", WH_OBJECT, WH_LIST, .keys = inner_subset}, {0}};
+static const wh_key point_zone[] = {SHAPE_KEYS, {"subsets", WH_OBJECT, WH_LIST, .keys = subset}, {0}};
+
+/* A model acts at every step. */
+static const wh_key les_model[] = {
+    {"model", WH_TEXT, .required = true, .choices = "smagorinsky, vreman, wale, sigma, dynamic_smagorinsky"},
+    {"nut_field", WH_TEXT, .preset = "\"nut\""},
+    {"delta_type", WH_TEXT, .preset = "\"pointwise\"",
+     .choices = "pointwise, elementwise_average, elementwise_max"},
+    {"extrapolation", WH_FLAG, .preset = "false"},
+    {"c", WH_NUMBER, FROM(0)},
+    {"c_s", WH_NUMBER, FROM(0)},
+    {"c_w", WH_NUMBER, FROM(0)},
+    {"test_filter", .role = WH_IGNORED},
+    {"buoyancy_correction", .role = WH_LACKED},
+    {"preprocess_control", WH_TEXT, .role = WH_LACKED, .preset = "\"tsteps\""},
+    {"preprocess_value", WH_NUMBER, .role = WH_LACKED, .preset = "1"},
+    {"compute_control", .role = WH_IGNORED},
+    {"compute_value", .role = WH_IGNORED},
+    {"output_control", .role = WH_IGNORED},
+    {"output_value", .role = WH_IGNORED},
     {0}};
 
 static const wh_key flow_rate[] = {{"direction", WH_INTEGER, .required = true, RANGE(1, 3)},
@@ -135,12 +278,10 @@ static const wh_key fluid[] = {
     {"name", .role = WH_IGNORED},
     {"Re", WH_POSITIVE},
     {"mu", WH_POSITIVE},
-    {"rho", WH_POSITIVE, .role = WH_LACKED, .preset = "1"},
+    {"rho", WH_POSITIVE, .preset = "1"},
     {"initial_condition", WH_OBJECT, .kinds = starts},
-    {"boundary_conditions", WH_OBJECT, WH_LIST, .kinds = boundaries,
-     .keys = KEYS({"zone_indices", WH_ZONE, WH_LIST, .required = true}, {"name", .role = WH_IGNORED})},
-    {"source_terms", WH_OBJECT, WH_LIST, .kinds = sources,
-     .keys = KEYS({"start_time", WH_NUMBER, .preset = "0"}, {"end_time", WH_NUMBER})},
+    {"boundary_conditions", WH_OBJECT, WH_LIST, .kinds = boundaries, .keys = zones},
+    {"source_terms", WH_OBJECT, WH_LIST, .kinds = sources, .keys = duration},
     {"flow_rate_force", WH_OBJECT, .keys = flow_rate},
     {"velocity_solver", WH_OBJECT, .role = WH_STEERS, .preset = "{}", .keys = solver},
     {"pressure_solver", WH_OBJECT, .role = WH_STEERS, .preset = "{}", .keys = solver},
@@ -152,11 +293,11 @@ static const wh_key fluid[] = {
     {"output_mesh_in_all_files", WH_FLAG, .role = WH_STEERS, .preset = "false"},
     {"output_format", WH_TEXT, .role = WH_STEERS, .preset = "\"fld\"",
      .choices = "fld, nek5000, vtkhdf, adios2"},
-    {"advection", .role = WH_LACKED, .preset = "true"},
-    {"freeze", .role = WH_LACKED},
+    {"advection", WH_FLAG, .preset = "true"},
+    {"freeze", WH_FLAG, .preset = "false"},
     {"cyclic", .role = WH_LACKED},
-    {"full_stress_formulation", .role = WH_LACKED},
-    {"nut_field", .role = WH_LACKED},
+    {"full_stress_formulation", WH_FLAG, .preset = "false"},
+    {"nut_field", WH_TEXT},
     {"ale", .role = WH_LACKED},
     {0}};
 
@@ -277,7 +418,7 @@ static const wh_key components[] = {
     {"scalar_stats", .keys = scalar_stats},
     {"user_stats", .keys = user_stats},
     {"spectral_error", .role = WH_LACKED_OUTPUT},
-    {"les_model", .role = WH_LACKED_OUTPUT}, /* acts only through nut_field */
+    {"les_model", .keys = les_model},
     {0}};
 
 static const wh_key case_keys[] = {
@@ -306,13 +447,13 @@ static const wh_key case_keys[] = {
     {"no_defaults", .role = WH_IGNORED},
     {"restart_mesh_file", WH_TEXT},
     {"mesh2mesh_tolerance", WH_NUMBER, .preset = "1e-6", FROM(0)},
-    {"point_zones", .role = WH_IGNORED}, /* all that could use them is lacked */
+    {"point_zones", WH_OBJECT, WH_LIST, .keys = point_zone},
     {"output_partitions", .role = WH_LACKED_OUTPUT},
     {"runtime_statistics", .role = WH_LACKED_OUTPUT},
     {"job_timelimit", WH_TEXT, .role = WH_STEERS, .preset = "\"00:00:00\""},
     {"restart_file", WH_TEXT, .preset = "\"\""},
-    {"scalar", .role = WH_LACKED},
-    {"scalars", .role = WH_LACKED},
+    {"scalar", WH_OBJECT, .keys = scalar},
+    {"scalars", WH_OBJECT, WH_LIST, .keys = scalar},
     {0}};
 
 const wh_key wh_case_file_keys[] = {{"case", WH_OBJECT, .required = true, .keys = case_keys},

@@ -28,6 +28,8 @@ static whorl_status read_input(whorl_simulation *sim, const char *path,
                                const whorl_simulation_options *options) {
   WH_CHECK(wh_case_read(sim->ctx, path, options->settings, options->setting_count, &sim->c));
   wh_case *c = sim->c;
+  c->flow.callbacks = (wh_callbacks){options->start, options->boundary, options->source,
+                                     options->callback_data, options->callbacks_on_device};
   if (options->output_directory) c->output.folder = wh_case_text(c, "%s", options->output_directory);
   WH_CHECK(wh_agree(sim->ctx, c->pool.status));
   const whorl_status st = wh_mesh_load(sim->ctx, &c->mesh, &sim->mesh);
@@ -205,7 +207,8 @@ static whorl_status advance(whorl_simulation *sim) {
   if (!isfinite(state->energy)) return diverged(sim, cfl, "the velocity is no longer finite");
   WH_CHECK(judge_solve(sim, "pressure", &state->pressure));
   WH_CHECK(judge_solve(sim, "velocity", &state->velocity));
-  sim->has_converged |= state->pressure.converged && state->velocity.converged;
+  WH_CHECK(judge_solve(sim, state->scalar_name, &state->scalar));
+  sim->has_converged |= state->pressure.converged && state->velocity.converged && state->scalar.converged;
   sim->report.steps = ++sim->steps_taken;
   sim->runs_away = runs_away(sim, state);
   *now = (whorl_progress){.step = sim->clock.step,

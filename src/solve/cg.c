@@ -165,7 +165,9 @@ static void iterate(void *data) {
   wh_helmholtz_args product = {
       space->typed[type].on, cg->problem.fields, cg->scalars + COEFFICIENTS, cg->args.p,
       space->split,          space->rows[0]};
-  if (is_laplacian(cg))
+  if (cg->problem.varying.apply)
+    cg->problem.varying.apply(cg->problem.varying.data, &product);
+  else if (is_laplacian(cg))
     WH_ASSEMBLE(space, type, 1, laplacian, product);
   else
     WH_ASSEMBLE(space, type, product.fields, helmholtz, product);
@@ -217,6 +219,9 @@ whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result
   a.split = task->split;
   a.sign = task->sign;
   a.scale = gain / cg->size;
+  if (cg->problem.varying.prepare)
+    cg->problem.varying.prepare(cg->problem.varying.data, cg->scalars + COEFFICIENTS,
+                                (void *)a.inverse_diagonal);
   WH_SWEEP(space, cg->problem.type, cg_start, a);
   share_sums(cg, cg->first_sums);
   *result = (wh_cg_result){0};

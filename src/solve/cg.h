@@ -17,6 +17,13 @@ typedef struct {
   bool is_exact; /* to the rounding of FP32: an FP32 solver then applies it once and does not iterate */
 } wh_preconditioner;
 
+/* An operator whose stiffness varies from node to node, in place of the Helmholtz kernel, under Jacobi. */
+typedef struct {
+  void (*apply)(void *data, const wh_helmholtz_args *args); /* collective, and may be recorded */
+  void (*prepare)(void *data, const double *coefficients, void *inverse_diagonal); /* before each solve */
+  void *data;
+} wh_operator;
+
 typedef struct {
   const wh_space *space;
   whorl_type type; /* of the iteration; the first residual and the solution are FP64 */
@@ -24,6 +31,7 @@ typedef struct {
   wh_constraint constraint;
   bool singular; /* the constants are a null space */
   wh_preconditioner preconditioner;
+  wh_operator varying;
 } wh_cg_problem;
 
 /* Of a residual r, summed over nodes and fields: sqrt(sum r^2 / V), and sqrt(sum r^2 / B / V). */

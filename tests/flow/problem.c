@@ -82,8 +82,10 @@ run start(whorl_context *ctx, const problem *p) {
   wh_flow_settings settings = p->settings;
   wh_boundary boundary[6];
   for (int32_t zone = 0; zone < r.mesh->zone_count; zone++)
-    boundary[zone] = (wh_boundary){
-        p->kind[r.mesh->zone[zone].label], {r.exact[0], r.exact[1], r.exact[2]}, zone, p->dong_width};
+    boundary[zone] = (wh_boundary){.kind = p->kind[r.mesh->zone[zone].label],
+                                   .velocity = {r.exact[0], r.exact[1], r.exact[2]},
+                                   .priority = zone,
+                                   .dong_width = p->dong_width};
   for (int c = 0; c < 3; c++) settings.initial[c] = r.start[c] ? r.start[c] : r.exact[c];
   settings.boundary = boundary;
   REQUIRE_OK(ctx, wh_flow_create(r.mesh, &settings, &r.flow));

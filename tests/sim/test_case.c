@@ -251,15 +251,9 @@ static void names_the_key_of_a_bad_value(void **state) {
 
 static void refuses_other_physics(void **state) {
   static const char *const rows[][2] = {
-      {"scalar={`Pe`: 1}", "case.scalar: Whorl does not support"},
-      {"fluid.rho=2", "case.fluid.rho"},
-      {"fluid.advection=false", "case.fluid.advection"},
       {"fluid.scheme=compressible", "`compressible`"},
-      {"fluid.nut_field=nut", "case.fluid.nut_field"},
-      {"fluid.initial_condition.type=user", "initial_condition.type: Whorl does not support `user`"},
-      {"fluid.boundary_conditions[2].type=wall_model", "`wall_model`"},
       {"fluid.boundary_conditions[2].moving=true", "[2].moving"},
-      {"fluid.source_terms=[{`type`: `coriolis`}]", "`coriolis`"}};
+      {"fluid.source_terms=[{`type`: `gradient_jump_penalty`}]", "`gradient_jump_penalty`"}};
   for (size_t i = 0; i < COUNT(rows); i++)
     require_fault(*state, channel, rows[i][0], WHORL_ERR_UNSUPPORTED, rows[i][1]);
 }

@@ -1,0 +1,108 @@
+/* Values that are given on zones of the boundary. */
+#include "flow/state.h"
+
+#include "mesh/parts.h"
+#include "sem/assemble.h"
+#include "sem/positions.h"
+#include <math.h>
+
+/* This rank's nodes on one zone. The arrays are on the device. */
+struct wh_patch {
+  const wh_space *space;
+  int32_t priority;
+  wh_given given;
+  wh_points points;
+  const int32_t *node;
+  const double *area; /* the integral of the node's basis function over the zone, on all ranks */
+  double *values;
+};
+
+static void add_areas(const wh_space *space, int32_t e, int face, double *area) {
+  const int nq = space->reference.nq;
+  wh_metrics metrics[WH_MAX_NODES];
+  wh_element_metrics(space->mesh, e, &space->reference, metrics);
+  for (int p = 0; p < nq * nq; p++) {
+    double normal[3];
+    wh_face_area(&space->reference, metrics, face, p, normal);
+    area[wh_listed_at(space, e, face, p)] += sqrt(wh_dot(normal, normal));
+  }
+}
+
+/* Keeps the listed nodes that have an area. */
+static void upload_patch(wh_pool *pool, double *area, double *position, int32_t *node, wh_patch *patch) {
+  const wh_space *space = patch->space;
+  size_t count = 0;
+  for (int32_t n = 0; n < space->listed; n++)
+    if (area[n] > 0) node[count++] = n;
+  for (size_t x = 0; x < 3; x++)
+    for (size_t i = 0; i < count; i++) position[x * count + i] = position[x * space->listed + node[i]];
+  for (size_t i = 0; i < count; i++) {
+    area[i] = area[node[i]];
+    node[i] += space->numbering.nodes.list_start;
+  }
+  patch->points = (wh_points){
+      wh_pool_upload(pool, position, 3 * count, sizeof *position, "boundary positions"), count, count};
+  patch->node = wh_pool_upload(pool, node, count, sizeof *node, "nodes of a zone");
+  patch->area = wh_pool_upload(pool, area, count, sizeof *area, "areas of nodes");
+  patch->values = wh_pool_device(pool, count, sizeof(double), "boundary values");
+}
+
+static whorl_status find_nodes(wh_pool *pool, int32_t zone, wh_patch *patch) {
+  const wh_space *space = patch->space;
+  wh_pool temporary = {.ctx = pool->ctx};
+  double *area = wh_pool_host(&temporary, space->listed, sizeof *area, "areas of nodes"), *position;
+  int32_t *node = wh_pool_host(&temporary, space->listed, sizeof *node, "nodes of a zone");
+  whorl_status st;
+  WH_TRY(wh_node_positions(space, &temporary, space->numbering.nodes.list_start, &position));
+  for (int32_t e = 0; e < space->mesh->count; e++)
+    for (int face = 0; face < 6; face++)
+      if (space->mesh->element[e].zone[face] == zone) add_areas(space, e, face, area);
+  WH_TRY(wh_combine_listed(space, WHORL_ADD, area));
+  upload_patch(pool, area, position, node, patch);
+  st = wh_agree(pool->ctx, pool->status);
+done:
+  wh_pool_free(&temporary);
+  return st;
+}
+
+whorl_status wh_patches_join(wh_flow *flow, wh_patches *patches, int32_t zone, int32_t priority,
+                             const wh_formula *formula, const char *field) {
+  const wh_mesh *mesh = flow->space->mesh;
+  wh_pool *pool = &flow->pool;
+  wh_patch patch = {.space = flow->space, .priority = priority};
+  patch.given =
+      wh_make_given(pool, formula, &flow->user, flow->user.callbacks.boundary, field, &mesh->zone[zone]);
+  if (!patches->patch)
+    patches->patch = wh_pool_host(pool, mesh->zone_count, sizeof patch, "boundary patches");
+  WH_CHECK(wh_agree(pool->ctx, pool->status));
+  WH_CHECK(find_nodes(pool, zone, &patch));
+  if (!patch.given.varies) wh_given_evaluate(pool->ctx, &patch.given, patch.points, 0, patch.values);
+  int32_t place = patches->count++;
+  for (; place > 0 && patches->patch[place - 1].priority > priority; place--)
+    patches->patch[place] = patches->patch[place - 1];
+  patches->patch[place] = patch;
+  return WHORL_OK;
+}
+
+static void apply(const wh_patches *patches, double time, int variant, wh_place_args args) {
+  for (int32_t n = 0; n < patches->count; n++) {
+    const wh_patch *patch = &patches->patch[n];
+    const wh_space *space = patch->space;
+    if (patch->given.varies)
+      wh_given_evaluate(space->pool.ctx, &patch->given, patch->points, time, patch->values);
+    args.on = wh_sweep_over(space, (int32_t)patch->points.count);
+    args.on.variant = variant;
+    args.node = patch->node;
+    args.values = patch->values;
+    args.area = patch->area;
+    WH_SWEEP(space, WHORL_FLOAT64, place, args);
+  }
+}
+
+void wh_patches_set(const wh_patches *patches, double time, double scale, double *y) {
+  apply(patches, time, 0, (wh_place_args){.scale = scale, .y = y});
+}
+
+void wh_patches_add(const wh_patches *patches, double time, double scale, double *y) {
+  apply(patches, time, WH_ADDS, (wh_place_args){.scale = scale, .y = y});
+}
