@@ -25,11 +25,11 @@ WH_BODY void wh_set_slopes(wh_pair pair, wh_lanes *column, int k, const wh_lanes
 /* g[c][x] = J du_c/dx, for three fields. */
 WH_BODY void wh_tensor_at(wh_team t, int nq, const wh_metric *metric, wh_lanes *columns, int i, int j, int k,
                           wh_lanes g[3][3]) {
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) {
     wh_lanes slopes[3];
     wh_slopes_at(wh_pair_at(t.tiles, c, nq, i, j), wh_column(columns, c, nq, i, j), k, slopes);
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int x = 0; x < 3; x++) g[c][x] = wh_physical(metric, slopes, x);
   }
 }
@@ -119,7 +119,7 @@ WH_BODY void stress_column(int kind, wh_team t, int nq, const wh_real *basis, co
         stiffness * w * wh_reciprocal(metric.jacobian) * (1 + (wh_real)a->eddy_scale * eddy[k]);
     wh_lanes g[3][3];
     wh_tensor_at(t, nq, &metric, columns, i, j, k, g);
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int c = 0; c < 3; c++) {
       const wh_lanes stress[3] = {by * (g[c][0] + g[0][c]), by * (g[c][1] + g[1][c]),
                                   by * (g[c][2] + g[2][c])};
@@ -141,7 +141,7 @@ WH_BODY void stress_pressure_column(int kind, wh_team t, int nq, const wh_real *
     const wh_metric metric = wh_metric_at(&shape, k);
     wh_lanes gradient[3];
     wh_slopes_at(wh_pair_at(t.tiles, 0, nq, i, j), slope, k, gradient);
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int c = 0; c < 3; c++)
       wh_column(results, c, nq, i, j)[k] += wh_weight_at(&shape, k) * wh_physical(&metric, gradient, c);
   }
@@ -168,7 +168,7 @@ WH_BODY void stress_body(wh_team t, int nq, int m, const wh_real *basis, const w
   WH_COLUMNS(t, u, 3, nq);
   WH_COLUMNS(t, eddy, 1, nq);
   WH_COLUMNS(t, products, 1, nq);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) wh_gather(t, nq, a->on.read, (const wh_real *)a->x + c * a->on.stride, u, c);
   wh_gather(t, nq, a->on.read, (const wh_real *)a->eddy, eddy, 0);
   wh_gradient(t, nq, basis, 3, u, u, t.tiles);
@@ -177,7 +177,7 @@ WH_BODY void stress_body(wh_team t, int nq, int m, const wh_real *basis, const w
                 wh_column(products, 0, nq, i, j));
   wh_map_pairs(t, nq, dt, t.tiles, 3);
   WH_EACH_LINE (t, i, j, nq, nq) {
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int c = 0; c < 3; c++) {
       const wh_pair pair = wh_pair_at(t.tiles, c, nq, i, j);
       wh_lanes *column = wh_column(u, c, nq, i, j);
@@ -187,7 +187,7 @@ WH_BODY void stress_body(wh_team t, int nq, int m, const wh_real *basis, const w
     }
   }
   if (WH_BITS == 64) stress_add_pressure(t, nq, basis, a, u);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) diffusion_finish(t, nq, a, c, u, eddy, products);
   if (WH_BITS == 32) diffusion_rows(t, nq, a, products);
 }

@@ -27,7 +27,7 @@ WH_BODY wh_lanes eddy_root(wh_lanes a) {
 /* S : S for the symmetric part S of g. */
 WH_BODY wh_lanes strain_squared(wh_lanes g[3][3]) {
   wh_lanes sum = wh_splat(0);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) {
     const wh_lanes shear = g[c][(c + 1) % 3] + g[(c + 1) % 3][c];
     sum += g[c][c] * g[c][c] + shear * shear / 2;
@@ -38,7 +38,7 @@ WH_BODY wh_lanes strain_squared(wh_lanes g[3][3]) {
 /* The first two invariants of g g^T, and the determinant of g. */
 WH_BODY void gram_invariants(wh_lanes g[3][3], wh_lanes invariant[3]) {
   invariant[0] = invariant[1] = wh_splat(0);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) {
     wh_lanes minors[3];
     wh_cross(g[(c + 1) % 3], g[(c + 2) % 3], minors);
@@ -50,11 +50,11 @@ WH_BODY void gram_invariants(wh_lanes g[3][3], wh_lanes invariant[3]) {
 
 WH_BODY wh_lanes wale_rate(wh_lanes g[3][3]) {
   wh_lanes square[3][3];
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int n = 0; n < 9; n++)
     square[n / 3][n % 3] = g[n / 3][0] * g[0][n % 3] + g[n / 3][1] * g[1][n % 3] + g[n / 3][2] * g[2][n % 3];
   const wh_lanes mean = (square[0][0] + square[1][1] + square[2][2]) * (1.0 / 3);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) square[c][c] -= mean;
   const wh_lanes s = strain_squared(g), d = strain_squared(square), root = eddy_root(d);
   return d * root * wh_reciprocal(s * s * eddy_root(s) + d * eddy_root(root) + WH_TINY);
@@ -96,7 +96,7 @@ WH_BODY void eddy_column(int kind, wh_team t, int nq, const wh_real *basis, cons
     const wh_lanes inverse = wh_reciprocal(metric.jacobian);
     wh_lanes g[3][3];
     wh_tensor_at(t, nq, &metric, columns, i, j, k, g);
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int c = 0; c < 3; c++) {
       const wh_lanes gradient[3] = {inverse * g[c][0], inverse * g[c][1], inverse * g[c][2]};
       wh_set_slopes(wh_pair_at(t.tiles, c, nq, i, j), wh_column(columns, c, nq, i, j), k, gradient);
@@ -115,7 +115,7 @@ WH_BODY void eddy_body(wh_team t, int nq, int m, const wh_real *basis, const wh_
   (void)m;
   WH_COLUMNS(t, u, 3, nq);
   WH_COLUMNS(t, result, 1, nq);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) wh_gather(t, nq, a->on.read, a->u + c * a->on.stride, u, c);
   wh_gradient(t, nq, basis, 3, u, u, t.tiles);
   WH_EACH_LINE (t, i, j, nq, nq) {
@@ -123,7 +123,7 @@ WH_BODY void eddy_body(wh_team t, int nq, int m, const wh_real *basis, const wh_
     WH_UNROLL
     for (int k = 0; k < nq; k++) {
       wh_lanes g[3][3];
-      WH_UNROLL
+      WH_UNROLL_FIXED
       for (int c = 0; c < 3; c++)
         wh_slopes_at(wh_pair_at(t.tiles, c, nq, i, j), wh_column(u, c, nq, i, j), k, g[c]);
       wh_column(result, 0, nq, i, j)[k] *= eddy_rate(a->model, g);
@@ -142,11 +142,11 @@ WH_BODY void strain_column(int kind, wh_team t, int nq, const wh_real *basis, co
     const wh_lanes by = wh_weight_at(&shape, k) * wh_reciprocal(metric.jacobian);
     wh_lanes g[3][3], slopes[3], gradient[3];
     wh_tensor_at(t, nq, &metric, columns, i, j, k, g);
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int axis = 0; axis < 3; axis++) slopes[axis] = by * wh_column(eddy, axis, nq, i, j)[k];
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int x = 0; x < 3; x++) gradient[x] = wh_physical(&metric, slopes, x);
-    WH_UNROLL
+    WH_UNROLL_FIXED
     for (int c = 0; c < 3; c++) {
       const wh_lanes strain[3] = {g[c][0] + g[0][c], g[c][1] + g[1][c], g[c][2] + g[2][c]};
       wh_column(columns, c, nq, i, j)[k] = wh_dot(strain, gradient);
@@ -165,7 +165,7 @@ WH_BODY void strain_body(wh_team t, int nq, int m, const wh_real *basis, const w
   WH_COLUMNS(t, u, 3, nq);
   WH_COLUMNS(t, eddy, 3, nq);
   wh_gather(t, nq, a->on.read, a->eddy, eddy, 0);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) wh_gather(t, nq, a->on.read, a->u + c * a->on.stride, u, c);
   wh_gradient(t, nq, basis, 1, eddy, eddy, t.tiles);
   WH_EACH_LINE (t, i, j, nq, nq) {
@@ -173,13 +173,13 @@ WH_BODY void strain_body(wh_team t, int nq, int m, const wh_real *basis, const w
     for (int k = 0; k < nq; k++) {
       wh_lanes slopes[3];
       wh_slopes_at(wh_pair_at(t.tiles, 0, nq, i, j), wh_column(eddy, 0, nq, i, j), k, slopes);
-      WH_UNROLL
+      WH_UNROLL_FIXED
       for (int axis = 0; axis < 3; axis++) wh_column(eddy, axis, nq, i, j)[k] = slopes[axis];
     }
   }
   wh_gradient(t, nq, basis, 3, u, u, t.tiles);
   WH_EACH_LINE (t, i, j, nq, nq) WH_BY_CLASS(t, strain_column, t, nq, basis, &a->on, i, j, u, eddy);
-  WH_UNROLL
+  WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) wh_scatter(t, nq, a->on.write, u, c, a->y + c * a->on.split_stride);
 }
 
