@@ -84,7 +84,7 @@ whorl_status wh_patches_join(wh_flow *flow, wh_patches *patches, int32_t zone, i
   return WHORL_OK;
 }
 
-static void apply(const wh_patches *patches, double time, int variant, wh_place_args args) {
+static void apply(const wh_patches *patches, double time, int variant, wh_patch_args args) {
   for (int32_t n = 0; n < patches->count; n++) {
     const wh_patch *patch = &patches->patch[n];
     const wh_space *space = patch->space;
@@ -95,14 +95,14 @@ static void apply(const wh_patches *patches, double time, int variant, wh_place_
     args.node = patch->node;
     args.values = patch->values;
     args.area = patch->area;
-    WH_SWEEP(space, WHORL_FLOAT64, place, args);
+    WH_SWEEP(space, WHORL_FLOAT64, patch, args);
   }
 }
 
 void wh_patches_set(const wh_patches *patches, double time, double scale, double *y) {
-  apply(patches, time, 0, (wh_place_args){.scale = scale, .y = y});
+  apply(patches, time, 0, (wh_patch_args){.scale = scale, .y = y});
 }
 
 void wh_patches_add(const wh_patches *patches, double time, double scale, double *y) {
-  apply(patches, time, WH_ADDS, (wh_place_args){.scale = scale, .y = y});
+  apply(patches, time, WH_ADDS, (wh_patch_args){.scale = scale, .y = y});
 }

@@ -227,7 +227,7 @@ typedef struct {
   const double *values, *area;
   double scale;
   double *y;
-} wh_place_args;
+} wh_patch_args;
 
 /* y = weight split, for one field. */
 typedef struct {
@@ -303,7 +303,7 @@ typedef struct {
   X(extrapolate_one, wh_extrapolate_args, 2, 0, WH_SUM) /* for one field */                                  \
   X(substep_one, wh_substep_args, 3, 0, WH_SUM)                                                              \
   X(affine, wh_affine_args, 4, 0, WH_SUM)                                                                    \
-  X(place, wh_place_args, 2, 0, WH_SUM)                                                                      \
+  X(patch, wh_patch_args, 2, 0, WH_SUM)                                                                      \
   X(eddy_mean, wh_eddy_mean_args, 1, 0, WH_SUM)                                                              \
   X(eddy_source, wh_eddy_source_args, 2, 0, WH_SUM)                                                          \
   X(eddy_diagonal, wh_eddy_diagonal_args, 1, 0, WH_SUM)                                                      \

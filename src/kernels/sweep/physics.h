@@ -10,7 +10,7 @@ WH_BODY void affine_point(wh_point p, const wh_affine_args *a) {
   a->y[p.i] = p.variant & WH_ADDS ? a->y[p.i] + value : value;
 }
 
-WH_BODY void place_point(wh_point p, const wh_place_args *a) {
+WH_BODY void patch_point(wh_point p, const wh_patch_args *a) {
   double *y = a->y + a->node[p.i];
   const double value = a->scale * a->values[p.i];
   *y = p.variant & WH_ADDS ? *y + a->area[p.i] * value : value;
