@@ -17,7 +17,13 @@ static whorl_status place(const wh_flow *flow, const double *values, double *vec
 }
 
 whorl_status wh_flow_place(wh_flow *flow, wh_flow_field field, const double *values) {
-  WH_CHECK(place(flow, values, field == WH_FIELD_P ? flow->p : flow->u[0] + field * flow->space->stride));
+  double *vector = field < WH_FIELD_P    ? flow->u[0] + field * flow->space->stride
+                   : field == WH_FIELD_P ? flow->p
+                                         : *wh_flow_holder(flow, field);
+  WH_CHECK(place(flow, values, vector));
+  if (field == WH_FIELD_P)
+    wh_affine_set(flow->space,
+                  (wh_affine_args){.c = {1 / flow->settings.density}, .x = {vector}, .y = vector});
   return wh_agree(flow->pool.ctx, wh_flow_measure(flow));
 }
 

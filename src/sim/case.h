@@ -60,6 +60,10 @@ void wh_case_destroy(wh_case *c); /* Accepts NULL. */
 /* Collective. Gives each zone of the mesh its one condition, and reads the components. */
 whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh);
 
+/* Local. Refuses a case that needs a callback which flow.callbacks lacks. Binding the zones ends with this.
+ */
+whorl_status wh_case_require_callbacks(wh_case *c);
+
 /* For the files that read a part of the case. */
 
 #define WH_CASE_FAULT(c, ...) wh_fail((c)->ctx, WHORL_ERR_INPUT, __VA_ARGS__)

@@ -55,7 +55,7 @@ whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id,
   return require_zone(c, mesh, id, key);
 }
 
-static whorl_status require_callbacks(wh_case *c) {
+whorl_status wh_case_require_callbacks(wh_case *c) {
   const wh_callbacks *given = &c->flow.callbacks;
   whorl_callback *const callback[WH_CALLBACK_USES] = {given->start, given->boundary, given->source};
   for (int use = 0; use < WH_CALLBACK_USES; use++)
@@ -66,7 +66,7 @@ static whorl_status require_callbacks(wh_case *c) {
 whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh) {
   whorl_status st = bind_conditions(c, mesh);
   if (st == WHORL_OK) st = wh_case_bind_scalars(c, mesh);
-  if (st == WHORL_OK) st = require_callbacks(c);
+  if (st == WHORL_OK) st = wh_case_require_callbacks(c);
   if (st == WHORL_OK) st = wh_components_read(c, mesh);
   return wh_case_agree(c, st);
 }

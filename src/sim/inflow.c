@@ -25,10 +25,11 @@ static void add_face(const wh_case *c, const wh_mesh *mesh, const wh_reference *
   }
 }
 
+/* What a callback lets in is not known yet. */
 static bool is_closed(const wh_case *c, const wh_mesh *mesh) {
   for (int32_t z = 0; z < mesh->zone_count; z++) {
     const wh_boundary_kind kind = c->flow.boundary[z].kind;
-    if (kind != WH_NO_SLIP && kind != WH_GIVEN_VELOCITY && kind != WH_SYMMETRY) return false;
+    if (kind != WH_NO_SLIP && !c->flow.boundary[z].velocity[0] && !wh_slips(kind)) return false;
   }
   return true;
 }
@@ -39,7 +40,7 @@ double wh_check_inflow(const wh_case *c, const wh_mesh *mesh) {
   double sum[SUMS] = {0};
   for (int32_t f = 0; f < 6 * mesh->count; f++) {
     const int32_t zone = mesh->element[f / 6].zone[f % 6];
-    if (zone != WH_NO_ZONE && c->flow.boundary[zone].kind == WH_GIVEN_VELOCITY)
+    if (zone != WH_NO_ZONE && c->flow.boundary[zone].velocity[0])
       add_face(c, mesh, &reference, f / 6, f % 6, sum);
   }
   MPI_Allreduce(MPI_IN_PLACE, sum, SUMS, MPI_DOUBLE, MPI_SUM, c->ctx->comm);

@@ -166,6 +166,10 @@ whorl_status wh_start_flow(wh_case *c, const wh_mesh *mesh, const wh_folder *fol
   json_object *root = c->checked.root, *entry = wh_member(wh_member(root, "fluid"), "initial_condition");
   const bool restarts = !wh_text_is(root, "restart_file", "");
   starter s = {c, mesh, folder, {0}};
+  if (restarts && c->flow.scalar_count > WH_SNAPSHOT_FIELDS - WH_SNAPSHOT_SCALARS)
+    return WH_CASE_FAULT(c, "%s: case.restart_file: can give %d scalars at most", c->path,
+                         WH_SNAPSHOT_FIELDS - WH_SNAPSHOT_SCALARS);
+  for (int32_t n = 0; restarts && n < c->flow.scalar_count; n++) s.scalars[n] = c->flow.scalar[n].name;
   wh_snapshot snapshot = {0};
   whorl_status st = restarts                             ? load_restart(&s, &snapshot)
                     : wh_text_is(entry, "type", "field") ? load_field(&s, entry, &snapshot)

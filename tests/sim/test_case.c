@@ -315,12 +315,13 @@ static void reads_or_refuses_the_cases_of_neko(void **state) {
                                         {"neko/lid/lid.case", "\"user_velocity\""},
                                         {"neko/tgv/tgv.case", "\"user\""},
                                         {"neko/turb_channel/turb_channel.case", "\"user\""},
-                                        {"neko/immersed_zones/block.case", "\"brinkman\""},
+                                        {"neko/immersed_zones/block.case", NULL},
                                         {"neko/legacy/hemi_0.7.case", "before Neko 1.0"},
                                         {"neko/legacy/hemi_namelist.case", "namelist"}};
   for (size_t i = 0; i < COUNT(rows); i++) {
     wh_case *c;
-    const whorl_status st = wh_case_read(*state, test_data(rows[i][0]), NULL, 0, &c);
+    whorl_status st = wh_case_read(*state, test_data(rows[i][0]), NULL, 0, &c);
+    if (st == WHORL_OK) st = wh_case_require_callbacks(c);
     if (rows[i][1] ? st == WHORL_OK || !strstr(whorl_last_error(*state), rows[i][1]) : st != WHORL_OK)
       test_fail(__FILE__, __LINE__, "%s: status %d, %s", rows[i][0], st, whorl_last_error(*state));
     wh_case_destroy(c);
