@@ -315,7 +315,7 @@ static void reads_or_refuses_the_cases_of_neko(void **state) {
                                         {"neko/lid/lid.case", "\"user_velocity\""},
                                         {"neko/tgv/tgv.case", "\"user\""},
                                         {"neko/turb_channel/turb_channel.case", "\"user\""},
-                                        {"neko/immersed_zones/block.case", NULL},
+                                        {"neko/immersed_zones/block.case", "there is no \"box.nmsh\""},
                                         {"neko/legacy/hemi_0.7.case", "before Neko 1.0"},
                                         {"neko/legacy/hemi_namelist.case", "namelist"}};
   for (size_t i = 0; i < COUNT(rows); i++) {
