@@ -26,6 +26,7 @@ struct wh_cg {
   double *scalars;
   double *first_sums, *last_sums, *coefficients; /* pinned */
   double stiffness, mass, size;                  /* the operator is divided by its size */
+  double unit_mass; /* a power of two near a node's mass, which keeps its inverse in FP32's range */
   int kind;
   bool light;
   wh_graph graphs[2 * KINDS];
@@ -85,7 +86,8 @@ wh_cg *wh_cg_create(wh_pool *pool, const wh_cg_problem *problem) {
   cg->args.on.sums = cg->scalars;
   allocate_vectors(pool, cg);
   if (pool->status != WHORL_OK) return NULL;
-  invert(space, WHORL_FLOAT32, 0, 1, cg->args.inverse_mass);
+  cg->unit_mass = ldexp(1, ilogb(space->volume / scalars[NODES]));
+  invert(space, WHORL_FLOAT32, 0, 1 / cg->unit_mass, cg->args.inverse_mass);
   wh_cg_set_operator(cg, 1, 0);
   return cg;
 }
@@ -192,7 +194,8 @@ static bool is_within(double factor, const wh_cg_task *task, const wh_cg_result 
 
 static wh_norms norms_of(const wh_cg *cg, const double *sums, double scale) {
   const double volume = cg->problem.space->volume;
-  return (wh_norms){sqrt(sums[WH_SUM_PLAIN] / volume) / scale, sqrt(sums[WH_SUM_WEIGHTED] / volume) / scale};
+  return (wh_norms){sqrt(sums[WH_SUM_PLAIN] / volume) / scale,
+                    sqrt(sums[WH_SUM_WEIGHTED] / cg->unit_mass / volume) / scale};
 }
 
 /* Returns whether the solve is over. */

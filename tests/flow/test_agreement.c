@@ -131,6 +131,21 @@ static void default_tolerances_do_not_depend_on_the_units(void **state) {
   free(small.values);
 }
 
+/* There the inverse mass, times a square, is beyond the range of FP32. */
+static void solves_converge_on_tiny_elements(void **state) {
+  problem p = taylor_green(5, 3, 3, 2);
+  p.settings.pressure_solver.weighted_tolerance = p.settings.velocity_solver.weighted_tolerance = 0;
+  const answer plain = solve(*state, &p, 0.01);
+  p.map[0] = "1e-12*x", p.map[1] = "1e-12*y", p.map[2] = "1e-12*z";
+  p.exact[0] = "sin(1e12*x)*cos(1e12*y)*cos(1e12*z)", p.exact[1] = "-cos(1e12*x)*sin(1e12*y)*cos(1e12*z)";
+  p.settings.viscosity *= 1e-12;
+  const answer tiny = solve(*state, &p, 1e-14);
+  REQUIRE(tiny.state.velocity.converged && tiny.state.pressure.converged);
+  REQUIRE_NEAR(tiny.state.energy, plain.state.energy, 1e-9);
+  free(plain.values);
+  free(tiny.values);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_back_end_and_rank_count_agrees_with_one_cpu),
@@ -138,6 +153,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(thin_periodic_boxes_agree_with_the_direct_solver),
       cmocka_unit_test(turning_the_elements_changes_nothing),
       cmocka_unit_test(default_tolerances_do_not_depend_on_the_units),
+      cmocka_unit_test(solves_converge_on_tiny_elements),
   };
   return TEST_RUN(argc, argv, tests);
 }
