@@ -11,7 +11,7 @@
 /* clang-format off */
 #define TYPES(X) \
   X(force_torque) \
-  X(probes) X(integrals) X(slice) \
+  X(heat_flux) X(probes) X(integrals) X(slice) \
   X(curl) X(div) X(divergence) X(grad) X(gradient) X(weak_grad) X(weak_gradient) X(derivative) \
   X(lambda2) X(q_criterion) X(field_writer) \
   X(statistics) X(fluid_stats) X(scalar_stats) X(user_stats)

@@ -1,8 +1,7 @@
 /* Fields as a graph: each is computed from its inputs when it is first asked for after a step. */
 #include "sim/fields.h"
 
-#include "sem/assemble.h"
-#include "sem/vector.h"
+#include "sem/positions.h"
 
 whorl_status wh_fields_create(wh_case *c, wh_flow *flow, wh_fields **out) {
   wh_pool pool = {.ctx = c->ctx};
@@ -91,17 +90,16 @@ static void take_gradient(const wh_space *space, const double *u, double *gradie
                                    .out = gradient + a * space->stride});
 }
 
-static void node_positions(const wh_space *space, int32_t element, double *values) {
-  wh_mesh_nodes(space->mesh, element, space->reference.nq, values);
-}
-
-/* A node on periodic sides gets the position of one of them. */
 static whorl_status fill_positions(const wh_space *space, wh_field *field) {
-  WH_CHECK(wh_agree(space->pool.ctx, wh_fill_split(space, node_positions, space->split)));
-  for (int a = 0; a < 3; a++)
-    wh_copy_vector(space, split_field(space, a), field->derive.out + a * space->stride);
+  wh_pool work = {.ctx = space->pool.ctx};
+  const size_t count = space->count;
+  double *xyz;
+  whorl_status st = wh_node_positions(space, &work, 0, &xyz);
+  for (int a = 0; a < 3 && st == WHORL_OK; a++)
+    st = whorl_copy(work.ctx, field->derive.out + a * space->stride, xyz + a * count, count * sizeof *xyz);
+  wh_pool_free(&work);
   field->kind = WH_FIXED_FIELD;
-  return WHORL_OK;
+  return wh_agree(space->pool.ctx, st);
 }
 
 static whorl_status compute(wh_field *field) {

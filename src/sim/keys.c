@@ -327,6 +327,12 @@ static const wh_key force_torque[] = {{"zone_id", WH_ZONE, .required = true},
                                       TABLE_KEYS,
                                       {0}};
 
+static const wh_key heat_flux[] = {{"zone_id", WH_ZONE, .required = true},
+                                   {"field", WH_TEXT},
+                                   {"scale", WH_NUMBER, .preset = "1"},
+                                   TABLE_KEYS,
+                                   {0}};
+
 static const wh_key probe_points[] = {
     {"points", .keys = KEYS({"coordinates", WH_NUMBER, WH_LIST, .required = true})},
     {"line", .keys = KEYS({"start", WH_NUMBER, 3, .required = true}, {"end", WH_NUMBER, 3, .required = true},
@@ -337,7 +343,7 @@ static const wh_key probe_points[] = {
                   {"axis", WH_TEXT, .required = true, .choices = "x, y, z"},
                   {"amount", WH_INTEGER, .required = true, RANGE(1, 1 << 24)})},
     {"file", .keys = KEYS({"file_name", WH_TEXT, .required = true})},
-    {"point_zone", .role = WH_LACKED},
+    {"point_zone", .keys = KEYS({"name", WH_TEXT, .required = true})},
     {0}};
 
 static const wh_key probes[] = {{"fields", WH_TEXT, WH_LIST, .required = true},
@@ -399,6 +405,7 @@ static const wh_key slice[] = {{"field", WH_TEXT, .preset = "\"speed\""},
 
 static const wh_key components[] = {
     {"force_torque", .keys = force_torque},
+    {"heat_flux", .keys = heat_flux},
     {"probes", .keys = probes},
     {"integrals", .keys = integrals},
     {"slice", .keys = slice},

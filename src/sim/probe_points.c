@@ -1,6 +1,10 @@
 #include "sim/probe_points.h"
 
+#include "base/route.h"
+#include "sem/positions.h"
+#include "sim/case_physics.h"
 #include <math.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 static whorl_status add_listed(wh_point_list *list, json_object *coordinates) {
@@ -66,7 +70,57 @@ static whorl_status add_file(wh_component *self, wh_point_list *list, const char
   return wh_point_list_read(list, path);
 }
 
+/* By z, then y, then x, but for rounding, so that the order does not depend on the ranks. */
+static int by_position(const void *a, const void *b) {
+  for (int axis = 2; axis >= 0; axis--) {
+    const float first = (float)(1 + ((const double *)a)[axis]),
+                second = (float)(1 + ((const double *)b)[axis]);
+    if (first != second) return first < second ? -1 : 1;
+  }
+  return 0;
+}
+
+/* Collective. Lists the nodes that this rank owns and where the formula is not zero. */
+static whorl_status list_own_nodes(wh_component *self, const wh_formula *inside, wh_point_list *own) {
+  const wh_space *space = wh_flow_space(self->flow);
+  double *xyz;
+  WH_CHECK(wh_node_positions(space, own->pool, 0, &xyz));
+  for (size_t n = 0, count = space->count; n < (size_t)space->numbering.nodes.owned; n++) {
+    const double at[3] = {xyz[n], xyz[count + n], xyz[2 * count + n]};
+    if (wh_formula_value(inside, at, 0) != 0) WH_CHECK(wh_point_list_add(own, at));
+  }
+  return WHORL_OK;
+}
+
+/* Collective. */
+static whorl_status add_zone(wh_component *self, wh_point_list *list, const char *name) {
+  whorl_context *ctx = self->ctx;
+  const char *text;
+  WH_CHECK(wh_agree(ctx, wh_case_point_zone(self->c, "name", name, &text)));
+  const wh_formula *inside = wh_case_formula(self->c, text);
+  WH_CHECK(wh_agree(ctx, self->c->pool.status));
+  wh_pool work = {.ctx = ctx};
+  wh_point_list own = {.pool = &work};
+  wh_route route = {0};
+  whorl_status st;
+  WH_TRY(wh_agree(ctx, list_own_nodes(self, inside, &own)));
+  const int *to_first = wh_pool_host(&work, own.count, sizeof *to_first, "ranks of points");
+  WH_TRY(wh_agree(ctx, work.status));
+  WH_TRY(wh_route_plan(ctx, own.count, to_first, &route));
+  double(*all)[3] = wh_pool_host(&work, route.received, sizeof *all, "points of a zone");
+  WH_TRY(wh_agree(ctx, work.status));
+  WH_TRY(wh_route_send(&route, own.position, sizeof *all, all));
+  if (route.received > 0) qsort(all, route.received, sizeof *all, by_position);
+  for (int32_t n = 0; n < route.received; n++) WH_TRY(wh_point_list_add(list, all[n]));
+done:
+  wh_route_free(&route);
+  wh_pool_free(&work);
+  return st;
+}
+
 static whorl_status add_entry(wh_component *self, wh_point_list *list, json_object *entry) {
+  if (wh_text_is(entry, "type", "point_zone")) return add_zone(self, list, wh_text(entry, "name"));
+  if (self->ctx->rank != 0) return WHORL_OK;
   if (wh_text_is(entry, "type", "points")) return add_listed(list, wh_member(entry, "coordinates"));
   if (wh_text_is(entry, "type", "line")) return add_line(list, entry);
   if (wh_text_is(entry, "type", "circle")) return add_circle(list, entry);
@@ -74,16 +128,15 @@ static whorl_status add_entry(wh_component *self, wh_point_list *list, json_obje
 }
 
 whorl_status wh_read_probe_points(wh_component *self, wh_point_list *list) {
-  *list = (wh_point_list){.pool = &self->c->pool};
-  if (self->ctx->rank != 0) return WHORL_OK;
+  *list = (wh_point_list){.pool = &self->pool};
   const char *name = wh_text(self->entry, "points_file");
-  whorl_status st = name ? add_file(self, list, name) : WHORL_OK;
+  whorl_status st = wh_agree(self->ctx, name && self->ctx->rank == 0 ? add_file(self, list, name) : WHORL_OK);
   if (st != WHORL_OK) return wh_fail(self->ctx, st, "points_file: %s", whorl_last_error(self->ctx));
   json_object *entries = wh_member(self->entry, "points");
   for (int n = 0; n < wh_length(entries); n++) {
-    st = add_entry(self, list, wh_item(entries, n));
+    st = wh_agree(self->ctx, add_entry(self, list, wh_item(entries, n)));
     if (st != WHORL_OK) return wh_fail(self->ctx, st, "points[%d]: %s", n, whorl_last_error(self->ctx));
   }
-  return list->count > 0 ? WHORL_OK
-                         : WH_CASE_FAULT(self->c, "points: there are none; give points or points_file");
+  const bool none = self->ctx->rank == 0 && list->count == 0 && !self->c->on_model;
+  return wh_agree(self->ctx, none ? WH_CASE_FAULT(self->c, "points: there are none") : WHORL_OK);
 }

@@ -5,7 +5,7 @@
 #include "io/point_list.h"
 #include "sim/component.h"
 
-/* For the component's `read`, once it has claimed its file. */
+/* Collective, for the component's `create`. */
 whorl_status wh_read_probe_points(wh_component *self, wh_point_list *list);
 
 #endif

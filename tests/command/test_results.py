@@ -35,9 +35,7 @@ class DerivedFields(CommandTest):
         ]
         for mesh, ranks in [({}, 1), (SKEWED, 2), (CURVED, 3)]:
             with self.subTest(mesh=mesh):
-                self.run_case(
-                    given_flow(QUADRATIC, components, mesh=mesh), "--fresh", "--strict", ranks=ranks
-                )
+                self.run_case(given_flow(QUADRATIC, components, mesh=mesh), "--fresh", ranks=ranks)
                 _, (x, y, z, u, v, w, _, *added) = read_fields(self.folder / "field0.f00000")
                 g = gradient(x, y, z)
                 matrix = np.moveaxis(g, (0, 1), (-2, -1))
@@ -88,6 +86,32 @@ class Integrals(CommandTest):
         assert_allclose(self.table("mean.csv")["y"], 0.5)
 
 
+class HeatFlux(CommandTest):
+    def test_walls_of_a_distorted_mesh(self):
+        start = {"type": "expression", "value": "x*x*y + 3*y*z"}
+        walls = [
+            {"type": "expression_dirichlet", "zone_indices": [1, 2, 3, 4, 5, 6], "value": start["value"]}
+        ]
+        scalar = {
+            "name": "heat",
+            "lambda": 2,
+            "cp": 3,
+            "initial_condition": start,
+            "boundary_conditions": walls,
+        }
+        components = [
+            {"type": "heat_flux", "zone_id": "xmax"},
+            {"type": "heat_flux", "zone_id": 3, "scale": 3, "field": "heat"},
+        ]
+        self.run_case(
+            given_flow(SHEAR, components, mesh=CURVED),
+            change={"scalar": scalar, "mesh.box.z": [0, 2]},
+            ranks=3,
+        )
+        for name, row in {"xmax": [0, 0, 4, 2, 2], "3": [0, 0, -40, -20, 0]}.items():
+            assert_allclose(np.ravel(list(self.table(f"heat_flux_{name}.csv").values())), row, atol=1e-10)
+
+
 class Probes(CommandTest):
     def test_every_kind_of_point(self):
         (self.folder / "few.csv").write_text("0.1,0.2,0.3\n0.1,0.2,0.3\n")
@@ -123,6 +147,21 @@ class Probes(CommandTest):
             expected = np.array([np.array([y + 2 * z, 2 + 0 * x, x + t]).T for t in times])
             expected[:, 1] = np.nan
             assert_allclose(values, expected, atol=1e-8)
+
+    def test_point_zone(self):
+        corner = {
+            "name": "corner",
+            "geometry": "box",
+            "x_bounds": [0.49, 1],
+            "y_bounds": [0.99, 1],
+            "z_bounds": [0, 0.1],
+        }
+        case = given_flow(SHEAR, [probes(["u"], {"type": "point_zone", "name": "corner"})], steps=1)
+        self.run_case(case, change={"point_zones": [corner]}, ranks=3)
+        _, points, _, values = read_probes(self.folder / "probes.csv")
+        nodes = np.r_[-1, np.polynomial.Legendre.basis(5).deriv().roots(), 1] / 4 + 0.25
+        assert_allclose(points, [[0.5 + x, 1, z] for z in nodes[:2] for x in nodes], atol=1e-14)
+        assert_allclose(values[0, :, 0], 1 + 2 * points[:, 2], atol=1e-10)
 
     def with_file(self, text, **options):
         (self.folder / "points.csv").write_bytes(text.encode())

@@ -32,8 +32,7 @@ static whorl_status read_probes(wh_component *self) {
   p->count = wh_length(wh_member(self->entry, "fields"));
   if (p->count < 1 || p->count > MAX_FIELDS)
     return WH_CASE_FAULT(self->c, "fields: there must be 1 to %d", MAX_FIELDS);
-  WH_CHECK(wh_component_claim(self, "output_file", "%s", wh_text(self->entry, "output_file")));
-  return wh_read_probe_points(self, &p->list);
+  return wh_component_claim(self, "output_file", "%s", wh_text(self->entry, "output_file"));
 }
 
 static void warn_of_outside(wh_component *self, double reach) {
@@ -57,6 +56,7 @@ static whorl_status create(wh_component *self) {
     WH_CHECK(wh_fields_find(self->fields, "fields", name, p->field + f));
     p->names = wh_component_add_column(self, p->names, name);
   }
+  WH_CHECK(wh_read_probe_points(self, &p->list));
   double low[3], high[3];
   wh_mesh_extent(self->mesh, low, high);
   const double reach = REACH * hypot(high[0] - low[0], hypot(high[1] - low[1], high[2] - low[2]));

@@ -1,0 +1,105 @@
+/* The flux of a scalar through a zone. It is linear in the scalar, so it is a weighted sum over the nodes of
+ * the elements there. */
+#include "io/csv.h"
+#include "sem/bins.h"
+#include "sim/component.h"
+#include <math.h>
+#include <string.h>
+
+enum { SLOPE, VALUE, BINS };
+
+typedef struct {
+  bool *zones;
+  int32_t scalar;
+  wh_bins bins;
+  wh_csv table;
+} heat_flux;
+
+static whorl_status read_flux(wh_component *self) {
+  heat_flux *h = self->state;
+  const wh_flow_settings *flow = &self->c->flow;
+  const char *name = wh_text(self->entry, "field");
+  while (name && h->scalar < flow->scalar_count && strcmp(name, flow->scalar[h->scalar].name) != 0)
+    h->scalar++;
+  if (h->scalar == flow->scalar_count)
+    return WH_CASE_FAULT(self->c, "field: the case has no scalar%s%.80s", name ? " named " : "",
+                         name ? name : "");
+  return wh_component_claim_zone(self, "heat_flux_", &h->zones);
+}
+
+/* Lists nq^3 terms of the integral of the normal derivative, and then nq^2 of that of the value. */
+static wh_term *list_face(const wh_space *space, int32_t element, int face, wh_term *terms) {
+  const wh_reference *reference = &space->reference;
+  const int nq = reference->nq, nodes = nq * nq * nq, step[3] = {1, nq, nq * nq};
+  wh_metrics metrics[WH_MAX_NODES];
+  wh_element_metrics(space->mesh, element, reference, metrics);
+  for (int n = 0; n < nodes; n++)
+    terms[n] = (wh_term){
+        SLOPE, wh_node_at(space->numbering.read + 27 * (size_t)element, nq, n % nq, n / nq % nq, n / nq / nq),
+        0};
+  for (int p = 0; p < nq * nq; p++) {
+    int index[3];
+    double area[3];
+    const int node = wh_face_node(nq, face, p, index);
+    wh_face_area(reference, metrics, face, p, area);
+    terms[nodes + p] = (wh_term){VALUE, terms[node].point, hypot(area[0], hypot(area[1], area[2]))};
+    for (int a = 0; a < 3; a++) {
+      const double *cofactor = metrics[node].cofactor[a];
+      const double along =
+          (area[0] * cofactor[0] + area[1] * cofactor[1] + area[2] * cofactor[2]) / metrics[node].jacobian;
+      for (int m = 0; m < nq; m++)
+        terms[node + (m - index[a]) * step[a]].weight += along * reference->derivative[index[a] * nq + m];
+    }
+  }
+  return terms + nodes + nq * nq;
+}
+
+static bool is_chosen(const wh_component *self, int32_t element, int face) {
+  const int32_t zone = self->mesh->element[element].zone[face];
+  return zone != WH_NO_ZONE && ((const heat_flux *)self->state)->zones[zone];
+}
+
+static whorl_status create(wh_component *self) {
+  const wh_space *space = wh_flow_space(self->flow);
+  const size_t nq = space->reference.nq;
+  size_t count = 0;
+  for (int32_t e = 0; e < self->mesh->count; e++)
+    for (int face = 0; face < 6; face++) count += is_chosen(self, e, face) * nq * nq * (nq + 1);
+  wh_term *terms = wh_pool_host(&self->pool, count, sizeof *terms, "terms of a flux"), *next = terms;
+  WH_CHECK(wh_agree(self->ctx, self->pool.status));
+  for (int32_t e = 0; e < self->mesh->count; e++)
+    for (int face = 0; face < 6; face++)
+      if (is_chosen(self, e, face)) next = list_face(space, e, face, next);
+  WH_CHECK(wh_bins_create(&self->pool, BINS, 1, terms, count, &((heat_flux *)self->state)->bins));
+  wh_pool_drop(&self->pool, terms);
+  return WHORL_OK;
+}
+
+static whorl_status open_table(wh_component *self) {
+  return wh_folder_table(self->folder, self->file, "step,time,flux,mean_flux,mean_value",
+                         &((heat_flux *)self->state)->table);
+}
+
+static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_due due) {
+  heat_flux *h = self->state;
+  if (!due.compute) return WHORL_OK;
+  const double *values;
+  WH_CHECK(wh_flow_values(self->flow, WH_FIRST_SCALAR + h->scalar, &values));
+  const wh_moments of = wh_plain_values(values);
+  WH_CHECK(wh_bins_sum(&h->bins, &of));
+  const double *sums = h->bins.host_sums, area = h->bins.weight[VALUE];
+  const double flux =
+      wh_number(self->entry, "scale") * self->c->flow.scalar[h->scalar].conductivity * sums[SLOPE];
+  const double row[] = {(double)now->step, now->time, flux, flux / area, sums[VALUE] / area};
+  return wh_csv_append(&h->table, row, sizeof row / sizeof *row);
+}
+
+static void close_table(wh_component *self) { wh_csv_close(&((heat_flux *)self->state)->table); }
+
+const wh_component_type wh_heat_flux_component = {.name = "heat_flux",
+                                                  .size = sizeof(heat_flux),
+                                                  .read = read_flux,
+                                                  .create = create,
+                                                  .open = open_table,
+                                                  .step = write_row,
+                                                  .destroy = close_table};
