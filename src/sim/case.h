@@ -64,6 +64,9 @@ whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh);
  */
 whorl_status wh_case_require_callbacks(wh_case *c);
 
+/* The object of scalar i, or NULL beyond the last. */
+json_object *wh_case_scalar(const wh_case *c, int i);
+
 /* For the files that read a part of the case. */
 
 #define WH_CASE_FAULT(c, ...) wh_fail((c)->ctx, WHORL_ERR_INPUT, __VA_ARGS__)

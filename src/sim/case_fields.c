@@ -3,15 +3,14 @@
 
 #include <string.h>
 
-/* The object of scalar i, or NULL beyond the last. */
-static json_object *scalar_entry(const wh_case *c, int i) {
+json_object *wh_case_scalar(const wh_case *c, int i) {
   json_object *single = wh_member(c->checked.root, "scalar"), *list = wh_member(c->checked.root, "scalars");
   if (wh_flag(single, "enabled")) return i == 0 ? single : NULL;
   return i < wh_length(list) ? wh_item(list, i) : NULL;
 }
 
 static const char *scalar_key(wh_case *c, int i) {
-  const bool single = scalar_entry(c, i) == wh_member(c->checked.root, "scalar");
+  const bool single = wh_case_scalar(c, i) == wh_member(c->checked.root, "scalar");
   return single ? "case.scalar" : wh_case_text(c, "case.scalars[%d]", i);
 }
 
@@ -43,7 +42,7 @@ static whorl_status read_properties(wh_case *c, const char *key, json_object *en
 }
 
 static whorl_status read_scalar(wh_case *c, int i, bool several, wh_scalar_settings *s) {
-  json_object *entry = scalar_entry(c, i), *start = wh_member(entry, "initial_condition");
+  json_object *entry = wh_case_scalar(c, i), *start = wh_member(entry, "initial_condition");
   const char *key = scalar_key(c, i), *member = wh_member(entry, "field_name") ? "field_name" : "name";
   s->name = wh_text(entry, member);
   if (!s->name) s->name = several ? wh_case_text(c, "s_%d", i + 1) : "s";
@@ -114,7 +113,7 @@ static whorl_status use_as_eddy(wh_case *c, const char *key, const char *member,
 }
 
 static whorl_status read_eddy_diffusivity(wh_case *c, int i, wh_scalar_settings *s) {
-  json_object *alphat = wh_member(scalar_entry(c, i), "alphat");
+  json_object *alphat = wh_member(wh_case_scalar(c, i), "alphat");
   const char *key = scalar_key(c, i);
   if (!alphat || !key) return c->pool.status;
   const bool from_nut = wh_flag(alphat, "nut_dependency");
@@ -140,7 +139,7 @@ whorl_status wh_case_read_fields(wh_case *c) {
       wh_length(wh_member(c->checked.root, "scalars")))
     return WH_CASE_FAULT(c, "case: give scalar or scalars, not both");
   int count = 0;
-  while (scalar_entry(c, count)) count++;
+  while (wh_case_scalar(c, count)) count++;
   c->flow.scalar = c->scalar = wh_pool_host(&c->pool, count, sizeof *c->scalar, "scalars");
   WH_CHECK(c->pool.status);
   for (int i = 0; i < count; c->flow.scalar_count = ++i)
@@ -181,7 +180,7 @@ static whorl_status bind_condition(wh_case *c, const wh_mesh *mesh, const char *
 
 whorl_status wh_case_bind_scalars(wh_case *c, const wh_mesh *mesh) {
   for (int i = 0; i < c->flow.scalar_count; i++) {
-    json_object *list = wh_member(scalar_entry(c, i), "boundary_conditions");
+    json_object *list = wh_member(wh_case_scalar(c, i), "boundary_conditions");
     wh_scalar_boundary *of_zone =
         wh_pool_host(&c->pool, mesh->zone_count, sizeof *of_zone, "scalar boundaries");
     const char *owner = scalar_key(c, i);

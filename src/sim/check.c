@@ -7,10 +7,9 @@
 #include "sim/first_step.h"
 #include "sim/footprint.h"
 #include "sim/inflow.h"
-#include <errno.h>
+#include "sim/start.h"
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { DEFAULT_ORDER = 7 };
 
@@ -121,14 +120,6 @@ static void report_conditions(checker *k) {
   }
 }
 
-static whorl_status require_file(wh_case *c, json_object *entry, const char *key) {
-  const char *path = wh_case_input_path(c, wh_text(entry, key));
-  whorl_status st = c->pool.status;
-  if (st == WHORL_OK && access(path, R_OK) != 0)
-    st = WH_CASE_FAULT(c, "%s: cannot open %s: %s", key, path, strerror(errno));
-  return wh_case_agree(c, st);
-}
-
 static whorl_status check_start(checker *k) {
   const wh_case *c = k->c;
   const double rate = wh_initial_cfl_rate(c, k->mesh), inflow = wh_check_inflow(c, k->mesh);
@@ -136,9 +127,7 @@ static whorl_status check_start(checker *k) {
     return WH_CASE_FAULT(c, "%s: case.fluid.%s: the velocity is not finite everywhere", c->path,
                          isfinite(rate) ? "boundary_conditions" : "initial_condition");
   put_number(k->report, "net_inflow", inflow);
-  json_object *root = c->checked.root, *start = wh_member(wh_member(root, "fluid"), "initial_condition");
-  if (!wh_text_is(root, "restart_file", "")) return require_file(k->c, root, "restart_file");
-  if (wh_text_is(start, "type", "field")) return require_file(k->c, start, "file_name");
+  if (wh_starts_from_file(c)) return wh_start_check(k->c, k->mesh);
   const double driven_rate = wh_first_cfl_rate(c, k->mesh, rate);
   wh_clock clock = {.time = c->clock.start};
   wh_clock_tick(&clock, &c->clock, driven_rate);

@@ -72,7 +72,9 @@ static const wh_key blasius[] = {
     {"approximation", WH_TEXT, .required = true, .choices = "linear, quadratic, cubic, quartic, sin, tanh"},
     {0}};
 
-static const wh_key start_file[] = {{"file_name", WH_TEXT, .required = true},
+/* A scalar takes them all, and the velocity all but the first. */
+static const wh_key start_file[] = {{"target_index", WH_INTEGER, RANGE(0, 99)},
+                                    {"file_name", WH_TEXT, .required = true},
                                     {"interpolate", WH_FLAG, .preset = "false"},
                                     {"mesh_file_name", WH_TEXT, .preset = "\"none\""},
                                     {"tolerance", WH_NUMBER, .preset = "1e-6", FROM(0)},
@@ -85,7 +87,7 @@ static const wh_key starts[] = {{"uniform", .keys = constant_velocity},
                                 {"point_zone", .keys = KEYS({"base_value", WH_NUMBER, 3, .required = true},
                                                             {"zone_name", WH_TEXT, .required = true},
                                                             {"zone_value", WH_NUMBER, 3, .required = true})},
-                                {"field", .keys = start_file},
+                                {"field", .keys = start_file + 1},
                                 {"user"},
                                 {0}};
 
@@ -194,7 +196,7 @@ static const wh_key scalar_starts[] = {
     {"point_zone",
      .keys = KEYS({"base_value", WH_NUMBER, .required = true}, {"zone_name", WH_TEXT, .required = true},
                   {"zone_value", WH_NUMBER, .required = true})},
-    {"field", .role = WH_LACKED},
+    {"field", .keys = start_file},
     {"user"},
     {0}};
 

@@ -6,13 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_SCALARS = WH_SNAPSHOT_FIELDS - WH_SNAPSHOT_SCALARS };
 static const double same_mesh = 1e-2; /* the greatest mismatch of one mesh in single precision */
 
 typedef struct {
   wh_case *c;
   const wh_mesh *mesh;
-  const wh_folder *folder;
-  const char *scalars[WH_SNAPSHOT_FIELDS - WH_SNAPSHOT_SCALARS + 1]; /* their names, up to a NULL */
+  const wh_folder *folder;              /* NULL in a check */
+  const char *scalars[MAX_SCALARS + 1]; /* their names, up to a NULL */
 } starter;
 
 /* Local. A run that starts over removes its results. */
@@ -27,7 +28,7 @@ static bool would_remove(const wh_folder *folder, const char *path) {
 static whorl_status find_file(const starter *s, json_object *entry, const char *key, const char **path) {
   *path = wh_case_input_path(s->c, wh_text(entry, key));
   whorl_status st = s->c->pool.status;
-  if (st == WHORL_OK && would_remove(s->folder, *path))
+  if (st == WHORL_OK && s->folder && would_remove(s->folder, *path))
     st = WH_CASE_FAULT(s->c,
                        "%s: this run would replace %s. Move the file, or choose another folder with --output",
                        key, *path);
@@ -93,6 +94,10 @@ static whorl_status carry(const starter *s, wh_snapshot *snapshot, bool may_sear
         snapshot->path, advice);
   wh_info(s->c->ctx, "starting from %s: time %.15g, order %d%s", snapshot->path, snapshot->time,
           snapshot->nq - 1, searches ? ", on another mesh" : "");
+  double *pressure =
+      snapshot->format == WH_WHORL_CHECKPOINT ? snapshot->values[0][WH_SNAPSHOT_PRESSURE] : NULL;
+  for (size_t n = 0; pressure && n < snapshot->count * wh_snapshot_nodes(snapshot); n++)
+    pressure[n] *= flow->density;
   return searches ? wh_snapshot_by_search(snapshot, s->mesh, flow->order + 1, reach)
                   : wh_snapshot_by_element(snapshot, s->mesh, flow->order + 1);
 }
@@ -119,6 +124,22 @@ static whorl_status load_field(const starter *s, json_object *entry, wh_snapshot
   return carry(s, snapshot, interpolates, wh_number(entry, "tolerance"), "set \"interpolate\": true");
 }
 
+static whorl_status start_scalar(const starter *s, wh_flow *flow, int32_t index) {
+  json_object *entry = wh_member(wh_case_scalar(s->c, index), "initial_condition");
+  if (!wh_text_is(entry, "type", "field")) return WHORL_OK;
+  const int32_t slot = wh_member(entry, "target_index") ? wh_integer(entry, "target_index") : index;
+  wh_snapshot snapshot = {0};
+  whorl_status st;
+  WH_TRY(load_field(s, entry, &snapshot));
+  const double *values = snapshot.values[0][WH_SNAPSHOT_SCALARS + slot];
+  st = values ? wh_flow_place(flow, WH_FIRST_SCALAR + index, values)
+              : WH_CASE_FAULT(s->c, "%s holds no scalar with the target_index %d, for \"%s\"", snapshot.path,
+                              slot, s->scalars[index]);
+done:
+  wh_pool_free(&snapshot.pool);
+  return st;
+}
+
 static whorl_status place_level(wh_flow *flow, const wh_snapshot *snapshot, int level, int fields) {
   for (int field = 0; field < fields; field++)
     if (snapshot->values[level][field]) WH_CHECK(wh_flow_place(flow, field, snapshot->values[level][field]));
@@ -140,6 +161,12 @@ static bool keeps_history(const starter *s, wh_flow *flow, const wh_snapshot *sn
  * the explicit terms of this case's physics, at this order, so the run goes on at its full order in time. */
 static whorl_status restart(const starter *s, wh_flow *flow, const wh_snapshot *snapshot) {
   const int fields = WH_FIRST_SCALAR + wh_flow_scalar_count(flow);
+  for (int32_t n = 0; s->scalars[n]; n++) {
+    if (snapshot->values[0][WH_SNAPSHOT_SCALARS + n]) continue;
+    wh_info(s->c->ctx, "%s lacks the scalar \"%s\", which takes its initial condition", snapshot->path,
+            s->scalars[n]);
+    WH_CHECK(start_scalar(s, flow, n));
+  }
   for (int level = keeps_history(s, flow, snapshot) ? 2 : 0; level > 0; level--) {
     const double time = snapshot->time - (level == 2 ? snapshot->dt[0] : 0), dt = snapshot->dt[level - 1];
     wh_flow_set_time(flow, time - dt);
@@ -149,32 +176,56 @@ static whorl_status restart(const starter *s, wh_flow *flow, const wh_snapshot *
   return place_level(flow, snapshot, 0, fields);
 }
 
-static whorl_status create_flow(const starter *s, const wh_snapshot *snapshot, bool restarts,
-                                wh_flow **flow) {
+static bool restarts(const wh_case *c) { return !wh_text_is(c->checked.root, "restart_file", ""); }
+
+static json_object *velocity_entry(const wh_case *c) {
+  return wh_member(wh_member(c->checked.root, "fluid"), "initial_condition");
+}
+
+static whorl_status name_scalars(starter *s) {
+  const wh_flow_settings *flow = &s->c->flow;
+  if (flow->scalar_count > MAX_SCALARS)
+    return WH_CASE_FAULT(s->c, "%s: case.scalars: there may be %d at most, as in a field file", s->c->path,
+                         MAX_SCALARS);
+  for (int32_t n = 0; n < flow->scalar_count; n++) s->scalars[n] = flow->scalar[n].name;
+  return WHORL_OK;
+}
+
+static whorl_status load_velocity(const starter *s, wh_snapshot *snapshot) {
+  WH_CHECK(restarts(s->c) ? load_restart(s, snapshot) : load_field(s, velocity_entry(s->c), snapshot));
+  return snapshot->values[0][0] ? WHORL_OK : WH_CASE_FAULT(s->c, "%s holds no velocity", snapshot->path);
+}
+
+static whorl_status create_flow(const starter *s, const wh_snapshot *snapshot, wh_flow **flow) {
   wh_flow_settings settings = s->c->flow;
-  if (snapshot->path && !snapshot->values[0][0])
-    return WH_CASE_FAULT(s->c, "%s holds no velocity", snapshot->path);
   for (int c = 0; c < 3; c++) settings.start_velocity[c] = snapshot->values[0][c];
-  if (restarts) settings.start_time = snapshot->time;
+  if (restarts(s->c)) settings.start_time = snapshot->time;
   WH_CHECK(wh_case_agree(s->c, wh_flow_create(s->mesh, &settings, flow)));
-  if (restarts) return restart(s, *flow, snapshot);
+  if (restarts(s->c)) return restart(s, *flow, snapshot);
+  for (int32_t n = 0; s->scalars[n]; n++) WH_CHECK(start_scalar(s, *flow, n));
   const double *pressure = snapshot->values[0][WH_SNAPSHOT_PRESSURE];
   return pressure ? wh_flow_place(*flow, WH_FIELD_P, pressure) : WHORL_OK;
 }
 
+bool wh_starts_from_file(const wh_case *c) {
+  return restarts(c) || wh_text_is(velocity_entry(c), "type", "field");
+}
+
 whorl_status wh_start_flow(wh_case *c, const wh_mesh *mesh, const wh_folder *folder, wh_flow **flow) {
-  json_object *root = c->checked.root, *entry = wh_member(wh_member(root, "fluid"), "initial_condition");
-  const bool restarts = !wh_text_is(root, "restart_file", "");
   starter s = {c, mesh, folder, {0}};
-  if (restarts && c->flow.scalar_count > WH_SNAPSHOT_FIELDS - WH_SNAPSHOT_SCALARS)
-    return WH_CASE_FAULT(c, "%s: case.restart_file: can give %d scalars at most", c->path,
-                         WH_SNAPSHOT_FIELDS - WH_SNAPSHOT_SCALARS);
-  for (int32_t n = 0; restarts && n < c->flow.scalar_count; n++) s.scalars[n] = c->flow.scalar[n].name;
+  WH_CHECK(name_scalars(&s));
   wh_snapshot snapshot = {0};
-  whorl_status st = restarts                             ? load_restart(&s, &snapshot)
-                    : wh_text_is(entry, "type", "field") ? load_field(&s, entry, &snapshot)
-                                                         : WHORL_OK;
-  if (st == WHORL_OK) st = create_flow(&s, &snapshot, restarts, flow);
+  whorl_status st = wh_starts_from_file(c) ? load_velocity(&s, &snapshot) : WHORL_OK;
+  if (st == WHORL_OK) st = create_flow(&s, &snapshot, flow);
+  wh_pool_free(&snapshot.pool);
+  return st;
+}
+
+whorl_status wh_start_check(wh_case *c, const wh_mesh *mesh) {
+  starter s = {c, mesh, NULL, {0}};
+  WH_CHECK(name_scalars(&s));
+  wh_snapshot snapshot = {0};
+  const whorl_status st = load_velocity(&s, &snapshot);
   wh_pool_free(&snapshot.pool);
   return st;
 }

@@ -9,4 +9,8 @@
  * fails. */
 whorl_status wh_start_flow(wh_case *c, const wh_mesh *mesh, const wh_folder *folder, wh_flow **flow);
 
+/* Whether the velocity comes from a file. Collective: reads that file as a run would, and keeps nothing. */
+bool wh_starts_from_file(const wh_case *c);
+whorl_status wh_start_check(wh_case *c, const wh_mesh *mesh);
+
 #endif

@@ -86,9 +86,7 @@ class Cases(Checking):
         self.assertIn(
             "has 3 elements, but the mesh has 6", self.refusal(DUCT, start, "--set=mesh.box.elements[1]=2")
         )
-        self.assertIn(
-            "restart_file: cannot open lost.h5", self.refusal(DUCT, "--set=restart_file=lost.h5", ranks=2)
-        )
+        self.assertIn("lost.h5: cannot open", self.refusal(DUCT, "--set=restart_file=lost.h5", ranks=2))
 
     def test_every_zone_without_a_condition_is_shown(self):
         report = self.report(DUCT, "--set=fluid.boundary_conditions[2].zone_indices=[3,4]", status=2)

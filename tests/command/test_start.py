@@ -45,7 +45,7 @@ def read(path):
     order = "<" if abs(struct.unpack("<f", data[132:136])[0] - 6.54321) < 1e-5 else ">"
     blocks = {"id": np.frombuffer(data, f"{order}i4", int(count), 136)}
     at = 136 + 4 * int(count)
-    for letter in code.partition("S")[0]:
+    for letter in code.rstrip("0123456789"):  # of the scalars, the first
         shape = (int(count), 3 if letter in "XU" else 1, int(n) ** 3)
         blocks[letter] = (
             np.frombuffer(data, order + "f" + size, np.prod(shape), at).reshape(shape).swapaxes(0, 1)
@@ -139,6 +139,9 @@ class Fields(StartTest):
         ]:
             make()
             self.assertIn(message, self.start(SMALL, bad.name, status=2))
+        self.assertIn(
+            "not finite", self.whorl("check", "case.json", f"--set=restart_file={bad}", status=2).stderr
+        )
         self.assertIn("would replace", self.start(SMALL, "new/field0.f00000", status=2))
         self.assertEqual((self.folder / "new/field0.f00000").read_bytes(), before)
 
@@ -202,6 +205,33 @@ class Restarts(StartTest):
         self.assertIn("restart_mesh_file", self.start(restart, status=2))
         (self.folder / "fluid00001.chkp").write_bytes(data[:-1])
         self.assertIn("cut off", self.start(restart, case=VORTICES, status=2))
+
+    def test_scalars_and_a_density(self):
+        def scalar(name, **start):
+            return {"name": name, "Pe": 5, "initial_condition": start}
+
+        def formula(name, value):
+            return scalar(name, type="expression", value=value)
+
+        def last(folder, number):
+            return read(self.folder / folder / f"field0.f0000{number}")
+
+        heavy = {"fluid.Re": None, "fluid.mu": 0.2, "fluid.rho": 2, "numerics": {"polynomial_order": 5}}
+        scalars = [formula("heat", "sin(x)"), formula("salt", "cos(y)")]
+        old = {**heavy, "scalars": scalars, "fluid.output_control": "nsamples", "fluid.output_value": 2}
+        self.run_case(VORTICES, "--output=old", "--steps=5", change=old)
+        self.run_case(VORTICES, "--output=old", change=old)
+        restart = {**heavy, "restart_file": "old/checkpoint00000005.h5"}
+        self.run_case(VORTICES, "--output=new", change={**restart, "scalars": scalars[::-1]})
+        assert_allclose(last("new", 0)["P"], last("old", 1)["P"], atol=1e-12)
+        assert_allclose(last("new", 1)["T"], last("old", 2)["S"], atol=1e-6)
+
+        from_file = scalar("dye", type="field", file_name="old/field0.f00001", target_index=1)
+        new = self.start({**restart, "scalars": [from_file, scalars[0]]}, case=VORTICES, ranks=2)
+        self.assertIn('lacks the scalar "dye"', self.log)
+        assert_allclose([new["T"], new["S"]], [last("old", 1)[letter] for letter in "ST"], atol=1e-13)
+        from_file["initial_condition"]["target_index"] = 2
+        self.assertIn("holds no scalar", self.start({"scalars": [from_file]}, case=VORTICES, status=2))
 
     def test_nekos_checkpoint_leads_to_nekos_drag_and_probes(self):
         neko = self.data("neko/test_cylinder")
