@@ -50,8 +50,8 @@ class Schema(CommandTest):
             result = subprocess.run(
                 [WHORL, "check", path, "--set=mesh_file=absent.re2"], capture_output=True, text=True
             )
-            if "there is no" not in result.stderr:  # the parser stopped early, at a feature that Whorl lacks
-                self.assertIn("does not support", result.stderr)
+            if "there is no" not in result.stderr:  # it stopped at what Whorl lacks, or what user code adds
+                self.assertRegex(result.stderr, "does not support|the viscosity is required")
                 self.assertLessEqual(
                     {error.validator for error in errors}, {"enum", "additionalProperties"}, path
                 )

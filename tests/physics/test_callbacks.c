@@ -66,7 +66,9 @@ static void a_callback_may_work_on_the_device(void **state) {
   user u = {*state, INFINITY};
   const whorl_simulation_options options = {
       .source = source_on_device, .callback_data = &u, .callbacks_on_device = 1};
-  study s = study_start(*state, options, CHANGES(PERIODIC, "fluid.source_terms=[{`type`: `user`}]"));
+  study s = study_start(*state, options,
+                        CHANGES(PERIODIC, "fluid.velocity_solver.weighted_tolerance=1e-13",
+                                "fluid.source_terms=[{`type`: `user`}]"));
   study_advance(&s, 3);
   REQUIRE_NEAR(study_velocity_error(&s, "0.1*t", "0", "0"), 0, 1e-12);
   study_finish(&s);
