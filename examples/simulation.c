@@ -21,7 +21,7 @@ static int push(void *force, const whorl_request *request, double *values) {
 static int steer(whorl_simulation *simulation, double *force) {
   const size_t count = whorl_simulation_point_count(simulation);
   double *u = malloc((2 * count + 1) * sizeof *u);
-  if (!u) MPI_Abort(MPI_COMM_WORLD, 1);
+  if (!u) return MPI_Abort(MPI_COMM_WORLD, 1);
   double *weight = u + count;
   int failed = whorl_simulation_points(simulation, NULL, NULL, NULL, weight);
   while (!failed && !whorl_simulation_progress(simulation)->finished) {
@@ -48,8 +48,8 @@ int main(int argc, char **argv) {
   const whorl_simulation_options options = {
       .size = sizeof options, .fresh = 1, .source = push, .callback_data = &force};
   whorl_simulation *simulation;
-  const int failed =
-      whorl_simulation_create(ctx, "steered-channel.json", &options, &simulation) || steer(simulation, &force);
+  const int failed = whorl_simulation_create(ctx, "steered-channel.json", &options, &simulation) ||
+                     steer(simulation, &force);
   if (failed)
     fprintf(stderr, "%s\n", whorl_last_error(ctx));
   else if (rank == 0)

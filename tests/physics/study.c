@@ -24,16 +24,17 @@ whorl_status study_create(whorl_context *ctx, whorl_simulation_options options, 
   char *text = quoted(base), *settings[MAX_CHANGES];
   scratch_write(ctx, "study.json", text);
   free(text);
-  for (; changes[options.setting_count]; options.setting_count++) {
-    REQUIRE(options.setting_count < MAX_CHANGES);
-    settings[options.setting_count] = quoted(changes[options.setting_count]);
-  }
+  int count = 0;
+  while (changes[count]) count++;
+  REQUIRE(count <= MAX_CHANGES);
+  for (int n = 0; n < count; n++) settings[n] = quoted(changes[n]);
+  options.setting_count = count;
   options.size = sizeof options;
   options.settings = (const char *const *)settings;
   options.fresh = !options.output_directory;
   options.strict = 1;
   const whorl_status st = whorl_simulation_create(ctx, "study.json", &options, simulation);
-  for (int n = 0; n < options.setting_count; n++) free(settings[n]);
+  for (int n = 0; n < count; n++) free(settings[n]);
   return st;
 }
 

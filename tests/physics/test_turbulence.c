@@ -1,6 +1,7 @@
 /* Variable viscosity, the LES models and the wall models. */
 #include "physics/study.h"
 
+#include "sim/run.h"
 #include <lapacke.h>
 #include <stdio.h>
 
@@ -122,19 +123,23 @@ static void filter_widths_follow_the_nodes(void **state) {
 }
 
 /* With elements of side 1/2 and c_s = 1.4, nut = 0.01 |du/dy|. The flow u = y^2 then has the stress
- * 0.2 y + 0.04 y^2. */
+ * rho (0.2 y + 0.04 y^2). */
 static void smagorinskys_viscosity_acts_on_the_flow(void **state) {
   for (int ahead = 0; ahead < 2; ahead++) {
-    study s = STUDY(*state, CHANNEL, "mesh.box.z=[0, 0.5]", FULL_STRESS, START("`y^2`, 0, 0"),
+    study s = STUDY(*state, CHANNEL, "mesh.box.z=[0, 0.5]", "fluid.rho=3", "fluid.mu=0.3", FULL_STRESS,
+                    START("`y^2`, 0, 0"),
                     "simulation_components=[{`type`: `les_model`, `model`: `smagorinsky`, `c_s`: 1.4, "
                     "`delta_type`: `elementwise_average`}]",
                     ahead ? "simulation_components[0].extrapolation=true" : "simulation_components[0].name=a",
                     "fluid.boundary_conditions=[{`type`: `no_slip`, `zone_indices`: [3]},"
-                    "{`type`: `shear_stress`, `zone_indices`: [4], `value`: [0.24, 0, 0]}]",
+                    "{`type`: `shear_stress`, `zone_indices`: [4], `value`: [0.72, 0, 0]}]",
                     "fluid.source_terms=[{`type`: `expression`, `value`: [`-0.2 - 0.08*y`, 0, 0]}]");
     study_advance(&s, 4);
     REQUIRE_NEAR(study_velocity_error(&s, "y^2", "0", "0"), 0, 1e-10);
     REQUIRE_NEAR(study_error(&s, "nut", "0.02*y"), 0, 1e-10);
+    wh_load top;
+    REQUIRE_OK(s.ctx, wh_flow_load(s.simulation->flow, 1, (double[3]){0}, &top));
+    REQUIRE_NEAR(top.viscous_force[0], -0.72 / 2, 1e-8);
     study_finish(&s);
   }
 }
