@@ -10,6 +10,7 @@
 #include "sim/outputs.h"
 #include "sim/start.h"
 #include "solve/direct_grid.h"
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -113,6 +114,11 @@ static whorl_status make_model(const original *o, whorl_context *ctx, const int3
   return copy_zones(o, *out);
 }
 
+static void forbid_direct_solves(wh_case *c) {
+  c->flow.pressure_solver.iterative = c->flow.velocity_solver.iterative = true;
+  for (int32_t n = 0; n < c->flow.scalar_count; n++) c->scalar[n].solver.iterative = true;
+}
+
 /* On a model with so many elements along each axis, or on the mesh itself if that is NULL. */
 static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t *elements, sample *s) {
   wh_case *c = NULL;
@@ -124,7 +130,7 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   whorl_status st;
   WH_TRY(wh_case_read(ctx, o->c->path, o->options->settings, o->options->setting_count, &c));
   WH_TRY(elements ? make_model(o, ctx, elements, &mesh) : wh_mesh_load(ctx, &c->mesh, &mesh));
-  if (elements && !o->is_grid) c->flow.pressure_solver.iterative = c->flow.velocity_solver.iterative = true;
+  if (elements && !o->is_grid) forbid_direct_solves(c);
   c->on_model = elements != NULL;
   WH_TRY(wh_case_bind_zones(c, mesh));
   folder.c = c;
@@ -158,6 +164,24 @@ static whorl_status take_sample(const original *o, const int32_t *elements, samp
   return st;
 }
 
+static int compare_faces(const void *left, const void *right) { return memcmp(left, right, sizeof(int64_t)); }
+
+/* Local. Those that this rank shares with another: they are in no zone, and occur once here. */
+static whorl_status count_halo_faces(const wh_mesh *mesh, double *count) {
+  wh_pool pool = {.ctx = mesh->ctx};
+  int64_t *face = wh_pool_host(&pool, mesh->count, 6 * sizeof *face, "faces");
+  WH_CHECK(pool.status);
+  size_t listed = 0;
+  for (int32_t f = 0; f < 6 * mesh->count; f++)
+    if (mesh->element[f / 6].zone[f % 6] == WH_NO_ZONE)
+      face[listed++] = mesh->element[f / 6].entity[wh_face_part(f % 6)];
+  qsort(face, listed, sizeof *face, compare_faces);
+  *count = (double)listed;
+  for (size_t i = 1; i < listed; i++) *count -= 2 * (face[i] == face[i - 1]);
+  wh_pool_free(&pool);
+  return WHORL_OK;
+}
+
 /* The models are a cube, a cube half as wide, and a slab with the first one's elements but more faces. */
 static whorl_status extrapolate(const original *o, int32_t width, double *bytes) {
   const int dimension = o->mesh->dimension, thin = o->bounded[0] ? 0 : o->bounded[1] ? 1 : 2;
@@ -177,7 +201,10 @@ static whorl_status extrapolate(const original *o, int32_t width, double *bytes)
   }
   const double per_element =
       (cube.bytes - small.bytes - per_face * (cube.faces - small.faces)) / (cube.elements - small.elements);
-  const sample own = count_parts(o->mesh);
+  sample own = count_parts(o->mesh);
+  double halo = 0; /* at order N, such a face adds N^2 / 2 nodes to the N^3 of an element */
+  if (o->c->ctx->ranks > 1) WH_CHECK(count_halo_faces(o->mesh, &halo));
+  own.elements += halo / (2 * o->c->flow.order);
   *bytes = cube.bytes + per_element * (own.elements - cube.elements) + per_face * (own.faces - cube.faces);
   return WHORL_OK;
 }

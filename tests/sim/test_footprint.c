@@ -71,6 +71,17 @@ static void partly_curved_duct_with_substeps(void **state) {
           conditions);
 }
 
+static void sheared_channel_with_scalars_and_eddy_viscosity(void **state) {
+  static const char scalars[] =
+      "scalars=[{\"name\": \"heat\", \"Pe\": 50, \"boundary_conditions\":"
+      "[{\"type\": \"dirichlet\", \"zone_indices\": [3, 4], \"value\": 1}]}, {\"name\": \"dye\", \"Pe\": 90}]";
+  static const char components[] =
+      "simulation_components=[{\"type\": \"les_model\", \"model\": \"vreman\"},"
+      "{\"type\": \"scalar_stats\", \"field\": \"heat\", \"set_of_stats\": \"basic\"}]";
+  COMPARE(state, "mesh.map=[\"x + 0.2*y\", \"y\", \"z\"]", "fluid.nut_field=nut",
+          "fluid.full_stress_formulation=true", scalars, components);
+}
+
 static void thin_layer_at_a_low_order(void **state) {
   COMPARE(state, "numerics.polynomial_order=3", "mesh.box.elements=[80, 50, 1]",
           "fluid.pressure_solver.type=iterative");
@@ -80,6 +91,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(channel_with_a_flow_rate_and_statistics),
       SCRATCH_TEST(partly_curved_duct_with_substeps),
+      SCRATCH_TEST(sheared_channel_with_scalars_and_eddy_viscosity),
       SCRATCH_TEST(thin_layer_at_a_low_order),
   };
   return TEST_RUN(argc, argv, tests);
