@@ -124,13 +124,26 @@ static whorl_status load_field(const starter *s, json_object *entry, wh_snapshot
   return carry(s, snapshot, interpolates, wh_number(entry, "tolerance"), "set \"interpolate\": true");
 }
 
+/* Where a snapshot has a scalar. Field files keep the order of the case, but put the temperature first. */
+static int32_t slot_of(const starter *s, const wh_snapshot *snapshot, int32_t index) {
+  for (int32_t n = index; snapshot->format == WH_NEK_FIELDS && s->scalars[n]; n++)
+    if (!strcmp(s->scalars[n], "temperature")) return n == index ? 0 : index + 1;
+  return index;
+}
+
+static double *values_of(const starter *s, const wh_snapshot *snapshot, int level, wh_flow_field field) {
+  if (field < WH_FIRST_SCALAR) return snapshot->values[level][field];
+  return snapshot->values[level][WH_SNAPSHOT_SCALARS + slot_of(s, snapshot, field - WH_FIRST_SCALAR)];
+}
+
 static whorl_status start_scalar(const starter *s, wh_flow *flow, int32_t index) {
   json_object *entry = wh_member(wh_case_scalar(s->c, index), "initial_condition");
   if (!wh_text_is(entry, "type", "field")) return WHORL_OK;
-  const int32_t slot = wh_member(entry, "target_index") ? wh_integer(entry, "target_index") : index;
   wh_snapshot snapshot = {0};
   whorl_status st;
   WH_TRY(load_field(s, entry, &snapshot));
+  const int32_t slot =
+      wh_member(entry, "target_index") ? wh_integer(entry, "target_index") : slot_of(s, &snapshot, index);
   const double *values = snapshot.values[0][WH_SNAPSHOT_SCALARS + slot];
   st = values ? wh_flow_place(flow, WH_FIRST_SCALAR + index, values)
               : WH_CASE_FAULT(s->c, "%s holds no scalar with the target_index %d, for \"%s\"", snapshot.path,
@@ -140,9 +153,12 @@ done:
   return st;
 }
 
-static whorl_status place_level(wh_flow *flow, const wh_snapshot *snapshot, int level, int fields) {
-  for (int field = 0; field < fields; field++)
-    if (snapshot->values[level][field]) WH_CHECK(wh_flow_place(flow, field, snapshot->values[level][field]));
+static whorl_status place_level(const starter *s, wh_flow *flow, const wh_snapshot *snapshot, int level,
+                                int fields) {
+  for (int field = 0; field < fields; field++) {
+    const double *values = values_of(s, snapshot, level, field);
+    if (values) WH_CHECK(wh_flow_place(flow, field, values));
+  }
   return WHORL_OK;
 }
 
@@ -162,7 +178,7 @@ static bool keeps_history(const starter *s, wh_flow *flow, const wh_snapshot *sn
 static whorl_status restart(const starter *s, wh_flow *flow, const wh_snapshot *snapshot) {
   const int fields = WH_FIRST_SCALAR + wh_flow_scalar_count(flow);
   for (int32_t n = 0; s->scalars[n]; n++) {
-    if (snapshot->values[0][WH_SNAPSHOT_SCALARS + n]) continue;
+    if (values_of(s, snapshot, 0, WH_FIRST_SCALAR + n)) continue;
     wh_info(s->c->ctx, "%s lacks the scalar \"%s\", which takes its initial condition", snapshot->path,
             s->scalars[n]);
     WH_CHECK(start_scalar(s, flow, n));
@@ -170,10 +186,10 @@ static whorl_status restart(const starter *s, wh_flow *flow, const wh_snapshot *
   for (int level = keeps_history(s, flow, snapshot) ? 2 : 0; level > 0; level--) {
     const double time = snapshot->time - (level == 2 ? snapshot->dt[0] : 0), dt = snapshot->dt[level - 1];
     wh_flow_set_time(flow, time - dt);
-    WH_CHECK(place_level(flow, snapshot, level, fields));
+    WH_CHECK(place_level(s, flow, snapshot, level, fields));
     WH_CHECK(wh_flow_step(flow, dt, time));
   }
-  return place_level(flow, snapshot, 0, fields);
+  return place_level(s, flow, snapshot, 0, fields);
 }
 
 static bool restarts(const wh_case *c) { return !wh_text_is(c->checked.root, "restart_file", ""); }

@@ -233,6 +233,19 @@ class Restarts(StartTest):
         from_file["initial_condition"]["target_index"] = 2
         self.assertIn("holds no scalar", self.start({"scalars": [from_file]}, case=VORTICES, status=2))
 
+    def test_the_temperature_has_its_own_block(self):
+        def scalars(*starts):
+            pairs = zip(("dye", "temperature"), starts, strict=True)
+            return {"scalars": [{"name": name, "Pe": 5, "initial_condition": start} for name, start in pairs]}
+
+        uniform = scalars({"type": "uniform", "value": 1}, {"type": "uniform", "value": 2})
+        self.run_case(VORTICES, "--output=old", "--steps=0", change=uniform)
+        path = "old/field0.f00000"
+        from_file = {"type": "field", "file_name": path}
+        for change in scalars(from_file, from_file), {**scalars(None, None), "restart_file": path}:
+            new = self.start(change, case=VORTICES)
+            assert_allclose([new["T"] / 2, new["S"]], 1, atol=1e-13)
+
     def test_nekos_checkpoint_leads_to_nekos_drag_and_probes(self):
         neko = self.data("neko/test_cylinder")
         restart = {"restart_file": str(neko / "order3/fluid00001.chkp")}
