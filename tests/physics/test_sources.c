@@ -92,6 +92,24 @@ static void a_stratified_fluid_rests_between_walls_without_friction(void **state
   require_steady(&s, "0", "0", "5*(2*y + y^2/2)", 1e-9);
 }
 
+/* Rayleigh's problem, at Ra 2000 and Pr 1. A roll of wave number pi grows at the rate sqrt(Ra / 2) - 2 pi^2.
+ */
+static void a_roll_between_walls_without_friction_grows_at_rayleighs_rate(void **state) {
+  study s = STUDY(*state, "fluid.mu=1", "time.timestep=0.002", "numerics.polynomial_order=5",
+                  "fluid.boundary_conditions=[{`type`: `symmetry`, " ALL_SIDES "}]",
+                  "scalar={`Pe`: 1, " TIGHT ", `initial_condition`: {`type`: `expression`, "
+                  "`value`: `-y + 1e-5*cos(pi*x)*sin(pi*y)`}, `boundary_conditions`: "
+                  "[{`type`: `expression_dirichlet`, `zone_indices`: [3, 4], `value`: `-y`}]}",
+                  "fluid.pressure_solver.weighted_tolerance=1e-7",
+                  SOURCE("`type`: `boussinesq`, `g`: [0, -2000, 0], `reference_value`: 0, `beta`: 1"));
+  study_advance(&s, 80);
+  const double before = whorl_simulation_progress(s.simulation)->energy;
+  study_advance(&s, 10);
+  const double rate = log(whorl_simulation_progress(s.simulation)->energy / before) / (2 * 0.02);
+  REQUIRE_NEAR(rate, sqrt(1000) - 2 * M_PI * M_PI, 0.01);
+  study_finish(&s);
+}
+
 static void a_sponge_pulls_towards_its_base_flow(void **state) {
   study s = STUDY(*state, PERIODIC, "mesh.box.y=[0, `2*pi`]", "mesh.box.elements=[1, 8, 1]",
                   START("`sin(y)`, 0, 0"),
@@ -144,17 +162,19 @@ static void without_advection_a_wave_stays_in_place(void **state) {
 }
 
 int main(int argc, char **argv) {
-  const struct CMUnitTest tests[] = {SCRATCH_TEST(a_constant_force_holds_poiseuille_flow),
-                                     SCRATCH_TEST(given_pressures_drive_poiseuille_flow),
-                                     SCRATCH_TEST(a_shear_stress_drives_couette_flow),
-                                     SCRATCH_TEST(a_formula_acts_between_its_times),
-                                     SCRATCH_TEST(rotation_holds_the_ekman_layer),
-                                     SCRATCH_TEST(a_uniform_flow_turns_about_a_slanted_axis),
-                                     SCRATCH_TEST(pressure_balances_the_centrifugal_force),
-                                     SCRATCH_TEST(a_stratified_fluid_rests_between_walls_without_friction),
-                                     SCRATCH_TEST(a_sponge_pulls_towards_its_base_flow),
-                                     SCRATCH_TEST(a_brinkman_term_brakes_inside_its_zones),
-                                     SCRATCH_TEST(point_zones_set_the_start),
-                                     SCRATCH_TEST(without_advection_a_wave_stays_in_place)};
+  const struct CMUnitTest tests[] = {
+      SCRATCH_TEST(a_constant_force_holds_poiseuille_flow),
+      SCRATCH_TEST(given_pressures_drive_poiseuille_flow),
+      SCRATCH_TEST(a_shear_stress_drives_couette_flow),
+      SCRATCH_TEST(a_formula_acts_between_its_times),
+      SCRATCH_TEST(rotation_holds_the_ekman_layer),
+      SCRATCH_TEST(a_uniform_flow_turns_about_a_slanted_axis),
+      SCRATCH_TEST(pressure_balances_the_centrifugal_force),
+      SCRATCH_TEST(a_stratified_fluid_rests_between_walls_without_friction),
+      SCRATCH_TEST(a_roll_between_walls_without_friction_grows_at_rayleighs_rate),
+      SCRATCH_TEST(a_sponge_pulls_towards_its_base_flow),
+      SCRATCH_TEST(a_brinkman_term_brakes_inside_its_zones),
+      SCRATCH_TEST(point_zones_set_the_start),
+      SCRATCH_TEST(without_advection_a_wave_stays_in_place)};
   return TEST_RUN(argc, argv, tests);
 }
