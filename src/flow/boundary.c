@@ -203,11 +203,25 @@ static whorl_status upload(wh_pool *pool, survey *s, wh_boundaries *b) {
   return pool->status;
 }
 
+static double least_spacing(const wh_space *space) {
+  double square = INFINITY; /* of the shortest edge */
+  for (const wh_element *e = space->mesh->element; e < space->mesh->element + space->mesh->count; e++)
+    for (int n = 0; n < 6 * 8 * 3; n++) {
+      const int face = n / 24, from = n / 3 % 8, to = from ^ 1 << n % 3;
+      if (e->zone[face] == WH_NO_ZONE) continue;
+      double edge[3];
+      for (int x = 0; x < 3; x++) edge[x] = e->corner[to][x] - e->corner[from][x];
+      square = fmin(square, wh_dot(edge, edge));
+    }
+  MPI_Allreduce(MPI_IN_PLACE, &square, 1, MPI_DOUBLE, MPI_MIN, space->pool.ctx->comm);
+  return sqrt(square) * (space->reference.node[1] + 1) / 2;
+}
+
 whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh_flow_settings *settings,
                                   wh_user *user, const double *u, wh_boundaries *boundaries) {
   const wh_boundary *of_zone = settings->boundary;
   const int32_t zones = space->mesh->zone_count;
-  *boundaries = (wh_boundaries){.space = space, .exists = zones > 0};
+  *boundaries = (wh_boundaries){.space = space, .exists = zones > 0, .spacing = least_spacing(space)};
   boundaries->is_outflow = wh_pool_host(pool, zones, sizeof(double), "outflow zones");
   boundaries->given = wh_pool_host(pool, zones, sizeof(wh_given_zone), "zones of given velocity");
   WH_CHECK(wh_agree(pool->ctx, pool->status));

@@ -39,6 +39,18 @@ static void add_curl(const wh_flow *flow, const double *source, double scale, co
   WH_SWEEP(space, WHORL_FLOAT64, average, average);
 }
 
+/* The velocity of the viscous term in the pressure equation. At a boundary, extrapolation from three levels
+ * is unstable once viscosity dt / spacing^2 passes about 3. From two it is stable, and keeps the order. */
+static const double *viscous_guess(const wh_flow *flow) {
+  const double spacing = flow->boundaries.spacing;
+  if (flow->scheme.ext[2] == 0 || flow->settings.viscosity * flow->scheme.dt[0] < spacing * spacing)
+    return flow->u[0];
+  double weight[3];
+  wh_scheme_interpolate(&flow->scheme, 2, 0, weight);
+  wh_combine(flow->space, WHORL_FLOAT64, 3, 2, weight, (const void *[]){flow->u[1], flow->u[2]}, flow->work);
+  return flow->work;
+}
+
 static whorl_status advance_velocity(wh_flow *flow, double time) {
   const wh_flow_settings *settings = &flow->settings;
   wh_profile *profile = flow->pool.ctx->profile;
@@ -52,7 +64,7 @@ static whorl_status advance_velocity(wh_flow *flow, double time) {
   wh_profile_phase(profile, "advection and history");
   wh_advance_explicit_terms(flow, &transport, time);
   wh_profile_phase(profile, "pressure: right-hand side");
-  add_curl(flow, NULL, 1, flow->u[0]);
+  add_curl(flow, NULL, 1, viscous_guess(flow));
   if (flow->velocity.eddy)
     wh_eddy_pressure_source(flow);
   else

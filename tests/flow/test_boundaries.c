@@ -175,6 +175,19 @@ static void a_flow_that_needs_no_pressure_gets_none(void **state) {
   finish(&r);
 }
 
+static void long_steps_are_stable_at_high_viscosity(void **state) {
+  for (int time_order = 2; time_order <= 3; time_order++) {
+    problem p = poiseuille(WH_OUTFLOW, false);
+    p.start[0] = p.start[1] = p.start[2] = "0";
+    p.settings.viscosity = 100;
+    p.settings.time_order = time_order;
+    run r = start(*state, &p);
+    advance(&r, 0.02, 100);
+    REQUIRE(velocity_error(&r) < 1e-4);
+    finish(&r);
+  }
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_channel_keeps_its_parabola_and_has_the_right_loads),
@@ -188,6 +201,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_fixed_flow_rate_leads_to_the_parabola),
       cmocka_unit_test(a_flow_rate_through_a_wall_is_refused),
       cmocka_unit_test(the_filter_damps_only_the_highest_modes),
+      cmocka_unit_test(long_steps_are_stable_at_high_viscosity),
   };
   return TEST_RUN(argc, argv, tests);
 }
