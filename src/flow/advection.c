@@ -58,7 +58,10 @@ static const double *substep(const wh_flow *flow, const wh_transport *t, const d
                           .mass = space->mass,
                           .start = flow->advection.carried,
                           .sum = flow->force,
-                          .stage = flow->work};
+                          .stage = flow->work,
+                          .nodes = flow->boundaries.args.nodes,
+                          .velocity = flow->u[0],
+                          .dt = flow->scheme.dt[0]};
   for (int stage = 0; stage < 4; stage++) {
     if (stage % 2) carrier = carrier_at(flow, ago - reach[stage - 1] * length);
     advect(flow, t, carrier, stage == 0 ? args.start : args.stage, 0);

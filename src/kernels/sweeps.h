@@ -145,6 +145,13 @@ typedef struct {
   double *y;
 } wh_average_args;
 
+/* What the boundary conditions say at a listed node. */
+typedef struct {
+  double given_area[3], symmetry_area[3]; /* integrals of the normal times the node's basis function */
+  double dong[3];                         /* the unit normal divided by the width, or zero */
+  int32_t slot;                           /* of its given values, or -1 if they are zero */
+} wh_boundary_node;
+
 /* One stage of the classical Runge-Kutta method for du/dt = split / mass, with the carrier for the next
  * stage. */
 enum { WH_FIRST_STAGE = 1, WH_LAST_STAGE = 2 };
@@ -153,14 +160,10 @@ typedef struct {
   const double *split, *mass;
   double weight, reach; /* sum += weight k, and stage = start + reach k; the last stage sets start = sum */
   double *start, *sum, *stage;
+  const wh_boundary_node *nodes; /* NULL if there is no boundary */
+  const double *velocity;        /* at the start of the time step, */
+  double dt;                     /* and its length */
 } wh_substep_args;
-
-/* What the boundary conditions say at a listed node. */
-typedef struct {
-  double given_area[3], symmetry_area[3]; /* integrals of the normal times the node's basis function */
-  double dong[3];                         /* the unit normal divided by the width, or zero */
-  int32_t slot;                           /* of its given values, or -1 if they are zero */
-} wh_boundary_node;
 
 /* Over the listed nodes: puts the boundary values into u and p, and sets flux[i - list_start] to the surface
  * terms of the pressure equation, which it also sums. */

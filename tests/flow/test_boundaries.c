@@ -188,6 +188,16 @@ static void long_steps_are_stable_at_high_viscosity(void **state) {
   }
 }
 
+static void substeps_are_stable_at_an_inflow(void **state) {
+  problem p = poiseuille(WH_OUTFLOW, false);
+  p.settings.viscosity = 0.002;
+  p.settings.substep_cfl = 1.9;
+  run r = start(*state, &p);
+  advance(&r, 0.3, 30); /* a CFL number of 2.5 */
+  REQUIRE(velocity_error(&r) < 1e-7);
+  finish(&r);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_channel_keeps_its_parabola_and_has_the_right_loads),
@@ -202,6 +212,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_flow_rate_through_a_wall_is_refused),
       cmocka_unit_test(the_filter_damps_only_the_highest_modes),
       cmocka_unit_test(long_steps_are_stable_at_high_viscosity),
+      cmocka_unit_test(substeps_are_stable_at_an_inflow),
   };
   return TEST_RUN(argc, argv, tests);
 }

@@ -32,8 +32,20 @@ WH_BODY void average_point(wh_point p, const wh_average_args *a) {
   for (int c = 0; c < 3; c++) a->y[c * a->on.stride + p.i] = sum[c] * (1 / mass);
 }
 
-WH_BODY void substep_fields(wh_point p, const wh_substep_args *a, int fields) {
+/* Advection has no values for what flows in, and extrapolates, which is unstable if a step brings in more
+ * than a few times a node's mass. Such a node is made heavier, by a factor that keeps the order in time. */
+WH_BODY double substep_mass(wh_point p, const wh_substep_args *a) {
   const double mass = a->mass[p.i];
+  if (p.region != WH_LISTED || !a->nodes) return mass;
+  const double *area = a->nodes[p.i - a->on.nodes.list_start].given_area;
+  double flux = 0;
+  for (int c = 0; c < 3; c++) flux += area[c] * a->velocity[c * a->on.stride + p.i];
+  const double share = flux < 0 ? flux * a->dt / (3 * mass) : 0;
+  return mass * (1 + share * share * share * share);
+}
+
+WH_BODY void substep_fields(wh_point p, const wh_substep_args *a, int fields) {
+  const double mass = substep_mass(p, a);
   double slope[3], start[3], sum[3];
   for (int c = 0; c < fields; c++) {
     const size_t at = c * a->on.stride + p.i;
