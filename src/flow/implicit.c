@@ -99,6 +99,8 @@ whorl_status wh_implicit_solve(const wh_flow *flow, const wh_implicit *solver, c
     /* If the last round has not lowered the true residual, that is the rounding of FP64. */
     if (round.outcome != WH_CG_AT_ROUNDING || round.first.weighted > 0.1 * before) return WHORL_OK;
     before = round.first.weighted;
+    if (task.reduction > 0) task.goal.weighted = task.reduction * before; /* that of all rounds together */
+    task.reduction = 0;
     task.max_iterations -= round.iterations;
   }
 }
@@ -108,7 +110,7 @@ whorl_status wh_implicit_solve(const wh_flow *flow, const wh_implicit *solver, c
  */
 static double default_reduction(const wh_flow *flow, const wh_implicit *solver, double magnitude) {
   const double error = solver->extrapolation_error / (flow->scheme.rate * magnitude);
-  return flow->steps < 3 ? 1e-4 : fmax(1e-4, fmin(0.1 * pow(error, 1.0 / flow->scheme.order), 1e-2));
+  return flow->steps < 3 ? 2e-6 : fmax(1e-4, fmin(0.1 * pow(error, 1.0 / flow->scheme.order), 1e-2));
 }
 
 whorl_status wh_implicit_step(const wh_flow *flow, wh_implicit *solver, double magnitude, double *u,

@@ -198,6 +198,25 @@ static void substeps_are_stable_at_an_inflow(void **state) {
   finish(&r);
 }
 
+static void a_sudden_start_is_solved_well_on_thin_elements(void **state) {
+  problem p = {.source.box = {{0, 0, 0}, {1, 1, 1}, {6, 6, 1}, {false, false, true}},
+               .map = {"(1 + tanh(14*x - 7)/tanh(7))/2", "(1 + tanh(14*y - 7)/tanh(7))/2", "z"},
+               .exact = {"16*x^2*(1 - x)^2", "0", "0", "0"},
+               .start = {"0", "0", "0"},
+               .kind = {0, WH_NO_SLIP, WH_NO_SLIP, WH_NO_SLIP, WH_GIVEN_VELOCITY},
+               .settings = tight_settings(5, 0.01)};
+  p.settings.pressure_solver = (wh_solver_settings){.max_iterations = 400};
+  double energy[2];
+  for (int tight = 0; tight < 2; tight++) {
+    p.settings.velocity_solver.weighted_tolerance = tight * 1e-7;
+    run r = start(*state, &p);
+    advance(&r, 0.005, 4);
+    energy[tight] = wh_flow_now(r.flow)->energy;
+    finish(&r);
+  }
+  REQUIRE_NEAR(energy[0], energy[1], 1e-3 * energy[1]);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_channel_keeps_its_parabola_and_has_the_right_loads),
@@ -213,6 +232,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(the_filter_damps_only_the_highest_modes),
       cmocka_unit_test(long_steps_are_stable_at_high_viscosity),
       cmocka_unit_test(substeps_are_stable_at_an_inflow),
+      cmocka_unit_test(a_sudden_start_is_solved_well_on_thin_elements),
   };
   return TEST_RUN(argc, argv, tests);
 }
