@@ -42,7 +42,8 @@ whorl_status whorl_gs_create(whorl_context *ctx, int32_t n, const int64_t *ids,
                              const whorl_gs_options *options, whorl_gs **out);
 void whorl_gs_destroy(whorl_gs *gs); /**< Collective. Accepts NULL. */
 
-/** Collective. Every copy of a point gets the same bits, and so does every repeat of the call. */
+/** Collective. Every copy of a point gets the same bits, and so does every repeat of the call. Bad
+ * arguments are refused without telling the other ranks, which then wait. */
 whorl_status whorl_gs_apply(whorl_gs *gs, whorl_stream *stream, const whorl_gs_data *data);
 
 /** The two halves of whorl_gs_apply, given the same data. Work that is put on the stream between them

@@ -4,6 +4,8 @@
 #include <float.h>
 #include <math.h>
 
+enum { RUNAWAY = 5, FEWEST_IDLE_STEPS = 1000 };
+
 static double clamp(double value, double low, double high) { return fmax(fmin(value, high), low); }
 
 static double first_step(const wh_clock_settings *s, double cfl_rate) {
@@ -17,6 +19,10 @@ static double controlled_step(wh_clock *clock, const wh_clock_settings *s, doubl
   const double cfl = clock->dt * cfl_rate;
   clock->average_cfl =
       clock->unchanged == 0 ? cfl : s->averaging * cfl + (1 - s->averaging) * clock->average_cfl;
+  if (cfl > RUNAWAY * s->target_cfl) { /* as when an inflow sets in: halving the step would come too late */
+    clock->unchanged = 0;
+    return clamp(s->target_cfl / cfl_rate, s->min_step, s->max_step);
+  }
   const bool astray = fabs(clock->average_cfl - s->target_cfl) >= s->tolerance * s->target_cfl;
   if (!(astray && clock->unchanged >= s->hold_steps) && clock->unchanged < s->force_steps) {
     clock->unchanged++;
@@ -24,7 +30,10 @@ static double controlled_step(wh_clock *clock, const wh_clock_settings *s, doubl
   }
   clock->unchanged = 0;
   const double factor = clamp(s->target_cfl / cfl, s->min_decrease, s->max_increase);
-  return clamp(factor * clock->dt, s->min_step, s->max_step);
+  /* Nearly at rest, the CFL number sets no limit, and a long step could pass over what happens next. */
+  const double span = s->end - s->start;
+  const bool idle = isinf(s->max_step) && cfl_rate * span < s->target_cfl;
+  return clamp(factor * clock->dt, s->min_step, idle ? span / FEWEST_IDLE_STEPS : s->max_step);
 }
 
 static double rounding_of(const wh_clock_settings *s, double dt) {

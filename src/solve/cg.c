@@ -18,7 +18,8 @@ enum {
 
 /* The first iteration has no direction to build on, and the second no x to add to. */
 enum { KINDS = 3 };
-enum { LIGHT_REDUCTION = 2 }; /* what the light form of a preconditioner can be expected to give */
+enum { MOST_RESCALINGS = 18 }; /* enough for any speed whose square is not zero in FP64 */
+enum { LIGHT_REDUCTION = 2 };  /* what the light form of a preconditioner can be expected to give */
 
 struct wh_cg {
   wh_cg_problem problem;
@@ -204,6 +205,7 @@ static bool judge(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r) {
   r->outcome = WH_CG_FAILED;
   if (!isfinite(r->first.weighted + r->last.weighted)) return true;
   if (r->last.weighted <= trusted * r->first.weighted) r->outcome = WH_CG_AT_ROUNDING;
+  if (cg->last_sums[WH_SUM_PLAIN] < 1e-60) r->outcome = WH_CG_AT_ROUNDING; /* nothing of it is left in FP32 */
   /* One iteration can overshoot that mark, and a direct solve has no residual to show. */
   r->last.plain = fmax(r->last.plain, trusted / 10 * r->first.plain);
   r->last.weighted = fmax(r->last.weighted, trusted / 10 * r->first.weighted);
@@ -211,28 +213,37 @@ static bool judge(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r) {
   return r->outcome != WH_CG_FAILED || r->iterations >= task->max_iterations;
 }
 
+/* Forms the first residual, and waits for its sums. In FP32 it is scaled so that the squares of corrections,
+ * which are a small part of the solution, stay in range; and again if the solution is about to grow hugely.
+ */
+static whorl_status start(const wh_cg *cg, const wh_cg_task *task, wh_cg_args *a) {
+  const wh_space *space = cg->problem.space;
+  const bool scaled = cg->problem.type == WHORL_FLOAT32;
+  a->rhs = task->rhs;
+  a->split = task->split;
+  a->sign = task->sign;
+  a->scale = (scaled ? 1e6 / task->magnitude : 1) / cg->size;
+  for (int tries = 1;; tries++) {
+    WH_SWEEP(space, cg->problem.type, cg_start, *a);
+    share_sums(cg, cg->first_sums);
+    WH_CHECK(whorl_stream_synchronize(space->stream));
+    if (!scaled || cg->first_sums[WH_SUM_PLAIN] < 1e30 || tries == MOST_RESCALINGS) return WHORL_OK;
+    a->scale *= 1e-10;
+  }
+}
+
 whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result) {
   const wh_space *space = cg->problem.space;
   const bool records = !space->pool.ctx->profile && wh_network_can_record(space->pool.ctx) &&
                        (is_jacobi(cg) || cg->problem.preconditioner.can_record);
-  /* A correction is a small part of the solution, and the squares of both must stay in range. */
-  const double gain = cg->problem.type == WHORL_FLOAT32 ? 1e6 / task->magnitude : 1;
   wh_cg_args a = cg->args;
-  a.rhs = task->rhs;
-  a.split = task->split;
-  a.sign = task->sign;
-  a.scale = gain / cg->size;
   if (cg->problem.varying.prepare)
     cg->problem.varying.prepare(cg->problem.varying.data, cg->scalars + COEFFICIENTS,
                                 (void *)a.inverse_diagonal);
-  WH_SWEEP(space, cg->problem.type, cg_start, a);
-  share_sums(cg, cg->first_sums);
-  *result = (wh_cg_result){0};
+  WH_CHECK(start(cg, task, &a));
+  *result = (wh_cg_result){.first = norms_of(cg, cg->first_sums, a.scale)};
+  result->last = result->first;
   bool may_be_light = cg->problem.preconditioner.apply_lightly; /* once: if that fails, it is too weak here */
-  if (may_be_light) {
-    WH_CHECK(whorl_stream_synchronize(space->stream));
-    result->first = result->last = norms_of(cg, cg->first_sums, a.scale);
-  }
   do {
     cg->light = may_be_light && is_within(LIGHT_REDUCTION, task, result);
     may_be_light = may_be_light && !cg->light;
@@ -241,16 +252,15 @@ whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result
       wh_graph_run(&cg->graphs[2 * cg->kind + cg->light], space->stream, iterate, cg);
     else
       iterate(cg);
-    WH_CHECK(whorl_stream_synchronize(space->stream));
+    if (!is_direct(cg)) WH_CHECK(whorl_stream_synchronize(space->stream));
     result->iterations++;
-    result->first = norms_of(cg, cg->first_sums, a.scale);
     result->last = norms_of(cg, cg->last_sums, a.scale);
   } while (!judge(cg, task, result));
   a.on.ratio[0] = (wh_ratio){is_jacobi(cg) ? cg->scalars + EARLIER_RZ : rz(cg), cg->scalars + PQ};
   if (is_direct(cg)) a.on.ratio[0] = (wh_ratio){cg->scalars + ONE, cg->scalars + ONE};
   a.on.variant &= WH_THREE_FIELDS;
   a.has_x = result->iterations > 1;
-  a.scale = gain;
+  a.scale *= cg->size;
   a.solution = task->solution;
   WH_SWEEP(space, cg->problem.type, cg_finish, a);
   return WHORL_OK;

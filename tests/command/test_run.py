@@ -99,6 +99,38 @@ class Failures(CommandTest):
             self.assertTrue(all(math.isfinite(value) for column in self.table().values() for value in column))
             self.assertEqual(self.names("field0.f*"), ["field0.f00000"])
 
+    def test_taylor_green_has_the_known_energy_and_a_profile(self):
+        self.whorl("example", "taylor-green")
+        change = {"mesh.box.elements": [6, 6, 6], "time": {"timestep": 0.01, "end_time": 0.6}}
+        result = self.run_case("taylor-green.json", "--profile", change=change)
+        self.assertAlmostEqual(self.table("taylor-green/history.csv")["energy"][-1], 0.1247156, delta=2e-7)
+        self.assertIn("The mean of 10 steps", result.stderr)
+        self.assertRegex(result.stderr, r"advect +7 +1\.00( +[\d.]+%?){4}")
+
+    def test_a_late_inflow_is_not_stepped_over(self):
+        inflow = {"type": "expression_velocity", "zone_indices": ["xmin"], "value": ["t > 2", 0, 0]}
+        slip = {"type": "symmetry", "zone_indices": [3, 4, 5, 6]}
+        change = {
+            "time": {"end_time": 2.5},
+            "numerics.polynomial_order": 3,
+            "fluid.boundary_conditions": [inflow, DUCT["fluid"]["boundary_conditions"][1], slip],
+        }
+        self.run_case(DUCT, change=change)
+        history = self.table()
+        self.assertLess(max(history["cfl"]), 1)
+        self.assertAlmostEqual(history["energy"][-1], 0.5, delta=1e-4)
+
+    def test_a_start_that_is_almost_at_rest_does_not_overflow(self):
+        iterative = {
+            "fluid.velocity_solver": {"type": "iterative"},
+            "fluid.pressure_solver": {"type": "iterative"},
+        }
+        self.run_case(DUCT, "--steps=2", change=iterative)
+        from_rest = self.table()["energy"]
+        faint = {"fluid.initial_condition": {"type": "expression", "value": ["1e-40*noise(1)", 0, 0]}}
+        self.run_case(DUCT, "--steps=2", "--fresh", change={**iterative, **faint})
+        self.assert_close(self.table()["energy"], from_rest, relative=1e-4)
+
     def test_an_unconverged_solve_warns(self):
         result = self.run_case(DUCT, "--steps=2", change=STARVED)
         self.assertIn("warning: step 2: the pressure solve did not converge", result.stderr)
