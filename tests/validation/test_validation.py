@@ -1,0 +1,82 @@
+"""Coarse runs of the examples against published results, and the commands of the tutorial."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from support import DEVICE, WHORL, CommandTest, main
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Validation(CommandTest):
+    def validate(self, name, *more, status=0):
+        """Without the published tables, only single published figures are compared."""
+        line = [sys.executable, "-Bm", "validation", name, "--coarse", *more]
+        line += [f"--whorl={WHORL}", f"--device={DEVICE}", f"--output={self.folder}"]
+        if os.environ.get("WHORL_TEST_DATA"):
+            line.append(f"--references={self.data('reference')}")
+        result = subprocess.run(line, cwd=ROOT, capture_output=True, text=True)
+        print(result.stdout)
+        self.assertEqual(result.returncode, status, result.stderr)
+        self.assertIn("| yes |" if status == 0 else "| **no** |", result.stdout)
+        self.assertEqual(self.names("coarse/*.png"), [f"{name}.png"])
+
+    def test_taylor_green(self):
+        self.validate("taylor-green")
+
+    def test_cylinder(self):
+        self.validate("cylinder")
+
+    def test_cavity(self):
+        self.validate("cavity")
+
+    def test_heated_cavity_holds_until_its_results_are_swapped(self):
+        self.validate("heated-cavity")
+        runs = self.folder / "coarse"
+        shutil.copytree(runs / "heated-cavity-1e4", runs / "heated-cavity-1e5", dirs_exist_ok=True)
+        self.validate("heated-cavity", "--compare-only", status=1)
+
+    def test_channel(self):
+        self.validate("channel")
+
+    def test_channel_les(self):
+        self.validate("channel-les")
+
+
+class Tutorial(CommandTest):
+    def blocks(self, language):
+        return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+
+    def test_shows_the_example(self):
+        self.whorl("example", "pipe")
+        self.assertEqual(self.blocks("json"), [(self.folder / "pipe.json").read_text().partition("\n")[2]])
+
+    def test_commands_give_the_friction_of_laminar_flow(self):
+        """The runs are cut down to three steps each of Poiseuille flow, where Re_tau^2 = 2 Re."""
+        if not shutil.which("gmsh"):
+            self.skipTest("gmsh is not installed")
+        laminar = {
+            "numerics.polynomial_order": 3,
+            "time": {"timestep": 0.01, "end_time": 0.08},
+            "fluid.initial_condition.value": [0, 0, "2 - 8*(x^2 + y^2)"],
+            "simulation_components[0].start_time": 0,
+            "simulation_components[0].compute_value": 2,
+        }
+        options = " ".join(f"'--set={key}={json.dumps(value)}'" for key, value in laminar.items())
+        script = "".join(self.blocks("sh")).replace("--steps 5000", f"--steps 3 --device {DEVICE} {options}")
+        path = f"{Path(WHORL).parent}:{Path(sys.executable).parent}:{os.environ['PATH']}"
+        output = subprocess.check_output(
+            ["sh", "-ec", script], cwd=self.folder, env=os.environ | {"PATH": path}, text=True
+        )
+        self.assertEqual(self.table("pipe/history.csv")["step"], list(range(1, 9)))
+        self.assert_close([float(re.search(r"Re_tau = (.*)", output)[1])], [10600**0.5], relative=0.005)
+        self.assertEqual(self.names("*.png"), ["pipe.png"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Runs the built-in examples and compares them with published results. See docs/validation.md."""
