@@ -47,11 +47,12 @@ static whorl_status make_pick(wh_coarse *c, const wh_coarse_matrix *matrix, wh_p
   return c->pool.status;
 }
 
-static whorl_status set_up_replicated(wh_coarse *c, const wh_coarse_matrix *matrix, wh_pool *scratch) {
+static whorl_status set_up_replicated(wh_coarse *c, const wh_coarse_matrix *matrix, size_t dense_bytes,
+                                      wh_pool *scratch) {
   whorl_context *ctx = c->pool.ctx;
   wh_sparse whole;
   WH_CHECK(wh_coarse_replicate(matrix, scratch, &whole));
-  WH_CHECK(wh_agree(ctx, wh_cycle_create(&whole, &c->pool, &c->cycle)));
+  WH_CHECK(wh_agree(ctx, wh_cycle_create(&whole, dense_bytes, &c->pool, &c->cycle)));
   if (ctx->ranks == 1) return WHORL_OK;
   WH_CHECK(wh_agree(ctx, make_pick(c, matrix, scratch)));
   return wh_allgather_create(ctx, c->nodes.owned * sizeof(float), &c->gather);
@@ -79,7 +80,7 @@ whorl_status wh_coarse_create(const wh_coarse_problem *problem, wh_coarse **out)
   whorl_status st = wh_agree(ctx, pool.status);
   if (st == WHORL_OK) st = wh_coarse_assemble(problem, &scratch, &matrix);
   if (st == WHORL_OK && coarse)
-    st = replicates(problem) ? set_up_replicated(coarse, &matrix, &scratch)
+    st = replicates(problem) ? set_up_replicated(coarse, &matrix, problem->dense_bytes, &scratch)
                              : set_up_distributed(coarse, problem, &matrix);
   wh_pool_free(&scratch);
   if (st != WHORL_OK) wh_coarse_destroy(coarse);

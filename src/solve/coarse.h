@@ -14,6 +14,7 @@ typedef struct {
   const uint8_t *fixed;          /* [node]: nonzero where the solution is zero; NULL if nowhere on any rank */
   /* A mesh with more vertices than this is solved across the ranks, not on each. Zero means the default. */
   int64_t replicate_limit;
+  size_t dense_bytes; /* the most that a large dense inverse may take; zero means no limit */
 } wh_coarse_problem;
 
 /* Collective. With no fixed node the matrix is singular, and solutions are good up to a bounded constant. */

@@ -169,8 +169,14 @@ static whorl_status check_pieces(const wh_sparse *a, wh_pool *scratch) {
                  "the pressure is not determined: the mesh has a separate piece with no outflow");
 }
 
-static whorl_status build(wh_cycle *c, const wh_sparse *matrix, wh_pool *scratch, wh_pool *pool) {
-  const int32_t limit = c->kernels->dense_limit;
+static int32_t dense_rows(const wh_cycle *c, size_t bytes) {
+  enum { ALWAYS_SMALL = 256 };
+  const double affordable = bytes ? fmax(sqrt((double)bytes / sizeof(float)), ALWAYS_SMALL) : INFINITY;
+  return (int32_t)fmin(c->kernels->dense_limit, affordable);
+}
+
+static whorl_status build(wh_cycle *c, const wh_sparse *matrix, int32_t limit, wh_pool *scratch,
+                          wh_pool *pool) {
   WH_CHECK(check_pieces(matrix, scratch));
   wh_hierarchy h = {.levels = 1, .matrix = {*matrix}};
   if (wh_sparse_filled_rows(matrix) > limit) WH_CHECK(wh_coarsen(matrix, limit, scratch, &h));
@@ -186,13 +192,13 @@ static whorl_status build(wh_cycle *c, const wh_sparse *matrix, wh_pool *scratch
   return c->levels ? schedule_cycles(c, matrix, scratch, pool) : WHORL_OK;
 }
 
-whorl_status wh_cycle_create(const wh_sparse *matrix, wh_pool *pool, wh_cycle **out) {
+whorl_status wh_cycle_create(const wh_sparse *matrix, size_t dense_bytes, wh_pool *pool, wh_cycle **out) {
   wh_cycle *cycle = *out = wh_pool_host(pool, 1, sizeof *cycle, "coarse cycle");
   WH_CHECK(pool->status);
   cycle->stream = pool->ctx->stream;
   cycle->kernels = WH_BACKEND(pool->ctx, wh_matvec);
   wh_pool scratch = {.ctx = pool->ctx};
-  const whorl_status st = build(cycle, matrix, &scratch, pool);
+  const whorl_status st = build(cycle, matrix, dense_rows(cycle, dense_bytes), &scratch, pool);
   wh_pool_free(&scratch);
   return st;
 }

@@ -46,6 +46,8 @@ static whorl_status create_coarse(wh_multigrid *mg, const wh_space *space, const
   double *on_zone = wh_pool_host(&pool, space->count, sizeof *on_zone, "fixed vertices");
   uint8_t *is_fixed = wh_pool_host(&pool, space->count, sizeof *is_fixed, "fixed vertices");
   wh_coarse_problem problem = {.mesh = mesh, .numbering = &space->numbering, .matrices = (double *)matrices};
+  /* No more than two vectors of the first level, so that it stays a small part of a rank's memory. */
+  problem.dense_bytes = 2 * sizeof(double) * mg->level[0].space->numbering.global_count / pool.ctx->ranks;
   whorl_status st;
   WH_TRY(wh_agree(pool.ctx, pool.status));
   WH_TRY(wh_largest_on_zones(space, fixed, on_zone));
