@@ -4,7 +4,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { RUNAWAY = 5, FEWEST_IDLE_STEPS = 1000 };
+enum { JUMP = 5, FEWEST_IDLE_STEPS = 1000 };
 
 static double clamp(double value, double low, double high) { return fmax(fmin(value, high), low); }
 
@@ -15,11 +15,16 @@ static double first_step(const wh_clock_settings *s, double cfl_rate) {
 }
 
 static double controlled_step(wh_clock *clock, const wh_clock_settings *s, double cfl_rate) {
-  if (clock->step == 0) return first_step(s, cfl_rate);
+  if (clock->step == 0) {
+    const double dt = first_step(s, cfl_rate);
+    clock->average_cfl = dt * cfl_rate;
+    return dt;
+  }
   const double cfl = clock->dt * cfl_rate;
+  const bool sets_in = clock->average_cfl < s->target_cfl / JUMP && cfl > JUMP * s->target_cfl;
   clock->average_cfl =
       clock->unchanged == 0 ? cfl : s->averaging * cfl + (1 - s->averaging) * clock->average_cfl;
-  if (cfl > RUNAWAY * s->target_cfl) { /* as when an inflow sets in: halving the step would come too late */
+  if (sets_in) { /* such as an inflow into fluid at rest: halving the step would come too late */
     clock->unchanged = 0;
     return clamp(s->target_cfl / cfl_rate, s->min_step, s->max_step);
   }

@@ -79,6 +79,7 @@ static void keeps_to_limits_and_frequencies(void **state) {
   forced.force_steps = 1;
   require_steps(forced, 3, (const double[][2]){{4, 0.1}, {4.1, 0.1}, {4.1, 0.4 / 4.1}});
   require_steps(variable, 2, (const double[][2]){{0, 1}, {0, 1.2}}); /* from rest: a millionth of the run */
+  require_steps(variable, 3, (const double[][2]){{0, 1}, {0, 1.2}, {40, 0.01}}); /* a flow sets in */
 }
 
 /* Bit k says whether it fires after step k of 12, each of length 0.1. */
