@@ -4,11 +4,13 @@ add_library(whorl_test_support STATIC ${support})
 target_include_directories(whorl_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(whorl_test_support PUBLIC whorl_internal PkgConfig::CMOCKA)
 
-# Lets Open MPI run as root and with more ranks than cores, and keeps idle ranks and threads off the cores.
+# Lets Open MPI run as root and with more ranks than cores, keeps idle ranks and threads off the cores, and ends
+# a skipped test without a wait.
 set(WHORL_TEST_ENVIRONMENT
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none
-  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_odls_base_sigkill_timeout=0
+  OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
   OPENBLAS_NUM_THREADS=1)
 
 # whorl_add_test(NAME [CUDA] [RANKS 1 2 3] [SOURCES more.c]) builds test_NAME.c into build/tests/, and runs it

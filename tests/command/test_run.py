@@ -101,10 +101,10 @@ class Failures(CommandTest):
 
     def test_taylor_green_has_the_known_energy_and_a_profile(self):
         self.whorl("example", "taylor-green")
-        change = {"mesh.box.elements": [6, 6, 6], "time": {"timestep": 0.01, "end_time": 0.6}}
+        change = {"mesh.box.elements": [6, 6, 6], "time.end_time": 0.6}
         result = self.run_case("taylor-green.json", "--profile", change=change)
         self.assertAlmostEqual(self.table("taylor-green/history.csv")["energy"][-1], 0.1247156, delta=2e-7)
-        self.assertIn("The mean of 10 steps", result.stderr)
+        self.assertIn("The mean of 150 steps", result.stderr)
         self.assertRegex(result.stderr, r"advect +7 +1\.00( +[\d.]+%?){4}")
 
     def test_a_late_inflow_is_not_stepped_over(self):
