@@ -49,13 +49,15 @@ static int write_if_absent(const example_file *wanted) {
 }
 
 static int write_example(const example_file *const *files) {
+  const char *name = files[0]->name;
   for (int i = 0; files[i]; i++)
     if (exists_and_differs(files[i]))
       return cli_fail(CLI_BAD_INPUT, "%s exists and differs from the example; move it first", files[i]->name);
   for (int i = 0; files[i]; i++)
     if (write_if_absent(files[i]) != CLI_DONE) return CLI_FAILED;
-  if (files[1]) printf("The mesh is in %s, which Gmsh made from %s.\n", files[1]->name, files[2]->name);
-  printf("The case is in %s. Run it with: whorl run %s\n", files[0]->name, files[0]->name);
+  if (files[1] && files[2])
+    printf("The mesh is in %s, which Gmsh made from %s.\n", files[1]->name, files[2]->name);
+  printf("The case is in %s. Run it with: whorl run %s\n", name, name);
   return CLI_DONE;
 }
 
