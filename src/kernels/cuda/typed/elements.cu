@@ -48,28 +48,6 @@ __device__ __forceinline__ wh_team team_of(const wh_elements &on, const block_sh
   return t;
 }
 
-// These kernels keep few elements on a multiprocessor, and would spend much of their time waiting for memory.
-// So each team asks for the fields of an element that is about to start, which will then find them in cache.
-template <class Arguments> __device__ __forceinline__ void read_ahead(wh_team, int, const Arguments &) {}
-
-#if WH_BITS == 64
-WH_BODY void ask_for(wh_team t, int nq, const wh_elements &on, const double *x, int fields) {
-  t.element += AHEAD / 4;
-  for (int f = 0; f < fields; f++) wh_gather_soon(t, nq, on.read, x + f * on.stride);
-}
-
-WH_BODY void read_ahead(wh_team t, int nq, const wh_curl_args &a) { ask_for(t, nq, a.on, a.u, 3); }
-WH_BODY void read_ahead(wh_team t, int nq, const wh_monitor_args &a) { ask_for(t, nq, a.on, a.u, 3); }
-WH_BODY void read_ahead(wh_team t, int nq, const wh_momentum_args &a) { ask_for(t, nq, a.on, a.p, 1); }
-WH_BODY void read_ahead(wh_team t, int nq, const wh_advect_args &a) {
-  if (a.carrier) ask_for(t, nq, a.on, static_cast<const double *>(a.carrier), 3);
-}
-WH_BODY void read_ahead(wh_team t, int nq, const wh_divergence_args &a) {
-  ask_for(t, nq, a.on, a.p, 1);
-  ask_for(t, nq, a.on, a.g, 3);
-}
-#endif
-
 // As a kernel argument the basis lies in constant memory, where arithmetic reads it at no cost.
 template <int NQ, int M> struct basis_copy { wh_real values[wh_basis_at(NQ, M).size]; };
 
@@ -78,9 +56,7 @@ __global__ void __launch_bounds__(shape_for(Kernel::needs(NQ, M)).threads,
                                   shape_for(Kernel::needs(NQ, M)).blocks_per_multiprocessor)
     sized(const __grid_constant__ typename Kernel::args a, const __grid_constant__ basis_copy<NQ, M> basis) {
   constexpr block_shape s = shape_for(Kernel::needs(NQ, M));
-  const wh_team t = team_of(a.on, s, blockIdx.x, shared_tiles);
-  read_ahead(t, NQ, a);
-  Kernel::body(t, NQ, M, basis.values, &a);
+  Kernel::body(team_of(a.on, s, blockIdx.x, shared_tiles), NQ, M, basis.values, &a);
 }
 
 template <class Kernel>
