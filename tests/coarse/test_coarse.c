@@ -47,7 +47,7 @@ static whorl_status prepare(subject *s, const wh_mesh *mesh, variant v) {
   for (int32_t e = 0; e < mesh->count; e++)
     element_matrix(mesh, e, 2 + v.galerkin, matrices + 64 * (size_t)e);
   const uint8_t *fixed = v.fixed_labels ? flag_nodes(mesh, &s->numbering, v.fixed_labels, &s->pool) : NULL;
-  s->problem = (wh_coarse_problem){mesh, &s->numbering, matrices, fixed, v.limit};
+  s->problem = (wh_coarse_problem){mesh, &s->numbering, matrices, fixed, v.limit, 0};
   s->host = wh_pool_host(&s->pool, s->count, sizeof(float), "test");
   s->b = wh_pool_device(&s->pool, s->count, sizeof(float), "test");
   s->x = wh_pool_device(&s->pool, s->count, sizeof(float), "test");
