@@ -125,3 +125,5 @@ void wh_flow_destroy(wh_flow *flow) {
 }
 
 const wh_flow_state *wh_flow_now(const wh_flow *flow) { return &flow->now; }
+
+bool wh_flow_is_on_box(const wh_flow *flow) { return flow->box != NULL; }

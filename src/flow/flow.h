@@ -32,6 +32,9 @@ whorl_status wh_flow_step(wh_flow *flow, double dt, double time);
 
 const wh_flow_state *wh_flow_now(const wh_flow *flow);
 
+/* Whether the direct solver has found the mesh to be a box. */
+bool wh_flow_is_on_box(const wh_flow *flow);
+
 /* Saves or loads all that the next steps depend on. */
 struct wh_archive;
 void wh_flow_archive(wh_flow *flow, struct wh_archive *archive);

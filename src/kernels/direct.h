@@ -16,6 +16,8 @@ extern "C" {
 
 enum { WH_BLOCK_UNIT = 4 };
 
+enum { WH_CUBLAS_WORKSPACE = 8 << 20 }; /* bytes that the GPU takes when it opens its library */
+
 typedef struct {
   int32_t nodes, first_free, end_free;
   int32_t blocks, size;                 /* a block's size is a multiple of WH_BLOCK_UNIT */

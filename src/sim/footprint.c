@@ -6,6 +6,7 @@
 #include "sim/footprint.h"
 
 #include "io/mesh_file.h"
+#include "kernels/direct.h"
 #include "mesh/geometry.h"
 #include "sim/outputs.h"
 #include "sim/start.h"
@@ -143,7 +144,7 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   }
   WH_TRY(whorl_memory_used(ctx, WHORL_MEMORY_DEVICE, NULL, &peak));
   *s = count_parts(mesh);
-  s->bytes = (double)peak;
+  s->bytes = (double)peak + (wh_flow_is_on_box(flow) ? WH_CUBLAS_WORKSPACE : 0);
 done:
   wh_outputs_close(&outputs);
   wh_flow_destroy(flow);

@@ -2,9 +2,11 @@
  * large to serve as its own model. */
 #include "scratch.h"
 
+#include "kernels/direct.h"
 #include "sim/json_text.h"
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char box[] =
     "{\"case\": {\"time\": {\"end_time\": 1e-3, \"timestep\": 1e-3}, \"numerics\": {\"polynomial_order\": 5},"
@@ -24,11 +26,17 @@ static double foretold(whorl_context *ctx, const char *const *settings, int coun
   return bytes;
 }
 
-/* In a new context, whose peak is the run's alone. */
+static void note_direct(void *is_direct, whorl_log_level level, const char *message) {
+  if (level == WHORL_LOG_INFO && strstr(message, "solver: direct")) *(bool *)is_direct = true;
+}
+
+/* In a new context, whose peak is the run's alone. A CPU's is made up to a GPU's, which the figure is for. */
 static double measured(whorl_backend backend, const char *const *settings, int count) {
   const whorl_simulation_options options = {
       .size = sizeof options, .settings = settings, .setting_count = count, .fresh = 1};
-  const whorl_context_options device = {.size = sizeof device, .backend = backend};
+  bool is_direct = false;
+  const whorl_context_options device = {
+      .size = sizeof device, .backend = backend, .log = note_direct, .log_user = &is_direct};
   whorl_context *ctx;
   whorl_simulation *simulation;
   size_t peak;
@@ -38,7 +46,7 @@ static double measured(whorl_backend backend, const char *const *settings, int c
   REQUIRE_OK(ctx, whorl_memory_used(ctx, WHORL_MEMORY_DEVICE, NULL, &peak));
   whorl_simulation_destroy(simulation);
   whorl_context_destroy(ctx);
-  double bytes = (double)peak;
+  double bytes = (double)peak + (is_direct && backend == WHORL_BACKEND_CPU ? WH_CUBLAS_WORKSPACE : 0);
   MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return bytes;
 }

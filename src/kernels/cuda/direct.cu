@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* A block covers several rows of an element, whose nodes share cache lines. */
-enum { WIDTH = 32, HEIGHT = 8, WORKSPACE_BYTES = 8 << 20 };
+enum { WIDTH = 32, HEIGHT = 8 };
 
 typedef struct {
   cublasHandle_t handle;
@@ -33,7 +33,8 @@ static void transform(whorl_stream *stream, void *library, const wh_transform *t
   const long long basis_stride = (long long)size * size, mode_stride = (long long)size * lines;
   const float one = 1, zero = 0;
   cublasStatus_t status = c->set_stream(c->handle, (cudaStream_t)stream->native); /* forgets the work space */
-  if (status == CUBLAS_STATUS_SUCCESS) status = c->set_workspace(c->handle, c->workspace, WORKSPACE_BYTES);
+  if (status == CUBLAS_STATUS_SUCCESS)
+    status = c->set_workspace(c->handle, c->workspace, WH_CUBLAS_WORKSPACE);
   if (status == CUBLAS_STATUS_SUCCESS)
     status =
         t->backwards
@@ -69,7 +70,7 @@ static whorl_status open_library(wh_pool *pool, void **library) {
       !find(module, "cublasSetWorkspace_v2", &c->set_workspace) ||
       !find(module, "cublasSgemmStridedBatched", &c->multiply))
     return wh_fail(pool->ctx, WHORL_ERR_UNSUPPORTED, "%s", dlerror());
-  c->workspace = wh_pool_device(pool, WORKSPACE_BYTES, 1, "cuBLAS work space");
+  c->workspace = wh_pool_device(pool, WH_CUBLAS_WORKSPACE, 1, "cuBLAS work space");
   WH_CHECK(pool->status);
   WH_CHECK(check(pool->ctx, c->create(&c->handle)));
   *library = c;
