@@ -1,12 +1,12 @@
 #include "sim/first_step.h"
 
+#include "mesh/parts.h"
 #include <math.h>
 
 static double determinant(const double a[3], const double b[3], const double c[3]) {
-  double sum = 0;
-  for (int i = 0; i < 3; i++)
-    sum += a[i] * (b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3]);
-  return sum;
+  double normal[3];
+  wh_cross(b, c, normal);
+  return wh_dot(a, normal);
 }
 
 /* How many node spacings the velocity crosses in unit time, summed over r, s and t. */
