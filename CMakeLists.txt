@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(Whorl VERSION 0.1.0 LANGUAGES C)
+file(STRINGS include/whorl/core.h version REGEX "^#define WHORL_VERSION_")
+list(TRANSFORM version REPLACE "[^0-9]" "")
+list(JOIN version . version)
+project(Whorl VERSION ${version} LANGUAGES C)
 
 option(WHORL_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(WHORL_WERROR "Treat compiler warnings as errors" OFF)

@@ -18,7 +18,8 @@ static json_object *describe_device(int32_t device) {
   whorl_device_info info = {.size = sizeof info};
   if (whorl_device_describe(device, &info) != WHORL_OK) return NULL;
   json_object *entry = json_object_new_object();
-  json_object_object_add(entry, "backend", json_object_new_string(device == WHORL_HOST ? "cpu" : "cuda"));
+  json_object_object_add(entry, "backend",
+                         json_object_new_string(device == WHORL_DEVICE_HOST ? "cpu" : "cuda"));
   json_object_object_add(entry, "name", json_object_new_string(info.name));
   json_object_object_add(entry, "processors", json_object_new_int(info.processors));
   json_object_object_add(entry, "memory_bytes", json_object_new_uint64(info.memory_bytes));
@@ -51,7 +52,7 @@ static json_object *gather_facts(void) {
   json_object_object_add(facts, "threads", json_object_new_int(omp_get_max_threads()));
   json_object_object_add(facts, "cuda_runtime", cuda_version(WHORL_CUDA_RUNTIME));
   json_object_object_add(facts, "cuda_driver", cuda_version(WHORL_CUDA_DRIVER));
-  for (int32_t device = WHORL_HOST; device < whorl_device_count(); device++) {
+  for (int32_t device = WHORL_DEVICE_HOST; device < whorl_device_count(); device++) {
     json_object *entry = describe_device(device);
     if (entry) json_object_array_add(devices, entry);
   }

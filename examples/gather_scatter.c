@@ -15,7 +15,7 @@ int main(int argc, char **argv) {
   const int64_t ids[6] = {first, first + 1, first + 2, first + 2, first + 3, next};
   double v[6] = {1, 1, 1, 1, 1, 1};
   whorl_gs *gs = NULL;
-  whorl_gs_data data = {.size = sizeof data, .type = WHORL_FLOAT64, .op = WHORL_ADD};
+  whorl_gs_data data = {.size = sizeof data, .type = WHORL_FLOAT64, .op = WHORL_OP_ADD};
   if (whorl_gs_create(ctx, 6, ids, NULL, &gs) ||
       whorl_malloc(ctx, WHORL_MEMORY_DEVICE, sizeof v, "v", &data.values) ||
       whorl_copy(ctx, data.values, v, sizeof v) || whorl_gs_apply(gs, whorl_context_stream(ctx), &data) ||

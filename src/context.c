@@ -25,11 +25,15 @@ static whorl_status check_same_options(whorl_context *ctx, const whorl_context_o
   return wh_fail(ctx, WHORL_ERR_ARGUMENT, "all ranks must ask for the same back end and transport");
 }
 
-static whorl_status check_mpi(whorl_context *ctx, MPI_Comm comm) {
+static bool mpi_is_running(void) {
   int started, ended;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
-  if (!started || ended)
+  return started && !ended;
+}
+
+static whorl_status check_mpi(whorl_context *ctx, MPI_Comm comm) {
+  if (!mpi_is_running())
     return wh_fail(ctx, WHORL_ERR_ARGUMENT, "MPI must be initialised before a context is created");
   if (comm == MPI_COMM_NULL)
     return wh_fail(ctx, WHORL_ERR_ARGUMENT, "a context needs a communicator, not MPI_COMM_NULL");
@@ -74,6 +78,11 @@ done:
   else
     MPI_Comm_free(&draft.comm);
   return st;
+}
+
+whorl_status whorl_context_create_f(MPI_Fint comm, const whorl_context_options *options,
+                                    whorl_context **out) {
+  return whorl_context_create(mpi_is_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL, options, out);
 }
 
 void whorl_context_destroy(whorl_context *ctx) {

@@ -6,6 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Of these headers. whorl_version gives that of the library. */
+#define WHORL_VERSION_MAJOR 1
+#define WHORL_VERSION_MINOR 0
+#define WHORL_VERSION_PATCH 0
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -44,8 +49,8 @@ typedef struct {
   int32_t transport;       /**< A whorl_transport: how ranks exchange device data. */
   whorl_log_function *log; /**< By default messages are dropped. */
   void *log_user;
-  const int32_t
-      *device; /**< Points to the number of this rank's GPU. By default a node's ranks take turns. */
+  /** Points to the number of this rank's GPU. By default a node's ranks take turns. */
+  const int32_t *device;
 } whorl_context_options;
 
 /** The version, as "major.minor.patch". */
@@ -55,8 +60,10 @@ const char *whorl_version(void);
  *  On failure *out is NULL, and the reason goes to every rank's log function as an error. */
 whorl_status whorl_context_create(MPI_Comm comm, const whorl_context_options *options, whorl_context **out);
 
-/** Collective. Frees what is still allocated, with a warning in the log, and resets no device. Accepts NULL.
- */
+/** The same for a communicator given by its Fortran handle, as other languages hold it. */
+whorl_status whorl_context_create_f(MPI_Fint comm, const whorl_context_options *options, whorl_context **out);
+
+/** Collective. Accepts NULL. Frees what is still allocated, with a warning, and resets no device. */
 void whorl_context_destroy(whorl_context *ctx);
 
 /** The back end in use: never WHORL_BACKEND_AUTO. */

@@ -11,7 +11,7 @@ extern "C" {
 
 /* Devices */
 
-enum { WHORL_HOST = -1 /**< The CPU, where a device's number is wanted. */ };
+enum { WHORL_DEVICE_HOST = -1 /**< The CPU, where a device's number is wanted. */ };
 
 typedef struct {
   size_t size; /**< sizeof this struct, set by the caller. New fields go last. */
@@ -31,7 +31,7 @@ whorl_status whorl_device_describe(int32_t device, whorl_device_info *info);
 /** 1000 major + 10 minor, or 0 if that part is missing. */
 int32_t whorl_cuda_version(whorl_cuda_part part);
 
-/** The number of the context's GPU, or WHORL_HOST. */
+/** The number of the context's GPU, or WHORL_DEVICE_HOST. */
 int32_t whorl_context_device(const whorl_context *ctx);
 
 /** Makes that GPU the calling thread's current one, for the caller's own kernels. Whorl's calls do so
@@ -61,8 +61,7 @@ whorl_status whorl_memory_available(whorl_context *ctx, size_t *bytes);
 typedef struct whorl_stream whorl_stream;
 typedef enum { WHORL_PRIORITY_NORMAL = 0, WHORL_PRIORITY_HIGH = 1 } whorl_priority;
 
-/** The context's own stream. Like those of whorl_stream_create, it does not wait for CUDA's default stream.
- */
+/** The context's own stream. Like one from whorl_stream_create, it does not wait for CUDA's default one. */
 whorl_stream *whorl_context_stream(whorl_context *ctx);
 whorl_status whorl_stream_create(whorl_context *ctx, whorl_priority priority, whorl_stream **out);
 
@@ -81,7 +80,7 @@ whorl_status whorl_copy(whorl_context *ctx, void *to, const void *from, size_t b
 whorl_status whorl_copy_async(whorl_stream *stream, void *to, const void *from, size_t bytes);
 whorl_status whorl_memset_async(whorl_stream *stream, void *memory, int32_t byte, size_t bytes);
 
-/** Moves managed memory ahead of its use, to whorl_context_device(ctx) or to WHORL_HOST. */
+/** Moves managed memory ahead of its use, to whorl_context_device(ctx) or to WHORL_DEVICE_HOST. */
 whorl_status whorl_prefetch_async(whorl_stream *stream, const void *memory, size_t bytes, int32_t device);
 
 /* Events */

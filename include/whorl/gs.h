@@ -3,8 +3,8 @@
  * Ids follow gslib's rules. A point with id 0 is left alone. A point with id -k belongs with those of id k,
  * but only receives their result; in the transpose it only contributes. Where nothing contributes, the result
  * is the operation's identity. Each rank combines its points in the order of their indices, and the ranks'
- * results are combined in rank order. WHORL_MIN and WHORL_MAX give NaN if any value is NaN, and hold -0 below
- * +0. Integers wrap around.
+ * results are combined in rank order. WHORL_OP_MIN and WHORL_OP_MAX give NaN if any value is NaN, and hold -0
+ * below +0. Integers wrap around.
  *
  * A plan serves one call at a time: order the calls if they are on different streams. In a collective call
  * all ranks give the same fields, type, op and transpose. */
@@ -18,7 +18,7 @@ extern "C" {
 #endif
 
 typedef struct whorl_gs whorl_gs;
-typedef enum { WHORL_ADD = 0, WHORL_MUL = 1, WHORL_MIN = 2, WHORL_MAX = 3 } whorl_op;
+typedef enum { WHORL_OP_ADD = 0, WHORL_OP_MUL = 1, WHORL_OP_MIN = 2, WHORL_OP_MAX = 3 } whorl_op;
 
 typedef struct {
   size_t size;        /**< sizeof this struct. New fields go last, and zero always means "default". */
@@ -33,7 +33,7 @@ typedef struct {
   size_t stride;     /**< In values. Default: the number of points. */
   int32_t fields;    /**< Default 1. */
   int32_t type;      /**< A whorl_type. Default WHORL_FLOAT64. */
-  int32_t op;        /**< A whorl_op. Default WHORL_ADD. */
+  int32_t op;        /**< A whorl_op. Default WHORL_OP_ADD. */
   int32_t transpose; /**< Matters only with negative ids. */
 } whorl_gs_data;
 

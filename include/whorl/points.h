@@ -35,7 +35,7 @@ typedef enum {
   WHORL_POINT_OUTSIDE = 2
 } whorl_point_status;
 
-/** The point of the mesh that is nearest to the one asked for. */
+/** The point of the mesh that is nearest to the one asked for. It comes in arrays, so it never grows. */
 typedef struct {
   int32_t status;        /**< A whorl_point_status. */
   int32_t rank, element; /**< The element's number on that rank. Both are -1 if the mesh is empty. */

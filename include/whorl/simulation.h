@@ -31,10 +31,9 @@ typedef struct {
   const char *output_directory; /**< Replaces the case's own. */
   const char *const *settings;  /**< Changes to the case, such as "time.end_time=2", applied in order. */
   int32_t setting_count;
-  int32_t fresh;  /**< If not zero, the run does not resume, and replaces any case's results. */
-  int32_t strict; /**< If not zero, a warning is an error. */
-  int32_t
-      profile; /**< If not zero, kernels are timed, and their table is logged when the run is destroyed. */
+  int32_t fresh;   /**< If not zero, the run does not resume, and replaces any case's results. */
+  int32_t strict;  /**< If not zero, a warning is an error. */
+  int32_t profile; /**< If not zero, kernels are timed, and their table is logged at the end. */
   /** For the entries of the case whose type has "user" in it: initial conditions, boundary conditions and
    *  source terms. The last two are asked at every step, for the time at its end. */
   whorl_callback *start, *boundary, *source;

@@ -84,8 +84,8 @@ static whorl_status time_laplacian(wh_bench *bench, problem *p, const char *shap
   WH_CHECK(wh_agree(bench->ctx, wh_fill_split(space, inverse_of_linear, space->split)));
   WH_SWEEP(space, p->type, invert, convert);
   WH_CHECK(wh_bench_time(bench, apply, p, &row.seconds));
-  wh_reduce_rows(space, p->type, space->rows[0], WHORL_ADD, space->sums);
-  wh_allreduce(space->stream, space->sums, 1, WHORL_ADD);
+  wh_reduce_rows(space, p->type, space->rows[0], WHORL_OP_ADD, space->sums);
+  wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
   WH_CHECK(wh_agree(bench->ctx, wh_read_sums(space, 1)));
   WH_CHECK(wh_bench_check(bench, name, fabs(space->host_sums[0] / (9 * space->volume) - 1),
                           p->type == WHORL_FLOAT32 ? 1e-3 : 1e-10));

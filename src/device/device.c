@@ -20,7 +20,7 @@ int32_t whorl_cuda_version(whorl_cuda_part part) { return gpu_runtime() ? gpu_ru
 
 whorl_status whorl_device_describe(int32_t device, whorl_device_info *info) {
   if (!info || info->size < sizeof info->size) return WHORL_ERR_ARGUMENT;
-  const wh_runtime *runtime = device == WHORL_HOST ? &wh_runtime_cpu : gpu_runtime();
+  const wh_runtime *runtime = device == WHORL_DEVICE_HOST ? &wh_runtime_cpu : gpu_runtime();
   whorl_device_info all = {.size = info->size};
   if (!runtime || runtime->describe(device, &all)) return WHORL_ERR_DEVICE;
   memcpy(info, &all, all.size < sizeof all ? all.size : sizeof all);
@@ -95,7 +95,7 @@ static whorl_status choose_device(whorl_context *ctx, const whorl_context_option
 
 whorl_status wh_device_open(whorl_context *ctx, const whorl_context_options *options) {
   ctx->backend = WHORL_BACKEND_CPU;
-  *ctx->device = (struct wh_device){.runtime = &wh_runtime_cpu, .number = WHORL_HOST};
+  *ctx->device = (struct wh_device){.runtime = &wh_runtime_cpu, .number = WHORL_DEVICE_HOST};
   MPI_Comm node;
   MPI_Comm_split_type(ctx->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   MPI_Comm_size(node, &ctx->device->node_ranks);

@@ -51,7 +51,7 @@ extern const wh_runtime wh_runtime_cpu, wh_runtime_cuda;
 
 struct wh_device {
   const wh_runtime *runtime;
-  int number;                   /* of the GPU, or WHORL_HOST */
+  int number;                   /* of the GPU, or WHORL_DEVICE_HOST */
   int node_ranks;               /* how many ranks run on this node */
   bool shared;                  /* whether any two ranks of the context use the same GPU */
   void *by_address;             /* every allocation, as a tree of tsearch */

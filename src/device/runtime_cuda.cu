@@ -85,11 +85,12 @@ static const char *fill(void *stream, void *memory, int byte, size_t bytes) {
 
 static const char *prefetch(void *stream, const void *memory, size_t bytes, int device) {
 #if CUDART_VERSION >= 13000
-  const cudaMemLocation to = {device == WHORL_HOST ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice,
-                              device == WHORL_HOST ? 0 : device};
+  const cudaMemLocation to = {device == WHORL_DEVICE_HOST ? cudaMemLocationTypeHost
+                                                          : cudaMemLocationTypeDevice,
+                              device == WHORL_DEVICE_HOST ? 0 : device};
   return text(cudaMemPrefetchAsync(memory, bytes, to, 0, (cudaStream_t)stream));
 #else
-  const int to = device == WHORL_HOST ? cudaCpuDeviceId : device;
+  const int to = device == WHORL_DEVICE_HOST ? cudaCpuDeviceId : device;
   return text(cudaMemPrefetchAsync(memory, bytes, to, (cudaStream_t)stream));
 #endif
 }

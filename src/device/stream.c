@@ -81,7 +81,7 @@ whorl_status whorl_memset_async(whorl_stream *stream, void *memory, int32_t byte
 
 whorl_status whorl_prefetch_async(whorl_stream *stream, const void *memory, size_t bytes, int32_t device) {
   whorl_context *ctx = stream->ctx;
-  if (device != WHORL_HOST && device != ctx->device->number)
+  if (device != WHORL_DEVICE_HOST && device != ctx->device->number)
     return wh_fail(ctx, WHORL_ERR_ARGUMENT, "a prefetch to device %d, which is not the context's", device);
   if (bytes == 0) return WHORL_OK;
   return noted(stream, "prefetch", wh_bound_runtime(ctx)->prefetch(stream->native, memory, bytes, device));

@@ -113,7 +113,7 @@ static whorl_status take_survey(wh_pool *pool, const double *is_outflow, const d
     s->rank_of_zone[zone] = rank_of(s->of_zone, space->mesh->zone_count, zone);
   for (int32_t e = 0; e < space->mesh->count; e++) add_element(s, e);
   for (int quantity = 0; quantity < QUANTITIES; quantity++)
-    WH_CHECK(wh_combine_listed(space, WHORL_ADD, sum_at(s, quantity, 0)));
+    WH_CHECK(wh_combine_listed(space, WHORL_OP_ADD, sum_at(s, quantity, 0)));
   WH_CHECK(wh_largest_on_zones(space, s->rank_of_zone, s->rank_of_node));
   return wh_largest_on_zones(space, is_outflow, s->outflow);
 }

@@ -57,7 +57,7 @@ static whorl_status find_nodes(wh_pool *pool, int32_t zone, wh_patch *patch) {
   for (int32_t e = 0; e < space->mesh->count; e++)
     for (int face = 0; face < 6; face++)
       if (space->mesh->element[e].zone[face] == zone) add_areas(space, e, face, area);
-  WH_TRY(wh_combine_listed(space, WHORL_ADD, area));
+  WH_TRY(wh_combine_listed(space, WHORL_OP_ADD, area));
   upload_patch(pool, area, position, node, patch);
   st = wh_agree(pool->ctx, pool->status);
 done:

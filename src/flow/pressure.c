@@ -54,7 +54,7 @@ static void form_residual(const wh_flow *flow, wh_impose_args impose, const wh_p
   if (boundaries->exists) WH_SWEEP(space, WHORL_FLOAT64, impose, impose);
   wh_patches_set(given, time, 1 / flow->settings.density, impose.p);
   if (boundaries->exists && !boundaries->has_outflow) {
-    wh_allreduce(space->stream, space->sums, 1, WHORL_ADD);
+    wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
     args.on.variant = WH_HAS_SOURCE;
     args.on.ratio[0] = (wh_ratio){space->sums, flow->pressure.volume};
   }

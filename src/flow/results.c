@@ -62,7 +62,7 @@ whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], w
   WH_CHECK(wh_pressure_offset(flow, &args.pressure_offset));
   WH_SWEEP(space, WHORL_FLOAT64, load, args);
   const int sums = sizeof *load / sizeof(double);
-  wh_allreduce(space->stream, space->sums, sums, WHORL_ADD);
+  wh_allreduce(space->stream, space->sums, sums, WHORL_OP_ADD);
   WH_CHECK(wh_agree(flow->pool.ctx, wh_read_sums(space, sums)));
   for (int n = 0; n < sums; n++) space->host_sums[n] *= flow->settings.density;
   memcpy(load, space->host_sums, sizeof *load);

@@ -19,10 +19,10 @@ whorl_status wh_flow_measure(wh_flow *flow) {
   const wh_monitor_args args = {typed->on, flow->u[0], space->rows[0], space->rows[1]};
   typed->elements->monitor(space->stream, &args);
   wh_mark(space, WHORL_FLOAT64, "monitor", &args);
-  wh_reduce_rows(space, WHORL_FLOAT64, args.cfl_rows, WHORL_MAX, space->sums);
-  wh_reduce_rows(space, WHORL_FLOAT64, args.energy_rows, WHORL_ADD, space->sums + 1);
-  wh_allreduce(space->stream, space->sums, 1, WHORL_MAX);
-  wh_allreduce(space->stream, space->sums + 1, 1, WHORL_ADD);
+  wh_reduce_rows(space, WHORL_FLOAT64, args.cfl_rows, WHORL_OP_MAX, space->sums);
+  wh_reduce_rows(space, WHORL_FLOAT64, args.energy_rows, WHORL_OP_ADD, space->sums + 1);
+  wh_allreduce(space->stream, space->sums, 1, WHORL_OP_MAX);
+  wh_allreduce(space->stream, space->sums + 1, 1, WHORL_OP_ADD);
   WH_CHECK(wh_read_sums(space, 2));
   flow->now.cfl_rate = space->host_sums[0];
   flow->now.energy = space->host_sums[1] / space->volume;

@@ -36,7 +36,7 @@ static whorl_status check_data(const whorl_gs *gs, whorl_gs_data *data) {
                    data->fields, gs->max_fields);
   if (data->type < 0 || data->type > WHORL_INT64)
     return wh_fail(ctx, WHORL_ERR_ARGUMENT, "%d is no whorl_type", data->type);
-  if (data->op < 0 || data->op > WHORL_MAX)
+  if (data->op < 0 || data->op > WHORL_OP_MAX)
     return wh_fail(ctx, WHORL_ERR_ARGUMENT, "%d is no whorl_op", data->op);
   return check_array(ctx, "points", data->values, gs->points, data->fields, &data->stride);
 }

@@ -17,7 +17,7 @@ static double known_value(int rank, int point, int round) { return (rank + 1.0) 
 static void exchange_and_reduce(const ring *r) {
   const whorl_gs_data data = {.size = sizeof data, .values = r->device};
   wh_stream_note(r->ctx->stream, whorl_gs_apply(r->gs, r->ctx->stream, &data));
-  wh_allreduce(r->ctx->stream, r->device + POINTS, 1, WHORL_ADD);
+  wh_allreduce(r->ctx->stream, r->device + POINTS, 1, WHORL_OP_ADD);
 }
 
 static double known_answer(const whorl_context *ctx, int point, int round) {

@@ -6,15 +6,15 @@ GS_INLINE bool GS_NAME(is_below)(GS_VALUE a, GS_VALUE b) {
 }
 
 GS_INLINE GS_VALUE GS_NAME(combine)(int op, GS_VALUE a, GS_VALUE b) {
-  if (op == WHORL_ADD) return (GS_VALUE)((GS_WRAPPING)a + (GS_WRAPPING)b);
-  if (op == WHORL_MUL) return (GS_VALUE)((GS_WRAPPING)a * (GS_WRAPPING)b);
-  const bool b_wins = op == WHORL_MIN ? GS_NAME(is_below)(b, a) : GS_NAME(is_below)(a, b);
+  if (op == WHORL_OP_ADD) return (GS_VALUE)((GS_WRAPPING)a + (GS_WRAPPING)b);
+  if (op == WHORL_OP_MUL) return (GS_VALUE)((GS_WRAPPING)a * (GS_WRAPPING)b);
+  const bool b_wins = op == WHORL_OP_MIN ? GS_NAME(is_below)(b, a) : GS_NAME(is_below)(a, b);
   return b_wins || isnan((double)b) ? b : a; /* nothing is below or above a NaN in a */
 }
 
 GS_INLINE GS_VALUE GS_NAME(identity)(int op) {
-  if (op == WHORL_MIN) return GS_MOST;
-  return op == WHORL_MAX ? GS_LEAST : (GS_VALUE)(op == WHORL_MUL);
+  if (op == WHORL_OP_MIN) return GS_MOST;
+  return op == WHORL_OP_MAX ? GS_LEAST : (GS_VALUE)(op == WHORL_OP_MUL);
 }
 
 GS_INLINE GS_VALUE *GS_NAME(listed)(wh_gs_view view, wh_gs_lists lists, int32_t k, int field) {

@@ -87,7 +87,7 @@ static whorl_status find_owners(entity_table *t) {
     rank[k] = ctx->rank;
     rank[n + k++] = -ctx->rank;
   }
-  WH_CHECK(wh_combine_once(ctx, n, ids, 2, WHORL_MIN, rank));
+  WH_CHECK(wh_combine_once(ctx, n, ids, 2, WHORL_OP_MIN, rank));
   for (int32_t i = 0, k = 0; i < t->count; i++) {
     if (!t->entity[i].on_halo) continue;
     if (rank[k] != -rank[n + k]) t->entity[i].range = rank[k] == ctx->rank ? SHARED_OURS : SHARED_THEIRS;

@@ -139,7 +139,7 @@ static whorl_status exchange_lengths(side_table *t, wh_overlap *out) {
     ids[r] = key / 2 + 1;
     length[key % 2 * n + r] = out->length[t->remote[r] / 2];
   }
-  WH_CHECK(wh_combine_once(t->mesh->ctx, n, ids, 2, WHORL_ADD, length));
+  WH_CHECK(wh_combine_once(t->mesh->ctx, n, ids, 2, WHORL_OP_ADD, length));
   for (int32_t r = 0; r < n; r++)
     out->outside[t->remote[r]] = length[(remote_key(t, t->remote[r]) + 1) % 2 * n + r];
   return WHORL_OK;

@@ -75,7 +75,7 @@ whorl_status wh_assemble_diagonals(wh_space *space) {
   wh_copy_vector(space, split + space->on_nodes.split_stride, space->stiffness_diagonal);
   const wh_total_args total = {space->on_nodes, space->mass};
   WH_SWEEP(space, WHORL_FLOAT64, total, total);
-  wh_allreduce(space->stream, space->sums, 1, WHORL_ADD);
+  wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
   WH_CHECK(wh_agree(ctx, wh_read_sums(space, 1)));
   space->volume = space->host_sums[0];
   return WHORL_OK;
@@ -118,7 +118,7 @@ whorl_status wh_largest_on_zones(const wh_space *space, const double *of_zone, d
         if (of_zone[zone] > *value) *value = of_zone[zone];
       }
     }
-  return wh_combine_listed(space, WHORL_MAX, values);
+  return wh_combine_listed(space, WHORL_OP_MAX, values);
 }
 
 whorl_status wh_read_elementwise(const wh_space *space, const double *vector, double offset, double *values) {

@@ -36,12 +36,12 @@ whorl_status wh_node_positions(const wh_space *space, wh_pool *pool, int32_t fir
   for (int32_t e = 0; e < space->mesh->count; e++)
     if (first == 0 || is_at_an_edge(&space->mesh->element[e])) offer_positions(space, e, first, best);
   for (size_t n = 0; n < listed; n++) highest[n] = own_rank[n];
-  WH_CHECK(wh_combine_listed(space, WHORL_MAX, highest));
+  WH_CHECK(wh_combine_listed(space, WHORL_OP_MAX, highest));
   for (int x = 0; x < 3; x++) {
     double *coordinate = best + x * count + skipped;
     for (size_t n = 0; n < listed; n++)
       if (own_rank[n] < highest[n]) coordinate[n] = -INFINITY;
-    WH_CHECK(wh_combine_listed(space, WHORL_MAX, coordinate));
+    WH_CHECK(wh_combine_listed(space, WHORL_OP_MAX, coordinate));
   }
   return WHORL_OK;
 }

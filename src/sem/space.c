@@ -145,7 +145,7 @@ void wh_reduce_rows(const wh_space *space, whorl_type type, const void *rows, wh
   const size_t elements = round_up(space->mesh->count, space->typed[type].elements->lanes);
   wh_total_args total = {wh_sweep_over(space, (int32_t)elements * space->reference.nq), rows};
   total.on.sums = result;
-  if (op == WHORL_MAX)
+  if (op == WHORL_OP_MAX)
     WH_SWEEP(space, type, largest, total);
   else
     WH_SWEEP(space, type, total, total);

@@ -35,7 +35,7 @@ whorl_status wh_dots(const wh_space *space, whorl_type type, const void *a, cons
     args.on.sums = space->sums + sums;
     WH_SWEEP(space, type, dots, args);
   }
-  wh_allreduce(space->stream, space->sums, sums, WHORL_ADD);
+  wh_allreduce(space->stream, space->sums, sums, WHORL_OP_ADD);
   WH_CHECK(wh_read_sums(space, sums));
   for (int j = 0; j < count; j++) {
     const double *sum = space->host_sums + j / WH_TERMS * 2 * WH_TERMS + j % WH_TERMS;

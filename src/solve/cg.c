@@ -118,7 +118,7 @@ void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass) {
 
 static void share_sums(const wh_cg *cg, double *host) {
   whorl_stream *stream = cg->problem.space->stream;
-  wh_allreduce(stream, cg->scalars, WH_CG_SUMS, WHORL_ADD);
+  wh_allreduce(stream, cg->scalars, WH_CG_SUMS, WHORL_OP_ADD);
   wh_stream_note(stream, whorl_copy_async(stream, host, cg->scalars, WH_CG_SUMS * sizeof(double)));
 }
 
@@ -144,7 +144,7 @@ static void choose_direction(const wh_cg *cg) {
     a.on.kept = cg->scalars + EARLIER_RZ;
     a.on.ratio[1] = mean_to_remove(cg);
     WH_SWEEP(space, cg->problem.type, cg_dots, a);
-    wh_allreduce(space->stream, a.on.sums, 2, WHORL_ADD);
+    wh_allreduce(space->stream, a.on.sums, 2, WHORL_OP_ADD);
     a.on.kept = NULL;
     a.on.ratio[1] = (wh_ratio){0};
   }
@@ -174,8 +174,8 @@ static void iterate(void *data) {
     WH_ASSEMBLE(space, type, 1, laplacian, product);
   else
     WH_ASSEMBLE(space, type, product.fields, helmholtz, product);
-  wh_reduce_rows(space, type, product.rows, WHORL_ADD, cg->scalars + PQ);
-  wh_allreduce(space->stream, cg->scalars + PQ, 1, WHORL_ADD);
+  wh_reduce_rows(space, type, product.rows, WHORL_OP_ADD, cg->scalars + PQ);
+  wh_allreduce(space->stream, cg->scalars + PQ, 1, WHORL_OP_ADD);
   wh_cg_args update = cg->args;
   update.on.ratio[0] = (wh_ratio){rz(cg), cg->scalars + PQ};
   update.on.ratio[1] = mean_to_remove(cg);

@@ -57,8 +57,8 @@ static whorl_status number_rows(const wh_numbering *numbering, wh_pool *pool, wh
   for (int32_t i = 0; i < n->owned; i++) m->row[i] = m->first + i;
   if (pool->ctx->ranks == 1) return WHORL_OK;
   for (int32_t i = n->halo_start; i < n->owned; i++) row[i - n->halo_start] = (double)m->row[i];
-  WH_CHECK(
-      wh_combine_once(pool->ctx, shared, numbering->id + (n->halo_start - n->list_start), 1, WHORL_ADD, row));
+  WH_CHECK(wh_combine_once(pool->ctx, shared, numbering->id + (n->halo_start - n->list_start), 1,
+                           WHORL_OP_ADD, row));
   for (int32_t i = n->owned; i < n->count; i++) m->row[i] = (int64_t)row[i - n->halo_start];
   return WHORL_OK;
 }

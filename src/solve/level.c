@@ -135,7 +135,7 @@ static whorl_status find_shares(wh_pool *pool, const double *fixed, wh_level *le
   whorl_status st;
   WH_TRY(wh_agree(pool->ctx, temporary.status));
   for (int32_t n = 0; n < space->listed; n++) copies[n] = 1 + space->numbering.nodes.copies[n].count;
-  WH_TRY(wh_combine_listed(space, WHORL_ADD, copies));
+  WH_TRY(wh_combine_listed(space, WHORL_OP_ADD, copies));
   WH_TRY(wh_largest_on_zones(space, fixed, is_fixed));
   for (int32_t n = 0; n < space->listed; n++) share[n] = is_fixed[n] != 0 ? 0 : (float)(1 / copies[n]);
   level->share = wh_pool_upload(pool, share, space->listed, sizeof *share, "shares of nodes");

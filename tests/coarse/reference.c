@@ -65,7 +65,7 @@ uint8_t *flag_nodes(const wh_mesh *mesh, const wh_numbering *numbering, unsigned
     for (int p = 0; p < nq * nq * nq; p++)
       if (p / stride[side % 6 / 2] % nq == side % 2 * (nq - 1)) found[place[p]] = 1;
   }
-  combine_nodes(mesh->ctx, numbering, WHORL_MAX, found);
+  combine_nodes(mesh->ctx, numbering, WHORL_OP_MAX, found);
   for (int32_t i = 0; i < numbering->nodes.count; i++) flag[i] = found[i] > 0;
   return flag;
 }

@@ -89,7 +89,7 @@ static void multiply(const subject *s, const double *u, double *v) {
     element_places(s->numbering.read, e, 2, place);
     for (int k = 0; k < 64; k++) v[place[k / 8]] += s->problem.matrices[64 * (size_t)e + k] * u[place[k % 8]];
   }
-  combine_nodes(s->ctx, &s->numbering, WHORL_ADD, v);
+  combine_nodes(s->ctx, &s->numbering, WHORL_OP_ADD, v);
 }
 
 static void enqueue(void *data) {
@@ -144,7 +144,7 @@ static void require_symmetric_and_shared(subject *s) {
   solve(s, u, mu);
   solve(s, v, mv);
   REQUIRE_NEAR(dot(s, v, mu), dot(s, u, mv), 1e-5 * sqrt(dot(s, u, mu) * dot(s, v, mv)));
-  combine_nodes(s->ctx, &s->numbering, WHORL_MIN, mv);
+  combine_nodes(s->ctx, &s->numbering, WHORL_OP_MIN, mv);
   for (int32_t i = 0; i < s->count; i++) REQUIRE(mv[i] == s->host[i]);
 }
 

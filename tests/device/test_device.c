@@ -29,11 +29,11 @@ static size_t used(whorl_context *ctx, whorl_memory kind) {
 static void devices_are_described(void **state) {
   whorl_context *ctx = *state;
   const int32_t count = whorl_device_count();
-  for (int32_t device = WHORL_HOST; device < count; device++) {
+  for (int32_t device = WHORL_DEVICE_HOST; device < count; device++) {
     whorl_device_info info = {.size = sizeof info};
     REQUIRE(whorl_device_describe(device, &info) == WHORL_OK);
     REQUIRE(*info.name && info.memory_bytes > 0 && info.processors > 0);
-    REQUIRE((info.major > 0) == (device != WHORL_HOST));
+    REQUIRE((info.major > 0) == (device != WHORL_DEVICE_HOST));
   }
   whorl_device_info info = {.size = sizeof info};
   REQUIRE(whorl_device_describe(count, &info) == WHORL_ERR_DEVICE);
@@ -41,7 +41,7 @@ static void devices_are_described(void **state) {
   REQUIRE((whorl_cuda_version(WHORL_CUDA_COMPILER) >= 12000) == WH_CUDA);
   REQUIRE(count == 0 || whorl_cuda_version(WHORL_CUDA_DRIVER) >= 12000);
   REQUIRE(whorl_context_device(ctx) ==
-          (ctx->backend == WHORL_BACKEND_CUDA && count ? ctx->rank % count : WHORL_HOST));
+          (ctx->backend == WHORL_BACKEND_CUDA && count ? ctx->rank % count : WHORL_DEVICE_HOST));
 }
 
 static void bad_options_fail_on_every_rank(void **state) {
@@ -84,7 +84,7 @@ static void copy_between(whorl_context *ctx, whorl_memory first, whorl_memory se
   REQUIRE_OK(ctx, whorl_copy_async(ctx->stream, b, a, bytes));
   if (second == WHORL_MEMORY_MANAGED) {
     REQUIRE_OK(ctx, whorl_prefetch_async(ctx->stream, b, bytes, whorl_context_device(ctx)));
-    REQUIRE_OK(ctx, whorl_prefetch_async(ctx->stream, b, bytes, WHORL_HOST));
+    REQUIRE_OK(ctx, whorl_prefetch_async(ctx->stream, b, bytes, WHORL_DEVICE_HOST));
   }
   REQUIRE_OK(ctx, whorl_copy(ctx, got, b, bytes + 1));
   REQUIRE(memcmp(got, sent, bytes) == 0 && got[bytes] == 0xfe);

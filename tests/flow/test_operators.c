@@ -58,8 +58,8 @@ static void *apply(bench *b, int first, int fields, bool laplacian, double *prod
   else
     WH_ASSEMBLE(space, b->type, fields, helmholtz, args);
   WH_SWEEP(space, b->type, collapse, collapse);
-  wh_reduce_rows(space, b->type, args.rows, WHORL_ADD, space->sums);
-  wh_allreduce(space->stream, space->sums, 1, WHORL_ADD);
+  wh_reduce_rows(space, b->type, args.rows, WHORL_OP_ADD, space->sums);
+  wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
   REQUIRE_OK(b->pool.ctx, wh_read_sums(space, 1));
   *product = space->host_sums[0];
   void *y = wh_pool_host(&b->pool, bytes, 1, "y");

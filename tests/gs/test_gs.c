@@ -91,8 +91,9 @@ static void ranks_may_have_no_points(void **state) {
 static void no_operation_sees_the_one_before(void **state) {
   trial t;
   create_box(*state, 2, 2, 2, 3, &t);
-  trial_values *const values[] = {[WHORL_MUL] = factors, [WHORL_MIN] = positive, [WHORL_MAX] = negative};
-  for (int op = WHORL_MUL; op <= WHORL_MAX; op++) {
+  trial_values *const values[] = {
+      [WHORL_OP_MUL] = factors, [WHORL_OP_MIN] = positive, [WHORL_OP_MAX] = negative};
+  for (int op = WHORL_OP_MUL; op <= WHORL_OP_MAX; op++) {
     trial_run(&t, (whorl_gs_data){.op = op}, values[op], WHOLE);
     trial_run(&t, (whorl_gs_data){0}, mixed, WHOLE);
     trial_run(&t, (whorl_gs_data){.op = op}, values[op], WHOLE);
@@ -104,7 +105,7 @@ static void signed_zeros_infinities_and_nan_follow_the_rules(void **state) {
   trial t;
   create_box(*state, 2, 2, 1, 3, &t);
   for (int type = WHORL_FLOAT64; type <= WHORL_FLOAT32; type++)
-    for (int op = WHORL_ADD; op <= WHORL_MAX; op++) {
+    for (int op = WHORL_OP_ADD; op <= WHORL_OP_MAX; op++) {
       trial_run(&t, (whorl_gs_data){.type = type, .op = op, .fields = TRIAL_FIELDS}, special, WHOLE);
       trial_run(&t, (whorl_gs_data){.type = type, .op = op}, zeros, WHOLE);
     }
@@ -166,7 +167,7 @@ static void every_id_is_counted_once(void **state) {
   MPI_Allreduce(MPI_IN_PLACE, sums, 3, MPI_DOUBLE, MPI_SUM, ctx->comm);
   REQUIRE(sums[0] == 9261 && sums[1] == 9261 && sums[2] == 9261.0 * 9262 / 2);
 
-  const whorl_gs_data own_ids = {sizeof own_ids, .values = device + t.n, .op = WHORL_MAX};
+  const whorl_gs_data own_ids = {sizeof own_ids, .values = device + t.n, .op = WHORL_OP_MAX};
   REQUIRE_OK(ctx, whorl_gs_gather(t.gs, ctx->stream, &own_ids, device, 0));
   REQUIRE_OK(ctx, whorl_copy(ctx, host, device, count * sizeof *host));
   for (int32_t i = 0; i < count; i++) REQUIRE(host[i] == (double)ids[i]);

@@ -91,7 +91,7 @@ static void reductions_go_in_rank_order(void **state) {
   whorl_context *ctx = *state;
   wh_pool pool = {.ctx = ctx};
   double host[WH_MAX_REDUCED + 1], *device = wh_pool_device(&pool, 1, sizeof host, "values");
-  for (whorl_op op = WHORL_ADD; op <= WHORL_MAX; op++)
+  for (whorl_op op = WHORL_OP_ADD; op <= WHORL_OP_MAX; op++)
     for (int count = 1; count <= WH_MAX_REDUCED; count *= 8) {
       for (int i = 0; i <= count; i++) host[i] = summand(ctx->rank, i);
       REQUIRE_OK(ctx, whorl_copy(ctx, device, host, (count + 1) * sizeof *host));
@@ -107,7 +107,7 @@ static void reductions_go_in_rank_order(void **state) {
       }
       REQUIRE(host[count] == summand(ctx->rank, count));
     }
-  wh_allreduce(ctx->stream, device, WH_MAX_REDUCED + 1, WHORL_ADD);
+  wh_allreduce(ctx->stream, device, WH_MAX_REDUCED + 1, WHORL_OP_ADD);
   REQUIRE_ERROR(ctx, whorl_stream_synchronize(ctx->stream), WHORL_ERR_ARGUMENT, "the limit is 64");
   wh_pool_free(&pool);
 }
@@ -148,9 +148,9 @@ typedef struct {
 static void enqueue_iteration(void *data) {
   const iteration *it = data;
   const whorl_gs_data fields[2] = {{sizeof *fields, .values = it->values},
-                                   {sizeof *fields, .values = it->values + 3, .op = WHORL_MAX}};
+                                   {sizeof *fields, .values = it->values + 3, .op = WHORL_OP_MAX}};
   for (int k = 0; k < 2; k++) wh_stream_note(it->stream, whorl_gs_begin(it->gs[k], it->stream, &fields[k]));
-  wh_allreduce(it->stream, it->values + 6, 1, WHORL_ADD);
+  wh_allreduce(it->stream, it->values + 6, 1, WHORL_OP_ADD);
   whorl_copy_async(it->stream, it->values + 1, it->values + 7, 2 * sizeof(double));
   for (int k = 0; k < 2; k++) wh_stream_note(it->stream, whorl_gs_end(it->gs[k], it->stream, &fields[k]));
 }

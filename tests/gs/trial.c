@@ -75,9 +75,9 @@ static double least(double a, double b) {
 
 static number combined(whorl_gs_data data, number a, number b) {
   switch (data.op) {
-  case WHORL_ADD: return rounded(data.type, a.real + b.real, (uint64_t)a.whole + (uint64_t)b.whole);
-  case WHORL_MUL: return rounded(data.type, a.real * b.real, (uint64_t)a.whole * (uint64_t)b.whole);
-  case WHORL_MIN: return (number){least(a.real, b.real), a.whole < b.whole ? a.whole : b.whole};
+  case WHORL_OP_ADD: return rounded(data.type, a.real + b.real, (uint64_t)a.whole + (uint64_t)b.whole);
+  case WHORL_OP_MUL: return rounded(data.type, a.real * b.real, (uint64_t)a.whole * (uint64_t)b.whole);
+  case WHORL_OP_MIN: return (number){least(a.real, b.real), a.whole < b.whole ? a.whole : b.whole};
   default: return (number){-least(-a.real, -b.real), a.whole > b.whole ? a.whole : b.whole};
   }
 }

@@ -55,7 +55,7 @@ static void require_joined_nodes_coincide(subject *s) {
       highest[place[p]] = s->signature[place[p]] = signature[p];
     }
   }
-  combine_nodes(s->ctx, &s->numbering, WHORL_MAX, highest);
+  combine_nodes(s->ctx, &s->numbering, WHORL_OP_MAX, highest);
   for (int32_t i = 0; i < count; i++) REQUIRE_NEAR(highest[i], s->signature[i], s->tolerance);
 }
 
@@ -103,8 +103,8 @@ static void require_one_owner(subject *s) {
     holders[i] = 1;
     owners[i] = i < n->owned;
   }
-  combine_nodes(s->ctx, &s->numbering, WHORL_ADD, holders);
-  combine_nodes(s->ctx, &s->numbering, WHORL_ADD, owners);
+  combine_nodes(s->ctx, &s->numbering, WHORL_OP_ADD, holders);
+  combine_nodes(s->ctx, &s->numbering, WHORL_OP_ADD, owners);
   for (int32_t i = 0; i < n->count; i++) REQUIRE(owners[i] == 1 && (holders[i] > 1) == (i >= n->halo_start));
   REQUIRE(sum_over_ranks(s->ctx, n->owned) == (double)s->numbering.global_count);
 }
@@ -135,7 +135,7 @@ static void require_overlap(subject *s) {
     ghost[g] = 1e30;
     ghost[overlap.ghosts + g] = s->signature[overlap.source[g]];
   }
-  REQUIRE_OK(s->ctx, wh_combine_once(s->ctx, 2 * overlap.ghosts, overlap.id, 1, WHORL_ADD, ghost));
+  REQUIRE_OK(s->ctx, wh_combine_once(s->ctx, 2 * overlap.ghosts, overlap.id, 1, WHORL_OP_ADD, ghost));
   const int32_t sides = 6 * s->mesh->count;
   double *both = zeros(s, 2 * (size_t)sides), *inside = zeros(s, sides), *outside = zeros(s, sides);
   int64_t *face = wh_pool_host(&s->pool, sides, sizeof *face, "test");
@@ -145,7 +145,7 @@ static void require_overlap(subject *s) {
     both[side] = inside[side];
     both[sides + side] = overlap.length[side / 2];
   }
-  REQUIRE_OK(s->ctx, wh_combine_once(s->ctx, sides, face, 2, WHORL_ADD, both));
+  REQUIRE_OK(s->ctx, wh_combine_once(s->ctx, sides, face, 2, WHORL_OP_ADD, both));
   for (int32_t side = 0; side < sides; side++) {
     REQUIRE_NEAR(outside[side], both[side] - inside[side], 20 * s->tolerance);
     REQUIRE_NEAR(overlap.outside[side], both[sides + side] - overlap.length[side / 2], 1e-13);

@@ -32,12 +32,12 @@ GS_INLINE void GS_NAME(combine_batch)(int op, int width, int groups, const int32
 
 /* Sums over the faces, edges and vertices of a mesh are nearly all the work, and get loops of their own. */
 static void GS_NAME(batch)(int op, wh_gs_shape shape, const int32_t *index, int ahead, GS_VALUE *values) {
-  if (op == WHORL_ADD && shape.width == 2)
-    GS_NAME(combine_batch)(WHORL_ADD, 2, shape.groups, index, ahead, values);
-  else if (op == WHORL_ADD && shape.width == 4)
-    GS_NAME(combine_batch)(WHORL_ADD, 4, shape.groups, index, ahead, values);
-  else if (op == WHORL_ADD && shape.width == 8)
-    GS_NAME(combine_batch)(WHORL_ADD, 8, shape.groups, index, ahead, values);
+  if (op == WHORL_OP_ADD && shape.width == 2)
+    GS_NAME(combine_batch)(WHORL_OP_ADD, 2, shape.groups, index, ahead, values);
+  else if (op == WHORL_OP_ADD && shape.width == 4)
+    GS_NAME(combine_batch)(WHORL_OP_ADD, 4, shape.groups, index, ahead, values);
+  else if (op == WHORL_OP_ADD && shape.width == 8)
+    GS_NAME(combine_batch)(WHORL_OP_ADD, 8, shape.groups, index, ahead, values);
   else
     GS_NAME(combine_batch)(op, shape.width, shape.groups, index, ahead, values);
 }

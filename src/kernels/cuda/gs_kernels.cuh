@@ -47,12 +47,13 @@ static __global__ void __launch_bounds__(THREADS)
   const unsigned firsts = 1 | 1 << width | 1 << 2 * width | 1 << 3 * width;
 #pragma unroll 1
   for (int field = 0; field < form.fields; field++) GS_NAME(combine_lane)
-  (ADDS ? WHORL_ADD : form.op, firsts, index, (GS_VALUE *)points.values + field * points.field);
+  (ADDS ? WHORL_OP_ADD : form.op, firsts, index, (GS_VALUE *)points.values + field * points.field);
 }
 
 static void GS_NAME(batches)(whorl_stream *stream, wh_gs_form form, wh_gs_batches batches,
                              wh_gs_view points) {
-  const auto kernel = form.op == WHORL_ADD ? GS_NAME(batches_kernel)<true> : GS_NAME(batches_kernel)<false>;
+  const auto kernel =
+      form.op == WHORL_OP_ADD ? GS_NAME(batches_kernel)<true> : GS_NAME(batches_kernel)<false>;
   const unsigned blocks = blocks_for((size_t)batches.count * WH_GS_LANES);
   const size_t shared = throttle(kernel, sizeof(GS_VALUE));
   kernel<<<blocks, THREADS, shared, (cudaStream_t)stream->native>>>(form, batches, points);
