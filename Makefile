@@ -1,12 +1,14 @@
 # A front for CMake that also installs what is missing.
-#   make        builds build/whorl and the library
-#   make demo   runs a small case, and draws its vortex street
-#   make test   builds and runs the tests
+#   make          builds build/whorl and the library
+#   make demo     runs a small case, and draws its vortex street
+#   make test     builds and runs the tests
+#   make install  installs under PREFIX, by default /usr/local; DESTDIR stages it
+#   make package  makes a .deb and a source archive in build/
 # PACKAGES=no installs no system packages. CMAKE_FLAGS and CTEST_FLAGS go to CMake and CTest.
 PACKAGES ?= yes
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: all demo test clean
+.PHONY: all demo test install package clean
 .NOTPARALLEL:
 
 # The argument lists the purposes, as tools/packages.txt names them.
@@ -17,7 +19,7 @@ compile = MAKEFLAGS=--no-print-directory cmake --build build --parallel $(JOBS)
 all:
 	@$(call install,build)
 	@[ -x build/whorl ] && [ -z "$(CMAKE_FLAGS)" ] || $(call configure,build,$(if $(wildcard build/CMakeCache.txt),,-DWHORL_TESTS=OFF))
-	@$(compile) --target whorl_command
+	@$(compile) --target whorl_all
 
 demo: all
 	build/whorl run examples/cases/vortex-street.json --output build/demo --fresh
@@ -30,6 +32,13 @@ test:
 	@$(call configure,build test,-DWHORL_TESTS=ON -DPython3_EXECUTABLE="$(CURDIR)/build/venv/bin/python")
 	@$(compile)
 	ctest --test-dir build --output-on-failure --parallel $(JOBS) $(CTEST_FLAGS)
+
+install: all
+	cmake --install build $(if $(PREFIX),--prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))")
+
+package: all
+	@$(call install,package)
+	@$(compile) --target package package_source
 
 clean:
 	rm -rf build

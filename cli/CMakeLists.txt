@@ -24,12 +24,19 @@ endforeach()
 file(CONFIGURE OUTPUT examples.inc CONTENT "@strings@static const example examples[] = {\n@rows@};\n" @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(whorl_command ${sources})
-target_include_directories(whorl_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(whorl_command PRIVATE whorl OpenMP::OpenMP_C PkgConfig::JSON_C m ${CMAKE_DL_LIBS})
-set_target_properties(whorl_command PROPERTIES OUTPUT_NAME whorl RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+list(FILTER sources EXCLUDE REGEX /main\\.c$)
+add_library(whorl_subcommands OBJECT ${sources})
+target_include_directories(whorl_subcommands PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(whorl_subcommands PUBLIC whorl OpenMP::OpenMP_C PkgConfig::WHORL_JSON_C m ${CMAKE_DL_LIBS})
 
-if(NOT CMAKE_CROSSCOMPILING)
+add_executable(whorl_command main.c)
+target_link_libraries(whorl_command PRIVATE whorl_subcommands)
+set_target_properties(whorl_command PROPERTIES OUTPUT_NAME whorl RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(whorl_all whorl_command)
+
+# The schema, the man page and the completions are written by programs that have just been built.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   add_custom_command(TARGET whorl_command POST_BUILD
                      COMMAND whorl_command schema > ${PROJECT_BINARY_DIR}/case.schema.json)
+  add_subdirectory(manual)
 endif()

@@ -35,13 +35,6 @@ static whorl_status run_as_json(whorl_context *ctx, const char *name, const whor
   return status;
 }
 
-static int ask_for_name(void) {
-  char names[256] = "";
-  for (int i = 0, used = 0; whorl_bench_name(i); i++)
-    used += snprintf(names + used, sizeof names - used, "%s%s", i ? ", " : "", whorl_bench_name(i));
-  return cli_fail(CLI_BAD_INPUT, "bench takes one of these names: %s", names);
-}
-
 static bool parse_elements(const char *text, int32_t *elements) {
   int64_t count;
   if (!cli_parse_count("--elements", text, &count)) return false;
@@ -52,16 +45,10 @@ static bool parse_elements(const char *text, int32_t *elements) {
 }
 
 static int bench_main(int argc, char **argv) {
-  static const struct option known[] = {{"device", required_argument, NULL, 'd'},
-                                        {"transport", required_argument, NULL, 't'},
-                                        {"elements", required_argument, NULL, 'e'},
-                                        {"json", no_argument, NULL, 'j'},
-                                        {"all", no_argument, NULL, 'a'},
-                                        {0}};
   whorl_bench_options options = {.size = sizeof options};
   int32_t backend = WHORL_BACKEND_AUTO, transport = 0;
   bool as_json = false, has_heading = false;
-  for (int option; (option = cli_next_option(argc, argv, known)) != -1;) {
+  for (int option; (option = cli_next_option(argc, argv, &cli_bench)) != -1;) {
     if (option == '?' || (option == 'd' && !cli_parse_device(optarg, &backend)) ||
         (option == 't' && !cli_parse_transport(optarg, &transport)) ||
         (option == 'e' && !parse_elements(optarg, &options.elements)))
@@ -69,7 +56,8 @@ static int bench_main(int argc, char **argv) {
     as_json |= option == 'j';
     options.all |= option == 'a';
   }
-  if (optind != argc - 1) return ask_for_name();
+  if (optind != argc - 1)
+    return cli_fail(CLI_BAD_INPUT, "bench takes one of these names: %s", cli_list_names(whorl_bench_name));
   whorl_context *ctx;
   int status = cli_open_context(backend, transport, &ctx);
   if (status != CLI_DONE) return status;
@@ -79,14 +67,18 @@ static int bench_main(int argc, char **argv) {
   return status;
 }
 
-const cli_command cli_bench = {
-    .name = "bench",
-    .arguments = "NAME [OPTIONS]",
-    .summary = "Time a part of the library against a plain copy. Without NAME, list the names.",
-    .options = "  --device auto|cpu|cuda  where to run\n"
-               "  --transport NAME        how ranks exchange data\n"
-               "  --elements N            the size of the problem, over all ranks\n"
-               "  --all                   add the rows that have no stated target\n"
-               "  --json                  print JSON\n",
-    .parallel = true,
-    .main = bench_main};
+static const cli_option bench_options[] = {
+    CLI_DEVICE_OPTION,
+    CLI_TRANSPORT_OPTION,
+    {'e', "elements", "the size of the problem, over all ranks", {.name = "N"}},
+    {'a', "all", "add the rows that have no stated target", {0}},
+    CLI_JSON_OPTION,
+    {0}};
+
+const cli_command cli_bench = {.name = "bench",
+                               .summary = "Time a part of the library against a plain copy.",
+                               .details = "Each benchmark checks its own result.",
+                               .argument = {"NAME", .choices = whorl_bench_name},
+                               .options = bench_options,
+                               .parallel = true,
+                               .main = bench_main};

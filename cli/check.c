@@ -96,14 +96,9 @@ static bool parse_order(const char *text, int32_t *order) {
 
 /* `settings` has room for every argument. */
 static bool parse_arguments(int argc, char **argv, const char **settings, request *r) {
-  static const struct option options[] = {{"order", required_argument, NULL, 'n'},
-                                          {"set", required_argument, NULL, 's'},
-                                          {"json", no_argument, NULL, 'j'},
-                                          {"strict", no_argument, NULL, 'w'},
-                                          {0}};
   *r = (request){.options = {.size = sizeof r->options, .settings = settings}};
   bool good = true;
-  for (int option; good && (option = cli_next_option(argc, argv, options)) != -1;) {
+  for (int option; good && (option = cli_next_option(argc, argv, &cli_check)) != -1;) {
     switch (option) {
     case 'n': good = parse_order(optarg, &r->options.order); break;
     case 's': settings[r->options.setting_count++] = optarg; break;
@@ -140,13 +135,18 @@ static int check_main(int argc, char **argv) {
   return result;
 }
 
+static const cli_option check_options[] = {
+    {'n', "order", "the polynomial order; by default the case's, or 7", {.name = "N"}},
+    CLI_SET_OPTION,
+    CLI_STRICT_OPTION,
+    CLI_JSON_OPTION,
+    {0}};
+
 const cli_command cli_check = {
     .name = "check",
-    .arguments = "CASE|MESH [OPTIONS]",
-    .summary = "Validate a case or a mesh, and show its sizes, zones and memory. Needs no GPU.",
-    .options = "  --order N         the polynomial order; by default the case's, or 7\n"
-               "  --set KEY=VALUE   change the case, as for run; repeatable\n"
-               "  --strict          treat warnings as errors\n"
-               "  --json            print JSON\n",
+    .summary = "Validate a case or a mesh, and show its sizes, zones and memory.",
+    .details = "It needs no GPU, and writes no file. The name of a mesh ends in .nmsh, .re2 or .msh.",
+    .argument = {"CASE|MESH", .endings = "json|case|nmsh|re2|msh"},
+    .options = check_options,
     .parallel = true,
     .main = check_main};

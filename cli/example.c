@@ -19,6 +19,8 @@ typedef struct {
 #include "examples.inc"
 enum { EXAMPLES = sizeof examples / sizeof *examples };
 
+static const char *example_name(int32_t index) { return index < EXAMPLES ? examples[index].name : NULL; }
+
 static void list_examples(void) {
   for (int i = 0; i < EXAMPLES; i++) {
     const char *text = examples[i].files[0]->text, *title = text + strspn(text, "/ ");
@@ -62,7 +64,7 @@ static int write_example(const example_file *const *files) {
 }
 
 static int example_main(int argc, char **argv) {
-  if (cli_next_option(argc, argv, (const struct option[]){{0}}) != -1) return CLI_BAD_INPUT;
+  if (cli_next_option(argc, argv, &cli_example) != -1) return CLI_BAD_INPUT;
   if (argc - optind > 1) return cli_fail(CLI_BAD_INPUT, "example takes one name at most");
   if (optind == argc) {
     list_examples();
@@ -75,6 +77,8 @@ static int example_main(int argc, char **argv) {
 
 const cli_command cli_example = {
     .name = "example",
-    .arguments = "[NAME]",
-    .summary = "List the built-in cases, or write one and its mesh into the working folder.",
+    .summary = "List the built-in cases, or write one and its mesh.",
+    .details =
+        "The files go into the working folder. A file that differs from the example is never replaced.",
+    .argument = {"[NAME]", .choices = example_name},
     .main = example_main};

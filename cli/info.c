@@ -83,9 +83,8 @@ static void print_plain(json_object *facts) {
 }
 
 static int info_main(int argc, char **argv) {
-  static const struct option options[] = {{"json", no_argument, NULL, 'j'}, {0}};
   bool as_json = false;
-  for (int option; (option = cli_next_option(argc, argv, options)) != -1; as_json = true)
+  for (int option; (option = cli_next_option(argc, argv, &cli_info)) != -1; as_json = true)
     if (option != 'j') return CLI_BAD_INPUT;
   if (optind < argc) return cli_fail(CLI_BAD_INPUT, "info takes no argument, but got \"%s\"", argv[optind]);
   if (!cli_is_root()) return CLI_DONE;
@@ -99,8 +98,7 @@ static int info_main(int argc, char **argv) {
 }
 
 const cli_command cli_info = {.name = "info",
-                              .arguments = "[--json]",
                               .summary = "Show the versions, devices and transports.",
-                              .options = "  --json  print JSON\n",
+                              .options = (const cli_option[]){CLI_JSON_OPTION, {0}},
                               .parallel = true,
                               .main = info_main};

@@ -4,16 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {&cli_run,   &cli_check, &cli_example, &cli_schema,
-                                              &cli_bench, &cli_info,  NULL};
-
 static void print_overview(FILE *stream) {
   fputs("Whorl simulates incompressible flow with spectral elements, on GPUs and CPUs.\n\n"
         "Usage: whorl COMMAND [ARGUMENTS]\n"
         "       whorl [COMMAND] --help\n"
         "       whorl --version\n\nCommands:\n",
         stream);
-  for (int i = 0; commands[i]; i++) fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+  for (int i = 0; cli_commands[i]; i++)
+    fprintf(stream, "  %-9s %s\n", cli_commands[i]->name, cli_commands[i]->summary);
   fputs("\nExit status: 0 done, 1 the run failed, 2 bad input or usage.\n", stream);
 }
 
@@ -24,8 +22,7 @@ static bool is_help(const char *argument) {
 static int run_command(const cli_command *command, int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
     if (!is_help(argv[i])) continue;
-    printf("Usage: whorl %s %s\n\n%s\n", command->name, command->arguments, command->summary);
-    if (command->options) printf("\nOptions:\n%s", command->options);
+    cli_print_help(command);
     return CLI_DONE;
   }
   if (command->parallel) cli_start_ranks();
@@ -40,8 +37,8 @@ int main(int argc, char **argv) {
     print_overview(stderr);
     return CLI_BAD_INPUT;
   }
-  for (int i = 0; commands[i]; i++)
-    if (strcmp(argv[1], commands[i]->name) == 0) return run_command(commands[i], argc - 1, argv + 1);
+  for (int i = 0; cli_commands[i]; i++)
+    if (strcmp(argv[1], cli_commands[i]->name) == 0) return run_command(cli_commands[i], argc - 1, argv + 1);
   if (is_help(argv[1]))
     print_overview(stdout);
   else if (strcmp(argv[1], "--version") == 0)

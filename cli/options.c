@@ -5,38 +5,49 @@
 #include <stdlib.h>
 #include <string.h>
 
-int cli_next_option(int argc, char **argv, const struct option *options) {
+enum { MOST_OPTIONS = 32 };
+
+int cli_next_option(int argc, char **argv, const cli_command *command) {
+  struct option known[MOST_OPTIONS + 1] = {0}, *next = known;
+  CLI_EACH_OPTION (option, command)
+    if (next < known + MOST_OPTIONS)
+      *next++ = (struct option){option->name, option->value.name ? required_argument : no_argument, NULL,
+                                option->key};
   opterr = 0;
-  const int option = getopt_long(argc, argv, ":", options, NULL);
+  const int option = getopt_long(argc, argv, ":", known, NULL);
   if (option != ':' && option != '?') return option;
   if (option == ':')
     cli_fail(CLI_BAD_INPUT, "%s needs a value", argv[optind - 1]);
   else if (optopt && strncmp(argv[optind - 1], "--", 2) != 0)
     cli_fail(CLI_BAD_INPUT, "unknown option -%c; options begin with two dashes", optopt);
+  else if (optopt && strchr(argv[optind - 1], '='))
+    cli_fail(CLI_BAD_INPUT, "%.*s takes no value", (int)strcspn(argv[optind - 1], "="), argv[optind - 1]);
   else
     cli_fail(CLI_BAD_INPUT, "unknown option %s; `whorl %s --help` lists the options", argv[optind - 1],
              argv[0]);
   return '?';
 }
 
-static bool find_name(const char *text, const char *const *names, int32_t *index) {
-  for (*index = 0; names[*index]; ++*index)
-    if (strcmp(text, names[*index]) == 0) return true;
+const char *cli_device_name(int32_t index) {
+  static const char *const names[] = {"auto", "cpu", "cuda"}; /* by whorl_backend */
+  return index <= WHORL_BACKEND_CUDA ? names[index] : NULL;
+}
+
+const char *cli_transport_name(int32_t index) { return whorl_transport_name(index); }
+
+static bool parse_choice(const char *option, cli_names *names, const char *text, int32_t *index) {
+  for (*index = 0; names(*index); ++*index)
+    if (strcmp(text, names(*index)) == 0) return true;
+  cli_fail(CLI_BAD_INPUT, "%s is %s, not \"%s\"", option, cli_list_names(names), text);
   return false;
 }
 
 bool cli_parse_device(const char *text, int32_t *backend) {
-  static const char *const names[] = {"auto", "cpu", "cuda", NULL}; /* by whorl_backend */
-  if (find_name(text, names, backend)) return true;
-  cli_fail(CLI_BAD_INPUT, "--device is auto, cpu or cuda, not \"%s\"", text);
-  return false;
+  return parse_choice("--device", cli_device_name, text, backend);
 }
 
 bool cli_parse_transport(const char *text, int32_t *transport) {
-  for (*transport = 0; whorl_transport_name(*transport); ++*transport)
-    if (strcmp(text, whorl_transport_name(*transport)) == 0) return true;
-  cli_fail(CLI_BAD_INPUT, "--transport is auto, mpi, gpu-mpi, nccl or nvshmem, not \"%s\"", text);
-  return false;
+  return parse_choice("--transport", cli_transport_name, text, transport);
 }
 
 bool cli_parse_count(const char *option, const char *text, int64_t *count) {

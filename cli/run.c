@@ -13,18 +13,9 @@ typedef struct {
 
 /* `settings` has room for every argument. */
 static bool parse_arguments(int argc, char **argv, const char **settings, request *r) {
-  static const struct option options[] = {{"device", required_argument, NULL, 'd'},
-                                          {"transport", required_argument, NULL, 't'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"steps", required_argument, NULL, 'n'},
-                                          {"set", required_argument, NULL, 's'},
-                                          {"strict", no_argument, NULL, 'w'},
-                                          {"fresh", no_argument, NULL, 'f'},
-                                          {"profile", no_argument, NULL, 'p'},
-                                          {0}};
   *r = (request){.steps = INT64_MAX, .options = {.size = sizeof r->options, .settings = settings}};
   bool good = true;
-  for (int option; good && (option = cli_next_option(argc, argv, options)) != -1;) {
+  for (int option; good && (option = cli_next_option(argc, argv, &cli_run)) != -1;) {
     switch (option) {
     case 'd': good = cli_parse_device(optarg, &r->backend); break;
     case 't': good = cli_parse_transport(optarg, &r->transport); break;
@@ -109,18 +100,23 @@ static int run_main(int argc, char **argv) {
   return result;
 }
 
+static const cli_option run_options[] = {
+    CLI_DEVICE_OPTION,
+    {'o', "output", "write here, not in the case's output_directory", {"DIR", .folder = true}},
+    {'n', "steps", "stop after N more steps, with a checkpoint", {.name = "N"}},
+    CLI_SET_OPTION,
+    CLI_STRICT_OPTION,
+    {'f', "fresh", "start again, and replace the results in the output folder", {0}},
+    {'p', "profile", "print where the time of a step goes, kernel by kernel", {0}},
+    CLI_TRANSPORT_OPTION,
+    {0}};
+
 const cli_command cli_run = {
     .name = "run",
-    .arguments = "CASE [OPTIONS]",
     .summary = "Run or resume a case. For several ranks, start it with mpirun.",
-    .options = "  --device NAME     auto (the default), cpu or cuda\n"
-               "  --output DIR      write here, not in the case's output_directory\n"
-               "  --steps N         stop after N more steps, with a checkpoint\n"
-               "  --set KEY=VALUE   change the case, as in --set time.end_time=2; repeatable.\n"
-               "                    The value is JSON, or else a string; null removes the key\n"
-               "  --strict          treat warnings as errors\n"
-               "  --fresh           start again, and replace the results in the output folder\n"
-               "  --profile         print where the time of a step goes, kernel by kernel\n"
-               "  --transport NAME  auto (the default), mpi, gpu-mpi, nccl or nvshmem\n",
+    .details = "If the output folder holds a checkpoint of this case, the run goes on from there. "
+               "Another case's results are replaced only with --fresh.",
+    .argument = {"CASE", .endings = "json|case"},
+    .options = run_options,
     .parallel = true,
     .main = run_main};

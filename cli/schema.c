@@ -17,7 +17,6 @@ static int schema_main(int argc, char **argv) {
 }
 
 const cli_command cli_schema = {.name = "schema",
-                                .arguments = "> case.schema.json",
-                                .summary =
-                                    "Print the JSON Schema of the case file, with which editors complete it.",
+                                .summary = "Print the JSON Schema of the case file.",
+                                .details = "Editors use it to complete and check a case.",
                                 .main = schema_main};

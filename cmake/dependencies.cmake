@@ -1,18 +1,20 @@
-# Third-party libraries, gathered in the interface target whorl_dependencies.
-find_package(MPI REQUIRED COMPONENTS C)
+# Third-party libraries, gathered in the interface target whorl_dependencies. The prefixes keep pkg-config's
+# results, which go into the cache, apart from those of a parent project.
+include(${CMAKE_CURRENT_LIST_DIR}/WhorlMPI.cmake)
+whorl_find_mpi(whorl_mpi REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
-pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
-pkg_check_modules(BLAS REQUIRED IMPORTED_TARGET blas)
-pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
+pkg_check_modules(WHORL_JSON_C REQUIRED IMPORTED_TARGET json-c)
+pkg_check_modules(WHORL_LAPACKE REQUIRED IMPORTED_TARGET lapacke)
+pkg_check_modules(WHORL_BLAS REQUIRED IMPORTED_TARGET blas)
+pkg_check_modules(WHORL_PNG REQUIRED IMPORTED_TARGET libpng)
 find_package(Threads REQUIRED)
-pkg_search_module(HDF5 REQUIRED IMPORTED_TARGET hdf5-mpi hdf5-openmpi hdf5-mpich hdf5)
+pkg_search_module(WHORL_HDF5 REQUIRED IMPORTED_TARGET hdf5-mpi hdf5-openmpi hdf5-mpich hdf5)
 
 add_library(whorl_dependencies INTERFACE)
 target_link_libraries(whorl_dependencies INTERFACE
-  MPI::MPI_C OpenMP::OpenMP_C PkgConfig::JSON_C PkgConfig::LAPACKE PkgConfig::BLAS PkgConfig::HDF5
-  PkgConfig::PNG Threads::Threads m ${CMAKE_DL_LIBS})
+  MPI::MPI_C OpenMP::OpenMP_C PkgConfig::WHORL_JSON_C PkgConfig::WHORL_LAPACKE PkgConfig::WHORL_BLAS PkgConfig::WHORL_HDF5
+  PkgConfig::WHORL_PNG Threads::Threads m ${CMAKE_DL_LIBS})
 # CUDA files see MPI's C interface only.
 target_compile_definitions(whorl_dependencies INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 

@@ -19,8 +19,11 @@ set_source_files_properties(kernels/cpu/tensor.c PROPERTIES COMPILE_OPTIONS -ffp
 
 function(whorl_add_library name)
   add_library(${name} SHARED ${objects})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(${name} PUBLIC MPI::MPI_C PRIVATE whorl_dependencies)
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${name} PUBLIC "$<BUILD_INTERFACE:${whorl_mpi}>" PRIVATE whorl_dependencies)
+  # Without these, mpi.h makes a C++ program need the library of MPI's former C++ interface.
+  target_compile_definitions(${name} INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX,CUDA>:OMPI_SKIP_MPICXX;MPICH_SKIP_MPICXX>")
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   if(TARGET whorl_nvshmem)
     add_dependencies(${name} whorl_nvshmem)
@@ -28,6 +31,8 @@ function(whorl_add_library name)
 endfunction()
 
 whorl_add_library(whorl)
+add_library(Whorl::whorl ALIAS whorl)
+add_dependencies(whorl_all whorl)
 set_target_properties(whorl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(whorl PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
