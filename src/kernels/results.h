@@ -14,7 +14,6 @@ enum { WH_MAX_INPUTS = 32 };
 
 /* Of the inputs a, b, c, ... */
 typedef enum {
-  WH_QUOTIENT,
   WH_PRODUCT,
   WH_DIFFERENCE,
   WH_SUM_OF_THREE,

@@ -58,7 +58,6 @@ WH_BODY double square_at(const wh_derive_args *a, int32_t i) {
 /* For every derivation but WH_BY_FORMULA. */
 WH_BODY double derived(const wh_derive_args *a, int32_t i) {
   switch (a->how) {
-  case WH_QUOTIENT: return a->in[0][i] / a->in[1][i];
   case WH_PRODUCT: return a->in[0][i] * a->in[1][i];
   case WH_DIFFERENCE: return a->in[0][i] - a->in[1][i];
   case WH_SUM_OF_THREE: return a->in[0][i] + a->in[1][i] + a->in[2][i];

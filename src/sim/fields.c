@@ -74,20 +74,11 @@ static void derive(const wh_space *space, wh_derive_args args) {
   wh_mark(space, WHORL_FLOAT64, "derive", NULL);
 }
 
-static const double *split_field(const wh_space *space, int field) {
-  return (const double *)space->split + field * space->on_nodes.split_stride;
-}
-
 static void take_gradient(const wh_space *space, const double *u, double *gradient) {
   wh_curl_args args = {space->typed[WHORL_FLOAT64].on, u, space->split};
   WH_ASSEMBLE(space, WHORL_FLOAT64, 3, gradient, args);
-  const wh_collapse_args collapse = {space->on_nodes, 3, space->split};
-  WH_SWEEP(space, WHORL_FLOAT64, collapse, collapse);
-  for (int a = 0; a < 3; a++)
-    derive(space, (wh_derive_args){.how = WH_QUOTIENT,
-                                   .scale = 1,
-                                   .in = {split_field(space, a), space->mass},
-                                   .out = gradient + a * space->stride});
+  const wh_average_args average = {space->on_nodes, space->split, space->mass, NULL, 1, gradient};
+  WH_SWEEP(space, WHORL_FLOAT64, average, average);
 }
 
 static whorl_status fill_positions(const wh_space *space, wh_field *field) {
