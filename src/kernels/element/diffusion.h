@@ -77,12 +77,6 @@ WH_BODY void diffusion_finish(wh_team t, int nq, const wh_diffusion_args *a, int
   wh_scatter(t, nq, a->on.write, results, field, (wh_real *)a->y + field * a->on.split_stride);
 }
 
-WH_BODY void diffusion_rows(wh_team t, int nq, const wh_diffusion_args *a, wh_lanes *products) {
-  if (!a->rows) return;
-  WH_EACH_LINE (t, i, j, nq, nq) t.tiles[wh_tile_at(nq, i, j, 0)] = *wh_column(products, 0, nq, i, j);
-  wh_write_rows(t, nq, t.tiles, false, a->rows);
-}
-
 WH_SIZES wh_needs diffusion_needs(int nq, int m) {
   (void)m;
   const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq), WH_BITS == 32 ? 80 : 128};
@@ -102,7 +96,7 @@ WH_BODY void diffusion_body(wh_team t, int nq, int m, const wh_real *basis, cons
                 wh_column(eddy, 0, nq, i, j), wh_column(products, 0, nq, i, j));
   wh_gradient_transposed(t, nq, basis, u, t.tiles);
   diffusion_finish(t, nq, a, 0, u, eddy, products);
-  diffusion_rows(t, nq, a, products);
+  wh_write_products(t, nq, products, a->rows);
 }
 
 /* Likewise for three fields, whose flux is that of grad u + its transpose. */
@@ -189,7 +183,7 @@ WH_BODY void stress_body(wh_team t, int nq, int m, const wh_real *basis, const w
   if (WH_BITS == 64) stress_add_pressure(t, nq, basis, a, u);
   WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) diffusion_finish(t, nq, a, c, u, eddy, products);
-  if (WH_BITS == 32) diffusion_rows(t, nq, a, products);
+  if (WH_BITS == 32) wh_write_products(t, nq, products, a->rows);
 }
 
 #endif

@@ -63,9 +63,7 @@ WH_BODY void helmholtz_fields(wh_team t, int nq, const wh_real *basis, const wh_
     wh_apply_helmholtz(t, nq, basis, &a->on, op, u, result, products);
     wh_scatter(t, nq, a->on.write, result, 0, (wh_real *)a->y + f * a->on.split_stride);
   }
-  if (!a->rows) return;
-  WH_EACH_LINE (t, i, j, nq, nq) t.tiles[wh_tile_at(nq, i, j, 0)] = *wh_column(products, 0, nq, i, j);
-  wh_write_rows(t, nq, t.tiles, false, a->rows);
+  wh_write_products(t, nq, products, a->rows);
 }
 
 WH_SIZES wh_needs helmholtz_needs(int nq, int m) {

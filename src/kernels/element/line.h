@@ -144,4 +144,11 @@ WH_BODY void wh_write_rows(wh_team t, int nq, wh_lanes *tile, bool largest, void
   }
 }
 
+/* Writes the sums of the columns' products, if there are rows to take them. */
+WH_BODY void wh_write_products(wh_team t, int nq, wh_lanes *products, void *rows) {
+  if (!rows) return;
+  WH_EACH_LINE (t, i, j, nq, nq) t.tiles[wh_tile_at(nq, i, j, 0)] = *wh_column(products, 0, nq, i, j);
+  wh_write_rows(t, nq, t.tiles, false, rows);
+}
+
 #endif
