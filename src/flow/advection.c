@@ -24,33 +24,28 @@ void wh_advection_create(wh_flow *flow) {
   wh_give_scratch(&flow->pool, typed->elements, grid.m, &a->args.on);
   if (settings->substep_cfl == 0) return;
   a->carried = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 3, "advected history");
-  a->carrier = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 3, "advecting velocity");
+  wh_carrier_create(flow);
 }
 
-static void advect(const wh_flow *flow, const wh_transport *t, const double *carrier, const double *u,
-                   double filter_weight) {
-  wh_advect_args args = flow->advection.args;
+static void advect(const wh_flow *flow, const wh_transport *t, wh_advect_args args, const double *u) {
   args.on.basis = t->basis;
   args.fields = t->fields;
-  args.carrier = carrier;
   args.u = u;
-  args.filter_weight = filter_weight;
   WH_ASSEMBLE(flow->space, WHORL_FLOAT64, t->fields, advect, args);
 }
 
-/* The velocity at `ago` before the new time, from the polynomial through the history. */
-static const double *carrier_at(const wh_flow *flow, double ago) {
-  if (flow->settings.terms.frozen) return flow->u[0];
-  const void *const history[] = {flow->u[0], flow->u[1], flow->u[2]};
-  double weight[3];
-  wh_scheme_interpolate(&flow->scheme, flow->scheme.order, ago, weight);
-  wh_combine(flow->space, WHORL_FLOAT64, 3, flow->scheme.order, weight, history, flow->advection.carrier);
-  return flow->advection.carrier;
+/* The carrier when this share of the time from level j to the next has passed. */
+static wh_advect_args carrier_after(const wh_flow *flow, int j, double share) {
+  double weight[3], ago = 0;
+  for (int level = 0; level < j; level++) ago += flow->scheme.dt[level];
+  wh_scheme_interpolate(&flow->scheme, flow->scheme.order, ago + (1 - share) * flow->scheme.dt[j], weight);
+  return wh_carrier_at(flow, weight);
 }
 
-/* One step of the classical Runge-Kutta method for the carried field. Returns the carrier at its end. */
-static const double *substep(const wh_flow *flow, const wh_transport *t, const double *carrier, double ago,
-                             double length) {
+/* Step n of `count` from level j, by the classical Runge-Kutta method. The carrier moves on to its end. */
+static void substep(const wh_flow *flow, const wh_transport *t, int j, int n, int count,
+                    wh_advect_args *carrier) {
+  const double length = flow->scheme.dt[j] / count;
   static const double weight[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}, reach[] = {0.5, 0.5, 1, 0};
   const wh_space *space = flow->space;
   wh_substep_args args = {.on = space->on_nodes,
@@ -63,8 +58,8 @@ static const double *substep(const wh_flow *flow, const wh_transport *t, const d
                           .velocity = flow->u[0],
                           .dt = flow->scheme.dt[0]};
   for (int stage = 0; stage < 4; stage++) {
-    if (stage % 2) carrier = carrier_at(flow, ago - reach[stage - 1] * length);
-    advect(flow, t, carrier, stage == 0 ? args.start : args.stage, 0);
+    if (stage % 2) *carrier = carrier_after(flow, j, (n + reach[stage - 1]) / count);
+    advect(flow, t, *carrier, stage == 0 ? args.start : args.stage);
     args.on.variant = stage == 0 ? WH_FIRST_STAGE : stage == 3 ? WH_LAST_STAGE : 0;
     args.weight = weight[stage] * length;
     args.reach = reach[stage] * length;
@@ -73,7 +68,6 @@ static const double *substep(const wh_flow *flow, const wh_transport *t, const d
     else
       WH_SWEEP(space, WHORL_FLOAT64, substep_one, args);
   }
-  return carrier;
 }
 
 /* Operator-integration-factor splitting (Maday, Patera and Ronquist, J. Sci. Comput. 5, 1990). Advection by a
@@ -81,18 +75,16 @@ static const double *substep(const wh_flow *flow, const wh_transport *t, const d
 static void carry_history(const wh_flow *flow, const wh_transport *t) {
   enum { MOST_SUBSTEPS = 100 }; /* a flow that asks for more has diverged */
   const wh_scheme *scheme = &flow->scheme;
-  double *carried = flow->advection.carried, ago = 0;
-  for (int j = 0; j < scheme->order; j++) ago += scheme->dt[j];
+  double *carried = flow->advection.carried;
+  wh_advect_args carrier = carrier_after(flow, scheme->order - 1, 0);
   for (int j = scheme->order - 1; j >= 0; j--) {
     const bool oldest = j == scheme->order - 1;
     const void *const terms[] = {carried, t->u[j]};
-    const double c[] = {1, scheme->bdf[j]}, *carrier = flow->u[flow->settings.terms.frozen ? 0 : j];
+    const double c[] = {1, scheme->bdf[j]};
     const double wanted = ceil(flow->now.cfl_rate * scheme->dt[j] / flow->settings.substep_cfl);
     const int substeps = (int)fmax(1, fmin(wanted, MOST_SUBSTEPS));
     wh_combine(flow->space, WHORL_FLOAT64, t->fields, 2 - oldest, c + oldest, terms + oldest, carried);
-    for (int n = 0; n < substeps; n++)
-      carrier = substep(flow, t, carrier, ago - n * scheme->dt[j] / substeps, scheme->dt[j] / substeps);
-    ago -= scheme->dt[j];
+    for (int n = 0; n < substeps; n++) substep(flow, t, j, n, substeps, &carrier);
   }
 }
 
@@ -115,7 +107,10 @@ void wh_advance_explicit_terms(const wh_flow *flow, const wh_transport *t, doubl
     args.on.variant = WH_SUBSTEPPED;
     args.carried = flow->advection.carried;
   }
-  advect(flow, t, t->advects && !substepped ? flow->u[0] : NULL, t->u[0], filters ? t->filter->weight : 0);
+  wh_advect_args rest = flow->advection.args;
+  rest.carrier = t->advects && !substepped ? flow->u[0] : NULL;
+  rest.filter_weight = filters ? t->filter->weight : 0;
+  advect(flow, t, rest, t->u[0]);
   wh_sources_react(flow, t->sources, time);
   if (t->fields == 3)
     WH_SWEEP(space, WHORL_FLOAT64, extrapolate, args);

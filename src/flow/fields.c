@@ -100,6 +100,7 @@ whorl_status wh_flow_write(wh_flow *flow, wh_flow_field field, const double *val
     return wh_fail(flow->pool.ctx, WHORL_ERR_ARGUMENT,
                    "\"%s\" is computed by its model, and cannot be written", wh_flow_field_name(flow, field));
   WH_CHECK(take_values(flow, field, values));
+  if (field < WH_FIELD_P) flow->carrier.current = 0;
   if (field == WH_FIELD_P)
     wh_affine_set(space,
                   (wh_affine_args){.c = {1 / flow->settings.density}, .x = {space->split}, .y = flow->p});

@@ -10,8 +10,15 @@
 
 typedef struct {
   wh_advect_args args;
-  double *carried, *carrier; /* if sub-stepped */
+  double *carried; /* if sub-stepped */
 } wh_advection;
+
+/* What substeps keep of the velocity that advects. */
+typedef struct {
+  double *between;   /* the velocity at a time that is no level's */
+  double *fluxes[3]; /* of curved elements, for each level, newest first */
+  int current;       /* how many of those were made from what their levels hold */
+} wh_carrier;
 
 typedef struct wh_active_source wh_active_source;
 typedef struct {
@@ -107,6 +114,7 @@ struct wh_flow {
   double *work;  /* three fields */
   wh_boundaries boundaries;
   wh_advection advection;
+  wh_carrier carrier;
   wh_pressure_solver pressure;
   wh_implicit velocity;
   wh_sources sources;
@@ -148,6 +156,12 @@ whorl_status wh_evaluate_start(wh_flow *flow, wh_flow_field first, const wh_form
 void wh_advection_create(wh_flow *flow);
 wh_basis wh_advection_basis(wh_flow *flow, const wh_filter *filter);
 void wh_advance_explicit_terms(const wh_flow *flow, const wh_transport *transport, double time);
+
+/* For substeps. A step first calls `update`. `at` gives the arguments for advection by the levels with these
+ * weights, which hold until the next call. */
+void wh_carrier_create(wh_flow *flow);
+void wh_carrier_update(wh_flow *flow);
+wh_advect_args wh_carrier_at(const wh_flow *flow, const double weight[3]);
 
 /* The sources of the velocity, or of the scalar `first`, times `scale`. Those that depend on the flow are
  * added to the split vector by `react`, and the others to `force`. */

@@ -78,6 +78,8 @@ static whorl_status advance_velocity(wh_flow *flow, double time) {
 }
 
 static whorl_status advance(wh_flow *flow, double time) {
+  wh_profile_phase(flow->pool.ctx->profile, "advection and history");
+  wh_carrier_update(flow);
   wh_eddies_update(flow);
   WH_CHECK(wh_scalars_step(flow, time));
   if (flow->settings.terms.frozen)

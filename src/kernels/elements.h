@@ -80,14 +80,22 @@ typedef struct {
   float *y;
 } wh_transfer_args;
 
+/* A sum of tables of curved elements. Each holds a velocity's weighted fluxes along r, s and t. */
+typedef struct {
+  int count;
+  const void *table[3];
+  double weight[3];
+} wh_flux_sum;
+
 /* y = -C(carrier) u - filter_weight B (u - F u) for up to three fields, with C integrated on the basis's m
- * points.
- */
+ * points. */
 typedef struct {
   wh_elements on;
   int fields;
   const void *cofactors; /* of curved elements, at those points */
   const void *carrier;   /* NULL for the filter alone */
+  wh_flux_sum fluxes;    /* if it has terms, curved elements take it in place of the carrier */
+  void *new_fluxes;      /* if set, with no fields: such a table to fill from the carrier */
   const void *u;
   double filter_weight;
   void *y;

@@ -35,8 +35,9 @@ static passes varying_passes(const wh_space *space, const char *kernel, const vo
   if (!strcmp(kernel, "advect")) {
     const wh_advect_args *a = args;
     const double finer = (double)a->on.basis.m / nq;
+    const double tables = a->fluxes.count ? 3 * a->fluxes.count : WH_COFACTORS + (a->new_fluxes ? 3 : 0);
     return (passes){a->fields + (a->carrier && a->carrier != a->u ? 3 : 0), a->fields,
-                    a->carrier ? WH_COFACTORS * finer * finer * finer : 1};
+                    a->carrier ? tables * finer * finer * finer : 1};
   }
   if (!strcmp(kernel, "schwarz"))
     return (passes){1 + 6.0 * nq * nq * space->mesh->count / space->count, 1, 0};

@@ -2,6 +2,7 @@
  * numbering. */
 #include "flow/problem.h"
 
+#include "sem/space.h"
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -116,6 +117,37 @@ static void turning_the_elements_changes_nothing(void **state) {
   test_free_mesh(&made);
 }
 
+/* Steps of several sizes, with a velocity written between them. Returns the energy. */
+static double stir(whorl_context *ctx, const problem *p, bool curved) {
+  run r = start(ctx, p);
+  const wh_space *space = wh_flow_space(r.flow);
+  int32_t count = space->typed[WHORL_FLOAT64].on.geometry.curved;
+  MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT32_T, MPI_SUM, ctx->comm);
+  REQUIRE((count > 0) == curved);
+  advance(&r, 0.05, 4);
+  const double *v;
+  REQUIRE(wh_flow_values(r.flow, WH_FIELD_V, &v) == WHORL_OK);
+  REQUIRE(wh_flow_write(r.flow, WH_FIELD_W, v) == WHORL_OK);
+  advance(&r, 0.04, 2);
+  advance(&r, 0.06, 2);
+  const double energy = wh_flow_now(r.flow)->energy;
+  finish(&r);
+  return energy;
+}
+
+/* Only curved elements keep the fluxes of earlier levels. */
+static void substeps_agree_on_barely_curved_elements(void **state) {
+  for (int time_order = 1; time_order <= 3; time_order++) {
+    problem p = taylor_green(3, 6, 3, 2);
+    p.settings.time_order = time_order;
+    p.settings.substep_cfl = 0.1;
+    p.source.map_nodes = true;
+    const double straight = stir(*state, &p, false);
+    p.map[0] = "x + if(x > 0, 1e-7*sin(x)^2*sin(3*y), 0)", p.map[1] = "y", p.map[2] = "z";
+    REQUIRE_NEAR(stir(*state, &p, true), straight, 1e-8);
+  }
+}
+
 /* Lengths of micrometres and speeds of millimetres a second. */
 static void default_tolerances_do_not_depend_on_the_units(void **state) {
   problem p = taylor_green(5, 3, 3, 2);
@@ -152,6 +184,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(runs_repeat_bit_for_bit_on_any_number_of_threads),
       cmocka_unit_test(thin_periodic_boxes_agree_with_the_direct_solver),
       cmocka_unit_test(turning_the_elements_changes_nothing),
+      cmocka_unit_test(substeps_agree_on_barely_curved_elements),
       cmocka_unit_test(default_tolerances_do_not_depend_on_the_units),
       cmocka_unit_test(solves_converge_on_tiny_elements),
   };

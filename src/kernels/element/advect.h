@@ -46,30 +46,92 @@ WH_BODY void to_fluxes(int kind, wh_team t, int nq, int m, const wh_real *basis,
   }
 }
 
-WH_BODY void load_carrier(wh_team t, int nq, int m, const wh_real *basis, const wh_advect_args *a,
-                          wh_lanes *tiles, wh_lanes *carrier) {
+/* Leaves the carrier in three tiles, interpolated along r and s. A team that is not `busy` only keeps step
+ * with the others of its block. */
+WH_BODY void widen_carrier(wh_team t, int nq, int m, const wh_real *basis, const wh_advect_args *a, bool busy,
+                           wh_lanes *tiles) {
   const wh_real *up = basis + wh_basis_at(nq, m).interpolation;
   const int size = wh_tile_size(m, nq);
-  WH_UNROLL_FIXED
-  for (int c = 0; c < 3; c++)
-    gather_to_tile(t, nq, a->on.read, (const wh_real *)a->carrier + c * a->on.stride, tiles + c * size, m);
+  if (busy) {
+    WH_UNROLL_FIXED
+    for (int c = 0; c < 3; c++)
+      gather_to_tile(t, nq, a->on.read, (const wh_real *)a->carrier + c * a->on.stride, tiles + c * size, m);
+  }
   wh_sync();
-  WH_EACH_ACROSS (t, m, j, k, nq, nq)
-    for (wh_lanes *tile = tiles; tile < tiles + 3 * size; tile += size)
-      wh_map_line(up, WH_EVEN, m, nq, wh_along(WH_R, tile, m, j, k), wh_along(WH_R, tile, m, j, k));
+  if (busy)
+    WH_EACH_ACROSS (t, m, j, k, nq, nq)
+      for (wh_lanes *tile = tiles; tile < tiles + 3 * size; tile += size)
+        wh_map_line(up, WH_EVEN, m, nq, wh_along(WH_R, tile, m, j, k), wh_along(WH_R, tile, m, j, k));
   wh_sync();
-  WH_EACH_ACROSS (t, m, i, k, m, nq)
-    for (wh_lanes *tile = tiles; tile < tiles + 3 * size; tile += size)
-      wh_map_line(up, WH_EVEN, m, nq, wh_along(WH_S, tile, m, i, k), wh_along(WH_S, tile, m, i, k));
+  if (busy)
+    WH_EACH_ACROSS (t, m, i, k, m, nq)
+      for (wh_lanes *tile = tiles; tile < tiles + 3 * size; tile += size)
+        wh_map_line(up, WH_EVEN, m, nq, wh_along(WH_S, tile, m, i, k), wh_along(WH_S, tile, m, i, k));
   wh_sync();
+}
+
+WH_BODY void compute_fluxes(wh_team t, int nq, int m, const wh_real *basis, const wh_advect_args *a,
+                            wh_lanes *tiles, wh_lanes *carrier) {
   WH_EACH_LINE (t, i, j, m, m) {
     WH_UNROLL_FIXED
     for (int c = 0; c < 3; c++) {
       wh_lanes values[WH_MAX_FINE];
-      wh_load(wh_along(WH_T, tiles + c * size, m, i, j), nq, values);
-      wh_multiply(up, WH_EVEN, m, nq, values, wh_column(carrier, c, m, i, j));
+      wh_load(wh_along(WH_T, tiles + c * wh_tile_size(m, nq), m, i, j), nq, values);
+      wh_multiply(basis + wh_basis_at(nq, m).interpolation, WH_EVEN, m, nq, values,
+                  wh_column(carrier, c, m, i, j));
     }
     WH_BY_CLASS(t, to_fluxes, t, nq, m, basis, a, i, j, carrier);
+  }
+}
+
+WH_BODY size_t flux_start(wh_team t, int m, int i, int j) {
+  const wh_grid grid = {m, 0, 0, NULL, 3};
+  return wh_column_start(t, grid, i, j);
+}
+
+WH_BODY void add_up_fluxes(wh_team t, int m, const wh_flux_sum *sum, wh_lanes *carrier) {
+  WH_EACH_LINE (t, i, j, m, m) {
+    WH_UNROLL_FIXED
+    for (int c = 0; c < 3; c++) {
+      WH_UNROLL
+      for (int k = 0; k < m; k++) wh_column(carrier, c, m, i, j)[k] = wh_splat(0);
+    }
+    WH_LOOP
+    for (int n = 0; n < sum->count; n++) {
+      const wh_lanes *table = (const wh_lanes *)sum->table[n] + flux_start(t, m, i, j);
+      WH_UNROLL_FIXED
+      for (int c = 0; c < 3; c++) {
+        WH_UNROLL
+        for (int k = 0; k < m; k++)
+          wh_column(carrier, c, m, i, j)[k] +=
+              (wh_real)sum->weight[n] * wh_fetch(table + (c * m + k) * m * m);
+      }
+    }
+  }
+}
+
+WH_BODY void store_fluxes(wh_team t, int m, wh_lanes *carrier, wh_lanes *table) {
+  WH_EACH_LINE (t, i, j, m, m) {
+    WH_UNROLL_FIXED
+    for (int c = 0; c < 3; c++) {
+      WH_UNROLL
+      for (int k = 0; k < m; k++)
+        table[flux_start(t, m, i, j) + (c * m + k) * m * m] = wh_column(carrier, c, m, i, j)[k];
+    }
+  }
+}
+
+/* Sets the columns `carrier` to the fluxes. */
+WH_BODY void load_carrier(wh_team t, int nq, int m, const wh_real *basis, const wh_advect_args *a,
+                          wh_lanes *tiles, wh_lanes *carrier) {
+  const bool curved = t.group >= WH_GROUP_CURVED, reads = curved && a->fluxes.count > 0;
+  const bool computes = a->new_fluxes ? curved && t.element < t.end : !reads;
+  widen_carrier(t, nq, m, basis, a, computes, tiles);
+  if (reads) {
+    add_up_fluxes(t, m, &a->fluxes, carrier);
+  } else if (computes) {
+    compute_fluxes(t, nq, m, basis, a, tiles, carrier);
+    if (a->new_fluxes) store_fluxes(t, m, carrier, (wh_lanes *)a->new_fluxes);
   }
 }
 

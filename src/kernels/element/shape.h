@@ -42,6 +42,12 @@ WH_BODY wh_grid wh_node_grid(int nq, const void *table, int values) {
   return grid;
 }
 
+/* Where a curved element's column starts in the grid's table. */
+WH_BODY size_t wh_column_start(wh_team t, wh_grid grid, int i, int j) {
+  const size_t batch = (size_t)(t.group + wh_batch(t) * WH_LANES % WH_GROUP) / WH_LANES;
+  return (batch * grid.values * grid.n * grid.n + j) * grid.n + i;
+}
+
 WH_BODY wh_shape wh_shape_of(int kind, wh_team t, const wh_elements *on, const wh_real *basis, wh_grid grid,
                              int i, int j) {
   /* A GPU's `basis` is constant memory, which is slow where threads read different entries. */
@@ -55,8 +61,7 @@ WH_BODY wh_shape wh_shape_of(int kind, wh_team t, const wh_elements *on, const w
   shape.area = wh_fetch(by_thread + grid.weight + i) * wh_fetch(by_thread + grid.weight + j);
   shape.stored = (const wh_lanes *)grid.table;
   if (kind == WH_GROUP_CURVED) {
-    const size_t batch = (size_t)(t.group + wh_batch(t) * WH_LANES % WH_GROUP) / WH_LANES;
-    shape.stored += (batch * grid.values * grid.n * grid.n + j) * grid.n + i;
+    shape.stored += wh_column_start(t, grid, i, j);
   } else if (kind == WH_GROUP_AFFINE) {
     WH_UNROLL_FIXED
     for (int v = 0; v < WH_METRICS + WH_FACTORS; v++) shape.linear[v] = wh_fetch(c + v);
