@@ -1,5 +1,7 @@
 #include "base/context.h"
 
+#include "base/c_locale.h"
+#include "base/plain_text.h"
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -7,11 +9,18 @@ const char *whorl_version(void) { return WH_VERSION; }
 const char *whorl_last_error(const whorl_context *ctx) { return ctx->error; }
 whorl_backend whorl_context_backend(const whorl_context *ctx) { return ctx->backend; }
 
+static void write_message(char message[WH_MESSAGE_SIZE], const char *format, va_list arguments) {
+  locale_t previous = wh_enter_c_locale();
+  vsnprintf(message, WH_MESSAGE_SIZE, format, arguments);
+  wh_leave_c_locale(previous);
+  wh_make_plain_text(message);
+}
+
 void wh_set_error(whorl_context *ctx, const char *format, ...) {
   char message[WH_MESSAGE_SIZE]; /* apart, so that the last error can be one of the arguments */
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(message, sizeof message, format, arguments);
+  write_message(message, format, arguments);
   va_end(arguments);
   snprintf(ctx->error, sizeof ctx->error, "%s", message);
 }
@@ -28,7 +37,7 @@ whorl_status wh_agree(whorl_context *ctx, whorl_status status) {
 static void log_once(whorl_context *ctx, whorl_log_level level, const char *format, va_list arguments) {
   if (ctx->rank != 0 || !ctx->log) return;
   char message[WH_MESSAGE_SIZE];
-  vsnprintf(message, sizeof message, format, arguments);
+  write_message(message, format, arguments);
   ctx->log(ctx->log_user, level, message);
 }
 

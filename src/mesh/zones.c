@@ -1,13 +1,14 @@
 /* The table of zones, which every rank holds. */
 #include "mesh/draft.h"
 
+#include "base/plain_text.h"
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool wh_zone_is(const wh_zone *zone, const char *id) {
-  char label[16];
-  snprintf(label, sizeof label, "%d", zone->label);
-  return strcmp(id, label) == 0 || (*id && strcmp(id, zone->name) == 0);
+  char *end;
+  return *id && ((strtol(id, &end, 10) == zone->label && !*end) || strcmp(id, zone->name) == 0);
 }
 
 wh_zone_text wh_describe_zones(const wh_zone *zone, int32_t count) {
@@ -23,6 +24,7 @@ int32_t wh_draft_zone(wh_draft *draft, int32_t label, const char *name) {
   wh_mesh *mesh = draft->mesh;
   wh_zone zone = {.label = label};
   snprintf(zone.name, sizeof zone.name, "%s", name);
+  wh_make_plain_text(zone.name);
   for (int32_t z = 0; z < mesh->zone_count; z++)
     if (mesh->zone[z].label == label && strcmp(mesh->zone[z].name, zone.name) == 0) return z;
   mesh->zone[mesh->zone_count] = zone;
