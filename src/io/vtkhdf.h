@@ -5,6 +5,8 @@
 
 #include "io/field_file.h"
 
+#define WH_VTKHDF_ENDING ".vtkhdf"
+
 /* A file without coordinates links to the grid in file 0. */
 extern const wh_field_format wh_vtkhdf_format;
 

@@ -5,8 +5,6 @@
 #include "io/vtkhdf.h"
 #include <hdf5.h>
 
-#define WH_VTKHDF_ENDING ".vtkhdf"
-
 typedef struct {
   const wh_field_file *file;
   hid_t root; /* the group /VTKHDF. While it is not valid, nothing is added. */

@@ -52,7 +52,7 @@ whorl_status wh_averages_read(wh_component *self, const char *key, wh_averages *
   const char *name =
       wh_case_text(self->c, "%.*s", (int)(has_ending ? (size_t)(dot - given) : strlen(given)), given);
   WH_CHECK(self->c->pool.status);
-  return a->kept == 1 ? wh_component_claim(self, key, "%s.csv", name)
+  return a->kept == 1 ? wh_component_claim(self, key, WH_TABLE_FILE, wh_case_text(self->c, "%s.csv", name))
                       : wh_series_read(self, key, name, &a->series);
 }
 

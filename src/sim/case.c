@@ -2,6 +2,7 @@
 #include "sim/case.h"
 
 #include "base/c_locale.h"
+#include "io/input_file.h"
 #include <errno.h>
 #include <math.h>
 #include <stdarg.h>
@@ -12,6 +13,7 @@
 enum { MAX_CASE_BYTES = 1 << 23 };
 
 const char *wh_case_text(wh_case *c, const char *format, ...) {
+  locale_t previous = wh_enter_c_locale();
   va_list arguments;
   va_start(arguments, format);
   const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
@@ -20,6 +22,7 @@ const char *wh_case_text(wh_case *c, const char *format, ...) {
   va_start(arguments, format);
   if (text) vsnprintf(text, size, format, arguments);
   va_end(arguments);
+  wh_leave_c_locale(previous);
   return text;
 }
 
@@ -40,8 +43,9 @@ whorl_status wh_case_agree(const wh_case *c, whorl_status status) {
 }
 
 static whorl_status read_text(wh_case *c, char *text, int *length) {
-  FILE *file = fopen(c->path, "rb");
-  if (!file) return WH_CASE_FAULT(c, "cannot open the case file: %s", strerror(errno));
+  const char *fault = wh_input_file_fault(c->path);
+  FILE *file = fault ? NULL : fopen(c->path, "rb");
+  if (!file) return WH_CASE_FAULT(c, "cannot open the case file: %s", fault ? fault : strerror(errno));
   *length = (int)fread(text, 1, MAX_CASE_BYTES + 1, file);
   const int error = ferror(file) ? errno : 0;
   fclose(file);
@@ -69,7 +73,7 @@ const char *wh_case_input_path(wh_case *c, const char *name) {
   const char *slash = strrchr(c->path, '/');
   const int folder = slash && name[0] != '/' ? (int)(slash + 1 - c->path) : 0;
   const char *beside = wh_case_text(c, "%.*s%s", folder, c->path, name);
-  return beside && access(beside, F_OK) == 0 ? beside : name;
+  return beside && *name && access(beside, F_OK) == 0 ? beside : name;
 }
 
 static whorl_status find_mesh_file(wh_case *c, const char *name) {
@@ -139,6 +143,8 @@ static whorl_status read_time(wh_case *c) {
   if (!variable && !has_step) return WH_CASE_FAULT(c, "case.time.timestep: a fixed step requires this key");
   if (c->clock.end < c->clock.start)
     return WH_CASE_FAULT(c, "case.time.end_time: %g lies before the start, %g", c->clock.end, c->clock.start);
+  if (!isfinite(c->clock.end - c->clock.start))
+    return WH_CASE_FAULT(c, "case.time.end_time: %g lies too far from the start", c->clock.end);
   if (c->clock.min_step > c->clock.max_step)
     return WH_CASE_FAULT(c, "case.time.min_timestep: exceeds max_timestep");
   return WHORL_OK;
@@ -195,6 +201,7 @@ done:
 
 void wh_case_destroy(wh_case *c) {
   if (!c) return;
+  json_object_put(c->point_zones);
   wh_checked_case_free(&c->checked);
   wh_pool_free(&c->pool);
 }

@@ -32,6 +32,7 @@ typedef struct {
   wh_pool pool;
   const char *path;
   wh_checked_case checked;
+  json_object *point_zones; /* by name */
   wh_mesh_source mesh;
   wh_flow_settings flow;
   wh_scalar_settings *scalar;          /* those of `flow` */
@@ -69,6 +70,8 @@ json_object *wh_case_scalar(const wh_case *c, int i);
 
 /* For the files that read a part of the case. */
 
+enum { WH_MAX_NAME = 100 }; /* bytes in that of a field or a file */
+
 #define WH_CASE_FAULT(c, ...) wh_fail((c)->ctx, WHORL_ERR_INPUT, __VA_ARGS__)
 
 /* These two give what lives as long as the case. On failure they return NULL, and leave c->pool.status. */
@@ -85,6 +88,10 @@ whorl_status wh_case_read_schedule(wh_case *c, const char *control, json_object 
 /* Sets for each zone of the mesh whether `id`, a label or a name, means it. A message begins with `key`. */
 whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id, const char *key,
                                 bool **zones);
+
+/* Refuses a name that leads out of the output folder, hides in it, or would act in a pattern or a terminal. A
+ * message begins with `key`. */
+whorl_status wh_case_check_file_name(wh_case *c, const char *key, const char *name);
 
 whorl_status wh_case_read_flow(wh_case *c);
 whorl_status wh_case_read_output(wh_case *c);

@@ -1,6 +1,7 @@
 /* Reads the fields beyond velocity and pressure: scalars and eddy viscosities. */
 #include "sim/case_physics.h"
 
+#include "base/plain_text.h"
 #include <string.h>
 
 json_object *wh_case_scalar(const wh_case *c, int i) {
@@ -9,7 +10,7 @@ json_object *wh_case_scalar(const wh_case *c, int i) {
   return i < wh_length(list) ? wh_item(list, i) : NULL;
 }
 
-static const char *scalar_key(wh_case *c, int i) {
+const char *wh_case_scalar_key(wh_case *c, int i) {
   const bool single = wh_case_scalar(c, i) == wh_member(c->checked.root, "scalar");
   return single ? "case.scalar" : wh_case_text(c, "case.scalars[%d]", i);
 }
@@ -25,6 +26,9 @@ static wh_flow_field find_field(const wh_flow_settings *flow, const char *name) 
 }
 
 static whorl_status check_name(wh_case *c, const char *key, const char *member, const char *name) {
+  if (strlen(name) > WH_MAX_NAME || !wh_is_plain_text(name))
+    return WH_CASE_FAULT(c, "%s.%s: a name may have %d bytes, and no control character", key, member,
+                         WH_MAX_NAME);
   if (*name && find_field(&c->flow, name) < 0) return WHORL_OK;
   return WH_CASE_FAULT(c, "%s.%s: a field needs a name of its own, not \"%.80s\"", key, member, name);
 }
@@ -43,7 +47,8 @@ static whorl_status read_properties(wh_case *c, const char *key, json_object *en
 
 static whorl_status read_scalar(wh_case *c, int i, bool several, wh_scalar_settings *s) {
   json_object *entry = wh_case_scalar(c, i), *start = wh_member(entry, "initial_condition");
-  const char *key = scalar_key(c, i), *member = wh_member(entry, "field_name") ? "field_name" : "name";
+  const char *key = wh_case_scalar_key(c, i),
+             *member = wh_member(entry, "field_name") ? "field_name" : "name";
   s->name = wh_text(entry, member);
   if (!s->name) s->name = several ? wh_case_text(c, "s_%d", i + 1) : "s";
   WH_CHECK(c->pool.status);
@@ -114,7 +119,7 @@ static whorl_status use_as_eddy(wh_case *c, const char *key, const char *member,
 
 static whorl_status read_eddy_diffusivity(wh_case *c, int i, wh_scalar_settings *s) {
   json_object *alphat = wh_member(wh_case_scalar(c, i), "alphat");
-  const char *key = scalar_key(c, i);
+  const char *key = wh_case_scalar_key(c, i);
   if (!alphat || !key) return c->pool.status;
   const bool from_nut = wh_flag(alphat, "nut_dependency");
   if (from_nut && !wh_member(alphat, "Pr_t"))
@@ -174,6 +179,7 @@ static whorl_status bind_condition(wh_case *c, const wh_mesh *mesh, const char *
                              of_zone[z].priority);
       of_zone[z] = condition;
     }
+    wh_pool_drop(&c->pool, meant);
   }
   return WHORL_OK;
 }
@@ -183,7 +189,7 @@ whorl_status wh_case_bind_scalars(wh_case *c, const wh_mesh *mesh) {
     json_object *list = wh_member(wh_case_scalar(c, i), "boundary_conditions");
     wh_scalar_boundary *of_zone =
         wh_pool_host(&c->pool, mesh->zone_count, sizeof *of_zone, "scalar boundaries");
-    const char *owner = scalar_key(c, i);
+    const char *owner = wh_case_scalar_key(c, i);
     c->scalar[i].boundary = of_zone;
     for (int j = 0; j < wh_length(list) && owner; j++) {
       const char *key = wh_case_text(c, "%s.boundary_conditions[%d]", owner, j);

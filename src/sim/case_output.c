@@ -1,6 +1,7 @@
 /* Reads what a case wants written, and when. */
 #include "sim/case.h"
 
+#include "base/plain_text.h"
 #include <math.h>
 #include <string.h>
 
@@ -29,6 +30,16 @@ static whorl_status read_field_schedule(wh_case *c, json_object *fluid) {
   return WHORL_OK;
 }
 
+whorl_status wh_case_check_file_name(wh_case *c, const char *key, const char *name) {
+  if (*name && *name != '.' && strlen(name) <= WH_MAX_NAME && !strpbrk(name, "/\\*?") &&
+      wh_is_plain_text(name))
+    return WHORL_OK;
+  return WH_CASE_FAULT(
+      c,
+      "%s: must be the plain name of a file, of %d bytes at most, with no leading dot and no /, \\, * or ?; not \"%.200s\"",
+      key, WH_MAX_NAME, name);
+}
+
 static void warn_of_lacking(wh_case *c, json_object *fluid) {
   if (wh_text_is(fluid, "output_format", "adios2"))
     wh_warn(c->ctx, "%s: case.fluid.output_format: Whorl does not support \"%s\", and writes fld", c->path,
@@ -46,9 +57,10 @@ whorl_status wh_case_read_output(wh_case *c) {
                                    .mesh_in_all_files = wh_flag(fluid, "output_mesh_in_all_files")};
   /* The name becomes part of a C format in the index file, which readers split at blanks. */
   const char *name = c->output.name;
-  if (!*name || strpbrk(name, "/% \t\r\n") || strcmp(name, "bdry") == 0)
+  WH_CHECK(wh_case_check_file_name(c, "case.fluid.output_filename", name));
+  if (strpbrk(name, "% ") || strcmp(name, "bdry") == 0)
     return WH_CASE_FAULT(
-        c, "case.fluid.output_filename: must be a name other than \"bdry\", with no /, %% or blank");
+        c, "case.fluid.output_filename: must be a name other than \"bdry\", with no %% or blank");
   warn_of_lacking(c, fluid);
   return read_field_schedule(c, fluid);
 }

@@ -33,7 +33,15 @@ whorl_status wh_case_read_terms(wh_case *c, const char *key, json_object *owner,
 whorl_status wh_case_read_fields(wh_case *c);
 whorl_status wh_case_bind_scalars(wh_case *c, const wh_mesh *mesh);
 
+/* The path of scalar i. It may be NULL, as for wh_case_text. */
+const char *wh_case_scalar_key(wh_case *c, int i);
+
+/* Local. Refuses a formula that is not finite at a node where it is first used. */
+whorl_status wh_case_try_formulas(wh_case *c, const wh_mesh *mesh);
+
 whorl_status wh_case_check_point_zones(wh_case *c);
+
+enum { WH_MAX_ZONE_TEXT = 60000 }; /* it leaves room for the rest of a formula */
 
 /* The text of a formula that is 1 in the zone of this name, and 0 elsewhere. */
 whorl_status wh_case_point_zone(wh_case *c, const char *key, const char *name, const char **text);

@@ -92,7 +92,11 @@ static whorl_status read_brinkman(const reader *r) {
     const char *key = wh_case_text(r->c, "%s.objects[%d].name", r->key, i), *inside;
     WH_CHECK(r->c->pool.status);
     WH_CHECK(wh_case_point_zone(r->c, key, wh_text(wh_item(objects, i), "name"), &inside));
-    sum = wh_case_text(r->c, "%s + %s", sum, inside);
+    const char *longer = wh_case_text(r->c, "%s + %s", sum, inside);
+    if (i > 0) wh_pool_drop(&r->c->pool, (char *)sum);
+    sum = longer;
+    if (sum && strlen(sum) > WH_MAX_ZONE_TEXT)
+      return WH_CASE_FAULT(r->c, "%s.objects: these are too many shapes for one term; use several", r->key);
   }
   WH_CHECK(r->c->pool.status);
   wh_source *s = r->source;
@@ -151,6 +155,8 @@ whorl_status wh_case_read_terms(wh_case *c, const char *key, json_object *owner,
     *r.source =
         (wh_source){.start_time = wh_number(entry, "start_time"),
                     .end_time = wh_member(entry, "end_time") ? wh_number(entry, "end_time") : INFINITY};
+    if (wh_member(entry, "end_time") && r.source->end_time < r.source->start_time)
+      wh_warn(c->ctx, "%s: %s.end_time: lies before start_time, so the term never acts", c->path, place);
     if (wh_text_is(entry, "type", "hpfrt")) WH_CHECK(read_filter(&r, filter));
     for (size_t t = 0; t < sizeof source_types / sizeof *source_types; t++)
       if (wh_text_is(entry, "type", source_types[t].type)) {

@@ -11,7 +11,11 @@ typedef struct {
   whorl_context *ctx;
   const char *file;
   wh_checked_case *checked;
+  int items;        /* that the names of array constants have stood for so far */
+  int unknown_keys; /* met so far */
 } checker;
+
+enum { NAMED_UNKNOWN_KEYS = 100 };
 
 /* A place in the file. */
 typedef struct {
@@ -50,8 +54,12 @@ static bool is_number(json_object *value) {
 static whorl_status try_formula(checker *c, const place *at, json_object *value, double *constant) {
   if (!is_number(value) && !json_object_is_type(value, json_type_string))
     return expected(c, at, constant ? "a number" : "a formula", value);
+  if (is_number(value) && !isfinite(json_object_get_double(value)))
+    return expected(c, at, "a finite value", value);
   wh_formula *formula;
   const char *text = json_object_get_string(value);
+  json_object *named = wh_member(c->checked->named, text); /* Neko allows any name, such as "U-in" */
+  if (constant && !is_number(value) && is_number(named)) text = show(named);
   const whorl_status st =
       wh_formula_compile(c->ctx, text, c->checked->constant, c->checked->constant_count, &formula);
   if (st != WHORL_OK)
@@ -75,10 +83,12 @@ static whorl_status check_number(checker *c, const wh_key *key, const place *at,
   if (whole && (number != floor(number) || fabs(number) > INT32_MAX))
     return FAULT(c, at, "expected a whole number below 2^31, not %.15g", number);
   if (key->type == WH_POSITIVE && number <= 0) return FAULT(c, at, "must be positive, not %g", number);
+  if (key->type == WH_POSITIVE && number < DBL_MIN)
+    return FAULT(c, at, "%g is too small to divide by", number);
   if (key->most == DBL_MAX && number < key->least)
     return FAULT(c, at, "must be at least %g, not %g", key->least, number);
   if (key->least < key->most && (number < key->least || number > key->most))
-    return FAULT(c, at, "must be from %g to %g, not %g", key->least, key->most, number);
+    return FAULT(c, at, "must be from %.15g to %.15g, not %.15g", key->least, key->most, number);
   *out = whole ? json_object_new_int((int32_t)number) : json_object_new_double(number);
   return WHORL_OK;
 }
@@ -91,13 +101,14 @@ static bool is_choice(const char *choices, const char *word) {
   return false;
 }
 
-/* Offers every name in the table, and returns the key that has exactly the word's, if any. */
-static const wh_key *look_up(const wh_key *table, wh_spelling *spelling) {
-  for (; table && table->name; table++) {
-    if (strcmp(table->name, spelling->word) == 0) return table;
-    wh_spelling_offer(spelling, table->name);
-  }
+static const wh_key *look_up(const wh_key *table, const char *name) {
+  for (; table && table->name; table++)
+    if (strcmp(table->name, name) == 0) return table;
   return NULL;
+}
+
+static void offer_names(const wh_key *table, wh_spelling *spelling) {
+  for (; table && table->name; table++) wh_spelling_offer(spelling, table->name);
 }
 
 static whorl_status refuse(checker *c, const place *at, wh_key_role role, json_object *value) {
@@ -123,9 +134,12 @@ static whorl_status check_members(checker *c, const wh_key *table, const place *
 static void warn_of_unknown(checker *c, const wh_key *key, const wh_key *kind, const place *at,
                             json_object *object) {
   json_object_object_foreach (object, name, value) {
+    if (!value || look_up(key->keys, name)) continue;
+    if (kind && (look_up(kind->keys, name) || strcmp(name, "type") == 0)) continue;
+    if (++c->unknown_keys > NAMED_UNKNOWN_KEYS) continue;
     wh_spelling spelling = {.word = name};
-    if (!value || look_up(key->keys, &spelling)) continue;
-    if (kind && (look_up(kind->keys, &spelling) || strcmp(name, "type") == 0)) continue;
+    offer_names(key->keys, &spelling);
+    if (kind) offer_names(kind->keys, &spelling);
     if (kind) wh_spelling_offer(&spelling, "type");
     wh_warn(c->ctx, "%s: %s: unknown key, ignored; the nearest known one is \"%s\"", c->file,
             member_place(at, name, WH_IGNORED).path, spelling.nearest);
@@ -137,10 +151,10 @@ static whorl_status find_kind(checker *c, const wh_key *key, const place *at, js
   if (!type) return FAULT(c, at, "%s", "this key is required");
   if (!json_object_is_type(type, json_type_string)) return expected(c, at, "a string", type);
   wh_spelling spelling = {.word = json_object_get_string(type)};
-  *kind = look_up(key->kinds, &spelling);
-  if (!*kind)
-    return FAULT(c, at, "unknown type %.80s; the nearest known one is \"%s\"", show(type), spelling.nearest);
-  return WHORL_OK;
+  *kind = look_up(key->kinds, spelling.word);
+  if (*kind) return WHORL_OK;
+  offer_names(key->kinds, &spelling);
+  return FAULT(c, at, "unknown type %.80s; the nearest known one is \"%s\"", show(type), spelling.nearest);
 }
 
 static whorl_status check_object(checker *c, const wh_key *key, const place *at, json_object *object,
@@ -201,6 +215,11 @@ static whorl_status check_value(checker *c, const wh_key *key, const place *at, 
   if (!json_object_is_type(array, json_type_array)) return expected(c, at, "an array", value);
   if (key->length != WH_LIST && wh_length(array) != key->length)
     return FAULT(c, at, "expected %d values, not %d", key->length, wh_length(array));
+  if (wh_length(array) > wh_longest_list(key))
+    return FAULT(c, at, "there may be %d at most, not %d", wh_longest_list(key), wh_length(array));
+  c->items += array != value ? wh_length(array) : 0;
+  if (c->items > WH_MAX_CASE_VALUES)
+    return FAULT(c, at, "the constants of a case may stand for %d values at most", WH_MAX_CASE_VALUES);
   *out = json_object_new_array();
   for (int i = 0; i < wh_length(array); i++) {
     const place item = item_place(at, i);
@@ -232,7 +251,6 @@ static bool is_preset(json_object *value, json_object *preset) {
 /* A constant is a number or an array of them, and may use those before it. */
 static whorl_status define_constants(checker *c, const place *at, json_object *list) {
   wh_checked_case *checked = c->checked;
-  if (wh_length(list) > WH_MAX_CONSTANTS) return FAULT(c, at, "there may be %d at most", WH_MAX_CONSTANTS);
   for (int i = 0; i < wh_length(list); i++) {
     const place item = item_place(at, i), value_place = member_place(&item, "value", WH_DEFINES);
     const char *name = wh_text(wh_item(list, i), "name");
@@ -240,7 +258,8 @@ static whorl_status define_constants(checker *c, const place *at, json_object *l
       return FAULT(c, &item, "the name \"%.80s\" is taken", name);
     json_object *given = wh_member(wh_item(list, i), "value"), *value = NULL;
     const wh_key key = {.type = WH_NUMBER,
-                        .length = json_object_is_type(given, json_type_array) ? WH_LIST : 0};
+                        .length = json_object_is_type(given, json_type_array) ? WH_LIST : 0,
+                        .longest = WH_MAX_CASE_VALUES};
     const whorl_status st = check_value(c, &key, &value_place, given, &value);
     json_object_object_add(checked->named, name, value);
     WH_CHECK(st);
@@ -275,12 +294,14 @@ done:
 
 whorl_status wh_check_keys(whorl_context *ctx, const char *path, json_object *file,
                            wh_checked_case *checked) {
-  checker c = {ctx, path, checked};
+  checker c = {ctx, path, .checked = checked};
   checked->identity = json_object_new_object();
   checked->named = json_object_new_object();
   json_object *copy = NULL;
   const whorl_status st =
       check_object(&c, &(wh_key){.keys = wh_case_file_keys}, &(place){.defines = true}, file, &copy);
+  if (c.unknown_keys > NAMED_UNKNOWN_KEYS)
+    wh_warn(ctx, "%s: %d more unknown keys are ignored", path, c.unknown_keys - NAMED_UNKNOWN_KEYS);
   checked->root = json_object_get(wh_member(copy, "case"));
   json_object_put(copy);
   return st;

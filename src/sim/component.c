@@ -1,10 +1,5 @@
 #include "sim/component.h"
 
-#include "io/fld.h"
-#include "io/vtkhdf.h"
-#include <fnmatch.h>
-#include <limits.h>
-#include <stdarg.h>
 #include <string.h>
 
 /* X(name) stands for wh_name_component. */
@@ -19,8 +14,6 @@
 
 #define DECLARE(name) extern const wh_component_type wh_##name##_component;
 TYPES(DECLARE)
-
-enum { MAX_COMPONENTS = 1024, MAX_NAME = 100 };
 
 static const wh_component_type *find_type(json_object *entry) {
 #define ADDRESS(name) &wh_##name##_component,
@@ -62,8 +55,6 @@ static whorl_status read_component(wh_component *self) {
 
 whorl_status wh_components_read(wh_case *c, const wh_mesh *mesh) {
   json_object *list = wh_member(c->checked.root, "simulation_components");
-  if (wh_length(list) > MAX_COMPONENTS)
-    return WH_CASE_FAULT(c, "case.simulation_components: there may be %d at most", MAX_COMPONENTS);
   c->component = wh_pool_host(&c->pool, wh_length(list), sizeof *c->component, "components");
   c->component_count = 0;
   c->claims = NULL;
@@ -137,74 +128,4 @@ void wh_components_destroy(wh_case *c) {
     wh_pool_free(&self->pool);
   }
   c->component_count = 0;
-}
-
-typedef struct wh_claim {
-  const char *pattern;
-  bool is_series; /* of fields, in either format */
-  struct wh_claim *next;
-} wh_claim;
-
-bool wh_components_write(const wh_case *c, const char *file) {
-  for (const wh_claim *claim = c->claims; claim; claim = claim->next)
-    if (claim->is_series
-            ? wh_fld_is_of_series(file, claim->pattern) || wh_vtkhdf_is_of_series(file, claim->pattern)
-            : fnmatch(claim->pattern, file, 0) == 0)
-      return true;
-  return false;
-}
-
-whorl_status wh_component_claim(wh_component *self, const char *key, const char *format, ...) {
-  wh_case *c = self->c;
-  char name[PATH_MAX];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(name, sizeof name, format, arguments);
-  va_end(arguments);
-  if (!*name || *name == '.' || strlen(name) > MAX_NAME || strpbrk(name, "/\\?[\t\r\n") ||
-      (strchr(name, '*') && !strchr(format, '*')))
-    return WH_CASE_FAULT(c, "%s: \"%.200s\" must be the plain name of a file, of %d bytes at most", key, name,
-                         MAX_NAME);
-  if (wh_components_write(c, name) || strcmp(name, WH_HISTORY_FILE) == 0 || strcmp(name, WH_REPORT_FILE) == 0)
-    return WH_CASE_FAULT(c, "%s: another output is also named \"%s\"", key, name);
-  wh_claim *claim = wh_pool_host(&c->pool, 1, sizeof *claim, "name of a result");
-  const char *kept = wh_case_text(c, "%s", name);
-  WH_CHECK(c->pool.status);
-  *claim = (wh_claim){kept, false, c->claims};
-  c->claims = claim;
-  if (!self->file) self->file = kept;
-  return WHORL_OK;
-}
-
-whorl_status wh_component_claim_series(wh_component *self, const char *key, const char *name) {
-  if (!*name || strpbrk(name, "% ") || !strcmp(name, WH_BOUNDARY_SERIES) ||
-      !strcmp(name, self->c->output.name))
-    return WH_CASE_FAULT(self->c, "%s: must be a name that no other output has, with no %% or blank", key);
-  for (const wh_claim *claim = self->c->claims; claim; claim = claim->next)
-    if (strcmp(claim->pattern, name) == 0)
-      return WH_CASE_FAULT(self->c, "%s: another output is also named \"%s\"", key, name);
-  WH_CHECK(wh_component_claim(self, key, "%s", name));
-  self->c->claims->is_series = true;
-  return WHORL_OK;
-}
-
-whorl_status wh_component_claim_zone(wh_component *self, const char *prefix, bool **zones) {
-  static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-  const char *id = wh_text(self->entry, "zone_id");
-  WH_CHECK(wh_case_find_zones(self->c, self->mesh, id, "zone_id", zones));
-  char zone[64], name[NAME_MAX];
-  snprintf(zone, sizeof zone, "%s", id);
-  for (char *odd = zone; *(odd += strspn(odd, plain));) *odd = '_';
-  snprintf(name, sizeof name, "%s%s.csv", prefix, zone);
-  for (int number = 2; wh_components_write(self->c, name); number++)
-    snprintf(name, sizeof name, "%s%s.%d.csv", prefix, zone, number);
-  return wh_component_claim(self, "zone_id", "%s", name);
-}
-
-const char *wh_component_add_column(wh_component *self, const char *columns, const char *name) {
-  char *line = (char *)wh_case_text(self->c, "%s%s%.200s", columns ? columns : "", columns ? "," : "", name);
-  for (char *odd = line ? line + (columns ? strlen(columns) + 1 : 0) : NULL;
-       odd && (odd = strpbrk(odd, ",\"\r\n"));)
-    *odd = *odd == ',' ? ';' : ' ';
-  return line;
 }

@@ -21,7 +21,7 @@ typedef struct wh_component {
   const wh_mesh *mesh;
   json_object *entry; /* as checked, with its defaults */
   int index;          /* in the case's list */
-  const char *file;   /* the first name that it claimed */
+  const char *file;   /* the name that it claimed */
   wh_trigger compute, output;
   double seconds; /* that its steps have taken in this job */
   void *state;    /* type->size bytes, zeroed at first */
@@ -70,19 +70,18 @@ bool wh_components_write(const wh_case *c, const char *file);
 
 /* For `read`. */
 
-/* Claims a name in the output folder; a * in it stands for a counter. Refuses one that is taken or that leads
- * out of the folder. `key` is where the name came from. Sets self->file, if that is the first. */
-WH_PRINTF(3) whorl_status wh_component_claim(wh_component *self, const char *key, const char *format, ...);
+typedef enum { WH_TABLE_FILE, WH_FIELD_FILES, WH_PICTURE_FILES } wh_result_kind;
 
-/* The same for the files of a series of fields. */
-whorl_status wh_component_claim_series(wh_component *self, const char *key, const char *name);
+/* Claims the name of a table, or the stem of numbered files, and sets self->file. Refuses one that is taken
+ * or that leads out of the folder. `key` is where it came from. `name` may be a failed wh_case_text. */
+whorl_status wh_component_claim(wh_component *self, const char *key, wh_result_kind kind, const char *name);
 
 /* Claims PREFIX + ZONE + ".csv", or ".2.csv" and so on if that is taken, for the entry's zone_id. Sets for
  * each zone of the mesh whether it is meant. */
 whorl_status wh_component_claim_zone(wh_component *self, const char *prefix, bool **zones);
 
-/* The head of a table, which may be NULL, with one more name, made harmless. It belongs to the case's pool.
- */
+/* The head of a table with one more name, made harmless. It replaces `columns`, which is NULL or from the
+ * case's pool. */
 const char *wh_component_add_column(wh_component *self, const char *columns, const char *name);
 
 #endif

@@ -8,7 +8,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -73,6 +72,7 @@ static whorl_status create_and_lock(wh_folder *folder) {
     if (mkdir(path, 0777) != 0 && errno != EEXIST) return wh_folder_fault(folder, "create");
     *slash = '/';
   }
+  WH_CHECK(wh_folder_refuse_links(folder));
   folder->owner = fopen(path, "a+");
   if (!folder->owner) return wh_folder_fault(folder, "write in");
   /* Any other error means a file system without locks, which clusters have. */
@@ -91,9 +91,16 @@ bool wh_folder_is_result(const wh_folder *folder, const char *name) {
   const char *suffix;
   return wh_checkpoint_step(name, &suffix) >= 0 || strcmp(name, WH_END_NOTE) == 0 ||
          wh_components_write(folder->c, name) || strcmp(name, WH_HISTORY_FILE) == 0 ||
-         wh_is_file_ending(name, WH_REPORT_FILE) || fnmatch(WH_FORCE_FILE_PREFIX "*.csv", name, 0) == 0 ||
-         wh_vtkhdf_is_of_series(name, folder->c->output.name) ||
+         wh_is_file_ending(name, WH_REPORT_FILE) || wh_vtkhdf_is_of_series(name, folder->c->output.name) ||
          wh_fld_is_of_series(name, folder->c->output.name) || wh_fld_is_of_series(name, WH_BOUNDARY_SERIES);
+}
+
+bool wh_folder_would_replace(const wh_folder *folder, const char *path) {
+  char file[PATH_MAX], output[PATH_MAX];
+  if (!realpath(path, file) || !realpath(folder->path, output)) return false;
+  char *slash = strrchr(file, '/');
+  *slash = '\0';
+  return strcmp(file, output) == 0 && wh_folder_is_result(folder, slash + 1);
 }
 
 /* Leaves in `found` the name of a chosen file in the folder, or "". With `remove`, it removes them all

@@ -8,7 +8,6 @@
 
 #define WH_HISTORY_FILE "history.csv"
 #define WH_REPORT_FILE "report.html"
-#define WH_FORCE_FILE_PREFIX "force_torque_"
 #define WH_BOUNDARY_SERIES "bdry"
 #define WH_CHECKPOINT_PREFIX "checkpoint"
 #define WH_DAMAGED_SUFFIX ".damaged"
@@ -48,6 +47,12 @@ WH_PRINTF(2) wh_path wh_folder_path(const wh_folder *folder, const char *format,
 
 /* Whether the case would write a file of this name. */
 bool wh_folder_is_result(const wh_folder *folder, const char *name);
+
+/* Whether the file at `path`, links followed, is one of those. */
+bool wh_folder_would_replace(const wh_folder *folder, const char *path);
+
+/* Refuses a folder in which a file that the run would write in place leads elsewhere. */
+whorl_status wh_folder_refuse_links(const wh_folder *folder);
 
 /* The step of a checkpoint of this name, or -1. The suffix is empty unless it is unfinished or damaged. */
 int64_t wh_checkpoint_step(const char *name, const char **suffix);

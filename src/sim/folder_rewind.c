@@ -61,7 +61,9 @@ static whorl_status cut_table(const wh_folder *folder, const char *name, int64_t
 
 static whorl_status rewind_file(const wh_folder *folder, const char *name) {
   json_object *length = wh_member(folder->tables, name);
-  if (length) return cut_table(folder, name, json_object_get_int64(length));
+  /* The checkpoint's word alone cuts no file. */
+  if (length && fnmatch("*.csv", name, 0) == 0 && wh_folder_is_result(folder, name))
+    return cut_table(folder, name, json_object_get_int64(length));
   const char *suffix;
   const bool goes =
       wh_checkpoint_step(name, &suffix) >= 0

@@ -133,6 +133,8 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   WH_TRY(elements ? make_model(o, ctx, elements, &mesh) : wh_mesh_load(ctx, &c->mesh, &mesh));
   if (elements && !o->is_grid) forbid_direct_solves(c);
   c->on_model = elements != NULL;
+  for (int32_t n = 0; elements && n < c->flow.scalar_count; n++)
+    c->scalar[n].initial = NULL; /* it need not be finite outside the real mesh */
   WH_TRY(wh_case_bind_zones(c, mesh));
   folder.c = c;
   WH_TRY(elements ? wh_case_agree(c, wh_flow_create(mesh, &c->flow, &flow))

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 32, MAX_TOKEN = 400 };
+enum { MAX_DEPTH = 32, MAX_TOKEN = 400, MAX_CONTAINERS = 1 << 16 };
+
+#define SEPARATORS ",]} \t\r\n"
 
 typedef struct {
   whorl_context *ctx;
@@ -14,13 +16,13 @@ typedef struct {
   bool comments; /* are allowed */
   FILE *out;
   const char *string; /* the last one passed */
-  int string_length, depth;
-  json_object *keys[MAX_DEPTH + 1]; /* those met so far in each open object */
+  int string_length, depth, containers, values;
+  json_object *keys[MAX_DEPTH + 1]; /* those met so far in each open object; NULL for an array */
 } rewriter;
 
 static int line_of(const char *text, const char *at) {
   int line = 1;
-  for (; text < at; text++) line += *text == '\n';
+  for (; text < at; text++) line += *text == '\n' || (*text == '\r' && text[1] != '\n');
   return line;
 }
 
@@ -30,6 +32,7 @@ static int line_of(const char *text, const char *at) {
 static whorl_status copy_string(rewriter *r) {
   const char *end = r->next + 1;
   for (; *end != '"'; end++) {
+    if (strncmp(end, "\\u0000", 6) == 0) return FAULT(r, "a string may not hold %.6s", end);
     end += *end == '\\';
     if (!*end || *end == '\n') return FAULT(r, "a string lacks its closing %c", '"');
   }
@@ -48,7 +51,7 @@ static whorl_status copy_number(rewriter *r) {
   if (fortran_exponent) *fortran_exponent = 'e';
   const double value = strtod(token, &end);
   if (end != token + length || !isfinite(value))
-    return FAULT(r, "%.*s is not a finite number", length, r->next);
+    return FAULT(r, "%.*s is not a finite number", (int)fmin(80, strcspn(r->next, SEPARATORS)), r->next);
   fprintf(r->out, "%.17g", value);
   r->next += length;
   return WHORL_OK;
@@ -57,20 +60,34 @@ static whorl_status copy_number(rewriter *r) {
 static whorl_status skip_comment(rewriter *r) {
   if (!r->comments) return FAULT(r, "unexpected %c", *r->next);
   const bool block = strncmp(r->next, "/*", 2) == 0;
-  const char *end = block ? strstr(r->next + 2, "*/") : r->next + strcspn(r->next, "\n");
+  const char *end = block ? strstr(r->next + 2, "*/") : r->next + strcspn(r->next, "\r\n");
   if (!end) return FAULT(r, "a comment lacks its closing %s", "*/");
   for (end += block ? 2 : 0; r->next < end; r->next++) fputc(*r->next == '\n' ? '\n' : ' ', r->out);
   return WHORL_OK;
 }
 
-/* Parsers differ on which of two equal keys holds, so neither may. */
+/* Parsers differ on which of two equal keys holds, so neither may. They are compared without their escapes.
+ */
 static whorl_status note_key(rewriter *r) {
-  if (!r->string) return WHORL_OK;
-  char key[MAX_TOKEN];
-  snprintf(key, sizeof key, "%.*s", r->string_length, r->string);
+  json_object *keys = r->keys[r->depth];
+  if (!r->string || !keys) return WHORL_OK;
+  char written[MAX_TOKEN];
+  snprintf(written, sizeof written, "%.*s", r->string_length, r->string);
   r->string = NULL;
-  if (json_object_object_get_ex(r->keys[r->depth], key, NULL)) return FAULT(r, "%s is given twice", key);
-  if (r->depth > 0) json_object_object_add(r->keys[r->depth], key, NULL);
+  json_object *string = json_tokener_parse(written);
+  const char *key = json_object_get_string(string);
+  const bool twice = key && json_object_object_get_ex(keys, key, NULL);
+  if (key && !twice) json_object_object_add(keys, key, NULL);
+  json_object_put(string);
+  return twice ? FAULT(r, "%s is given twice", written) : WHORL_OK;
+}
+
+/* What json-c builds takes a hundred times the room of its text, so the limits come first. */
+static whorl_status open_container(rewriter *r) {
+  if (r->depth == MAX_DEPTH) return FAULT(r, "nested more than %d deep", MAX_DEPTH);
+  if (++r->containers > MAX_CONTAINERS)
+    return FAULT(r, "a case may have %d objects and arrays at most", MAX_CONTAINERS);
+  r->keys[++r->depth] = *r->next == '{' ? json_object_new_object() : NULL;
   return WHORL_OK;
 }
 
@@ -80,17 +97,22 @@ static whorl_status copy_token(rewriter *r) {
   if (strchr("0123456789.+-", symbol)) return copy_number(r);
   if (strchr("/#!", symbol)) return skip_comment(r);
   if (symbol == '\'') return FAULT(r, "a string takes double quotes, not %c", symbol);
+  if (symbol & 0x80)
+    return FAULT(r, "quotes, signs and blanks must be ASCII, unlike the first in: %.*s",
+                 (int)fmin(40, strcspn(r->next, SEPARATORS)), r->next);
+  if (symbol == ',' && ++r->values > WH_MAX_CASE_VALUES)
+    return FAULT(r, "a case may have %d values at most", WH_MAX_CASE_VALUES);
   if (symbol == ':') WH_CHECK(note_key(r));
-  if (symbol == '{' && r->depth == MAX_DEPTH) return FAULT(r, "nested more than %d deep", MAX_DEPTH);
-  if (symbol == '{') r->keys[++r->depth] = json_object_new_object();
-  if (symbol == '}' && r->depth > 0) json_object_put(r->keys[r->depth--]);
+  if (strchr("{[", symbol)) WH_CHECK(open_container(r));
+  if (strchr("}]", symbol) && r->depth > 0) json_object_put(r->keys[r->depth--]);
   fputc(*r->next++, r->out);
   return WHORL_OK;
 }
 
 static whorl_status parse_plain(whorl_context *ctx, const char *text, size_t length, json_object **out) {
-  json_tokener *tokener = json_tokener_new_ex(MAX_DEPTH);
+  json_tokener *tokener = json_tokener_new_ex(MAX_DEPTH + 1);
   if (!tokener) return wh_fail(ctx, WHORL_ERR_MEMORY, "out of memory for JSON");
+  json_tokener_set_flags(tokener, JSON_TOKENER_VALIDATE_UTF8);
   *out = json_tokener_parse_ex(tokener, text, (int)length + 1);
   const enum json_tokener_error error = json_tokener_get_error(tokener);
   const size_t parsed = json_tokener_get_parse_end(tokener);
@@ -151,15 +173,17 @@ whorl_status wh_json_set(whorl_context *ctx, json_object *root, const char *sett
   if (!equals || !name)
     return wh_fail(ctx, WHORL_ERR_INPUT, "setting \"%s\": the form is key=value", setting);
   json_object *value, *parent = root;
-  if (parse(ctx, equals + 1, strlen(equals + 1), false, &value) != WHORL_OK)
-    value = json_object_new_string(equals + 1);
+  const whorl_status st = parse(ctx, equals + 1, strlen(equals + 1), false, &value);
+  if (st != WHORL_OK && strspn(equals + 1, "[{"))
+    return wh_fail(ctx, st, "setting \"%.200s\": %s", setting, whorl_last_error(ctx));
+  if (st != WHORL_OK) value = json_object_new_string(equals + 1);
   while (name) {
     const char *next = strtok_r(NULL, ".[]", &rest);
     json_object *child = value;
     const char *fault = enter(parent, name, !next, &child);
     if (fault) {
       json_object_put(value);
-      return wh_fail(ctx, WHORL_ERR_INPUT, "setting \"%s\": \"%s\" %s", setting, name, fault);
+      return wh_fail(ctx, WHORL_ERR_INPUT, "setting \"%.200s\": \"%s\" %s", setting, name, fault);
     }
     parent = child;
     name = next;

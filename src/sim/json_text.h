@@ -5,6 +5,8 @@
 #include "base/context.h"
 #include <json.h>
 
+enum { WH_MAX_CASE_VALUES = 1 << 20 };
+
 /* Parses `length` bytes, which a zero byte must follow. Beyond JSON, it takes comments, trailing commas, a
  * byte-order mark and Fortran's ways to write numbers. A message begins with the line. Needs the C locale. */
 whorl_status wh_json_parse(whorl_context *ctx, const char *text, size_t length, json_object **out);

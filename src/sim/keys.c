@@ -166,7 +166,7 @@ static const wh_key brinkman[] = {
     {0}};
 
 static const wh_key sponge[] = {
-    {"amplitudes", WH_NUMBER, 3, .required = true},
+    {"amplitudes", WH_NUMBER, 3, .required = true, FROM(0)},
     {"fringe", WH_FORMULA},
     {"baseflow", WH_OBJECT, .required = true,
      .keys =
@@ -336,7 +336,8 @@ static const wh_key heat_flux[] = {{"zone_id", WH_ZONE, .required = true},
                                    {0}};
 
 static const wh_key probe_points[] = {
-    {"points", .keys = KEYS({"coordinates", WH_NUMBER, WH_LIST, .required = true})},
+    {"points",
+     .keys = KEYS({"coordinates", WH_NUMBER, WH_LIST, .required = true, .longest = WH_MAX_CASE_VALUES})},
     {"line", .keys = KEYS({"start", WH_NUMBER, 3, .required = true}, {"end", WH_NUMBER, 3, .required = true},
                           {"amount", WH_INTEGER, .required = true, RANGE(1, 1 << 24)})},
     {"circle",
@@ -462,7 +463,7 @@ static const wh_key case_keys[] = {
     {"job_timelimit", WH_TEXT, .role = WH_STEERS, .preset = "\"00:00:00\""},
     {"restart_file", WH_TEXT, .preset = "\"\""},
     {"scalar", WH_OBJECT, .keys = scalar},
-    {"scalars", WH_OBJECT, WH_LIST, .keys = scalar},
+    {"scalars", WH_OBJECT, WH_LIST, .longest = 100, .keys = scalar},
     {0}};
 
 const wh_key wh_case_file_keys[] = {{"case", WH_OBJECT, .required = true, .keys = case_keys},

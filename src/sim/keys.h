@@ -26,7 +26,7 @@ typedef enum {
   WH_LACKED_OUTPUT /* the same, but a warning */
 } wh_key_role;
 
-enum { WH_LIST = -1 };
+enum { WH_LIST = -1, WH_LONGEST_LIST = 1024 };
 
 /* A table of keys ends with one that has no name. */
 typedef struct wh_key {
@@ -37,6 +37,7 @@ typedef struct wh_key {
   bool required;
   const char *preset;         /* the default, as JSON */
   double least, most;         /* of a number, if they differ */
+  int longest;                /* of a list; 0 stands for WH_LONGEST_LIST */
   const char *choices;        /* of a text, with ", " between them */
   const struct wh_key *keys;  /* of an object */
   const struct wh_key *kinds; /* of an object: what its "type" can be, each with a role and further keys */
@@ -44,7 +45,7 @@ typedef struct wh_key {
 
 extern const wh_key wh_case_file_keys[];
 
-enum { WH_MAX_CONSTANTS = 1024 };
+static inline int wh_longest_list(const wh_key *key) { return key->longest ? key->longest : WH_LONGEST_LIST; }
 
 /* A case that fits the tables. */
 typedef struct {
@@ -53,7 +54,7 @@ typedef struct {
   json_object *root;
   json_object *identity; /* path and value of each defining key that differs from its default */
   json_object *named;    /* the constants, numbers and arrays alike */
-  wh_constant constant[WH_MAX_CONSTANTS];
+  wh_constant constant[WH_LONGEST_LIST];
   int constant_count;
 } wh_checked_case;
 

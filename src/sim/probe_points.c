@@ -5,7 +5,6 @@
 #include "sim/case_physics.h"
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 static whorl_status add_listed(wh_point_list *list, json_object *coordinates) {
   if (wh_length(coordinates) % 3 != 0)
@@ -60,13 +59,10 @@ static whorl_status add_circle(wh_point_list *list, json_object *circle) {
 }
 
 static whorl_status add_file(wh_component *self, wh_point_list *list, const char *name) {
-  wh_case *c = self->c;
-  const char *path = wh_case_input_path(c, name);
-  const char *output = wh_case_text(c, "%s/%s", *c->output.folder ? c->output.folder : ".", self->file);
-  WH_CHECK(c->pool.status);
-  struct stat in, out;
-  if (stat(path, &in) == 0 && stat(output, &out) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
-    return WH_CASE_FAULT(c, "the results would replace %s; choose another output_file", path);
+  const char *path = wh_case_input_path(self->c, name);
+  WH_CHECK(self->c->pool.status);
+  if (wh_folder_would_replace(self->folder, path))
+    return WH_CASE_FAULT(self->c, "the results would replace %s; choose another output_file", path);
   return wh_point_list_read(list, path);
 }
 
@@ -125,6 +121,14 @@ static whorl_status add_entry(wh_component *self, wh_point_list *list, json_obje
   if (wh_text_is(entry, "type", "line")) return add_line(list, entry);
   if (wh_text_is(entry, "type", "circle")) return add_circle(list, entry);
   return add_file(self, list, wh_text(entry, "file_name"));
+}
+
+whorl_status wh_check_probe_amounts(wh_component *self) {
+  json_object *entries = wh_member(self->entry, "points");
+  double total = 0;
+  for (int n = 0; n < wh_length(entries); n++) total += wh_number(wh_item(entries, n), "amount");
+  if (total <= WH_MAX_LISTED_POINTS) return WHORL_OK;
+  return WH_CASE_FAULT(self->c, "points: there may be %d at most, not %.0f", WH_MAX_LISTED_POINTS, total);
 }
 
 whorl_status wh_read_probe_points(wh_component *self, wh_point_list *list) {

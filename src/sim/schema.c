@@ -113,8 +113,8 @@ static void describe_value(const wh_key *key, json_object *schema) {
   if (key->length != 0) {
     const bool of_numbers = key->type != WH_OBJECT && key->type != WH_TEXT && key->type != WH_FLAG;
     put_json(schema, "type", of_numbers ? "[\"array\", \"string\"]" : "\"array\"");
-    for (int end = 0; end < 2 && key->length != WH_LIST; end++)
-      put(schema, end ? "maxItems" : "minItems", json_object_new_int(key->length));
+    if (key->length != WH_LIST) put(schema, "minItems", json_object_new_int(key->length));
+    put(schema, "maxItems", json_object_new_int(key->length == WH_LIST ? wh_longest_list(key) : key->length));
     schema = put_object(schema, "items");
   }
   describe_single(key, schema);

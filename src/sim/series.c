@@ -8,7 +8,7 @@ whorl_status wh_series_read(wh_component *self, const char *key, const char *nam
   series->is_double = wh_member(self->entry, "output_precision")
                           ? wh_text_is(self->entry, "output_precision", "double")
                           : self->c->output.is_double;
-  return wh_component_claim_series(self, key, name);
+  return wh_component_claim(self, key, WH_FIELD_FILES, name);
 }
 
 static wh_fld describe_file(const wh_component *self, const wh_series *series, const whorl_progress *now) {

@@ -16,19 +16,10 @@ typedef struct {
   const char *scalars[MAX_SCALARS + 1]; /* their names, up to a NULL */
 } starter;
 
-/* Local. A run that starts over removes its results. */
-static bool would_remove(const wh_folder *folder, const char *path) {
-  char file[PATH_MAX], output[PATH_MAX];
-  if (!realpath(path, file) || !realpath(folder->path, output)) return false;
-  char *slash = strrchr(file, '/');
-  *slash = '\0';
-  return strcmp(file, output) == 0 && wh_folder_is_result(folder, slash + 1);
-}
-
 static whorl_status find_file(const starter *s, json_object *entry, const char *key, const char **path) {
   *path = wh_case_input_path(s->c, wh_text(entry, key));
   whorl_status st = s->c->pool.status;
-  if (st == WHORL_OK && s->folder && would_remove(s->folder, *path))
+  if (st == WHORL_OK && s->folder && wh_folder_would_replace(s->folder, *path))
     st = WH_CASE_FAULT(s->c,
                        "%s: this run would replace %s. Move the file, or choose another folder with --output",
                        key, *path);

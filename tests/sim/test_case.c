@@ -186,7 +186,8 @@ static void require_fault(whorl_context *ctx, const char *text, const char *sett
 }
 
 static void names_the_line_of_bad_json(void **state) {
-  static const char *const rows[][2] = {{"", "line 1: bad JSON"},
+  static const char *const rows[][2] = {{"", "it is empty"},
+                                        {" ", "line 1: bad JSON"},
                                         {"// a\n{`case`: {\n`a`: 1\n`b`: 2}}", "line 4: bad JSON"},
                                         {"{`case`: {}\n", "line 2: bad JSON"},
                                         {"{`case`: {}}\n}", "line 2: bad JSON: more follows"},
@@ -204,7 +205,7 @@ static void names_the_line_of_bad_json(void **state) {
   wh_case *c;
   REQUIRE_ERROR(*state, wh_case_read(*state, "none.json", NULL, 0, &c), WHORL_ERR_INPUT,
                 "none.json: cannot open");
-  REQUIRE_ERROR(*state, wh_case_read(*state, ".", NULL, 0, &c), WHORL_ERR_INPUT, "Is a directory");
+  REQUIRE_ERROR(*state, wh_case_read(*state, ".", NULL, 0, &c), WHORL_ERR_INPUT, "it is a folder");
 }
 
 static void names_the_key_of_a_bad_value(void **state) {
@@ -213,7 +214,7 @@ static void names_the_key_of_a_bad_value(void **state) {
       {"time.end_time=-1", "end_time: -1 lies before the start"},
       {"time.timestep=0", "time.timestep: must be positive"},
       {"time.variable_timestep=false", "time.timestep: a fixed step requires"},
-      {"time.end_time=NaN", "time.end_time: bad number"},
+      {"time.end_time=NaN", "time.end_time: expected a finite value"},
       {"time.end_time=1/0", "expected a finite value"},
       {"fluid.Re=x", "fluid.Re: expected a number that is the same everywhere"},
       {"fluid.Re=[1]", "fluid.Re: expected a number, not [1]"},

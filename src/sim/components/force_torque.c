@@ -17,7 +17,7 @@ static whorl_status read_force(wh_component *self) {
   f->title = wh_text(self->entry, "zone_name");
   if (!f->title) f->title = wh_case_text(self->c, "Zone %s", wh_text(self->entry, "zone_id"));
   wh_triple(self->entry, "center", f->centre);
-  return wh_component_claim_zone(self, WH_FORCE_FILE_PREFIX, &f->zones);
+  return wh_component_claim_zone(self, "force_torque_", &f->zones);
 }
 
 static whorl_status open_table(wh_component *self) {

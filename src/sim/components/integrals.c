@@ -12,7 +12,7 @@ typedef struct {
 } integrals;
 
 static whorl_status read_integrals(wh_component *self) {
-  return wh_component_claim(self, "output_file", "%s", wh_text(self->entry, "output_file"));
+  return wh_component_claim(self, "output_file", WH_TABLE_FILE, wh_text(self->entry, "output_file"));
 }
 
 static whorl_status add_column(wh_component *self, const char *key, const char *name, const char *value) {
@@ -28,7 +28,7 @@ static whorl_status create(wh_component *self) {
   const int most = 3 + wh_length(names) + wh_length(formulas);
   all->field = wh_pool_host(&self->pool, most, sizeof(wh_field *), "integrands");
   all->row = wh_pool_host(&self->pool, 2 + most, sizeof *all->row, "integrals");
-  all->columns = "step,time";
+  all->columns = wh_case_text(self->c, "step,time");
   WH_CHECK(wh_agree(self->ctx, self->pool.status));
   for (int n = 0; n < 3 && !names && !formulas; n++) WH_CHECK(add_column(self, "fields", usual[n], usual[n]));
   for (int n = 0; n < wh_length(names); n++) {

@@ -32,7 +32,8 @@ static whorl_status read_probes(wh_component *self) {
   p->count = wh_length(wh_member(self->entry, "fields"));
   if (p->count < 1 || p->count > MAX_FIELDS)
     return WH_CASE_FAULT(self->c, "fields: there must be 1 to %d", MAX_FIELDS);
-  return wh_component_claim(self, "output_file", "%s", wh_text(self->entry, "output_file"));
+  WH_CHECK(wh_check_probe_amounts(self));
+  return wh_component_claim(self, "output_file", WH_TABLE_FILE, wh_text(self->entry, "output_file"));
 }
 
 static void warn_of_outside(wh_component *self, double reach) {

@@ -37,10 +37,7 @@ static whorl_status claim_files(wh_component *self) {
     number += earlier->type == self->type;
   s->stem = wh_text(self->entry, "output_filename");
   if (!s->stem) s->stem = wh_case_text(self->c, number > 1 ? "slice_%d" : "slice", number);
-  WH_CHECK(self->c->pool.status);
-  if (strchr(s->stem, '*')) return WH_CASE_FAULT(self->c, "output_filename: may not have a *");
-  WH_CHECK(wh_component_claim(self, "output_filename", "%s.*.png", s->stem));
-  return wh_component_claim(self, "output_filename", "%s.*.png" WH_UNFINISHED, s->stem);
+  return wh_component_claim(self, "output_filename", WH_PICTURE_FILES, s->stem);
 }
 
 static whorl_status read_slice(wh_component *self) {
