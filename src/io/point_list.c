@@ -33,13 +33,20 @@ typedef struct {
   const char *path;
   int32_t earlier; /* points in the list */
   long line;
-  int column[3];                /* of x, y and z */
-  bool has_commas, has_periods; /* as the decimal sign of a point so far */
+  int column[3];                  /* of x, y and z */
+  bool has_commas, has_thousands; /* in a point so far */
 } reader;
 
 static bool has_decimal_commas(const char *line) {
   if (!strchr(line, ',')) return false;
   return strchr(line, ';') || (strchr(line, '\t') && !strchr(line, '.') && !strstr(line, ",\t"));
+}
+
+/* Beside decimal commas, 1.234 could mean a thousand and more. */
+static bool may_group_thousands(const char *line) {
+  for (const char *dot = line; (dot = strchr(dot, '.')); dot++)
+    if (strspn(dot + 1, "0123456789") == 3) return true;
+  return false;
 }
 
 /* Leaves commas only as separators, and signs and exponents as C writes them. */
@@ -108,7 +115,7 @@ static whorl_status read_line(reader *r, char *line) {
   line[strcspn(line, "#")] = '\0';
   char shown[61];
   snprintf(shown, sizeof shown, "%.60s", line);
-  const bool commas = has_decimal_commas(line), periods = strchr(line, '.');
+  const bool commas = has_decimal_commas(line), thousands = may_group_thousands(line);
   normalise(line, commas);
   double value[3];
   const int count = parse(line, value);
@@ -121,8 +128,8 @@ static whorl_status read_line(reader *r, char *line) {
     return refuse_line(
         r, "three finite numbers, x, y and z (with decimal commas, put semicolons between them)", shown);
   r->has_commas |= commas;
-  r->has_periods |= periods;
-  if (r->has_commas && r->has_periods) /* 1.234 could be a thousand */
+  r->has_thousands |= thousands;
+  if (r->has_commas && r->has_thousands)
     return refuse_line(r, "decimal commas or decimal points throughout the file", shown);
   return wh_point_list_add(r->list,
                            (double[3]){value[r->column[0]], value[r->column[1]], value[r->column[2]]});
