@@ -27,9 +27,9 @@ demo: all
 	@echo "The report:        build/demo/report.html"
 
 test:
-	@$(call install,build test)
+	@$(call install,build package test)
 	@tools/install-python tests/requirements.txt
-	@$(call configure,build test,-DWHORL_TESTS=ON -DPython3_EXECUTABLE="$(CURDIR)/build/venv/bin/python")
+	@$(call configure,build package test,-DWHORL_TESTS=ON -DPython3_EXECUTABLE="$(CURDIR)/build/venv/bin/python")
 	@$(compile)
 	ctest --test-dir build --output-on-failure --parallel $(JOBS) $(CTEST_FLAGS)
 

@@ -63,7 +63,7 @@ def faults_of(root: Path, path: Path) -> Iterator[str]:
             yield f"{path}:{number}: {layer} may not include {target}"
         is_cuda = target.suffix in (".cu", ".cuh") if target else CUDA_HEADER.fullmatch(match[1])
         if is_cuda and not MAY_USE_CUDA.fullmatch(path.as_posix()):
-            yield f"{path}:{number}: {match[1]} is for GPU transports and the CUDA files of device and kernels"
+            yield f"{path}:{number}: {match[1]} is for GPU transports and CUDA files in device or kernels"
 
 
 def main() -> int:

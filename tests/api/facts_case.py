@@ -1,4 +1,4 @@
-"""The keys of the case file, from `whorl schema`. `list[]` is an item, and `{kind}` an object of that type."""
+"""The case file's keys, from `whorl schema`. `list[]` is an item, and `{kind}` an object of that type."""
 
 import json
 import subprocess

@@ -1,0 +1,13 @@
+# Installing, packaging, and projects that take the library. All but package.source reuse this build.
+if(NOT WHORL_INSTALL OR NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(environment ${WHORL_TEST_ENVIRONMENT} WHORL_BUILD=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMMAND}
+                CPACK_COMMAND=${CMAKE_CPACK_COMMAND})
+foreach(name install manual source)
+  add_test(NAME package.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  set_tests_properties(package.${name} PROPERTIES LABELS cpu TIMEOUT 900 ENVIRONMENT "${environment}"
+                                                  RESOURCE_LOCK install_manifest)
+endforeach()
