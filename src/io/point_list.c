@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LINE = 4096 };
+enum { MAX_LINE = 4096, MAX_CELLS = MAX_LINE };
 #define BLANKS " \t\r\"'"
 
 whorl_status wh_point_list_add(wh_point_list *list, const double position[3]) {
@@ -33,9 +33,25 @@ typedef struct {
   const char *path;
   int32_t earlier; /* points in the list */
   long line;
-  int column[3];                  /* of x, y and z */
+  int columns, column[3];         /* how many the header has, and which are x, y and z */
   bool has_commas, has_thousands; /* in a point so far */
 } reader;
+
+typedef struct {
+  int count;
+  char *text[MAX_CELLS];
+} cells;
+
+/* What a spreadsheet leaves in a cell, such as #N/A or #DIV/0!, begins no comment. */
+static void drop_comment(char *line) {
+  for (char *mark = line; (mark = strchr(mark, '#')); mark++) {
+    const size_t length = strspn(mark + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
+    if (length < 2 || mark[1] == '0' || !mark[1 + length] || !strchr(",;\t", mark[1 + length])) {
+      *mark = '\0';
+      return;
+    }
+  }
+}
 
 static bool has_decimal_commas(const char *line) {
   if (!strchr(line, ',')) return false;
@@ -66,44 +82,60 @@ static void normalise(char *line, bool decimal_commas) {
   }
 }
 
-/* The number of values, of which the first three are kept, or -1 if the line has anything else. */
-static int parse(const char *text, double position[3]) {
-  int count = 0;
-  for (text += strspn(text, BLANKS); text[strspn(text, BLANKS ",")]; count++) {
-    char *end;
-    const double value = strtod(text, &end);
-    if (end == text || !isfinite(value) || (*end && !strchr(BLANKS ",", *end))) return -1;
-    if (count < 3) position[count] = value;
-    text = end + strspn(end, BLANKS);
-    if (*text == ',') text += 1 + strspn(text + 1, BLANKS);
+/* At commas, or else at blanks. Empty cells at the end do not count. */
+static void split(char *line, cells *row) {
+  const char *separators = strchr(line, ',') ? "," : BLANKS;
+  for (row->count = 0; line[strspn(line, BLANKS ",")];) {
+    line += strspn(line, BLANKS);
+    row->text[row->count++] = line;
+    line += strcspn(line, separators);
+    if (*line) *line++ = '\0';
   }
-  return count;
 }
 
-/* A line that is mostly numbers is a faulty point, which must not be dropped as a title. */
-static bool is_title(const char *text) {
+static bool read_number(const char *cell, double *value) {
+  char *end;
+  *value = strtod(cell, &end);
+  return end > cell && !end[strspn(end, BLANKS)];
+}
+
+/* A row that is mostly numbers is a faulty point, which must not be dropped as a title. */
+static bool is_title(const cells *row) {
   int numbers = 0, words = 0;
-  for (size_t length; *(text += strspn(text, BLANKS ",()[]")); text += length) {
+  for (int i = 0; i < row->count; i++) {
+    const char *cell = row->text[i] + strspn(row->text[i], "([");
     char *end;
-    length = strcspn(text, BLANKS ",()[]");
-    (void)strtod(text, &end);
-    const bool is_number = end == text + length;
+    (void)strtod(cell, &end);
+    const bool is_number = *cell == '#' || (end > cell && !end[strspn(end, BLANKS ")]")]);
     numbers += is_number;
-    words += !is_number;
+    words += *cell && !is_number;
   }
   return numbers < 2 || numbers <= words;
 }
 
-/* A header may give x, y and z in another order. */
-static void read_header(reader *r, const char *text) {
-  int column[3] = {-1, -1, -1}, count = 0;
-  for (; *(text += strspn(text, BLANKS ","));
-       text += strcspn(text, strchr(text, ',') ? "," : BLANKS), count++) {
-    const int axis = tolower((unsigned char)*text) - 'x';
-    if (axis >= 0 && axis < 3 && !isalpha((unsigned char)text[1])) column[axis] = count;
+/* A header counts if it names each of x, y and z once, as in "id,Z [m],Y [m],X [m]". */
+static void read_header(reader *r, const cells *row) {
+  int column[3], found[3] = {0};
+  for (int i = 0; i < row->count; i++) {
+    const int axis = tolower((unsigned char)*row->text[i]) - 'x';
+    if (axis < 0 || axis > 2 || isalpha((unsigned char)row->text[i][1])) continue;
+    column[axis] = i;
+    found[axis]++;
   }
-  if (count == 3 && column[0] >= 0 && column[1] >= 0 && column[2] >= 0)
-    memcpy(r->column, column, sizeof column);
+  if (found[0] != 1 || found[1] != 1 || found[2] != 1) return;
+  memcpy(r->column, column, sizeof column);
+  r->columns = row->count;
+}
+
+/* Three cells under a wider header, whose units may stand apart, follow its order. */
+static bool read_point(const reader *r, const cells *row, double position[3]) {
+  if (row->count != r->columns && row->count != 3) return false;
+  for (int a = 0; a < 3; a++) {
+    const int own = r->column[a], rank = (own > r->column[0]) + (own > r->column[1]) + (own > r->column[2]);
+    if (!read_number(row->text[row->count == 3 ? rank : own], &position[a]) || !isfinite(position[a]))
+      return false;
+  }
+  return true;
 }
 
 static whorl_status refuse_line(const reader *r, const char *expected, const char *shown) {
@@ -112,27 +144,29 @@ static whorl_status refuse_line(const reader *r, const char *expected, const cha
 }
 
 static whorl_status read_line(reader *r, char *line) {
-  line[strcspn(line, "#")] = '\0';
+  drop_comment(line);
   char shown[61];
   snprintf(shown, sizeof shown, "%.60s", line);
   const bool commas = has_decimal_commas(line), thousands = may_group_thousands(line);
   normalise(line, commas);
-  double value[3];
-  const int count = parse(line, value);
-  if (count == 0) return WHORL_OK;
-  if (count < 0 && r->list->count == r->earlier && is_title(line)) {
-    read_header(r, line);
+  cells row;
+  split(line, &row);
+  if (row.count == 0) return WHORL_OK;
+  if (r->list->count == r->earlier && is_title(&row) && !read_point(r, &row, (double[3]){0})) {
+    read_header(r, &row);
     return WHORL_OK;
   }
-  if (count != 3)
+  double position[3];
+  if (!read_point(r, &row, position))
     return refuse_line(
-        r, "three finite numbers, x, y and z (with decimal commas, put semicolons between them)", shown);
+        r,
+        "three finite numbers, x, y and z (further columns need a header, and decimal commas need semicolons)",
+        shown);
   r->has_commas |= commas;
   r->has_thousands |= thousands;
   if (r->has_commas && r->has_thousands)
     return refuse_line(r, "decimal commas or decimal points throughout the file", shown);
-  return wh_point_list_add(r->list,
-                           (double[3]){value[r->column[0]], value[r->column[1]], value[r->column[2]]});
+  return wh_point_list_add(r->list, position);
 }
 
 /* Takes LF, CRLF or CR as the end. Gives the length, or -1 at the end of the file. */
@@ -146,7 +180,7 @@ static int next_line(FILE *file, char line[MAX_LINE + 1]) {
 
 static whorl_status read_lines(wh_point_list *list, const char *path, FILE *file) {
   whorl_context *ctx = list->pool->ctx;
-  reader r = {list, path, .earlier = list->count, .line = 1, .column = {0, 1, 2}};
+  reader r = {list, path, .earlier = list->count, .line = 1, .columns = 3, .column = {0, 1, 2}};
   char line[MAX_LINE + 1];
   for (int length; (length = next_line(file, line)) >= 0; r.line++) {
     if (length == MAX_LINE || strlen(line) < (size_t)length)

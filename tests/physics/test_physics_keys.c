@@ -69,7 +69,8 @@ static void what_is_lacking_is_named(void **state) {
 
 static void a_scalar_that_diverges_is_named(void **state) {
   study s = STUDY(*state, PERIODIC,
-                  "scalar={`Pe`: 1, `source_terms`: [{`type`: `expression`, `value`: `log(t - 1)`}]}");
+                  "scalar={`Pe`: 1, `source_terms`: [{`type`: `expression`, `value`: `log(0.015 - t)`}]}");
+  REQUIRE_OK(s.ctx, whorl_simulation_step(s.simulation));
   REQUIRE_ERROR(s.ctx, whorl_simulation_step(s.simulation), WHORL_ERR_DIVERGED,
                 "the scalar \"s\" is no longer finite");
   study_finish(&s);
