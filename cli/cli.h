@@ -39,7 +39,7 @@ typedef struct {
   int (*main)(int argc, char **argv);
 } cli_command;
 
-extern const cli_command cli_bench, cli_check, cli_example, cli_info, cli_run, cli_schema;
+extern const cli_command cli_bench, cli_check, cli_example, cli_info, cli_run, cli_schema, cli_selftest;
 extern const cli_command *const cli_commands[]; /* ends with NULL */
 
 #define CLI_EACH_OPTION(option, command)                                                                     \

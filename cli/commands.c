@@ -1,5 +1,5 @@
 /* The subcommands, in the order of the help. */
 #include "cli.h"
 
-const cli_command *const cli_commands[] = {&cli_run,   &cli_check, &cli_example, &cli_schema,
-                                           &cli_bench, &cli_info,  NULL};
+const cli_command *const cli_commands[] = {&cli_run,   &cli_check, &cli_example,  &cli_schema,
+                                           &cli_bench, &cli_info,  &cli_selftest, NULL};

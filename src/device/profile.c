@@ -9,6 +9,7 @@ enum { EVENTS = 1024, ROWS = 256, COPY_BYTES = 256 << 20, COPIES = 5 };
 typedef struct {
   const char *phase, *kernel;
   int order;
+  unsigned types; /* a bit for each whorl_type that it has run in */
   double calls, seconds, bytes;
 } row;
 
@@ -65,7 +66,7 @@ void wh_profile_phase(wh_profile *profile, const char *phase) {
   record(profile, NULL);
 }
 
-void wh_profile_mark(wh_profile *profile, const char *kernel, int order, double bytes) {
+void wh_profile_mark(wh_profile *profile, const char *kernel, whorl_type type, int order, double bytes) {
   if (!profile) return;
   row *r = profile->rows, *end = r + profile->row_count;
   while (r < end &&
@@ -76,7 +77,14 @@ void wh_profile_mark(wh_profile *profile, const char *kernel, int order, double 
     profile->rows[profile->row_count++] = (row){.phase = profile->phase, .kernel = kernel, .order = order};
   r->calls++;
   r->bytes += bytes;
+  r->types |= 1U << type;
   record(profile, r);
+}
+
+bool wh_profile_has(const wh_profile *profile, const char *kernel, whorl_type type) {
+  for (int n = 0; profile && n < profile->row_count; n++)
+    if (profile->rows[n].types >> type & 1 && strcmp(profile->rows[n].kernel, kernel) == 0) return true;
+  return false;
 }
 
 /* Bytes read and written a second, or 0 if there is no room to find out. */

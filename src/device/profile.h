@@ -18,6 +18,9 @@ void wh_profile_end(wh_profile *profile, int64_t steps);
 void wh_profile_phase(wh_profile *profile, const char *phase);
 
 /* The work since the last mark was this kernel, at this order. `bytes` is 0 if it is not known. */
-void wh_profile_mark(wh_profile *profile, const char *kernel, int order, double bytes);
+void wh_profile_mark(wh_profile *profile, const char *kernel, whorl_type type, int order, double bytes);
+
+/* Whether that kernel has been marked in that precision. */
+bool wh_profile_has(const wh_profile *profile, const char *kernel, whorl_type type);
 
 #endif

@@ -105,7 +105,7 @@ void wh_space_destroy(wh_space *space) {
 void wh_mark(const wh_space *space, whorl_type type, const char *kernel, const void *args) {
   wh_profile *profile = space->pool.ctx->profile;
   if (profile)
-    wh_profile_mark(profile, kernel, space->reference.nq - 1,
+    wh_profile_mark(profile, kernel, type, space->reference.nq - 1,
                     args ? wh_traffic(space, type, kernel, args) : 0);
 }
 

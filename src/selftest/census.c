@@ -1,0 +1,43 @@
+/* Makes sure that no element kernel or sweep escapes the checks: a profile of them must show every one. */
+#include "selftest/trial.h"
+
+#include "device/profile.h"
+#include "kernels/elements.h"
+#include "kernels/sweeps.h"
+
+typedef struct {
+  const char *name;
+  whorl_type type;
+} kernel;
+
+#define SINGLE(name, ...) {#name, WHORL_FLOAT32},
+#define DOUBLE(name, ...) {#name, WHORL_FLOAT64},
+/* clang-format off */
+static const kernel kernels[] = {WH_ELEMENT_KERNELS_32(SINGLE) WH_SWEEPS_TYPED(SINGLE) WH_SWEEPS_32(SINGLE)
+                                 WH_ELEMENT_KERNELS_64(DOUBLE) WH_SWEEPS_TYPED(DOUBLE) WH_SWEEPS_64(DOUBLE)};
+/* clang-format on */
+enum { KERNELS = sizeof kernels / sizeof *kernels };
+
+/* The check's own outcome has been reported already. */
+static whorl_status count_launches(wh_trial *t, whorl_status (*check)(wh_trial *t), bool *launched) {
+  WH_CHECK(wh_profile_start(t->ctx));
+  check(t);
+  for (int k = 0; k < KERNELS; k++)
+    launched[k] |= wh_profile_has(t->ctx->profile, kernels[k].name, kernels[k].type);
+  wh_profile_end(t->ctx->profile, 0);
+  return t->pool.status;
+}
+
+whorl_status wh_check_census(wh_trial *t) {
+  static whorl_status (*const checks[])(wh_trial *) = {wh_check_elements,        wh_check_vectors,
+                                                       wh_check_multigrid_flow,  wh_check_direct_flow,
+                                                       wh_check_substepped_flow, wh_check_modelled_flow};
+  bool launched[KERNELS] = {false};
+  for (size_t c = 0; c < sizeof checks / sizeof *checks; c++)
+    WH_CHECK(count_launches(t, checks[c], launched));
+  for (int k = 0; k < KERNELS; k++)
+    if (!launched[k])
+      return wh_fail(t->ctx, WHORL_ERR_DEVICE, "no check has reached the kernel %s in %s", kernels[k].name,
+                     kernels[k].type == WHORL_FLOAT32 ? "FP32" : "FP64");
+  return WHORL_OK;
+}

@@ -1,0 +1,101 @@
+#include "selftest/trial.h"
+
+#include "bench/bench.h"
+#include "io/mesh_file.h"
+#include <math.h>
+
+static size_t size_of(whorl_type type) { return type == WHORL_FLOAT32 || type == WHORL_INT32 ? 4 : 8; }
+
+static void store(whorl_type type, void *array, size_t i, double value) {
+  switch (type) {
+  case WHORL_FLOAT64: ((double *)array)[i] = value; break;
+  case WHORL_FLOAT32: ((float *)array)[i] = (float)value; break;
+  case WHORL_INT32: ((int32_t *)array)[i] = (int32_t)value; break;
+  case WHORL_INT64: ((int64_t *)array)[i] = (int64_t)value; break;
+  }
+}
+
+static double fetch(whorl_type type, const void *array, size_t i) {
+  switch (type) {
+  case WHORL_FLOAT32: return ((const float *)array)[i];
+  case WHORL_INT32: return ((const int32_t *)array)[i];
+  case WHORL_INT64: return (double)((const int64_t *)array)[i];
+  default: return ((const double *)array)[i];
+  }
+}
+
+double *wh_trial_zeros(wh_trial *t, size_t count) {
+  return wh_pool_host(&t->pool, count, sizeof(double), "values of a check");
+}
+
+double *wh_trial_noise(wh_trial *t, size_t count, uint64_t seed) {
+  double *values = wh_trial_zeros(t, count);
+  for (size_t i = 0; values && i < count; i++) values[i] = wh_bench_random((seed << 32) + i);
+  return values;
+}
+
+void *wh_trial_upload(wh_trial *t, whorl_type type, const double *values, size_t count) {
+  void *host = wh_pool_host(&t->pool, count, size_of(type), "values of a check");
+  for (size_t i = 0; host && values && i < count; i++) store(type, host, i, values[i]);
+  void *device = wh_pool_upload(&t->pool, host, count, size_of(type), "values of a check");
+  wh_pool_drop(&t->pool, host);
+  return device;
+}
+
+static whorl_status compare(wh_trial *t, const char *name, whorl_type type, const void *values,
+                            const double *expected, size_t count, double tolerance) {
+  static const char *const type_name[] = {"FP64", "FP32", "int32", "int64"};
+  double largest = 0;
+  for (size_t i = 0; i < count; i++)
+    if (fabs(expected[i]) > largest) largest = fabs(expected[i]);
+  for (size_t i = 0; i < count; i++) {
+    const double value = fetch(type, values, i);
+    if (fabs(value - expected[i]) <= tolerance * largest || (isnan(value) && isnan(expected[i]))) continue;
+    return wh_fail(t->ctx, WHORL_ERR_DEVICE, "%s, in %s: value %zu of %zu is %.12g, not %.12g", name,
+                   type_name[type], i, count, value, expected[i]);
+  }
+  return WHORL_OK;
+}
+
+whorl_status wh_trial_compare(wh_trial *t, const char *name, const double *values, const double *expected,
+                              size_t count, double tolerance) {
+  return compare(t, name, WHORL_FLOAT64, values, expected, count, tolerance);
+}
+
+whorl_status wh_trial_expect(wh_trial *t, const char *name, whorl_type type, const void *values,
+                             const double *expected, size_t count, double tolerance) {
+  WH_CHECK(whorl_stream_synchronize(t->ctx->stream));
+  void *host = wh_pool_host(&t->pool, count, size_of(type), "results of a check");
+  WH_CHECK(t->pool.status);
+  whorl_status status = whorl_copy(t->ctx, host, values, count * size_of(type));
+  if (status == WHORL_OK) status = compare(t, name, type, host, expected, count, tolerance);
+  wh_pool_drop(&t->pool, host);
+  return status;
+}
+
+const wh_formula *wh_trial_formula(wh_trial *t, const char *text, const wh_constant *constants, int count) {
+  wh_formula *compiled = NULL;
+  if (t->pool.status == WHORL_OK)
+    t->pool.status = wh_formula_compile(t->ctx, text, constants, count, &compiled);
+  if (t->pool.status != WHORL_OK) return NULL;
+  const wh_formula *copy = wh_pool_allocate(&t->pool, WH_POOL_HOST, 1, wh_formula_bytes(compiled), compiled,
+                                            "a formula", __FILE__, __LINE__);
+  wh_formula_destroy(compiled);
+  return copy;
+}
+
+/* A general linear map of (bent x, y, z). */
+#define SKEWED(bent)                                                                                         \
+  { "(" bent ") + y/4 + z/8", "(" bent ")/5 + y - z/7", "(" bent ")/6 + y/9 + z" }
+
+whorl_status wh_trial_mesh(wh_trial *t, wh_element_class shape, wh_mesh **out) {
+  static const char *const map[][3] = {[WH_AFFINE] = SKEWED("x"),
+                                       [WH_TRILINEAR] = SKEWED("x + x*y*z/4"),
+                                       [WH_CURVED] = SKEWED("x + x*(x + y + z)/12 - y*y/5 + z*z/6")};
+  wh_mesh_source source = {.box = {.to = {1, 0.9, 0.8}, .elements = {2, 2, 2}},
+                           .map_nodes = shape == WH_CURVED};
+  *out = NULL;
+  for (int x = 0; x < 3; x++) source.map[x] = wh_trial_formula(t, map[shape][x], NULL, 0);
+  WH_CHECK(t->pool.status);
+  return wh_mesh_load(t->ctx, &source, out);
+}

@@ -1,0 +1,106 @@
+/* The sweeps over plain vectors, on so many items that reductions take several stages. */
+#include "selftest/trial.h"
+
+#include "sem/space.h"
+#include <math.h>
+
+enum { COUNT = 70001, INPUTS = WH_TERMS + 2 };
+
+typedef struct {
+  wh_trial *t;
+  const wh_space *space;
+  whorl_type type;
+  double *host[INPUTS], *expected;
+  void *x[INPUTS], *y;
+} vectors;
+
+static whorl_status check_combine(const vectors *v) {
+  wh_combine_args args = {.on = wh_sweep_over(v->space, COUNT), .c = {0.5, -2, 3, 0.25}, .y = v->y};
+  for (int j = 0; j < WH_TERMS; j++) {
+    args.x[j] = v->x[j];
+    for (int i = 0; i < COUNT; i++) v->expected[i] = (j ? v->expected[i] : 0) + args.c[j] * v->host[j][i];
+  }
+  WH_SWEEP(v->space, v->type, combine, args);
+  return wh_trial_expect(v->t, "the sweep combine", v->type, v->y, v->expected, COUNT, wh_rounding(v->type));
+}
+
+static whorl_status expect_sums(const vectors *v, const char *name, const double *sums, int count) {
+  return wh_trial_expect(v->t, name, WHORL_FLOAT64, v->space->sums, sums, count, wh_rounding(v->type));
+}
+
+static whorl_status check_dots(const vectors *v) {
+  wh_dots_args args = {.on = wh_sweep_over(v->space, COUNT), .a = v->x[WH_TERMS], .b = v->x[WH_TERMS + 1]};
+  double sums[2 * WH_TERMS] = {0};
+  for (int j = 0; j < WH_TERMS; j++) args.x[j] = v->x[j];
+  for (int n = 0; n < 2 * WH_TERMS; n++)
+    for (int i = 0; i < COUNT; i++) sums[n] += v->host[WH_TERMS + n / WH_TERMS][i] * v->host[n % WH_TERMS][i];
+  WH_SWEEP(v->space, v->type, dots, args);
+  return expect_sums(v, "the sweep dots", sums, 2 * WH_TERMS);
+}
+
+/* No flow of the other checks needs this in FP32. */
+static whorl_status check_flexible_dots(const vectors *v) {
+  const wh_cg_args args = {
+      .on = wh_sweep_over(v->space, COUNT), .z = v->x[0], .r = v->x[1], .q = v->x[2], .has_p = true};
+  double sums[2] = {0};
+  for (int i = 0; i < COUNT; i++) {
+    sums[0] += v->host[0][i] * v->host[1][i];
+    sums[1] -= v->host[0][i] * v->host[2][i];
+  }
+  WH_SWEEP(v->space, v->type, cg_dots, args);
+  return expect_sums(v, "the sweep cg_dots", sums, 2);
+}
+
+static whorl_status check_reductions(const vectors *v) {
+  const wh_total_args args = {wh_sweep_over(v->space, COUNT), v->x[0]};
+  double total = 0, largest = 0;
+  for (int i = 0; i < COUNT; i++) {
+    total += v->host[0][i];
+    largest = fmax(largest, v->host[0][i]);
+  }
+  WH_SWEEP(v->space, v->type, total, args);
+  WH_CHECK(expect_sums(v, "the sweep total", &total, 1));
+  if (v->type == WHORL_FLOAT32) return WHORL_OK;
+  WH_SWEEP(v->space, v->type, largest, args);
+  return expect_sums(v, "the sweep largest", &largest, 1);
+}
+
+static whorl_status check_pick(const vectors *v) {
+  for (int i = 0; i < COUNT; i++) v->expected[i] = 37 * i % COUNT;
+  const wh_pick_args args = {wh_sweep_over(v->space, COUNT),
+                             wh_trial_upload(v->t, WHORL_INT32, v->expected, COUNT), v->x[0], v->y};
+  WH_CHECK(v->t->pool.status);
+  for (int i = 0; i < COUNT; i++) v->expected[i] = v->host[0][(int)v->expected[i]];
+  WH_SWEEP(v->space, v->type, pick, args);
+  return wh_trial_expect(v->t, "the sweep pick", v->type, v->y, v->expected, COUNT, wh_rounding(v->type));
+}
+
+static whorl_status check_type(wh_trial *t, const wh_space *space, whorl_type type) {
+  vectors v = {t, space, type, .expected = wh_trial_zeros(t, COUNT),
+               .y = wh_trial_upload(t, type, NULL, COUNT)};
+  for (int j = 0; j < INPUTS; j++) {
+    v.host[j] = wh_trial_noise(t, COUNT, j);
+    v.x[j] = wh_trial_upload(t, type, v.host[j], COUNT);
+  }
+  WH_CHECK(t->pool.status);
+  WH_CHECK(check_combine(&v));
+  WH_CHECK(check_dots(&v));
+  WH_CHECK(check_reductions(&v));
+  if (type == WHORL_FLOAT64) return WHORL_OK;
+  WH_CHECK(check_flexible_dots(&v));
+  return check_pick(&v);
+}
+
+whorl_status wh_check_vectors(wh_trial *t) {
+  wh_mesh *mesh;
+  wh_space *space = NULL;
+  whorl_status st;
+  WH_TRY(wh_trial_mesh(t, WH_AFFINE, &mesh));
+  WH_TRY(wh_space_create(mesh, t->order + 1, WH_FULL_SPACE, &space));
+  WH_TRY(check_type(t, space, WHORL_FLOAT64));
+  st = check_type(t, space, WHORL_FLOAT32);
+done:
+  wh_space_destroy(space);
+  wh_mesh_destroy(mesh);
+  return st;
+}
