@@ -25,7 +25,7 @@ STANDS_ON: dict[str, list[str]] = {
     "src/report": ["src/picture"],
     "src/sim": ["src/flow", "src/report"],
     "src/bench": ["src/flow", "src/io"],
-    "src/selftest": ["src/flow", "src/io"],
+    "src/selftest": ["src/bench"],
     "cli": ["include"],
     "bindings": ["include"],
     "examples": ["include"],

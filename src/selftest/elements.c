@@ -1,5 +1,5 @@
 /* The element kernels on polynomials of the highest degree that the space holds, node by node against their
- * weak forms. Those of multigrid are left to flows.c. */
+ * weak forms. Those of multigrid are left to transfer.c and flows.c. */
 #include "selftest/laws.h"
 
 #include "mesh/parts.h"

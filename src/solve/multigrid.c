@@ -16,10 +16,6 @@ struct wh_multigrid {
   wh_coarse *coarse;
 };
 
-/* Nodes along an element on the next level: the orders go 15, 7, 3, 1 or 9, 5, 3, 1. cmake/kernels.cmake
- * agrees. */
-static int next_size(int nq) { return (nq + 3) / 4 * 2; }
-
 /* The stiffness matrix of the trilinear functions on the element's corners, by two-point Gauss quadrature. */
 static void corner_matrix(const wh_element *element, double matrix[8][8]) {
   double terms[7][3];
@@ -73,8 +69,9 @@ whorl_status wh_multigrid_create(const wh_space *space, const double *fixed, wh_
     const int nq = space->reference.nq;
     WH_TRY(wh_level_create(&mg->pool, space, fixed, &mg->level[mg->count++]));
     if (nq == 2) break;
-    mg->transfer[l] = wh_make_basis(&mg->pool, WHORL_FLOAT32, next_size(nq), (wh_second_grid){.m = nq});
-    WH_TRY(wh_space_create(space->mesh, next_size(nq), WH_LEVEL_SPACE, &mg->space[l + 1]));
+    mg->transfer[l] =
+        wh_make_basis(&mg->pool, WHORL_FLOAT32, wh_next_level_size(nq), (wh_second_grid){.m = nq});
+    WH_TRY(wh_space_create(space->mesh, wh_next_level_size(nq), WH_LEVEL_SPACE, &mg->space[l + 1]));
     space = mg->space[l + 1];
   }
   WH_TRY(create_coarse(mg, space, fixed));

@@ -6,6 +6,10 @@
 
 typedef struct wh_multigrid wh_multigrid;
 
+/* Nodes along an element on the next level: the orders go 15, 7, 3, 1 or 9, 5, 3, 1. cmake/kernels.cmake
+ * agrees. */
+static inline int wh_next_level_size(int nq) { return (nq + 3) / 4 * 2; }
+
 /* Collective. Borrows the space. The solution is zero on the zones whose value in `fixed` is not. */
 whorl_status wh_multigrid_create(const wh_space *space, const double *fixed, wh_multigrid **out);
 void wh_multigrid_destroy(wh_multigrid *multigrid); /* Collective. Accepts NULL. */
