@@ -18,7 +18,7 @@ compile = MAKEFLAGS=--no-print-directory cmake --build build --parallel $(JOBS)
 
 all:
 	@$(call install,build)
-	@[ -x build/whorl ] && [ -z "$(CMAKE_FLAGS)" ] || $(call configure,build,$(if $(wildcard build/CMakeCache.txt),,-DWHORL_TESTS=OFF))
+	@$(if $(CMAKE_FLAGS),false,[ -x build/whorl ]) || $(call configure,build,$(if $(wildcard build/CMakeCache.txt),,-DWHORL_TESTS=OFF))
 	@$(compile) --target whorl_all
 
 demo: all

@@ -32,8 +32,8 @@ static void print_wrapped(const char *text, int column, int indent) {
 }
 
 static void print_choices(const cli_value *value, int indent) {
-  const int column = printf("%*s%.*s is", indent, "", (int)strcspn(value->name + (*value->name == '['), "]"),
-                            value->name + (*value->name == '['));
+  const char *name = value->name + strspn(value->name, "[");
+  const int column = printf("%*s%.*s is", indent, "", (int)strcspn(name, "]"), name);
   print_wrapped(cli_list_names(value->choices), column, indent);
 }
 

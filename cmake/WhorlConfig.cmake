@@ -7,5 +7,8 @@ if(NOT Whorl_MPI_TARGETS)
   return()
 endif()
 
-include(${CMAKE_CURRENT_LIST_DIR}/WhorlTargets.cmake)
+# Found through a link, as from /lib to /usr/lib, the targets would take the wrong prefix.
+get_filename_component(whorl_targets "${CMAKE_CURRENT_LIST_DIR}/WhorlTargets.cmake" REALPATH)
+include("${whorl_targets}")
+unset(whorl_targets)
 set_property(TARGET Whorl::whorl PROPERTY INTERFACE_LINK_LIBRARIES ${Whorl_MPI_TARGETS})

@@ -19,8 +19,9 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-# What the package needs beyond the libraries that it links: the launcher, and the header that its own include.
-set(CPACK_WHORL_NEEDED_FILES ${MPIEXEC_EXECUTABLE} ${MPI_C_HEADER_DIR}/mpi.h)
+# What the package needs beyond the libraries that it links: the launcher, the header that its own include, and
+# the BLAS that it was built with, for which apt would otherwise take the slow reference one.
+set(CPACK_WHORL_NEEDED_FILES ${MPIEXEC_EXECUTABLE} ${MPI_C_HEADER_DIR}/mpi.h ${WHORL_BLAS_LINK_LIBRARIES})
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/package_debian.cmake)
 
 set(CPACK_SOURCE_GENERATOR TGZ)

@@ -30,6 +30,7 @@ class Usage(CommandTest):
             (["run", "a", "--quick"], "unknown option --quick"),
             (["run", "a", "-xy"], "unknown option -x"),
             (["run", "a", "--steps"], "--steps needs a value"),
+            (["run", "a", "--fresh=yes"], "--fresh takes no value"),
             (["run", "a", "--steps=-1"], "whole number"),
             (["run", "a", "--device=tpu"], "auto, cpu or cuda"),
             (["example", "none"], 'no example "none"'),

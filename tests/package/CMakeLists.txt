@@ -1,5 +1,5 @@
 # Installing, packaging, and projects that take the library. All but package.source reuse this build.
-if(NOT WHORL_INSTALL OR NOT PROJECT_IS_TOP_LEVEL)
+if(NOT WHORL_INSTALL OR NOT PROJECT_IS_TOP_LEVEL OR WHORL_SANITIZE)
   return()
 endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

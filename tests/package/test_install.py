@@ -70,6 +70,11 @@ class Installed(PackageTest):
                 where = f"-DCMAKE_PREFIX_PATH={self.prefix}"
                 self.check_consumer(language, self.folder / language, where, "-DVERSION=1.0")
 
+    def test_find_package_through_a_linked_lib_folder(self):
+        (self.folder / "slash").mkdir()
+        (self.folder / "slash/lib").symlink_to(self.library.parent)
+        self.check_consumer("C", self.folder / "linked", f"-DCMAKE_PREFIX_PATH={self.folder}/slash")
+
     def test_find_package_refuses_another_major_version(self):
         with self.assertRaisesRegex(AssertionError, 'requested version "2"'):
             self.check_consumer("C", self.folder / "two", f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DVERSION=2")
