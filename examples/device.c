@@ -3,7 +3,8 @@
 #include <whorl/whorl.h>
 
 int main(int argc, char **argv) {
-  MPI_Init(&argc, &argv);
+  int threading;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
   whorl_context *ctx; /* on a GPU if there is one */
   if (whorl_context_create(MPI_COMM_WORLD, NULL, &ctx)) MPI_Abort(MPI_COMM_WORLD, 1);
   const size_t bytes = 1 << 24;

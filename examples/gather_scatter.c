@@ -5,7 +5,8 @@
 
 int main(int argc, char **argv) {
   int rank, ranks;
-  MPI_Init(&argc, &argv);
+  int threading;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   whorl_context *ctx;

@@ -37,7 +37,8 @@ static int steer(whorl_simulation *simulation, double *force) {
 
 int main(int argc, char **argv) {
   int rank;
-  MPI_Init(&argc, &argv);
+  int threading;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   whorl_context *ctx;
   if (whorl_context_create(MPI_COMM_WORLD, NULL, &ctx)) MPI_Abort(MPI_COMM_WORLD, 1);

@@ -3,6 +3,7 @@
 #include "device/runtime.h"
 #include "gs/network.h"
 
+#include <omp.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -32,11 +33,44 @@ static bool mpi_is_running(void) {
   return started && !ended;
 }
 
+static int thread_level(void) {
+  int level;
+  MPI_Query_thread(&level);
+  return level;
+}
+
 static whorl_status check_mpi(whorl_context *ctx, MPI_Comm comm) {
   if (!mpi_is_running())
     return wh_fail(ctx, WHORL_ERR_ARGUMENT, "MPI must be initialised before a context is created");
   if (comm == MPI_COMM_NULL)
     return wh_fail(ctx, WHORL_ERR_ARGUMENT, "a context needs a communicator, not MPI_COMM_NULL");
+  int on_main_thread, joins_groups;
+  MPI_Is_thread_main(&on_main_thread);
+  if (!on_main_thread && thread_level() < MPI_THREAD_SERIALIZED)
+    return wh_fail(
+        ctx, WHORL_ERR_ARGUMENT,
+        "a context can be created on this thread only if MPI was started with MPI_THREAD_SERIALIZED");
+  MPI_Comm_test_inter(comm, &joins_groups);
+  if (joins_groups) return wh_fail(ctx, WHORL_ERR_ARGUMENT, "a context cannot work on an intercommunicator");
+  return WHORL_OK;
+}
+
+/* A duplicate inherits the caller's error handler, and that of mpi4py returns. But MPI promises nothing after
+ * an error, so the ranks could not agree on it: it has to end the job, and no later call's result is read. */
+static whorl_status take_communicator(whorl_context *ctx, MPI_Comm comm) {
+  WH_CHECK(check_mpi(ctx, comm));
+  const int error = MPI_Comm_dup(comm, &ctx->comm);
+  if (error != MPI_SUCCESS) {
+    char text[MPI_MAX_ERROR_STRING] = "";
+    MPI_Error_string(error, text, &(int){0});
+    return wh_fail(ctx, WHORL_ERR_COMMUNICATION, "cannot duplicate the communicator: %s", text);
+  }
+  MPI_Comm_set_errhandler(ctx->comm, MPI_ERRORS_ARE_FATAL);
+  MPI_Comm_rank(ctx->comm, &ctx->rank);
+  MPI_Comm_size(ctx->comm, &ctx->ranks);
+  if (thread_level() == MPI_THREAD_SINGLE && omp_get_max_threads() > 1)
+    wh_warn(ctx, "MPI was started for a single thread, but Whorl runs several; ask MPI_Init_thread for "
+                 "MPI_THREAD_FUNNELED");
   return WHORL_OK;
 }
 
@@ -52,10 +86,8 @@ whorl_status whorl_context_create(MPI_Comm comm, const whorl_context_options *op
   whorl_status st = wh_read_sized(ctx, "whorl_context_options", options, &chosen, sizeof chosen);
   draft.log = chosen.log;
   draft.log_user = chosen.log_user;
-  if (check_mpi(ctx, comm) != WHORL_OK) return report(ctx, WHORL_ERR_ARGUMENT);
-  MPI_Comm_dup(comm, &draft.comm);
-  MPI_Comm_rank(comm, &draft.rank);
-  MPI_Comm_size(comm, &draft.ranks);
+  const whorl_status taken = take_communicator(ctx, comm);
+  if (taken != WHORL_OK) return report(ctx, taken);
 
   context_and_device *both = calloc(1, sizeof *both);
   if (both) {

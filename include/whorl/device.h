@@ -1,5 +1,5 @@
-/* The device runtime: memory, copies, streams and events. Without a GPU the same calls act on the host, at
- * once. Any thread may use a context and what belongs to it, but only one at a time. */
+/* The device runtime: memory, copies, streams and events. Without a GPU they act on the host, at once. Any
+ * thread may use a context, one at a time; for collective calls, only if MPI's thread level allows that. */
 #ifndef WHORL_DEVICE_H
 #define WHORL_DEVICE_H
 

@@ -60,6 +60,9 @@ static void exchange(const wh_route *route, bool back, const void *from, size_t 
 /* Collective. *buffer stays NULL where the records need no reordering. */
 static whorl_status make_buffer(const wh_route *route, size_t size, char **buffer) {
   const size_t bytes = (size_t)route->sent * size;
+  *buffer = NULL;
+  if (size > INT32_MAX)
+    return wh_fail(route->ctx, WHORL_ERR_UNSUPPORTED, "a record of %zu bytes is too long for MPI", size);
   *buffer = route->slot ? malloc(bytes) : NULL;
   return wh_agree(route->ctx, route->slot && !*buffer ? no_memory(route->ctx, bytes) : WHORL_OK);
 }

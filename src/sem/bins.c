@@ -48,6 +48,9 @@ whorl_status wh_bins_create(wh_pool *pool, int32_t count, int moments, const wh_
                             size_t term_count, wh_bins *bins) {
   const size_t row = moments * sizeof(double);
   *bins = (wh_bins){pool->ctx, count, .args = {.bins = count}};
+  if (count > INT32_MAX / moments) /* MPI counts them in an int */
+    return wh_fail(pool->ctx, WHORL_ERR_UNSUPPORTED,
+                   "%d averages at each of %d points are more than 2^31 values", moments, count);
   bins->weight = wh_pool_host(pool, count, sizeof *bins->weight, "weight of each bin");
   bins->host_sums = wh_pool_pinned(pool, count, row, "sums of bins");
   bins->args.sums = wh_pool_device(pool, count, row, "sums of bins");

@@ -142,13 +142,22 @@ static whorl_status cast_own(const survey *s, shadow *own) {
   return odd < count ? refuse(s, odd) : WHORL_OK;
 }
 
+/* MPI counts in an int. */
+static whorl_status too_many(const survey *s) {
+  return wh_fail(s->work.ctx, WHORL_ERR_UNSUPPORTED, "the averages would have more than 2^31 values");
+}
+
 static whorl_status collect_shadows(survey *s) {
   whorl_context *ctx = s->work.ctx;
   enum { DOUBLES = sizeof(shadow) / sizeof(double) };
   shadow *own = wh_pool_host(&s->work, s->mesh->count, sizeof *own, "shadows");
   int *length = wh_pool_host(&s->work, 2 * ctx->ranks + 1, sizeof *length, "shadows of each rank");
   WH_CHECK(wh_agree(ctx, s->work.status != WHORL_OK ? s->work.status : cast_own(s, own)));
-  const int mine = DOUBLES * keep_distinct(own, s->mesh->count);
+  const int32_t distinct = keep_distinct(own, s->mesh->count);
+  int64_t total = distinct;
+  MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_INT64_T, MPI_SUM, ctx->comm);
+  if (total > INT32_MAX / DOUBLES) return too_many(s);
+  const int mine = DOUBLES * distinct;
   int *start = length + ctx->ranks;
   MPI_Allgather(&mine, 1, MPI_INT, length, 1, MPI_INT, ctx->comm);
   for (int r = 0; r < ctx->ranks; r++) start[r + 1] = start[r] + length[r];
@@ -171,6 +180,7 @@ static whorl_status number_bins(survey *s) {
       return wh_fail(s->work.ctx, WHORL_ERR_INPUT,
                      "this needs a mesh that is made of flat layers, but two overlap at %c = %g",
                      "xyz"[s->axis[0]], here -> corner[1][0]);
+    if (s->first_bin[n] > INT32_MAX / s->kept - s->nq * s->nq) return too_many(s);
     s->first_bin[n + 1] =
         s->first_bin[n] + (s->kept == 2 ? s->nq * s->nq : s->nq - (space <= here->tolerance));
   }

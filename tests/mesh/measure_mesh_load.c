@@ -41,7 +41,7 @@ int main(int argc, char **argv) {
     test_free_mesh(&cube);
     return EXIT_SUCCESS;
   }
-  MPI_Init(&argc, &argv);
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &(int){0});
   const int result = argc == 2 ? measure(argv[1]) : EXIT_FAILURE;
   MPI_Finalize();
   return result;
