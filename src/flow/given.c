@@ -18,7 +18,7 @@ static whorl_status call(whorl_context *ctx, const wh_given *given, wh_points po
                                  .z = points.position + 2 * points.stride,
                                  .stream = ctx->stream};
   const int code = given->callback(given->user->callbacks.data, &request, values);
-  if (code == 0) return WHORL_OK;
+  if (code == 0) return whorl_context_bind(ctx); /* it may have made another GPU the current one */
   return wh_fail(ctx, WHORL_ERR_ARGUMENT, "the callback for \"%s\" returned %d at time %g", given->field,
                  code, time);
 }

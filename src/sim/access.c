@@ -32,7 +32,7 @@ static whorl_status find(const whorl_simulation *simulation, const char *name, c
                          wh_flow_field *field) {
   const wh_space *space = space_of(simulation);
   whorl_context *ctx = space->pool.ctx;
-  whorl_status st = WHORL_OK;
+  whorl_status st = whorl_context_bind(ctx);
   *field = name ? wh_flow_find_field(simulation->flow, name) : -1;
   if (*field < 0)
     st =

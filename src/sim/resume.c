@@ -73,6 +73,7 @@ whorl_status wh_run_keep(whorl_simulation *sim) {
 }
 
 whorl_status whorl_simulation_checkpoint(whorl_simulation *simulation, int32_t force) {
+  whorl_context_bind(simulation->ctx);
   if (simulation->failed) return wh_fail(simulation->ctx, WHORL_ERR_ARGUMENT, "the run has failed");
   if (!simulation->is_open) return WHORL_OK; /* it had finished before */
   const whorl_status st = force || simulation->c->checkpoints.wanted

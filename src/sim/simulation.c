@@ -140,6 +140,7 @@ whorl_status whorl_simulation_create(whorl_context *ctx, const char *case_file,
 
 void whorl_simulation_destroy(whorl_simulation *simulation) {
   if (!simulation) return;
+  whorl_context_bind(simulation->ctx);
   const int64_t steps = simulation->steps_taken;
   if (simulation->profiles)
     wh_profile_end(simulation->ctx->profile, steps > UNTYPICAL_STEPS ? steps - UNTYPICAL_STEPS : steps);
@@ -229,6 +230,7 @@ static whorl_status advance(whorl_simulation *sim) {
 }
 
 whorl_status whorl_simulation_step(whorl_simulation *simulation) {
+  whorl_context_bind(simulation->ctx); /* if that fails, so does the first kernel */
   if (simulation->failed || simulation->progress.finished)
     return wh_fail(simulation->ctx, WHORL_ERR_ARGUMENT, "the run has %s",
                    simulation->failed ? "failed" : "finished");
