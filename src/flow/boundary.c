@@ -121,10 +121,10 @@ static whorl_status take_survey(wh_pool *pool, const double *is_outflow, const d
 /* The projector onto the directions that a sum of outer products leaves out; returns how many those are.
  * Normals within about 25 degrees of each other count as one. */
 static int free_directions(const double axes[9], double projector[9]) {
-  double vectors[9], values[3] = {0};
+  double vectors[9], values[3] = {0}, work[9];
   int count = 0;
   for (int n = 0; n < 9; n++) vectors[n] = axes[n], projector[n] = 0;
-  LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'U', 3, vectors, 3, values);
+  LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'U', 3, vectors, 3, values, work, 9);
   for (; count < 3 && values[count] <= 0.05 * values[2]; count++)
     for (int n = 0; n < 9; n++) projector[n] += vectors[3 * count + n / 3] * vectors[3 * count + n % 3];
   return count;

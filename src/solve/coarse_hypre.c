@@ -5,6 +5,11 @@
 #include <HYPRE.h>
 #include <_hypre_parcsr_ls.h>
 
+/* Its vectors and matrices are read in place. */
+#if defined(HYPRE_USING_GPU) || defined(HYPRE_SINGLE) || defined(HYPRE_LONG_DOUBLE) || defined(HYPRE_COMPLEX)
+#error "Whorl needs a hypre that was built for the CPU, in double precision"
+#endif
+
 /* hypre's codes. */
 enum {
   COARSEN_HMIS = 10,

@@ -94,8 +94,10 @@ static whorl_status largest_eigenvalue(const wh_level *level, float *const *v, d
     WH_CHECK(extend_basis(level, v, size + 1, hessenberg[size]));
     size++;
   } while (size < ARNOLDI_STEPS && hessenberg[size - 1][size] > 1e-3);
-  if (LAPACKE_dhseqr(LAPACK_COL_MAJOR, 'E', 'N', size, 1, size, hessenberg[0], ARNOLDI_STEPS + 1, real,
-                     imaginary, NULL, 1) != 0)
+  double work[ARNOLDI_STEPS];
+  if (!isfinite(hessenberg[size - 1][size]) ||
+      LAPACKE_dhseqr_work(LAPACK_COL_MAJOR, 'E', 'N', size, 1, size, hessenberg[0], ARNOLDI_STEPS + 1, real,
+                          imaginary, NULL, 1, work, ARNOLDI_STEPS) != 0)
     return wh_fail(level->space->pool.ctx, WHORL_ERR_DIVERGED,
                    "the pressure smoother of order %d breaks down on this mesh",
                    level->space->reference.nq - 1);

@@ -54,7 +54,9 @@ static bool solve_problem(const wh_reference *reference, int low, int high, floa
   for (int i = 0; i < size; i++)
     for (int j = 0; j < size; j++)
       matrix[j * size + i] = stiffness[first + i][first + j] / sqrt(mass[first + i] * mass[first + j]);
-  if (LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'U', size, matrix, size, values) != 0) return false;
+  double work[3 * MOST];
+  if (LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'U', size, matrix, size, values, work, 3 * MOST) != 0)
+    return false;
   for (int mode = 0; mode < n; mode++) {
     problem[n * n + mode] = mode < size ? (float)fmax(values[mode], 0) : 1;
     for (int i = 0; mode < size && i < size; i++)

@@ -254,6 +254,22 @@ static void the_error_flag_of_hypre_is_left_as_found(void **state) {
   HYPRE_ClearAllErrors();
 }
 
+static void the_error_flag_of_hypre_does_not_change_a_solve(void **state) {
+  wh_mesh *mesh = turned_pipe(*state);
+  subject s[2];
+  for (int run = 0; run < 2; run++) {
+    HYPRE_Init();
+    hypre_error_flag = run ? HYPRE_ERROR_CONV : 0;
+    REQUIRE_OK(mesh->ctx, prepare(&s[run], mesh, (variant){NO_ZONES, .limit = DISTRIBUTED}));
+    solve(&s[run], random_vector(&s[run], 1), random_vector(&s[run], 0));
+  }
+  HYPRE_ClearAllErrors();
+  REQUIRE(memcmp(s[0].host, s[1].host, s[0].count * sizeof(float)) == 0);
+  finish(&s[0]);
+  finish(&s[1]);
+  wh_mesh_destroy(mesh);
+}
+
 static void a_piece_whose_pressure_floats_is_refused(void **state) {
   wh_mesh *mesh = separate_cubes(*state, 1);
   subject s;
@@ -282,6 +298,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(rows_too_weakly_coupled_to_coarsen_are_smoothed),
       cmocka_unit_test(bits_do_not_depend_on_the_run_or_the_threads),
       cmocka_unit_test(the_error_flag_of_hypre_is_left_as_found),
+      cmocka_unit_test(the_error_flag_of_hypre_does_not_change_a_solve),
       cmocka_unit_test(a_piece_whose_pressure_floats_is_refused),
       cmocka_unit_test(real_meshes_converge_as_fast),
   };
