@@ -30,6 +30,7 @@ typedef struct {
 
   const char *(*create_stream)(whorl_priority priority, void **out);
   void (*destroy_stream)(void *stream);
+  bool (*is_busy)(void *stream);
   const char *(*finish_stream)(void *stream);
   const char *(*await_event)(void *stream, void *event);
 
@@ -57,6 +58,9 @@ struct wh_device {
   void *by_address;             /* every allocation, as a tree of tsearch */
   struct wh_allocation *newest; /* and as a list */
   size_t used[WH_MEMORY_KINDS], peak[WH_MEMORY_KINDS];
+  /* If set, it runs again and again while the host waits for a stream. */
+  void (*watch)(void *watched);
+  void *watched;
 };
 
 /* Collective. Chooses the back end and the device, and creates the context's stream. */
@@ -65,6 +69,9 @@ void wh_device_close(whorl_context *ctx);
 
 /* The context's back end, with the calling thread bound to its device. */
 const wh_runtime *wh_bound_runtime(const whorl_context *ctx);
+
+/* Waits for the stream's work, and leaves its status alone. */
+const char *wh_finish_stream(const whorl_stream *stream);
 
 /* The status of a back end's call that was to `action`. */
 whorl_status wh_device_status(whorl_context *ctx, const char *action, const char *failure);

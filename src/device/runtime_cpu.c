@@ -92,6 +92,7 @@ static const char *create_stream(whorl_priority priority, void **out) { return N
 static void destroy_stream(void *stream) {}
 static const char *finish(void *stream_or_event) { return NULL; }
 static const char *await_event(void *stream, void *event) { return NULL; }
+static bool is_busy(void *stream) { return false; }
 static bool is_recording(void *stream) { return false; }
 static const char *profile(bool on) { return NULL; }
 static void range(const char *name) {}
@@ -111,6 +112,7 @@ const wh_runtime wh_runtime_cpu = {.describe = describe,
                                    .prefetch = prefetch,
                                    .create_stream = create_stream,
                                    .destroy_stream = destroy_stream,
+                                   .is_busy = is_busy,
                                    .finish_stream = finish,
                                    .await_event = await_event,
                                    .create_event = create_event,

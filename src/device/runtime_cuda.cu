@@ -105,6 +105,12 @@ static const char *create_stream(whorl_priority priority, void **out) {
 static void destroy_stream(void *stream) { text(cudaStreamDestroy((cudaStream_t)stream)); }
 static const char *finish_stream(void *stream) { return text(cudaStreamSynchronize((cudaStream_t)stream)); }
 
+static bool is_busy(void *stream) {
+  const cudaError_t state = cudaStreamQuery((cudaStream_t)stream);
+  text(state);
+  return state == cudaErrorNotReady;
+}
+
 static const char *await_event(void *stream, void *event) {
   return text(cudaStreamWaitEvent((cudaStream_t)stream, (cudaEvent_t)event));
 }
@@ -167,6 +173,7 @@ const wh_runtime wh_runtime_cuda = {.count = count,
                                     .prefetch = prefetch,
                                     .create_stream = create_stream,
                                     .destroy_stream = destroy_stream,
+                                    .is_busy = is_busy,
                                     .finish_stream = finish_stream,
                                     .await_event = await_event,
                                     .create_event = create_event,

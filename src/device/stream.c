@@ -52,8 +52,15 @@ static whorl_status noted(whorl_stream *stream, const char *action, const char *
   return stream->status;
 }
 
+const char *wh_finish_stream(const whorl_stream *stream) {
+  const struct wh_device *device = stream->ctx->device;
+  const wh_runtime *runtime = wh_bound_runtime(stream->ctx);
+  while (device->watch && runtime->is_busy(stream->native)) device->watch(device->watched);
+  return runtime->finish_stream(stream->native);
+}
+
 whorl_status whorl_stream_synchronize(whorl_stream *stream) {
-  noted(stream, "finish the work on a stream", wh_bound_runtime(stream->ctx)->finish_stream(stream->native));
+  noted(stream, "finish the work on a stream", wh_finish_stream(stream));
   const whorl_status status = stream->status;
   stream->status = WHORL_OK;
   return status;
@@ -141,10 +148,14 @@ whorl_status whorl_event_elapsed(whorl_event *start, whorl_event *stop, double *
 
 void wh_graph_run(wh_graph *graph, whorl_stream *stream, void (*enqueue)(void *data), void *data) {
   const wh_runtime *runtime = wh_bound_runtime(stream->ctx);
-  if (runtime->is_recording(stream->native))
+  if (runtime->is_recording(stream->native)) {
     enqueue(data); /* into the graph around this one */
-  else
-    noted(stream, "run a graph", runtime->run_graph(&graph->recorded, stream->native, enqueue, data));
+    return;
+  }
+  const bool is_new = !graph->recorded;
+  noted(stream, "run a graph", runtime->run_graph(&graph->recorded, stream->native, enqueue, data));
+  /* A launch that failed is missing from the recording, and a replay would not say so. */
+  if (is_new && stream->status != WHORL_OK) wh_graph_reset(graph);
 }
 
 void wh_graph_reset(wh_graph *graph) {

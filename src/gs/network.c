@@ -77,7 +77,7 @@ done:
 void wh_network_close(whorl_context *ctx) {
   wh_network *network = ctx->network;
   if (!network) return;
-  wh_bound_runtime(ctx)->finish_stream(ctx->stream->native);
+  wh_finish_stream(ctx->stream);
   if (network->comm != MPI_COMM_NULL) {
     wh_channel_destroy(network->reduction);
     if (network->transport->close) network->transport->close(network);

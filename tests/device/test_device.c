@@ -197,6 +197,7 @@ typedef struct {
   whorl_stream *stream;
   char *bytes;
   wh_graph inner;
+  bool has_failed;
 } shifting;
 
 static void shift_once(void *data) {
@@ -221,6 +222,28 @@ static void graphs_replay_and_nest(void **state) {
   REQUIRE(memcmp(result, "fghhhhhh", 8) == 0);
   wh_graph_reset(&outer);
   wh_graph_reset(&s.inner);
+  wh_pool_free(&pool);
+}
+
+static void fail_once(void *data) {
+  shifting *s = data;
+  shift_once(s);
+  if (!s->has_failed) wh_stream_note(s->stream, wh_fail(s->stream->ctx, WHORL_ERR_DEVICE, "a launch failed"));
+  s->has_failed = true;
+}
+
+static void a_recording_that_failed_is_not_kept(void **state) {
+  whorl_context *ctx = *state;
+  wh_pool pool = {.ctx = ctx};
+  shifting s = {.stream = ctx->stream, .bytes = wh_pool_upload(&pool, "abcdefgh", 8, 1, "bytes")};
+  wh_graph graph = {0};
+  wh_graph_run(&graph, ctx->stream, fail_once, &s);
+  REQUIRE_ERROR(ctx, whorl_stream_synchronize(ctx->stream), WHORL_ERR_DEVICE, "a launch failed");
+  REQUIRE(graph.recorded == NULL);
+  wh_graph_run(&graph, ctx->stream, fail_once, &s);
+  REQUIRE_OK(ctx, whorl_stream_synchronize(ctx->stream));
+  REQUIRE((graph.recorded != NULL) == (ctx->backend == WHORL_BACKEND_CUDA));
+  wh_graph_reset(&graph);
   wh_pool_free(&pool);
 }
 
@@ -252,6 +275,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(pool_frees_in_any_order_and_may_hold_itself),
                                      cmocka_unit_test(events_order_and_time_streams),
                                      cmocka_unit_test(graphs_replay_and_nest),
+                                     cmocka_unit_test(a_recording_that_failed_is_not_kept),
                                      cmocka_unit_test(another_thread_may_use_the_context)};
   return TEST_RUN(argc, argv, tests);
 }

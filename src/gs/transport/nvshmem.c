@@ -131,11 +131,12 @@ static const char *connect_channel(wh_channel *channel) {
   return box->lane ? failure : pool->ctx->error;
 }
 
-/* nvshmem_free waits for all ranks, but not for their streams. Freeing the lanes does, as any device memory.
- */
+/* nvshmem_free waits for all ranks, but not for their streams. */
 static void disconnect_channel(wh_channel *channel) {
   const wh_mailbox *box = channel->state;
   if (!box) return;
+  wh_finish_stream(channel->network->side);
+  wh_finish_stream(channel->pool.ctx->stream);
   wh_pool_drop(&channel->pool, box->lane);
   if (box->signal) module_of(channel)->release(box->signal);
 }
