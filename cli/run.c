@@ -81,7 +81,6 @@ static int run_case(const request *r) {
   whorl_context *ctx;
   int result = cli_open_context(r->backend, r->transport, &ctx);
   if (result != CLI_DONE) return result;
-  catch_signals(); /* again, since a library of communication may have taken SIGUSR1 as it started */
   whorl_simulation *simulation;
   whorl_status status = whorl_simulation_create(ctx, r->case_file, &r->options, &simulation);
   if (status == WHORL_OK) status = take_steps(simulation, r->steps);

@@ -1,5 +1,6 @@
 """Checkpoints, and runs that go on from them."""
 
+import contextlib
 import os
 import resource
 import shutil
@@ -8,7 +9,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import DEVICE, DUCT, CommandTest, command_line, main
+from support import DEVICE, DUCT, WHORL, CommandTest, command_line, main
 
 ITERATIVE = {"type": "iterative", "projection_hold_steps": 1, "projection_space_size": 4}
 TAYLOR_GREEN = {
@@ -73,6 +74,19 @@ TIGHT = {
 }
 EVERY_FOURTH = {"checkpoint_control": "tsteps", "checkpoint_value": 4}
 ENDLESS = {**DUCT, "time": {"end_time": 1e6, "timestep": 0.01}}
+
+
+def last_rank(process):
+    """Not every launcher passes signals on, and one rank must be enough."""
+    pid = process.pid
+    while not Path(f"/proc/{pid}/exe").samefile(WHORL):
+        pid = max(int(stat.parent.name) for stat in Path("/proc").glob("[0-9]*/stat") if parent(stat) == pid)
+    return pid
+
+
+def parent(stat):
+    with contextlib.suppress(OSError):  # that process has ended
+        return int(stat.read_text().rpartition(")")[2].split()[1])
 
 
 class ResumeTest(CommandTest):
@@ -261,7 +275,7 @@ class Faults(ResumeTest):
     def test_signals_stop_a_run(self):
         for number, ranks in [(signal.SIGTERM, 1), (signal.SIGINT, 1), (signal.SIGUSR1, 2)]:
             process = self.start("--set=output_checkpoints=false", ranks=ranks)
-            os.kill(process.pid, number)
+            os.kill(last_rank(process), number)
             output = process.communicate(timeout=60)[0].decode()
             self.assertEqual(process.returncode, 0)
             self.assert_stopped_with_a_checkpoint(output, number.name)
