@@ -100,6 +100,7 @@ typedef struct {
   int32_t bins, chunks; /* there may be no chunks */
   wh_moments of;
   const int32_t *first_chunk;
+  const int32_t *turn; /* the chunks, in the order in which to work on them */
   const int64_t *first_term;
   const int32_t *point;
   const double *weight;

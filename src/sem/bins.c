@@ -2,45 +2,62 @@
 
 enum { CHUNK_TERMS = 512 };
 
-/* Turns the number of terms in each bin into its first term's place. */
-static void cut_into_chunks(wh_pool *work, wh_pool *pool, int64_t *next, size_t term_count,
-                            wh_bin_args *args) {
-  int32_t *first_chunk = wh_pool_host(work, args->bins + 1, sizeof *first_chunk, "chunks of bins");
-  int64_t *first_term =
-      wh_pool_host(work, args->bins + term_count / CHUNK_TERMS + 1, sizeof *first_term, "terms of chunks");
-  if (work->status != WHORL_OK) return;
+/* The host's copies of a kernel's arrays, while they are made. */
+typedef struct {
+  int32_t *first_chunk, *turn, *point;
+  int64_t *first_term;
+  double *weight;
+  int64_t *next; /* of each bin: the number of its terms, then the place of its next one */
+} draft;
+
+static void cut_into_chunks(const draft *d, wh_bin_args *args) {
   int64_t end = 0;
   for (int32_t bin = 0; bin < args->bins; bin++) {
     const int64_t first = end;
-    end += next[bin];
-    next[bin] = first;
-    for (int64_t n = first; n < end; n += CHUNK_TERMS) first_term[args->chunks++] = n;
-    first_chunk[bin + 1] = args->chunks;
+    end += d->next[bin];
+    d->next[bin] = first;
+    for (int64_t n = first; n < end; n += CHUNK_TERMS) d->first_term[args->chunks++] = n;
+    d->first_chunk[bin + 1] = args->chunks;
   }
-  first_term[args->chunks] = end;
-  args->first_chunk =
-      wh_pool_upload(pool, first_chunk, args->bins + 1, sizeof *first_chunk, "chunks of bins");
-  args->first_term =
-      wh_pool_upload(pool, first_term, args->chunks + 1, sizeof *first_term, "terms of chunks");
+  d->first_term[args->chunks] = end;
+}
+
+/* Chunks take their turns as their first terms come. Those of neighbouring planes then run together, and
+ * share what they read. */
+static void place_terms(const draft *d, const wh_term *terms, size_t count) {
+  int32_t turns = 0;
+  for (const wh_term *term = terms; term < terms + count; term++) {
+    const int32_t first = d->first_chunk[term->bin];
+    const int64_t place = d->next[term->bin]++, in_bin = place - d->first_term[first];
+    if (in_bin % CHUNK_TERMS == 0) d->turn[turns++] = first + (int32_t)(in_bin / CHUNK_TERMS);
+    d->point[place] = term->point;
+    d->weight[place] = term->weight;
+  }
 }
 
 static whorl_status sort_terms(wh_pool *work, wh_pool *pool, const wh_term *terms, size_t count,
                                wh_bins *bins) {
-  int64_t *next = wh_pool_host(work, bins->count, sizeof *next, "terms in each bin");
-  int32_t *point = wh_pool_host(work, count, sizeof *point, "points of bins");
-  double *weight = wh_pool_host(work, count, sizeof *weight, "weights of bins");
+  wh_bin_args *a = &bins->args;
+  const size_t most_chunks = a->bins + count / CHUNK_TERMS;
+  const draft d = {.first_chunk = wh_pool_host(work, a->bins + 1, sizeof(int32_t), "chunks of bins"),
+                   .turn = wh_pool_host(work, most_chunks, sizeof(int32_t), "order of chunks"),
+                   .point = wh_pool_host(work, count, sizeof(int32_t), "points of bins"),
+                   .first_term = wh_pool_host(work, most_chunks + 1, sizeof(int64_t), "terms of chunks"),
+                   .weight = wh_pool_host(work, count, sizeof(double), "weights of bins"),
+                   .next = wh_pool_host(work, a->bins, sizeof(int64_t), "terms in each bin")};
   WH_CHECK(work->status);
   WH_CHECK(pool->status);
-  for (size_t n = 0; n < count; n++) next[terms[n].bin]++;
-  cut_into_chunks(work, pool, next, count, &bins->args);
-  WH_CHECK(work->status);
   for (const wh_term *term = terms; term < terms + count; term++) {
-    point[next[term->bin]] = term->point;
-    weight[next[term->bin]++] = term->weight;
+    d.next[term->bin]++;
+    bins->weight[term->bin] += term->weight;
   }
-  bins->args.point = wh_pool_upload(pool, point, count, sizeof *point, "points of bins");
-  bins->args.weight = wh_pool_upload(pool, weight, count, sizeof *weight, "weights of bins");
-  for (size_t n = 0; n < count; n++) bins->weight[terms[n].bin] += terms[n].weight;
+  cut_into_chunks(&d, a);
+  place_terms(&d, terms, count);
+  a->first_chunk = wh_pool_upload(pool, d.first_chunk, a->bins + 1, sizeof *d.first_chunk, "chunks of bins");
+  a->turn = wh_pool_upload(pool, d.turn, a->chunks, sizeof *d.turn, "order of chunks");
+  a->first_term = wh_pool_upload(pool, d.first_term, a->chunks + 1, sizeof *d.first_term, "terms of chunks");
+  a->point = wh_pool_upload(pool, d.point, count, sizeof *d.point, "points of bins");
+  a->weight = wh_pool_upload(pool, d.weight, count, sizeof *d.weight, "weights of bins");
   return pool->status;
 }
 

@@ -38,10 +38,10 @@ static void bin(whorl_stream *stream, const wh_bin_args *a) {
   (void)stream;
 #define ADD_TERMS(name, count)                                                                               \
   case name:                                                                                                 \
-    add_terms(name, count, a, chunk);                                                                        \
+    add_terms(name, count, a, a->turn[n]);                                                                   \
     break;
 #pragma omp parallel for schedule(static)
-  for (int32_t chunk = 0; chunk < a->chunks; chunk++) switch (a->of.set) {
+  for (int32_t n = 0; n < a->chunks; n++) switch (a->of.set) {
       WH_MOMENT_SETS(ADD_TERMS)
     }
   const int count = wh_moment_count(a->of.set);

@@ -33,8 +33,8 @@ __global__ void accumulate_kernel(const __grid_constant__ wh_accumulate_args a) 
 
 // A warp for each chunk.
 template <wh_moment_set SET, int COUNT> __global__ void chunk_kernel(const __grid_constant__ wh_bin_args a) {
-  const size_t chunk = thread_number() / WARP;
-  if (chunk >= size_t(a.chunks)) return;
+  if (thread_number() / WARP >= size_t(a.chunks)) return;
+  const size_t chunk = a.turn[thread_number() / WARP];
   const int lane = threadIdx.x % WARP;
   const int64_t end = a.first_term[chunk + 1];
   double sums[WH_MAX_MOMENTS] = {};
