@@ -61,8 +61,8 @@ static const char *const moments[] = {
         "pa pb pc pd pe pf pg ph pi aa+bb+cc dd+ee+ff gg+hh+ii ad+be+cf ag+bh+ci dg+eh+fi ",
     [WH_SCALAR_BASIC] = "s su sv sw ss ",
     [WH_SCALAR_HIGHER] = "sss ssss ssu ssv ssw uus vvs wws uvs uws vws ps ",
-    [WH_SCALAR_GRADIENTS] = "px py pz ux uy uz vx vy vz wx wy wz sa sb sc sd se sf sg sh si xx+yy+zz "
-                            "xa+yb+zc xd+ye+zf xg+yh+zi "};
+    [WH_SCALAR_GRADIENTS] = ("px py pz ux uy uz vx vy vz wx wy wz sa sb sc sd se sf sg sh si xx+yy+zz "
+                             "xa+yb+zc xd+ye+zf xg+yh+zi ")};
 
 #define ONE_MORE(set, count) +1 /* NOLINT(bugprone-macro-parentheses) */
 _Static_assert(sizeof moments / sizeof *moments == 0 WH_MOMENT_SETS(ONE_MORE),

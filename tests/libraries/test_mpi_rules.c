@@ -46,7 +46,7 @@ static bool has_handler(MPI_Comm comm, MPI_Errhandler expected) {
 
 static void a_handler_that_returns_is_not_inherited(void **state) {
   (void)state;
-  MPI_Comm lenient;
+  MPI_Comm lenient = MPI_COMM_NULL;
   whorl_context *ctx;
   MPI_Comm_dup(MPI_COMM_WORLD, &lenient);
   MPI_Comm_set_errhandler(lenient, MPI_ERRORS_RETURN);
