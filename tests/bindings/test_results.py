@@ -1,0 +1,123 @@
+"""Reads and plots what a run wrote."""
+
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import whorl
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose, assert_array_equal
+from support import DEVICE, FolderTest, main
+
+PROBES = [0.5, 0.25, 0.5, 1.5, 0.5, 0.25, 1, 0.9, 1]
+SETTINGS = {
+    "scalar": {
+        "name": "dye.1",
+        "Pe": 1,
+        "initial_condition": {"type": "expression", "value": "2*y"},
+        "boundary_conditions": [{"type": "expression_dirichlet", "zone_indices": [3, 4], "value": "2*y"}],
+    },
+    "fluid.initial_condition.value": ["4*y*(1-y)", 0, "sin(pi*y)"],
+    "simulation_components": [
+        {"type": "statistics", "avg_direction": "xz", "compute_value": 1},
+        {"type": "statistics", "avg_direction": "z", "compute_value": 1, "output_filename": "plane"},
+        {"type": "fluid_stats", "avg_direction": "xz", "set_of_stats": "basic"},
+        {"type": "probes", "fields": ["u", "v"], "points": [{"type": "points", "coordinates": PROBES}]},
+        {"type": "field_writer", "fields": ["y + z"]},
+    ],
+}
+
+
+def parabola(y):
+    return 4 * y * (1 - y)
+
+
+class Results(FolderTest):
+    def setUp(self):
+        super().setUp()
+        self.context = self.enter(whorl.Context(device=DEVICE))
+
+    def run_case(self, **more):
+        with whorl.Simulation("case.json", context=self.context, settings=SETTINGS | more, fresh=True) as run:
+            return run.run()
+
+    def test_tables(self):
+        last = self.run_case()
+        history = whorl.read_table("out/history.csv")
+        assert_array_equal(history["step"], range(1, 11))
+        assert_allclose(history["energy"][-1], last.energy, rtol=1e-9)
+        profile = whorl.read_table("out/statistics.csv")
+        assert_allclose(profile["u"], parabola(profile["y"]), atol=1e-6)
+        self.assertEqual(list(whorl.read_table("out/fluid_stats0.csv"))[:4], ["time", "y", "p", "u"])
+        probes = whorl.read_probes("out/probes.csv")
+        assert_allclose(np.transpose([probes[axis] for axis in "xyz"]).ravel(), PROBES)
+        assert_allclose(probes["time"], history["time"])
+        assert_allclose(probes["u"], np.tile(parabola(probes["y"]), (10, 1)), atol=1e-6)
+
+    def test_a_table_that_is_being_written(self):
+        for text, rows in [("a,b\n", []), ("a,b\n1,nan\n", [np.nan]), ("a,b\n1,2\n3,4", [2])]:
+            Path("table.csv").write_text(text)
+            assert_array_equal(whorl.read_table("table.csv")["b"], rows)
+
+    def test_checkpoints_and_field_files(self):
+        for precision, tolerance in [("single", 1e-6), ("double", 1e-14)]:
+            self.run_case(output_precision=precision)
+            state, file = whorl.read_checkpoint("out"), whorl.read_fields("out/field0.f00001")
+            self.assertEqual((state.step, state.time, file.step, file.time), (10, 0.1, 10, 0.1))
+            self.assertEqual(list(state.fields), ["u", "v", "w", "p", "dye.1"])
+            self.assertEqual(list(file.fields), ["u", "v", "w", "p", "temperature", "s1"])
+            assert_allclose([file.x, file.y, file.z], [state.x, state.y, state.z], atol=tolerance)
+            assert_allclose(list(file.fields.values())[:5], list(state.fields.values()), atol=tolerance)
+        assert_allclose(state.fields["u"], parabola(state.y), atol=1e-6)
+        assert_allclose(state.fields["dye.1"], 2 * state.y, atol=1e-6)
+        points = whorl.Locator(self.context, state.x, state.y, state.z).find([0.3, 0.4, 0.7])
+        assert_allclose(points.evaluate(file.fields["u"]), parabola(0.4), atol=1e-6)
+
+    def test_statistics_on_a_plane(self):
+        self.run_case()
+        plane = whorl.read_fields(max(Path("out").glob("plane0.f*")))
+        profile = whorl.read_table("out/statistics.csv")
+        self.assertEqual(plane.x.shape, (4, 1, 6, 6))
+        for name, column in {"u": "u", "w": "w", "s3": "ww"}.items():
+            assert_allclose(plane.fields[name], np.interp(plane.y, profile["y"], profile[column]), atol=1e-6)
+
+    def test_files_that_are_missing_foreign_or_damaged(self):
+        self.run_case()
+        checkpoint = next(Path("out").glob("checkpoint*10.h5"))
+        with h5py.File(checkpoint, "r+") as file:
+            file["flow/pressure"][0, 1, 2] += 1
+        shutil.copy("out/field0.f00001", "alone0.f00001")
+        Path("cut0.f00000").write_bytes(Path("out/field0.f00000").read_bytes()[:5000])
+        faults = [
+            (whorl.read_checkpoint, checkpoint, "/flow/pressure is damaged"),
+            (whorl.read_checkpoint, ".", "checkpoint"),
+            (whorl.read_fields, "alone0.f00001", "alone0.f00000"),
+            (whorl.read_fields, "cut0.f00000", "cut0.f00000"),
+        ]
+        for read in (whorl.read_checkpoint, whorl.read_fields, whorl.read_table, whorl.read_probes):
+            faults += [(read, name, name) for name in ("absent", "case.json", "out/report.html")]
+        for read, path, words in faults:
+            with self.subTest(read=read, path=path), self.assertRaisesRegex(whorl.InputError, words):
+                read(path)
+
+    def test_plots(self):
+        self.run_case()
+        history, profile = whorl.read_table("out/history.csv"), whorl.read_table("out/statistics.csv")
+        ax = whorl.plot_history("out/history.csv")
+        assert_array_equal(ax.lines[0].get_data(), [history["time"], history["energy"]])
+        self.assertEqual((ax.get_xlabel(), ax.get_ylabel()), ("time", "energy"))
+        ax = Figure().subplots()
+        self.assertIs(whorl.plot_profile(profile, ["u", "w"], ax=ax), ax)
+        assert_array_equal(ax.lines[1].get_data(), [profile["y"], profile["w"]])
+        band = ax.collections[1].get_paths()[0].vertices[:, 1]
+        self.assertEqual(band.max(), (profile["w"] + profile["w_error"]).max())
+        self.assertEqual([text.get_text() for text in ax.get_legend().texts], ["u", "w"])
+        with self.assertRaisesRegex(whorl.ArgumentError, "energy.*not drag"):
+            whorl.plot_history(history, "drag")
+        with self.assertRaisesRegex(whorl.ArgumentError, "not step"):
+            whorl.plot_profile(history)
+
+
+if __name__ == "__main__":
+    main()
