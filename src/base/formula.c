@@ -99,7 +99,8 @@ static whorl_status emit(compiler *c, wh_code code, double number) {
 
 static whorl_status parse_number(compiler *c) {
   char digits[MAX_DIGITS], *end;
-  snprintf(digits, sizeof digits, "%.*s", (int)strspn(c->next, DIGITS ".eEdD+-"), c->next);
+  snprintf(digits, sizeof digits, "%.*s", MAX_DIGITS - 1, c->next);
+  digits[strspn(digits, DIGITS ".eEdD+-")] = '\0';
   char *fortran_exponent = strpbrk(digits, "dD");
   if (fortran_exponent) *fortran_exponent = 'e';
   const double value = strtod(digits, &end);
