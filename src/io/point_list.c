@@ -106,7 +106,7 @@ static bool is_title(const cells *row) {
     const char *cell = row->text[i] + strspn(row->text[i], "([");
     char *end;
     (void)strtod(cell, &end);
-    const bool is_number = *cell == '#' || (end > cell && !end[strspn(end, BLANKS ")]")]);
+    const bool is_number = *cell == '#' || (end > cell && strchr(BLANKS ")]", *end));
     numbers += is_number;
     words += *cell && !is_number;
   }

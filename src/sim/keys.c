@@ -8,6 +8,7 @@
 #define KEYS(...) ((const wh_key[]){__VA_ARGS__, {0}})
 #define FROM(low) .least = (low), .most = DBL_MAX
 #define RANGE(low, high) .least = (low), .most = (high)
+#define SQUARABLE 1e150
 #define CONTROLS "simulationtime, nsamples, tsteps, never"
 
 /* Rows begin with the name and the type, and name only the further fields that they need. */
@@ -145,9 +146,10 @@ static const wh_key coriolis[] = {{"rotation_vector", WH_NUMBER, 3},
                                   {"geostrophic_wind", WH_NUMBER, 3, .preset = "[0, 0, 0]"},
                                   {0}};
 
-static const wh_key centrifugal[] = {{"rotation_vector", WH_NUMBER, 3, .required = true},
-                                     {"reference_point", WH_NUMBER, 3, .preset = "[0, 0, 0]"},
-                                     {0}};
+static const wh_key centrifugal[] = {
+    {"rotation_vector", WH_NUMBER, 3, .required = true, RANGE(-SQUARABLE, SQUARABLE)},
+    {"reference_point", WH_NUMBER, 3, .preset = "[0, 0, 0]"},
+    {0}};
 
 static const wh_key no_filter[] = {{"type", WH_TEXT, .role = WH_LACKED, .preset = "\"none\""}, {0}};
 
@@ -239,7 +241,7 @@ static const wh_key scalar[] = {
 #define SHAPE_KEYS                                                                                           \
   {"name", WH_TEXT}, {"geometry", WH_TEXT, .choices = "box, sphere, cylinder, combine"},                     \
       {"invert", WH_FLAG, .preset = "false"}, {"x_bounds", WH_NUMBER, 2}, {"y_bounds", WH_NUMBER, 2},        \
-      {"z_bounds", WH_NUMBER, 2}, {"center", WH_NUMBER, 3}, {"radius", WH_POSITIVE},                         \
+      {"z_bounds", WH_NUMBER, 2}, {"center", WH_NUMBER, 3}, {"radius", WH_POSITIVE, RANGE(0, SQUARABLE)},    \
       {"start", WH_NUMBER, 3}, {"end", WH_NUMBER, 3}, {                                                      \
     "operator", WH_TEXT, .choices = "OR, AND, XOR"                                                           \
   }

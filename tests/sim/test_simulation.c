@@ -47,11 +47,29 @@ static void fails_together_on_bad_arguments(void **state) {
 }
 
 static void require_in_file(const char *path, const char *text) {
-  char start[256] = "";
+  char start[2048] = "";
   FILE *file = fopen(path, "rb");
   REQUIRE(file && fread(start, 1, sizeof start - 1, file) > 0);
   fclose(file);
   REQUIRE(strstr(start, text));
+}
+
+/* Runs a case that reads and writes every kind of text, and returns the status of one with a bad number. */
+static whorl_status start_with_every_output(whorl_context *ctx) {
+  scratch_write(ctx, "points.csv", "0.5,0.25,0.75\n");
+  const char *settings[] = {
+      "output_directory=all",
+      "point_zones=[{\"name\": \"a\", \"geometry\": \"sphere\", \"center\": [0.5, 0.5, 0.5], \"radius\": 0.25}]",
+      "simulation_components=[{\"type\": \"probes\", \"fields\": [\"u\"], \"points_file\": \"points.csv\"},"
+      "{\"type\": \"probes\", \"fields\": [\"u\"], \"output_file\": \"zone.csv\","
+      " \"points\": [{\"type\": \"point_zone\", \"name\": \"a\"}]}, {\"type\": \"slice\", \"size\": 64},"
+      "{\"type\": \"integrals\", \"fields\": [\"0.25 + 1e-9\"], \"mean\": true},"
+      "{\"type\": \"statistics\", \"avg_direction\": \"xz\"}]",
+      "fluid.mu=-0.5"};
+  whorl_simulation_options options = {.size = sizeof options, .settings = settings, .setting_count = 3};
+  run_wave(ctx, &options, 0.01);
+  options.setting_count++;
+  return whorl_simulation_create(ctx, "wave.json", &options, &(whorl_simulation *){NULL});
 }
 
 static void ignores_and_keeps_the_locale(void **state) {
@@ -61,9 +79,14 @@ static void ignores_and_keeps_the_locale(void **state) {
     skip();
   }
   run_wave(*state, NULL, 0.01);
+  const whorl_status st = start_with_every_output(*state);
   const bool kept = strtod("0,5", NULL) == 0.5;
   setlocale(LC_NUMERIC, "C");
   REQUIRE(kept);
+  REQUIRE(st == WHORL_ERR_INPUT && strstr(whorl_last_error(*state), "must be positive, not -0.5"));
+  require_in_file("all/probes.csv", "\n0.5,0.25,0.75\n");
+  require_in_file("all/integrals.csv", "\n1,0.25,0.25");
+  require_in_file("all/statistics.csv", "\n0.");
   require_in_file("history.csv", "\n1,0.25,0.25,");
   require_in_file("field0.f00001", " 7.5000000000000E-01 ");
 }
