@@ -121,6 +121,7 @@ whorl_status whorl_simulation_create(whorl_context *ctx, const char *case_file,
   *out = NULL;
   whorl_simulation_options chosen = {0};
   whorl_simulation *sim = calloc(1, sizeof *sim);
+  if (sim) sim->ctx = ctx;
   whorl_status st = sim ? read_options(ctx, case_file, options, &chosen)
                         : wh_fail(ctx, WHORL_ERR_MEMORY, "out of memory for a simulation");
   st = wh_agree(ctx, st);
