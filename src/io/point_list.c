@@ -34,11 +34,13 @@ typedef struct {
   int32_t earlier; /* points in the list */
   long line;
   int columns, column[3];         /* how many the header has, and which are x, y and z */
+  bool may_be_prose;              /* the header, as "x [m] y [m] z [m]": then rows have only three cells */
   bool has_commas, has_thousands; /* in a point so far */
 } reader;
 
 typedef struct {
   int count;
+  bool at_commas;
   char *text[MAX_CELLS];
 } cells;
 
@@ -84,7 +86,8 @@ static void normalise(char *line, bool decimal_commas) {
 
 /* At commas, or else at blanks. Empty cells at the end do not count. */
 static void split(char *line, cells *row) {
-  const char *separators = strchr(line, ',') ? "," : BLANKS;
+  row->at_commas = strchr(line, ',');
+  const char *separators = row->at_commas ? "," : BLANKS;
   for (row->count = 0; line[strspn(line, BLANKS ",")];) {
     line += strspn(line, BLANKS);
     row->text[row->count++] = line;
@@ -125,14 +128,16 @@ static void read_header(reader *r, const cells *row) {
   if (found[0] != 1 || found[1] != 1 || found[2] != 1) return;
   memcpy(r->column, column, sizeof column);
   r->columns = row->count;
+  r->may_be_prose = !row->at_commas;
 }
 
-/* Three cells under a wider header, whose units may stand apart, follow its order. */
 static bool read_point(const reader *r, const cells *row, double position[3]) {
-  if (row->count != r->columns && row->count != 3) return false;
+  const bool by_order = r->may_be_prose && row->count == 3;
+  if (row->count > r->columns) return false;
   for (int a = 0; a < 3; a++) {
     const int own = r->column[a], rank = (own > r->column[0]) + (own > r->column[1]) + (own > r->column[2]);
-    if (!read_number(row->text[row->count == 3 ? rank : own], &position[a]) || !isfinite(position[a]))
+    const int cell = by_order ? rank : own;
+    if (cell >= row->count || !read_number(row->text[cell], &position[a]) || !isfinite(position[a]))
       return false;
   }
   return true;
@@ -162,6 +167,7 @@ static whorl_status read_line(reader *r, char *line) {
         r,
         "three finite numbers, x, y and z (further columns need a header, and decimal commas need semicolons)",
         shown);
+  r->may_be_prose &= row.count == 3;
   r->has_commas |= commas;
   r->has_thousands |= thousands;
   if (r->has_commas && r->has_thousands)

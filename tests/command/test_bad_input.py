@@ -156,6 +156,7 @@ class OrdinaryFiles(InputTest):
             ("0.5 0.5 O.5\n0 0 0\n", "line 1: expected three"),
             ("nan,0,0\n0,0,0\n", "line 1: expected three"),
             ("0,5 1\n", "line 1: expected three"),
+            ("id,x,y,z\n1,0,0,\n", "line 2: expected three"),
             ("1,0,0,0\n", "line 1: expected three"),
             ("0,5;0;0\n1.234;0;0\n", "line 2: expected decimal commas or decimal points throughout"),
         ]:
