@@ -1,5 +1,6 @@
 """Checks arrays of NumPy, CuPy and PyTorch, and finds their memory and their stream."""
 
+import functools
 import math
 import sys
 from collections.abc import Sequence
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from . import _library as c
 from ._errors import ArgumentError
@@ -15,9 +16,10 @@ from ._errors import ArgumentError
 Array = TypeVar("Array")
 Reals = NDArray[np.float64]
 REAL_TYPES = c.TYPES[:2]
+_name_of = functools.cache(str)  # of a dtype, which takes NumPy longer than all checks together
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, slots=True)
 class View:
     """An array that is contiguous in C order. It keeps `owner`, and so the memory, alive."""
 
@@ -34,10 +36,11 @@ class View:
 
     def type_among(self, types: Sequence[str]) -> int:
         """The whorl_type."""
-        return c.TYPES.index(types[c.choice(f"the dtype of {self.name}", str(self.dtype), types)])
+        return c.TYPES.index(types[c.choice(f"the dtype of {self.name}", _name_of(self.dtype), types)])
 
-    def require(self, shape: tuple[int, ...], dtype: object) -> "View":
-        self.type_among([str(dtype)])
+    def require(self, shape: tuple[int, ...], dtype: DTypeLike) -> "View":
+        if self.dtype != dtype:
+            raise ArgumentError(f"the dtype of {self.name} must be {dtype}, not {self.dtype}")
         if self.shape != shape:
             raise ArgumentError(f"{self.name} has the shape {self.shape}, not {shape}")
         return self
@@ -108,12 +111,12 @@ def view(name: str, array: Any, gpu: int, *, writes: bool = False) -> View:
     return View(name, array, pointer, shape, dtype, stream)
 
 
-def converted(name: str, array: Any, gpu: int, dtype: object) -> View:
+def converted(name: str, array: Any, gpu: int, dtype: DTypeLike) -> View:
     """Like view, for input only: on the host it takes whatever NumPy can convert to numbers of that kind."""
     if is_on_gpu(array):
         found = view(name, array, gpu)
         return found.require(found.shape, dtype)
-    host, wanted = np.asarray(array), np.dtype(str(dtype))
+    host, wanted = np.asarray(array), np.dtype(dtype)
     if host.size and not np.can_cast(host.dtype, wanted, "same_kind"):
         raise ArgumentError(f"{name} holds {host.dtype}, which does not convert to {wanted}")
     result = np.require(host, wanted, ["C", "A"])

@@ -211,6 +211,5 @@ def text(name: str, value: StrPath) -> bytes:
 
 def choice(name: str, value: str, choices: Sequence[str]) -> int:
     if value not in choices:
-        allowed = ("one of " if len(choices) > 1 else "") + ", ".join(choices)
-        raise ArgumentError(f"{name} must be {allowed}, not {value}")
+        raise ArgumentError(f"{name} must be one of {', '.join(choices)}, not {value}")
     return choices.index(value)
