@@ -14,7 +14,7 @@ function(whorl_add_binding_test name)
       add_test(NAME ${test} COMMAND ${launcher} ${command})
       set(environment ${WHORL_TEST_ENVIRONMENT} WHORL_DEVICE=${device} MPIEXEC=${MPIEXEC_EXECUTABLE}
                       WHORL_BUILD=${PROJECT_BINARY_DIR} MPICC=${MPI_C_COMPILER} FC=${fortran_compiler} MPLBACKEND=agg)
-      set(paths PYTHONPATH=set:${PROJECT_SOURCE_DIR}/bindings/python
+      set(paths PYTHONPATH=set:${PROJECT_SOURCE_DIR}/bindings/python:${PROJECT_SOURCE_DIR}/tests/docs
                 LD_LIBRARY_PATH=path_list_prepend:${PROJECT_BINARY_DIR})
       set_tests_properties(${test} PROPERTIES LABELS ${device} TIMEOUT 900 SKIP_RETURN_CODE 77
                                               ENVIRONMENT "${environment}" ENVIRONMENT_MODIFICATION "${paths}")

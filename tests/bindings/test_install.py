@@ -2,20 +2,16 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 import unittest
 from pathlib import Path
 
+from pages import snippets
 from support import ROOT, FolderTest, main, optional
 
 # The least that can be compiled.
 CHEAP = ("build-type=None", "define.WHORL_CUDA=OFF", "define.WHORL_SIMD=", "define.WHORL_ORDERS=1")
-
-
-def snippets(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), flags=re.S)
 
 
 class Install(FolderTest):

@@ -5,7 +5,7 @@ endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(environment ${WHORL_TEST_ENVIRONMENT} WHORL_BUILD=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMMAND}
-                CPACK_COMMAND=${CMAKE_CPACK_COMMAND})
+                CPACK_COMMAND=${CMAKE_CPACK_COMMAND} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/docs)
 foreach(name install manual source)
   add_test(NAME package.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(package.${name} PROPERTIES LABELS cpu TIMEOUT 900 ENVIRONMENT "${environment}"

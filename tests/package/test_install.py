@@ -2,9 +2,11 @@
 
 import json
 import shlex
+import shutil
 import unittest
 
 from packaging_support import BUILD, CMAKE, CONSUMER, CPACK, PRINTED, SOURCE, PackageTest, files_under, run
+from pages import snippets
 
 
 class Installed(PackageTest):
@@ -78,6 +80,26 @@ class Installed(PackageTest):
     def test_find_package_refuses_another_major_version(self):
         with self.assertRaisesRegex(AssertionError, 'requested version "2"'):
             self.check_consumer("C", self.folder / "two", f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DVERSION=2")
+
+    def test_the_manual_uses_the_library_and_uninstalls_it(self):
+        home = self.folder / "home"
+        prefix = shutil.copytree(self.prefix, home / ".local", symlinks=True)
+        if not (prefix / "lib").exists():
+            (prefix / "lib").symlink_to(self.library.parent.relative_to(self.prefix))
+        shutil.copy(CONSUMER / "main.c", home / "program.c")
+        run("sh", "-ec", *snippets("install.md", "sh", "pkg-config"), cwd=home, HOME=home)
+
+        start = (
+            "cmake_minimum_required(VERSION 3.22)\nproject(Mine C)\nadd_executable(my_program program.c)\n"
+        )
+        (home / "CMakeLists.txt").write_text(start + snippets("install.md", "cmake", "find_package")[0])
+        run(CMAKE, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=home)
+        run(CMAKE, "--build", "build", cwd=home)
+        for program in ("a.out", "build/my_program"):
+            self.assertEqual(run(home / program, CUDA_VISIBLE_DEVICES=""), PRINTED["C"])
+
+        run("sh", "-ec", *snippets("install.md", "sh", "uninstalling"), cwd=prefix)
+        self.assertEqual(files_under(prefix), [])
 
     def test_pkg_config(self):
         libdir = self.pkg_config("--variable=libdir")

@@ -8,9 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from pages import ROOT, snippets
 from support import DEVICE, WHORL, CommandTest, main
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 class Validation(CommandTest):
@@ -49,12 +48,10 @@ class Validation(CommandTest):
 
 
 class Tutorial(CommandTest):
-    def blocks(self, language):
-        return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
-
     def test_shows_the_example(self):
         self.whorl("example", "pipe")
-        self.assertEqual(self.blocks("json"), [(self.folder / "pipe.json").read_text().partition("\n")[2]])
+        case = (self.folder / "pipe.json").read_text().partition("\n")[2]
+        self.assertEqual(snippets("tutorial.md", "json"), [case])
 
     def test_commands_give_the_friction_of_laminar_flow(self):
         """The runs are cut down to three steps each of Poiseuille flow, where Re_tau^2 = 2 Re."""
@@ -68,11 +65,14 @@ class Tutorial(CommandTest):
             "simulation_components[0].compute_value": 2,
         }
         options = " ".join(f"'--set={key}={json.dumps(value)}'" for key, value in laminar.items())
-        script = "".join(self.blocks("sh")).replace("--steps 5000", f"--steps 3 --device {DEVICE} {options}")
+        script = "".join(snippets("tutorial.md", "sh"))
+        script = script.replace("--steps 5000", f"--steps 3 --device {DEVICE} {options}")
         path = f"{Path(WHORL).parent}:{Path(sys.executable).parent}:{os.environ['PATH']}"
         output = subprocess.check_output(
             ["sh", "-ec", script], cwd=self.folder, env=os.environ | {"PATH": path}, text=True
         )
+        for line in snippets("tutorial.md", "text")[0].splitlines():
+            self.assertIn(line, output)
         self.assertEqual(self.table("pipe/history.csv")["step"], list(range(1, 9)))
         self.assert_close([float(re.search(r"Re_tau = (.*)", output)[1])], [10600**0.5], relative=0.005)
         self.assertEqual(self.names("*.png"), ["pipe.png"])
