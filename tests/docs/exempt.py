@@ -25,6 +25,7 @@ EXEMPT = [
     for row in [
         ("README.md", "sh", "make test", BUILDS, "docs/test_docs.py"),
         ("architecture.md", "sh", "whorl_record_api", "it writes into the checkout", "api/test_record.py"),
+        ("check.md", "sh", "srun", "it needs Slurm", "command/test_selftest.py"),
         ("clusters.md", "sh", "#SBATCH", "it needs Slurm"),
         ("clusters.md", "sh", "pip install", DOWNLOADS),
         ("fortran.md", "fortran", "", ELSEWHERE, "bindings/test_install.py"),
@@ -45,7 +46,6 @@ EXEMPT = [
         ("python.md", "sh", "pip install", DOWNLOADS, "bindings/test_install.py"),
         ("python.md", "sh", "program.py", "the program is the reader's", "bindings/test_simulation.py"),
         ("results.md", "text", "the number of points", OUTPUT, "command/test_results.py"),
-        ("selftest.md", "sh", "srun", "it needs Slurm", "command/test_selftest.py"),
         ("tutorial.md", "sh", "", ELSEWHERE, "validation/test_validation.py"),
         ("tutorial.md", "text", "Elements", OUTPUT, "validation/test_validation.py"),
         ("validation.md", "sh", "pip install", DOWNLOADS, "validation/test_validation.py"),

@@ -17,6 +17,9 @@ HERE = Path(__file__).resolve().parent
 BUILD = Path(WHORL).parent
 OPTIONAL_PROGRAMS = r"\b(gmsh|mpicc)\b"
 
+# bin/whorl makes the command cheap; these are the sizes of other programs.
+SMALLER = {"cube.re2 100": "cube.re2 4", "measure_set_up.py": "measure_set_up.py --widths 3"}
+
 # What a page takes its reader to have already.
 GIVEN = {
     "check.md": "whorl example pipe",
@@ -71,7 +74,7 @@ class Examples(CommandTest):
     def setUp(self):
         super().setUp()
         (self.folder / "build").mkdir()
-        links = {name: ROOT / name for name in ("Makefile", "examples", "include")}
+        links = {name: ROOT / name for name in ("Makefile", "examples", "include", "tests")}
         links |= {f"build/{path.name}": path for path in [BUILD / "tests", *BUILD.glob("libwhorl*")]}
         for name, target in (links | {"build/whorl": HERE / "bin/whorl"}).items():
             (self.folder / name).symlink_to(target)
@@ -93,7 +96,10 @@ class Examples(CommandTest):
         self.call("bash", "-e", "-o", "pipefail", "-c", script.replace(" && ", "; "))
 
     def run_sh(self, block):
-        self.shell(block.text.replace("cube.re2 100", "cube.re2 4"))  # the one size that is not the command's
+        script = block.text
+        for full, small in SMALLER.items():
+            script = script.replace(full, small)
+        self.shell(script)
 
     def run_python(self, block):
         for module in re.findall(r"^(?:from|import) (\w+)", block.text, re.MULTILINE):

@@ -1,4 +1,4 @@
-/* The time and memory that loading a mesh takes, for docs/meshes.md. This is no test.
+/* The time and memory that loading a mesh takes, for docs/performance.md. This is no test.
  *
  *   measure_mesh_load FILE N           writes a cube of N^3 elements, periodic in x and z, as .nmsh or .re2
  *   mpirun -n P measure_mesh_load FILE loads it */

@@ -1,4 +1,4 @@
-"""The time and the host memory that setting a run up takes, for docs/failures.md. This is no test."""
+"""The time and the host memory that setting a run up takes, for docs/performance.md. This is no test."""
 
 import argparse
 import json
@@ -7,7 +7,6 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-WIDTHS = (32, 69)
 BOX = {"x": [0, 1], "y": [0, 1], "z": [0, 1], "periodic": [True, False, True]}
 SKEW = ["x + sin(2*pi*y)*sin(2*pi*z)/20", "y + sin(2*pi*x)*y*(1 - y)/5", "z"]
 
@@ -38,11 +37,12 @@ def main():
     parser.add_argument("--build", type=Path, default="build")
     parser.add_argument("--order", type=int, default=3)
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--widths", type=int, nargs="+", default=[32, 69], help="elements along a side")
     given = parser.parse_args()
     build = given.build.resolve()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for width in WIDTHS:
+        for width in given.widths:
             subprocess.run([build / "tests/measure_mesh_load", folder / "cube.re2", str(width)], check=True)
             meshes = {
                 "box": {"mesh": {"box": {**BOX, "elements": [width] * 3}}},
