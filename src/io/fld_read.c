@@ -92,17 +92,18 @@ typedef struct {
 } reader;
 
 /* The name of a part has its number before the last dot, and may have it in the name of its folder, after
- * "A". */
-static void name_part(const reader *r, int number, char path[PATH_MAX]) {
+ * "A". Returns false if the name has no room for it. */
+static bool name_part(const reader *r, int number, char path[PATH_MAX]) {
   snprintf(path, PATH_MAX, "%s", r->snapshot->path);
   char ours[16], theirs[16], *dot = strrchr(path, '.'), *slash = strrchr(path, '/');
   const int width = snprintf(ours, sizeof ours, "%d", r->files);
-  if (r->files == 1 || !dot || dot - path < width) return;
+  if (r->files == 1 || !dot || dot - path < width) return r->files == 1;
   snprintf(ours, sizeof ours, "A%0*d", width, r->given.number);
   snprintf(theirs, sizeof theirs, "%0*d", width, number);
   memcpy(dot - width, theirs, width);
   if (slash && slash - path > width && strncmp(slash - width - 1, ours, width + 1) == 0)
     memcpy(slash - width, theirs, width);
+  return true;
 }
 
 static whorl_status each_part(reader *r, whorl_status (*visit)(reader *r, part *p, int number)) {
@@ -111,7 +112,9 @@ static whorl_status each_part(reader *r, whorl_status (*visit)(reader *r, part *
   for (int number = 0; number < r->files; number++) {
     char path[PATH_MAX];
     part p;
-    name_part(r, number, path);
+    if (!name_part(r, number, path))
+      return wh_fail(ctx, WHORL_ERR_INPUT,
+                     "this is one of %d parts, but its name has no number to find the others by", r->files);
     whorl_status st = open_part(ctx, path, &p);
     if (st == WHORL_OK &&
         (p.total != given->total || p.time != given->time || strcmp(p.code, given->code) != 0 ||

@@ -27,6 +27,7 @@ static void read_format(wh_msh *in) {
   scan->binary_file = binary;
   wh_msh_start_data(scan);
   const int32_t one = binary ? wh_msh_int(scan, 1, 1 << 24, "mark of the byte order") : 1;
+  if (one != 1 && one != 1 << 24) wh_msh_refuse(scan, "the mark of the byte order is %d, not 1", one);
   scan->file->swapped = one != 1;
 }
 

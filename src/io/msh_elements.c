@@ -84,7 +84,7 @@ static void read_block(pass *p) {
   if (known) p->entity = *known;
   read_type(p);
   int64_t range[2], corner[8];
-  const int64_t count = wh_msh_count(scan, "elements");
+  const int64_t count = wh_msh_count(scan, "elements", 2);
   own_range(p, count, range);
   skip_elements(p, range[0]);
   for (int64_t i = range[0]; i < range[1] && wh_msh_good(scan); i++) {
@@ -122,7 +122,7 @@ static void read_legacy_element(pass *p, int tags, int64_t last[8]) {
 /* In binary, a header gives the type and the number of tags for a run of elements. */
 static void read_legacy_elements(pass *p) {
   wh_msh_scanner *scan = &p->in->scan;
-  int64_t left = wh_msh_count(scan, "elements"), last[8] = {-1};
+  int64_t left = wh_msh_count(scan, "elements", 2), last[8] = {-1};
   wh_msh_start_data(scan);
   while (left > 0 && wh_msh_good(scan)) {
     if (!scan->binary) wh_msh_size(scan, "element tag");
@@ -143,7 +143,7 @@ static void walk(pass *p) {
     return;
   }
   wh_msh_start_data(scan);
-  int64_t blocks = wh_msh_count(scan, "blocks");
+  int64_t blocks = wh_msh_count(scan, "blocks", 4);
   wh_msh_skip(scan, 3, scan->size_bytes);
   for (; blocks > 0 && wh_msh_good(scan); blocks--) read_block(p);
 }

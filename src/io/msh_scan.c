@@ -67,6 +67,8 @@ static void take_word(wh_msh_scanner *scan) {
     refuse_end(scan);
   else if (scan->word[0] == '$')
     wh_msh_refuse(scan, "%s comes too early: a count is wrong, or values are missing", scan->word);
+  else if (strlen(scan->word) == sizeof scan->word - 1)
+    wh_msh_refuse(scan, "\"%.12s...\" is too long for a number", scan->word);
 }
 
 static int64_t take_integer(wh_msh_scanner *scan, int bytes, int64_t low, int64_t high, const char *name) {
@@ -107,9 +109,9 @@ double wh_msh_real(wh_msh_scanner *scan) {
   return wh_msh_good(scan) ? value : 0;
 }
 
-int64_t wh_msh_count(wh_msh_scanner *scan, const char *things) {
+int64_t wh_msh_count(wh_msh_scanner *scan, const char *things, int values) {
   const int64_t count = wh_msh_size(scan, "count");
-  if (count > scan->file->size / 2)
+  if (count > scan->file->size / 2 / values)
     wh_msh_refuse(scan, "the file is cut off, or a count is wrong: it has no room for %" PRId64 " %s", count,
                   things);
   return wh_msh_good(scan) ? count : 0;

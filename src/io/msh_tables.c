@@ -8,7 +8,7 @@ static int32_t read_tag(wh_msh_scanner *scan) { return wh_msh_int(scan, -INT32_M
 
 void wh_msh_read_names(wh_msh *in) {
   wh_msh_scanner *scan = &in->scan;
-  const int64_t count = wh_msh_count(scan, "names");
+  const int64_t count = wh_msh_count(scan, "names", 3);
   in->name = wh_msh_allocate(in, count, sizeof *in->name);
   while (in->name_count < count && wh_msh_good(scan)) {
     wh_msh_name *name = &in->name[in->name_count++];
@@ -30,12 +30,12 @@ int wh_msh_compare_entities(const void *left, const void *right) {
 static wh_msh_entity read_entity(wh_msh_scanner *scan, int dimension) {
   wh_msh_entity entity = {.dimension = dimension, .tag = read_tag(scan)};
   wh_msh_skip(scan, dimension == 0 ? 3 : 6, sizeof(double));
-  for (int64_t left = wh_msh_count(scan, "physical tags"); left > 0 && wh_msh_good(scan); left--) {
+  for (int64_t left = wh_msh_count(scan, "physical tags", 1); left > 0 && wh_msh_good(scan); left--) {
     const int32_t group = abs(read_tag(scan)); /* the sign is an orientation */
     if (entity.group[0] == 0 || group < entity.group[0]) entity.group[0] = group;
     if (group > entity.group[1]) entity.group[1] = group;
   }
-  if (dimension > 0) wh_msh_skip(scan, wh_msh_count(scan, "bounding entities"), sizeof(int32_t));
+  if (dimension > 0) wh_msh_skip(scan, wh_msh_count(scan, "bounding entities", 1), sizeof(int32_t));
   return entity;
 }
 
@@ -43,7 +43,7 @@ void wh_msh_read_entities(wh_msh *in) {
   wh_msh_scanner *scan = &in->scan;
   int64_t count[4];
   wh_msh_start_data(scan);
-  for (int d = 0; d < 4; d++) count[d] = wh_msh_count(scan, "entities");
+  for (int d = 0; d < 4; d++) count[d] = wh_msh_count(scan, "entities", 5);
   in->entity = wh_msh_allocate(in, count[1] + count[2], sizeof *in->entity);
   for (int d = 0; d < 4; d++)
     for (int64_t i = 0; i < count[d] && wh_msh_good(scan); i++) {
@@ -62,7 +62,7 @@ static bool has_matrix(wh_msh *in) {
     wh_msh_seek(scan, before);
     return false;
   }
-  const int64_t values = wh_msh_count(scan, "values");
+  const int64_t values = wh_msh_count(scan, "values", 1);
   if (values != 16) wh_msh_skip(scan, values, sizeof(double));
   return values == 16;
 }
@@ -82,13 +82,13 @@ static wh_msh_link read_link(wh_msh *in) {
     else if (i < 12)
       link.turns |= fabs(value - (i % 5 == 0)) > 1e-6;
   }
-  wh_msh_skip(scan, 2 * wh_msh_count(scan, "pairs of nodes"), scan->size_bytes);
+  wh_msh_skip(scan, 2 * wh_msh_count(scan, "pairs of nodes", 2), scan->size_bytes);
   return link;
 }
 
 void wh_msh_read_links(wh_msh *in) {
   if (!in->legacy) wh_msh_start_data(&in->scan);
-  const int64_t count = wh_msh_count(&in->scan, "periodic links");
+  const int64_t count = wh_msh_count(&in->scan, "periodic links", 4);
   in->link = wh_msh_allocate(in, count, sizeof *in->link);
   while (in->link_count < count && wh_msh_good(&in->scan)) in->link[in->link_count++] = read_link(in);
 }
@@ -108,7 +108,7 @@ static int64_t read_node_block(wh_msh *in, int64_t first, int64_t room) {
   const int dimension = wh_msh_int(scan, 0, 3, "dimension");
   read_tag(scan);
   const int extra = wh_msh_int(scan, 0, 1, "flag for parametric nodes") * dimension;
-  const int64_t count = wh_msh_count(scan, "nodes");
+  const int64_t count = wh_msh_count(scan, "nodes", 4);
   if (count > room) wh_msh_refuse(scan, "the blocks hold more nodes than the section's count");
   const int64_t from = clamp(first, count), to = clamp(first + in->node_count, count);
   wh_msh_skip(scan, from, scan->size_bytes);
@@ -140,7 +140,8 @@ void wh_msh_read_nodes(wh_msh *in) {
   wh_msh_scanner *scan = &in->scan;
   const whorl_context *ctx = in->pool.ctx;
   if (!in->legacy) wh_msh_start_data(scan);
-  const int64_t blocks = in->legacy ? 0 : wh_msh_count(scan, "blocks"), total = wh_msh_count(scan, "nodes");
+  const int64_t blocks = in->legacy ? 0 : wh_msh_count(scan, "blocks", 4),
+                total = wh_msh_count(scan, "nodes", 4);
   const int64_t first = wh_slice_start(total, ctx->ranks, ctx->rank);
   const int64_t own = wh_slice_start(total, ctx->ranks, ctx->rank + 1) - first;
   in->node = wh_msh_allocate(in, own, sizeof *in->node);

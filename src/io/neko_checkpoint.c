@@ -38,6 +38,8 @@ static whorl_status read_header(reader *r) {
   r->flags = header[3];
   r->snapshot->time = wh_records_real(file, sizeof(double));
   WH_CHECK(wh_snapshot_size(r->snapshot, header[0], header[2]));
+  if (!isfinite(r->snapshot->time))
+    return wh_fail(file->ctx, WHORL_ERR_INPUT, "the time at byte 16 is not finite");
   if (r->flags & ~KNOWN_FLAGS)
     return wh_fail(
         file->ctx, WHORL_ERR_UNSUPPORTED,

@@ -150,7 +150,10 @@ static whorl_status prepare(search *s, int32_t batch) {
   WH_CHECK(wh_agree(s->pool.ctx, s->pool.status != WHORL_OK ? s->pool.status : from->pool.status));
   const whorl_locator_mesh old = {
       sizeof old, from->count, from->nq - 1, from->xyz[0], from->xyz[1], from->xyz[2], 0};
-  return whorl_locator_create(s->pool.ctx, &old, &s->locator);
+  const whorl_status st = whorl_locator_create(s->pool.ctx, &old, &s->locator);
+  if (st != WHORL_ERR_ARGUMENT) return st;
+  return wh_fail(s->pool.ctx, WHORL_ERR_INPUT, "%s: its mesh cannot be searched: %s", from->path,
+                 whorl_last_error(s->pool.ctx));
 }
 
 whorl_status wh_snapshot_by_search(wh_snapshot *snapshot, const wh_mesh *mesh, int nq, double reach) {
