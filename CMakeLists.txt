@@ -24,6 +24,7 @@ add_compile_definitions(_XOPEN_SOURCE=700)
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;$<$<BOOL:${WHORL_WERROR}>:-Werror>>")
 
 include(cmake/dependencies.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/cuda.cmake)
 include(cmake/nvshmem.cmake)
 add_custom_target(whorl_all) # all that is installed, without the tests

@@ -2,13 +2,14 @@
 #   make          builds build/whorl and the library
 #   make demo     runs a small case, and draws its vortex street
 #   make test     builds and runs the tests
+#   make sanitize runs them under AddressSanitizer and UBSan, in build-sanitize/
 #   make install  installs under PREFIX, by default /usr/local; DESTDIR stages it
 #   make package  makes a .deb and a source archive in build/
 # PACKAGES=no installs no system packages. CMAKE_FLAGS and CTEST_FLAGS go to CMake and CTest.
 PACKAGES ?= yes
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: all demo test install package clean
+.PHONY: all demo test sanitize install package clean
 .NOTPARALLEL:
 
 # The argument lists the purposes, as tools/packages.txt names them.
@@ -33,6 +34,13 @@ test:
 	@$(compile)
 	ctest --test-dir build --output-on-failure --parallel $(JOBS) $(CTEST_FLAGS)
 
+sanitize:
+	@$(call install,build test)
+	@tools/install-python tests/requirements.txt
+	@cmake -S . -B build-sanitize -DWHORL_SANITIZE=ON -DPython3_EXECUTABLE="$(CURDIR)/build/venv/bin/python" $(CMAKE_FLAGS)
+	@MAKEFLAGS=--no-print-directory cmake --build build-sanitize --parallel $(JOBS)
+	ctest --test-dir build-sanitize --output-on-failure --parallel $(JOBS) -L cpu $(CTEST_FLAGS)
+
 install: all
 	cmake --install build $(if $(PREFIX),--prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))")
 
@@ -41,4 +49,4 @@ package: all
 	@$(compile) --target package package_source
 
 clean:
-	rm -rf build
+	rm -rf build build-sanitize build-fuzz

@@ -48,10 +48,12 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   list(APPEND whorl_c_flags -fpeel-loops -fno-tree-loop-distribute-patterns --param=max-completely-peeled-insns=1000
        --param=max-completely-peel-times=15 -Wno-maybe-uninitialized -Wno-psabi)
   set_source_files_properties(${PROJECT_SOURCE_DIR}/src/kernels/cpu/typed/sweeps.c PROPERTIES
-                              COMPILE_OPTIONS -O3)
+                              COMPILE_OPTIONS $<$<NOT:$<BOOL:${WHORL_SANITIZE}>>:-O3>)
 endif()
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND WHORL_SIMD)
+if(WHORL_SANITIZE) # instrumented kernels are slow to compile, so there is one copy, with run-time sizes
+  whorl_build_kernels(plain cpu c -DWH_UNSIZED ${whorl_kernel_sanitizers} $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND WHORL_SIMD)
   # The generic tuning copies vectors in halves, which stalls the next load.
   set(whorl_avx2_flags -mavx2 -mfma -mtune=skylake-avx512)
   set(whorl_avx512_flags -mavx512f -mavx512vl -mavx512dq -mfma -mtune=skylake-avx512)

@@ -15,7 +15,7 @@ add_library(whorl_objects OBJECT ${sources})
 target_link_libraries(whorl_objects PRIVATE whorl_private)
 set(objects $<TARGET_OBJECTS:whorl_objects>)
 include(${PROJECT_SOURCE_DIR}/cmake/kernels.cmake)
-set_source_files_properties(kernels/cpu/tensor.c PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+set_source_files_properties(kernels/cpu/tensor.c PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;${whorl_kernel_sanitizers}")
 
 function(whorl_add_library name)
   add_library(${name} SHARED ${objects})

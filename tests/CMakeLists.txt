@@ -12,9 +12,13 @@ set(WHORL_TEST_ENVIRONMENT
   OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_odls_base_sigkill_timeout=0
   OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
   OPENBLAS_NUM_THREADS=1)
+if(WHORL_SANITIZE)
+  list(APPEND WHORL_TEST_ENVIRONMENT WHORL_TEST_SANITIZED=1)
+endif()
 
 # whorl_add_test(NAME [CUDA] [RANKS 1 2 3] [SOURCES more.c]) builds test_NAME.c into build/tests/, and runs it
-# on the CPU, and with CUDA on the GPU too, once for each rank count.
+# on the CPU, and with CUDA on the GPU too, once for each rank count. One count stands for the test where time is
+# short, as under the sanitizers: the greatest up to 3, or else the first. The others have the label "repeat".
 function(whorl_add_test name)
   cmake_parse_arguments(ARG CUDA "" "RANKS;SOURCES" ${ARGN})
   add_executable(test_${name} test_${name}.c ${ARG_SOURCES})
@@ -23,6 +27,12 @@ function(whorl_add_test name)
   if(NOT ARG_RANKS)
     set(ARG_RANKS 1)
   endif()
+  list(GET ARG_RANKS 0 foremost)
+  foreach(ranks IN LISTS ARG_RANKS)
+    if(ranks LESS_EQUAL 3)
+      set(foremost ${ranks})
+    endif()
+  endforeach()
   set(devices cpu)
   if(ARG_CUDA)
     list(APPEND devices cuda)
@@ -34,6 +44,14 @@ function(whorl_add_test name)
                                     $<TARGET_FILE:test_${name}> ${device})
       set_tests_properties(${test} PROPERTIES LABELS ${device} TIMEOUT 600 SKIP_RETURN_CODE 77
                                               ENVIRONMENT "${WHORL_TEST_ENVIRONMENT}")
+      # A rank that yields its core to another test waits a whole time slice for each message.
+      set_property(TEST ${test} PROPERTY PROCESSORS ${ranks})
+      if(ranks GREATER 2)
+        set_property(TEST ${test} PROPERTY ENVIRONMENT_MODIFICATION OMP_NUM_THREADS=set:1)
+      endif()
+      if(NOT ranks EQUAL foremost)
+        set_property(TEST ${test} APPEND PROPERTY LABELS repeat)
+      endif()
     endforeach()
   endforeach()
 endfunction()

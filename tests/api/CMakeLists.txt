@@ -1,4 +1,7 @@
 # The record of the public interface. The target whorl_record_api appends what is new.
+if(WHORL_SANITIZE)
+  return()
+endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE flags)
 list(JOIN flags " " flags)

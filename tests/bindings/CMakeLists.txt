@@ -16,8 +16,15 @@ function(whorl_add_binding_test name)
                       WHORL_BUILD=${PROJECT_BINARY_DIR} MPICC=${MPI_C_COMPILER} FC=${fortran_compiler} MPLBACKEND=agg)
       set(paths PYTHONPATH=set:${PROJECT_SOURCE_DIR}/bindings/python:${PROJECT_SOURCE_DIR}/tests/docs
                 LD_LIBRARY_PATH=path_list_prepend:${PROJECT_BINARY_DIR})
-      set_tests_properties(${test} PROPERTIES LABELS ${device} TIMEOUT 900 SKIP_RETURN_CODE 77
+      if(WHORL_SANITIZE) # Python does not link the sanitizer, and neither language starts MPI where leaks are excused
+        list(APPEND environment LD_PRELOAD=${WHORL_ASAN_LIBRARY}
+             ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:exitcode=99)
+      endif()
+      set_tests_properties(${test} PROPERTIES LABELS ${device} TIMEOUT 900 SKIP_RETURN_CODE 77 PROCESSORS ${ranks}
                                               ENVIRONMENT "${environment}" ENVIRONMENT_MODIFICATION "${paths}")
+      if(ranks GREATER 1)
+        set_property(TEST ${test} APPEND PROPERTY LABELS repeat)
+      endif()
     endforeach()
   endforeach()
 endfunction()
@@ -43,10 +50,13 @@ if(WHORL_FORTRAN)
                        SKIP_REGULAR_EXPRESSION "finds no GPU;has no CUDA back end")
 endif()
 
-whorl_add_python_test(headers DEVICES cpu RANKS 1)
 whorl_add_python_test(arrays DEVICES cpu cuda RANKS 1 2)
 whorl_add_python_test(simulation DEVICES cpu cuda RANKS 1 2)
-whorl_add_python_test(results DEVICES cpu cuda RANKS 1)
 whorl_add_python_test(lifetimes DEVICES cpu cuda RANKS 1)
+if(WHORL_SANITIZE) # the rest run no code of the library that those have not
+  return()
+endif()
+whorl_add_python_test(headers DEVICES cpu RANKS 1)
+whorl_add_python_test(results DEVICES cpu cuda RANKS 1)
 whorl_add_python_test(install DEVICES cpu RANKS 1)
 set_tests_properties(bindings.install.cpu.1 PROPERTIES RESOURCE_LOCK install_manifest)

@@ -197,6 +197,7 @@ static void one_vertex_or_none_free_is_no_fault(void **state) {
 }
 
 static void require_hard_meshes(whorl_context *ctx, int64_t limit) {
+  test_is_long();
   require_reduction(turned_box(ctx, (sample_box){{16, 16, 16}, .periodic = 7}),
                     (variant){NO_ZONES, .limit = limit}, 1.0 / 3);
   require_reduction(turned_box(ctx, (sample_box){{18, 18, 18}, 5, .move = channel}),
@@ -213,6 +214,7 @@ static void the_distributed_cycle_cuts_the_error_by_three(void **state) {
 }
 
 static void positive_entries_do_no_harm(void **state) {
+  test_is_long();
   for (int64_t limit = 0; limit <= DISTRIBUTED; limit++) {
     require_reduction(turned_box(*state, (sample_box){{16, 16, 16}, 5, .move = channel}),
                       (variant){NO_ZONES, limit, true}, 1.0 / 3);
@@ -280,6 +282,7 @@ static void a_piece_whose_pressure_floats_is_refused(void **state) {
 }
 
 static void real_meshes_converge_as_fast(void **state) {
+  test_is_long();
   static const char *const files[] = {"re2/hemi.re2", "re2/pipe_periodic.re2"};
   for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
     wh_mesh *mesh;

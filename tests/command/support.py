@@ -12,6 +12,8 @@ from pathlib import Path
 WHORL = str(Path(os.environ.get("WHORL", "build/whorl")).resolve())
 DEVICE = os.environ.get("WHORL_DEVICE", "cpu")
 SKIPPED = 77
+SANITIZED = "WHORL_TEST_SANITIZED" in os.environ
+long_study = unittest.skipIf(SANITIZED, "it would take minutes under the sanitizers")
 
 # Three elements in a row, with an inflow, an outflow and walls. It takes ten steps.
 DUCT = {
@@ -46,6 +48,7 @@ class CommandTest(unittest.TestCase):
         line = command_line(*arguments, ranks=ranks)
         result = subprocess.run(line, cwd=self.folder, capture_output=True, text=True, timeout=600, **options)
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        self.assertNotIn("never freed", result.stderr)
         return result
 
     def case_file(self, case):

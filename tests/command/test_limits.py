@@ -2,18 +2,16 @@
 
 import resource
 import subprocess
-from pathlib import Path
 
 from input_support import ORIGIN, TINY, InputTest, probes
-from support import WHORL, main
+from support import SANITIZED, WHORL, main
 
 ADDRESS_SPACE = 900 << 20
 BALL = {"geometry": "sphere", "center": [0.1, 0.2, 0.3], "radius": 0.1}
-IS_SANITIZED = b"__asan_init" in Path(WHORL).read_bytes()
 
 
 def cap():
-    if not IS_SANITIZED:
+    if not SANITIZED:
         resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
 
 
@@ -34,7 +32,7 @@ class Limits(InputTest):
         return self.whorl("check", self.case_file({**TINY, **keys}), preexec_fn=cap).stderr
 
     def test_the_cap_holds(self):
-        if IS_SANITIZED:
+        if SANITIZED:
             self.skipTest("AddressSanitizer reserves more address space, so these tests run with no cap")
         line = [WHORL, "check", self.case_file(TINY), "--set=mesh.box.elements=[200, 200, 200]"]
         result = subprocess.run(line, cwd=self.folder, capture_output=True, text=True, preexec_fn=cap)

@@ -42,6 +42,7 @@ static void ethier_steinman_converges_at_every_order(void **state) {
 }
 
 static void ethier_steinman_converges_over_time(void **state) {
+  test_is_long();
   double before = 1;
   for (int order = 3; order <= 9; order += 2) {
     problem p = ethier_steinman(order);
@@ -89,6 +90,7 @@ static problem quick_cube(int time_order) {
 }
 
 static void each_scheme_has_its_order_in_time(void **state) {
+  test_is_long();
   for (int time_order = 1; time_order <= 3; time_order++) {
     /* At second order the leading errors in pure advection cancel, so that gets a flow that also decays. */
     const problem p = time_order == 2 ? quick_cube(2) : quick_eddy(time_order);
@@ -97,11 +99,13 @@ static void each_scheme_has_its_order_in_time(void **state) {
 }
 
 static void third_order_holds_with_moving_boundary_values(void **state) {
+  test_is_long();
   const problem p = quick_cube(3);
   require_order_in_time(*state, &p, 0.004, 0.1);
 }
 
 static void substeps_keep_the_order_beyond_the_cfl_limit(void **state) {
+  test_is_long();
   for (int time_order = 2; time_order <= 3; time_order++) {
     problem p = quick_eddy(time_order);
     p.settings.substep_cfl = 0.5;
@@ -119,6 +123,7 @@ static void collocated_advection_converges_too(void **state) {
 }
 
 static void default_tolerances_leave_the_error_to_the_time_step(void **state) {
+  test_is_long();
   problem p = quick_eddy(3);
   const double exact_solves = error_after(*state, &p, 0.008, 0.2);
   p.settings.pressure_solver.iterative = p.settings.velocity_solver.iterative = true;

@@ -6,6 +6,7 @@
 
 enum { SKIPPED = 77 };
 static whorl_context *context;
+static bool leaked;
 
 void test_fail(const char *file, int line, const char *format, ...) {
   va_list arguments;
@@ -43,17 +44,16 @@ const char *test_data(const char *name) {
   return path;
 }
 
-double test_random(uint64_t key) {
-  for (int round = 0; round < 3; round++) {
-    key = (key + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    key ^= key >> 29;
-  }
-  return ldexp((double)(key >> 11), -52) - 1;
+void test_is_long(void) {
+  if (getenv("WHORL_TEST_SANITIZED")) skip();
 }
 
+/* A context frees what is left in it, with a warning, so no leak checker would see that. */
 static void log_errors(void *user, whorl_log_level level, const char *message) {
   (void)user;
-  if (level == WHORL_LOG_ERROR) fprintf(stderr, "%s\n", message);
+  const bool leak = strstr(message, "never freed") != NULL;
+  leaked |= leak;
+  if (level == WHORL_LOG_ERROR || leak) fprintf(stderr, "%s\n", message);
 }
 
 /* NCCL takes several ranks on one GPU if each seems to be on a host of its own. */
@@ -98,5 +98,5 @@ int test_run(int argc, char **argv, const struct CMUnitTest *tests, size_t count
   if (status == WHORL_OK) result = _cmocka_run_group_tests(argv[0], tests, count, give_context, NULL) != 0;
   whorl_context_destroy(context);
   MPI_Finalize();
-  return result;
+  return leaked ? EXIT_FAILURE : result;
 }

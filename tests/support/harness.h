@@ -35,6 +35,9 @@ void test_error(const char *file, int line, const whorl_context *ctx, whorl_stat
 /* The path of a file under $WHORL_TEST_DATA, valid until the next call. Skips the test if that is not set. */
 const char *test_data(const char *name);
 
+/* Marks a long numerical study, and skips it under the sanitizers, where it would take minutes. */
+void test_is_long(void);
+
 /* A value in [-1, 1) that depends on the key alone. */
 double test_random(uint64_t key);
 

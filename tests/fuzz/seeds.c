@@ -1,0 +1,131 @@
+/* Between them the seeds of a target use every part of its format. */
+#include "targets.h"
+
+#include "io/fld.h"
+#include "io/fld_2d.h"
+#include "support/mesh_maker.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NQ = 3, NODES = NQ * NQ * NQ };
+
+/* Valid until the next call. */
+static const char *seed_name(const fuzz_target *target, int number) {
+  static char name[32];
+  snprintf(name, sizeof name, "seed%d%s", number, target->ending);
+  return name;
+}
+
+static test_mesh sample_mesh(int number, bool re2) {
+  const int dimension = 2 + number % 2;
+  if (number >= 6) return test_annulus(dimension, 1, 2, 1, 4, 1, number < 8 ? 'C' : 'm');
+  test_mesh mesh = test_box(dimension, 2, 1 + (number == 2), 1, (int[]){0, 0, 3, 7, 0, 0}[number]);
+  if (number == 4 && re2)
+    for (int face = 0; face < 4; face++)
+      snprintf(mesh.element[face % 2].face[face].code, 4, "%s", (const char *[]){"v", "O", "W", "SYM"}[face]);
+  if (number == 5 && re2)
+    mesh.element[0].curve[mesh.element[0].curves++] = (test_curve){'s', 0, 6, {1, 0.5, 0.5, sqrt(1.5)}};
+  test_rotate_element(&mesh, 1, number % 4);
+  return mesh;
+}
+
+static void write_meshes(const fuzz_target *target, bool re2) {
+  for (int number = 0; number < 10; number++) {
+    test_mesh mesh = sample_mesh(number, re2);
+    const test_format format = {.re2_version = re2 ? 1 + (number + number / 4) % 4 : 0,
+                                .swapped = number % 5 == 1,
+                                .hollow = number == 2,
+                                .id_step = number % 3,
+                                .old_zones = number == 4};
+    test_write_mesh(&mesh, format, seed_name(target, number));
+    test_free_mesh(&mesh);
+  }
+}
+
+/* Gmsh may be an MPI program, and must not take itself for one of these ranks. Built without ANN, it reports
+ * errors for periodic meshes that are sound. */
+static void run_gmsh(void) {
+  static const char command[] =
+      "cp '" SOURCE_FOLDER "/seeds.geo' run.geo; env -i HOME=. PATH=\"$PATH\" '" GMSH
+      "' run.geo - >log 2>&1; rm run.geo log; test -s seed3-3-11.msh";
+  REQUIRE(!*GMSH || system(command) == 0); /* NOLINT(cert-env33-c) */
+}
+
+/* Some lie on the mesh that they are read onto, and the others on one around it. */
+static void write_fields(whorl_context *ctx) {
+  double values[2 * NODES], position[2][NODES];
+  for (int n = 0; n < 2 * NODES; n++) values[n] = test_random(n);
+  for (int n = 0; n < NODES; n++) position[0][n] = n % NQ, position[1][n] = n / NQ % NQ;
+  const wh_further_field further[] = {{"temperature", values}, {"s", values}};
+  wh_mesh *around;
+  const wh_mesh_source source = {.box = {.to = {2, 1.5, 1}, .elements = {1, 2, 1}}};
+  REQUIRE_OK(ctx, wh_mesh_load(ctx, &source, &around));
+  for (int number = 0; number < 7; number++) {
+    const wh_fld fields = {.nq = NQ - number % 2,
+                           .is_double = number % 3 == 0,
+                           .time = 0.25,
+                           .has_coordinates = number != 1,
+                           .has_velocity = true,
+                           .has_pressure = number != 2,
+                           .velocity = {values, values, values},
+                           .pressure = values,
+                           .further_count = number % 3,
+                           .further = further};
+    const wh_fld_2d flat = {&fields, 1, {position[0], position[1]}};
+    char name[32];
+    snprintf(name, sizeof name, "seed%d-", number);
+    if (number < 6) REQUIRE_OK(ctx, wh_fld_write(number < 3 ? fuzz_mesh : around, &fields, ".", name, 0));
+    if (number == 6 && ctx->rank == 0)
+      REQUIRE_OK(ctx, wh_fld_2d_write(ctx, &flat, (wh_series_file){".", name, 0}));
+  }
+  wh_mesh_destroy(around);
+}
+
+static void put_real(FILE *file, bool is_double, double value) {
+  const float single = (float)value;
+  fwrite(is_double ? (const void *)&value : &single, is_double ? sizeof value : sizeof single, 1, file);
+}
+
+/* See io/neko_checkpoint.c. Steps of 0.25 have led up to the time 1. */
+static void write_checkpoint(const char *path, int32_t flags, bool is_double) {
+  static const int fields_of_flag[5] = {6, 1, 0, 6, 4};
+  FILE *file = fopen(path, "wb");
+  REQUIRE(file);
+  fwrite((int32_t[]){2, 3, 2, flags}, sizeof flags, 4, file);
+  put_real(file, true, 1);
+  for (int n = 0; n < 4 * 16; n++) put_real(file, is_double, test_random(n));
+  for (int bit = 0; bit < 5; bit++) {
+    if (!(flags >> bit & 1)) continue;
+    for (int n = 0; n < fields_of_flag[bit] * 16; n++) put_real(file, is_double, test_random(n));
+    for (int n = 0; n < 20 && bit == 2; n++) put_real(file, is_double, n < 10 ? 0.75 - 0.25 * n : 0.25);
+  }
+  REQUIRE(fclose(file) == 0);
+}
+
+static void write_formulas(const fuzz_target *target) {
+  static const char *const formulas[] = {"16*y*(1-y)*z*(1 - z)",
+                                         "-x^2**+t / .5e-1 + 1.D2*pi - Re*u_0 + u*v*w",
+                                         "if(x <= 1, (y > 2)*(z >= 3), (t == 0) + (x != 1) + (y < 0))",
+                                         "sin(cos(tan(x))) + asin(acos(atan(y))) + sinh(cosh(tanh(1)))",
+                                         "asinh(acosh(atanh(z))) * exp(log(log10(sqrt(abs(t)))))",
+                                         "sign(floor(ceil(x)))\t+ erf(erfc(noise(3)))\r\n",
+                                         "pow(min(x, 1), max(y, 2)) / mod(atan2(z, 1), hypot(3, 4))"};
+  for (size_t n = 0; n < sizeof formulas / sizeof *formulas; n++) {
+    FILE *file = fopen(seed_name(target, (int)n), "w");
+    REQUIRE(file && fputs(formulas[n], file) != EOF && fclose(file) == 0);
+  }
+}
+
+void fuzz_write_seeds(whorl_context *ctx, const fuzz_target *target) {
+  if (strcmp(target->name, "field") == 0) write_fields(ctx);
+  if (ctx->rank == 0) {
+    if (strcmp(target->name, "nmsh") == 0) write_meshes(target, false);
+    if (strcmp(target->name, "re2") == 0) write_meshes(target, true);
+    if (strcmp(target->name, "msh") == 0) run_gmsh();
+    if (strcmp(target->name, "formula") == 0) write_formulas(target);
+    for (int n = 0; n < 4 && strcmp(target->name, "chkp") == 0; n++)
+      write_checkpoint(seed_name(target, n), (int32_t[]){0, 5, 31, 31}[n], n % 2);
+  }
+  MPI_Barrier(ctx->comm);
+}

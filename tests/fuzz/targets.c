@@ -1,0 +1,133 @@
+#include "targets.h"
+
+#include "base/formula_code.h"
+#include "device/memory.h"
+#include "io/snapshot.h"
+#include "mesh/overlap.h"
+#include "sem/survey.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { NQ = 3, LONGEST = 1 << 17 };
+
+wh_mesh *fuzz_mesh;
+
+/* The start of a file, as a text. Valid until the next call. */
+static const char *text_of(const char *path) {
+  static char text[LONGEST];
+  FILE *file = fopen(path, "rb");
+  REQUIRE(file);
+  text[fread(text, 1, sizeof text - 1, file)] = '\0';
+  fclose(file);
+  return text;
+}
+
+static void require_sound(const wh_mesh *mesh, const wh_survey *survey) {
+  REQUIRE(isfinite(survey->volume) && survey->volume > 0);
+  for (int32_t z = 0; z < mesh->zone_count; z++)
+    REQUIRE(mesh->zone[z].faces > 0 && isfinite(survey->area[z]) && survey->area[z] > 0);
+  for (int32_t e = 0; e < mesh->count; e++)
+    for (int part = 0; part < 27; part++) {
+      const int64_t entity = mesh->element[e].entity[part];
+      REQUIRE(entity >= 0 && entity < mesh->entities[wh_part_dimension(part)]);
+    }
+}
+
+static whorl_status read_mesh(whorl_context *ctx, const char *path) {
+  wh_pool pool = {.ctx = ctx};
+  wh_mesh *mesh;
+  wh_survey survey;
+  wh_numbering numbering;
+  wh_overlap overlap;
+  whorl_status st;
+  WH_TRY(wh_mesh_load(ctx, &(wh_mesh_source){.path = path}, &mesh));
+  WH_TRY(wh_survey_mesh(mesh, path, NQ, &survey));
+  require_sound(mesh, &survey);
+  REQUIRE_OK(ctx, wh_number_nodes(mesh, NQ, &pool, &numbering));
+  REQUIRE_OK(ctx, wh_find_overlap(mesh, &numbering, &pool, &overlap));
+done:
+  REQUIRE(st == WHORL_OK || strstr(whorl_last_error(ctx), path));
+  wh_pool_free(&pool);
+  wh_mesh_destroy(mesh);
+  return st;
+}
+
+static whorl_status carry(wh_snapshot *snapshot, const wh_mesh *mesh) {
+  double mismatch;
+  REQUIRE(isfinite(snapshot->time));
+  REQUIRE(snapshot->levels == 1 || (snapshot->dt[0] > 0 && snapshot->dt[1] > 0));
+  WH_CHECK(wh_snapshot_mismatch(snapshot, mesh, &mismatch));
+  if (snapshot->xyz[0] && mismatch > 1e-2) return wh_snapshot_by_search(snapshot, mesh, NQ, 0.1);
+  return isinf(mismatch) ? WHORL_OK : wh_snapshot_by_element(snapshot, mesh, NQ);
+}
+
+static whorl_status read_snapshot(whorl_context *ctx, const char *path) {
+  if (strncmp(text_of(path), "\x89HDF", 4) == 0) return WHORL_OK; /* that parser is not ours */
+  wh_snapshot snapshot;
+  whorl_status st = wh_snapshot_read(fuzz_mesh, path, (const char *[]){NULL}, &snapshot);
+  if (st == WHORL_OK) st = carry(&snapshot, fuzz_mesh);
+  if (st != WHORL_OK && !strstr(whorl_last_error(ctx), path)) REQUIRE_OK(ctx, st);
+  wh_pool_free(&snapshot.pool);
+  return st;
+}
+
+static int find_field(void *user, const char *name, size_t length) {
+  (void)user;
+  return length == 1 && *name >= 'u' && *name <= 'w' ? *name - 'u' : -1;
+}
+
+/* A program may not take more from the stack than is there, and leaves one value. */
+static void require_balanced(const wh_formula *formula) {
+  int height = 0;
+  for (size_t i = 0; i < formula->count; i++) {
+    height += 1 - wh_code_operands(wh_formula_program(formula)[i].code);
+    REQUIRE(height >= 1 && height <= WH_FORMULA_STACK);
+  }
+  REQUIRE(height == 1);
+}
+
+static whorl_status read_formula(whorl_context *ctx, const char *path) {
+  char *text = strdup(text_of(path)); /* of just its length, so that a read past the end shows */
+  REQUIRE(text);
+  const wh_constant constants[] = {{"Re", 100}, {"u_0", -0.5}};
+  wh_formula *formula;
+  const whorl_status st =
+      wh_formula_compile_with(ctx, text, constants, 2, (wh_formula_fields){.find = find_field}, &formula);
+  const char *message = whorl_last_error(ctx);
+  if (st == WHORL_OK) {
+    require_balanced(formula);
+    const double here = wh_formula_run(formula, (double[]){0.5, -2, 1e3, 0, 1, 2, 3});
+    const double there = wh_formula_run(formula, (double[]){0, 1e300, -1, 7, 1, 2, 3});
+    if (!wh_formula_uses_position(formula) && !wh_formula_uses_time(formula))
+      REQUIRE(here == there || (isnan(here) && isnan(there)));
+  } else if (!strstr(message, "a formula may have")) {
+    REQUIRE(strncmp(message, "column ", 7) == 0 && strtoul(message + 7, NULL, 10) - 1 <= strlen(text));
+  }
+  wh_formula_destroy(formula);
+  free(text);
+  return st;
+}
+
+const fuzz_target fuzz_targets[] = {{"nmsh", ".nmsh", read_mesh},
+                                    {"re2", ".re2", read_mesh},
+                                    {"msh", ".msh", read_mesh},
+                                    {"field", ".f00000", read_snapshot},
+                                    {"chkp", ".chkp", read_snapshot},
+                                    {"formula", ".txt", read_formula},
+                                    {0}};
+
+void fuzz_start(whorl_context *ctx) {
+  const wh_mesh_source source = {.box = {.to = {2, 1, 1}, .elements = {2, 1, 1}}};
+  REQUIRE_OK(ctx, wh_mesh_load(ctx, &source, &fuzz_mesh));
+}
+
+void fuzz_end(void) { wh_mesh_destroy(fuzz_mesh); }
+
+whorl_status fuzz_read(whorl_context *ctx, const fuzz_target *target, const char *path) {
+  const wh_allocation *before = ctx->device->newest;
+  const whorl_status st = target->read(ctx, path);
+  if (st != WHORL_ERR_INPUT && st != WHORL_ERR_UNSUPPORTED) REQUIRE_OK(ctx, st);
+  if (ctx->device->newest != before)
+    test_fail(__FILE__, __LINE__, "%s is not freed", ctx->device->newest->label);
+  return st;
+}
