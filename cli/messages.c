@@ -21,8 +21,14 @@ int cli_fail(int status, const char *format, ...) {
   return status;
 }
 
-static void log_message(void *user, whorl_log_level level, const char *message) {
-  (void)user;
+/* While a context is made, an error reaches all ranks. Later, one is logged only by a rank that has failed
+ * and cannot tell the others. */
+static void log_message(void *context, whorl_log_level level, const char *message) {
+  if (level == WHORL_LOG_ERROR && *(whorl_context **)context) {
+    begin_message("whorl: error: ");
+    fprintf(stderr, "%s\n", message);
+    MPI_Abort(MPI_COMM_WORLD, CLI_FAILED);
+  }
   if (level == WHORL_LOG_ERROR) {
     cli_fail(CLI_FAILED, "%s", message);
     return;
@@ -42,8 +48,11 @@ static int exit_status(whorl_status status) {
 }
 
 int cli_open_context(int32_t backend, int32_t transport, whorl_context **ctx) {
-  const whorl_context_options options = {
-      .size = sizeof options, .backend = backend, .transport = transport, .log = log_message};
+  const whorl_context_options options = {.size = sizeof options,
+                                         .backend = backend,
+                                         .transport = transport,
+                                         .log = log_message,
+                                         .log_user = ctx};
   return exit_status(whorl_context_create(MPI_COMM_WORLD, &options, ctx));
 }
 

@@ -1,5 +1,7 @@
 #include "archive/dataset.h"
 
+#include "base/write_at.h"
+#include <errno.h>
 #include <string.h>
 
 bool wh_archive_check(wh_archive *archive, bool succeeded) {
@@ -9,7 +11,8 @@ bool wh_archive_check(wh_archive *archive, bool succeeded) {
   if (!succeeded && archive->loads)
     st = wh_fail(ctx, WHORL_ERR_INPUT, "%s is damaged, or is no checkpoint of Whorl", archive->path);
   else if (!succeeded)
-    st = wh_fail(ctx, WHORL_ERR_IO, "cannot write %s: is the disk full?", archive->path);
+    st = wh_fail(ctx, WHORL_ERR_IO, "cannot write %s: %s", archive->path,
+                 errno ? strerror(errno) : "HDF5 failed");
   archive->status = wh_agree(ctx, st);
   return archive->status == WHORL_OK;
 }
@@ -35,7 +38,7 @@ wh_dataset wh_dataset_open(hid_t file, const char *path) {
   const hid_t id = H5Dopen2(file, path, H5P_DEFAULT), space = H5Dget_space(id), type = H5Dget_type(id);
   hsize_t size[H5S_MAX_RANK] = {0};
   const int rank = H5Sget_simple_extent_dims(space, size, NULL);
-  wh_dataset dataset = {id, rank == 1, H5Tget_class(type) == H5T_FLOAT, size[0], size[1], size[2], 0};
+  wh_dataset dataset = {id, rank == 1, H5Tget_class(type) == H5T_FLOAT, size[0], size[1], size[2], 0, 0};
   if (dataset.is_list) dataset.rows = size[0], dataset.fields = dataset.width = 1;
   H5Tclose(type);
   H5Sclose(space);
@@ -56,11 +59,12 @@ bool wh_dataset_find(wh_archive *archive, const char *name, wh_dataset *dataset)
   return false;
 }
 
-static bool create(wh_archive *archive, const char *name, hid_t stored_type, wh_dataset *dataset) {
+static bool lay_out(wh_archive *archive, const char *name, hid_t stored_type, wh_dataset *dataset) {
   const hsize_t size[] = {dataset->fields, dataset->rows, dataset->width};
   const hid_t space = H5Screate_simple(dataset->is_list ? 1 : 3, size + dataset->is_list, NULL);
   const hid_t links = H5Pcreate(H5P_LINK_CREATE), storage = H5Pcreate(H5P_DATASET_CREATE);
   H5Pset_create_intermediate_group(links, 1);
+  H5Pset_alloc_time(storage, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(storage, H5D_FILL_TIME_NEVER);
   wh_archive_enter(archive, "%s", name);
   dataset->id = H5Dcreate2(archive->file, archive->group, stored_type, space, links, storage, H5P_DEFAULT);
@@ -68,9 +72,16 @@ static bool create(wh_archive *archive, const char *name, hid_t stored_type, wh_
   H5Pclose(storage);
   H5Pclose(links);
   H5Sclose(space);
-  if (wh_archive_check(archive, dataset->id >= 0)) return true;
-  H5Dclose(dataset->id);
-  return false;
+  dataset->offset = (int64_t)H5Dget_offset(dataset->id);
+  return dataset->id >= 0;
+}
+
+static bool create(wh_archive *archive, const char *name, hid_t stored_type, wh_dataset *dataset) {
+  errno = 0;
+  if (!wh_archive_check(archive, !wh_lays_out(archive) || lay_out(archive, name, stored_type, dataset)))
+    return false;
+  MPI_Bcast(&dataset->offset, 1, MPI_INT64_T, 0, archive->pool.ctx->comm);
+  return true;
 }
 
 bool wh_dataset_begin(wh_archive *archive, const char *name, hid_t stored_type, wh_dataset *dataset) {
@@ -89,6 +100,7 @@ bool wh_dataset_end(wh_archive *archive, wh_dataset *dataset) {
   bool good = true;
   if (!archive->loads) {
     MPI_Allreduce(MPI_IN_PLACE, &dataset->checksum, 1, MPI_UINT64_T, MPI_SUM, archive->pool.ctx->comm);
+    if (!wh_lays_out(archive)) return wh_archive_check(archive, true);
     good = wh_attribute_write(dataset->id, WH_CHECKSUM_ATTRIBUTE, dataset->checksum);
   }
   return wh_archive_check(archive, H5Dclose(dataset->id) >= 0 && good);
@@ -110,10 +122,9 @@ static uint64_t checksum(const char *values, uint64_t place, size_t count) {
   return sum;
 }
 
-bool wh_dataset_move(const wh_archive *archive, wh_dataset *dataset, hsize_t field, hsize_t first,
-                     hsize_t count, void *values) {
+static bool move_in_hdf5(const wh_archive *archive, const wh_dataset *dataset, hsize_t field, hsize_t first,
+                         hsize_t count, void *values) {
   const hsize_t start[] = {field, first, 0}, size[] = {1, count, dataset->width};
-  if (count * dataset->width == 0) return true;
   const int skipped = dataset->is_list;
   const hid_t type = dataset->is_real ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64;
   const hid_t memory = H5Screate_simple(skipped ? 1 : 3, size + skipped, NULL);
@@ -124,7 +135,17 @@ bool wh_dataset_move(const wh_archive *archive, wh_dataset *dataset, hsize_t fie
                       : H5Dwrite(dataset->id, type, memory, part, H5P_DEFAULT, values)) >= 0;
   H5Sclose(part);
   H5Sclose(memory);
-  dataset->checksum +=
-      checksum(values, (field * dataset->rows + first) * dataset->width, count * dataset->width);
+  return moved;
+}
+
+bool wh_dataset_move(const wh_archive *archive, wh_dataset *dataset, hsize_t field, hsize_t first,
+                     hsize_t count, void *values) {
+  const hsize_t place = (field * dataset->rows + first) * dataset->width, length = count * dataset->width;
+  if (length == 0) return true;
+  const bool moved = archive->loads || dataset->is_list
+                         ? move_in_hdf5(archive, dataset, field, first, count, values)
+                         : wh_write_at(archive->descriptor, values, length * sizeof(double),
+                                       dataset->offset + (int64_t)(place * sizeof(double)));
+  if (moved) dataset->checksum += checksum(values, place, length);
   return moved;
 }

@@ -13,7 +13,8 @@ struct wh_archive {
   wh_slices slices;
   bool loads;
   whorl_status status; /* the same on all ranks */
-  hid_t file;
+  hid_t file;          /* of a new one, only on rank 0 */
+  int descriptor;      /* of a new one, on every rank */
   H5E_auto2_t printer; /* of HDF5's errors, which is off while the archive is open */
   void *printer_data;
   char path[PATH_MAX], group[PATH_MAX];
@@ -25,9 +26,17 @@ typedef struct {
   bool is_list, is_real; /* in memory, it holds doubles or else int64_t */
   hsize_t fields, rows, width;
   uint64_t checksum; /* of what this rank has moved */
+  int64_t offset;    /* of its values in a new file */
 } wh_dataset;
 
-/* Collective. Fails the archive unless all ranks have succeeded, and returns whether it is still good. */
+static inline bool wh_lays_out(const wh_archive *archive) { return archive->pool.ctx->rank == 0; }
+
+/* Collective. They leave their outcome in the archive's status. */
+void wh_writer_open(wh_archive *archive);
+void wh_writer_close(wh_archive *archive);
+
+/* Collective. Fails the archive unless all ranks have succeeded, and returns whether it is still good. For a
+ * new file, errno gives the cause. */
 bool wh_archive_check(wh_archive *archive, bool succeeded);
 
 /* Local. Opens a dataset by its full name and describes it. Its id is negative if that fails. */
@@ -44,10 +53,12 @@ bool wh_dataset_end(wh_archive *archive, wh_dataset *dataset);
 bool wh_dataset_move(const wh_archive *archive, wh_dataset *dataset, hsize_t field, hsize_t first,
                      hsize_t count, void *values);
 
-/* Local, though all ranks must write alike. Attributes are single unsigned integers. */
+/* Local. Attributes are single unsigned integers. */
 bool wh_attribute_write(hid_t object, const char *name, uint64_t value);
 bool wh_attribute_read(hid_t object, const char *name, uint64_t *value);
 
 #define WH_CHECKSUM_ATTRIBUTE "checksum"
+#define WH_VERSION_ATTRIBUTE "whorl_checkpoint"
+enum { WH_ARCHIVE_VERSION = 1 };
 
 #endif

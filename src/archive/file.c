@@ -1,31 +1,12 @@
-/* Ranks write a file together, through MPI. They read it each on its own, so that a damaged one cannot leave
- * some of them waiting inside HDF5. */
+/* Ranks read a file each on its own, so that a damaged one cannot leave some of them waiting inside HDF5. */
 #include "archive/dataset.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#define VERSION_ATTRIBUTE "whorl_checkpoint"
-enum { VERSION = 1, TESTED_AT_ONCE = 1 << 20 /* values */, ROOM_TO_CLOSE = 1 << 16 /* bytes */ };
-
-typedef struct {
-  char text[PATH_MAX + sizeof WH_ARCHIVE_UNFINISHED];
-} file_name;
-
-static file_name unfinished(const wh_archive *archive) {
-  file_name name;
-  snprintf(name.text, sizeof name.text, "%s" WH_ARCHIVE_UNFINISHED, archive->path);
-  return name;
-}
-
-static whorl_status cannot(const wh_archive *archive, const char *action) {
-  return wh_fail(archive->pool.ctx, archive->loads ? WHORL_ERR_INPUT : WHORL_ERR_IO, "cannot %s %s: %s",
-                 action, archive->path, strerror(errno));
-}
+enum { TESTED_AT_ONCE = 1 << 20 }; /* values */
 
 static whorl_status begin(const wh_mesh *mesh, const char *path, bool loads, wh_archive **out) {
   wh_pool pool = {.ctx = mesh->ctx};
@@ -37,42 +18,27 @@ static whorl_status begin(const wh_mesh *mesh, const char *path, bool loads, wh_
     return st;
   }
   *out = archive;
-  *archive = (wh_archive){.pool = pool, .mesh = mesh, .loads = loads, .file = H5I_INVALID_HID};
+  *archive =
+      (wh_archive){.pool = pool, .mesh = mesh, .loads = loads, .file = H5I_INVALID_HID, .descriptor = -1};
   snprintf(archive->path, sizeof archive->path, "%s", path);
   H5Eget_auto2(H5E_DEFAULT, &archive->printer, &archive->printer_data);
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   return archive->status = wh_slices_plan(mesh, &archive->slices);
 }
 
-/* HDF5 does not say why a file cannot be opened, so the system is asked first. A new file must also have room
- * for what it takes to close it. */
-static whorl_status try_alone(const wh_archive *archive, const char *path) {
-  const int file = open(path, archive->loads ? O_RDONLY : O_WRONLY | O_CREAT, 0666);
-  if (file < 0) return cannot(archive, "open");
-  errno = archive->loads ? 0 : posix_fallocate(file, 0, ROOM_TO_CLOSE);
-  const whorl_status st =
-      errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? cannot(archive, "write") : WHORL_OK;
-  close(file);
-  return st;
-}
-
+/* HDF5 does not say why a file cannot be opened, so the system is asked first. */
 static whorl_status try_file(wh_archive *archive, const char *path) {
   whorl_context *ctx = archive->pool.ctx;
-  return archive->status = wh_agree(ctx, ctx->rank == 0 ? try_alone(archive, path) : WHORL_OK);
+  const bool readable = ctx->rank != 0 || access(path, R_OK) == 0;
+  return archive->status = wh_agree(
+             ctx, readable ? WHORL_OK
+                           : wh_fail(ctx, WHORL_ERR_INPUT, "cannot open %s: %s", path, strerror(errno)));
 }
 
 whorl_status wh_archive_create(const wh_mesh *mesh, const char *path, wh_archive **out) {
   WH_CHECK(begin(mesh, path, false, out));
-  wh_archive *archive = *out;
-  const file_name name = unfinished(archive);
-  WH_CHECK(try_file(archive, name.text));
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_fapl_mpio(access, mesh->ctx->comm, MPI_INFO_NULL);
-  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18); /* the first with checksums of its own */
-  archive->file = H5Fcreate(name.text, H5F_ACC_TRUNC, H5P_DEFAULT, access);
-  H5Pclose(access);
-  wh_archive_check(archive, wh_attribute_write(archive->file, VERSION_ATTRIBUTE, VERSION));
-  return archive->status;
+  wh_writer_open(*out);
+  return (*out)->status;
 }
 
 typedef struct {
@@ -121,9 +87,9 @@ whorl_status wh_archive_open(const wh_mesh *mesh, const char *path, wh_archive *
   archive->file = H5Fopen(path, H5F_ACC_RDONLY, access);
   H5Pclose(access);
   uint64_t version = 0;
-  if (!wh_archive_check(archive, wh_attribute_read(archive->file, VERSION_ATTRIBUTE, &version)))
+  if (!wh_archive_check(archive, wh_attribute_read(archive->file, WH_VERSION_ATTRIBUTE, &version)))
     return archive->status;
-  if (version > VERSION)
+  if (version > WH_ARCHIVE_VERSION)
     return archive->status = wh_fail(mesh->ctx, WHORL_ERR_UNSUPPORTED,
                                      "%s has format version %llu, which needs a later Whorl than " WH_VERSION,
                                      path, (unsigned long long)version);
@@ -131,42 +97,14 @@ whorl_status wh_archive_open(const wh_mesh *mesh, const char *path, wh_archive *
   return archive->status;
 }
 
-/* The new name must be on the disk before an older checkpoint is removed. */
-static whorl_status give_name(const wh_archive *archive) {
-  file_name name = unfinished(archive);
-  if (rename(name.text, archive->path) != 0) return cannot(archive, "write");
-  const int folder = open(dirname(name.text), O_RDONLY);
-  if (folder < 0) return WHORL_OK;
-  fsync(folder);
-  close(folder);
-  return WHORL_OK;
-}
-
-/* HDF5 crashes later on if it cannot close a file. So a failed one is emptied first, which gives its space
- * back both in HDF5 and on the disk. */
-static void abandon(const wh_archive *archive) {
-  const whorl_context *ctx = archive->pool.ctx;
-  if (ctx->rank == 0) close(open(unfinished(archive).text, O_WRONLY | O_TRUNC));
-  MPI_Barrier(ctx->comm);
-  while (H5Ldelete_by_idx(archive->file, "/", H5_INDEX_NAME, H5_ITER_INC, 0, H5P_DEFAULT) >= 0) {
-  }
-}
-
-static void finish_writing(wh_archive *archive) {
-  whorl_context *ctx = archive->pool.ctx;
-  if (archive->status == WHORL_OK) wh_archive_check(archive, H5Fflush(archive->file, H5F_SCOPE_LOCAL) >= 0);
-  if (archive->status != WHORL_OK) abandon(archive);
-  if (wh_archive_check(archive, H5Fclose(archive->file) >= 0))
-    archive->status = wh_agree(ctx, ctx->rank == 0 ? give_name(archive) : WHORL_OK);
-  if (archive->status != WHORL_OK && ctx->rank == 0) remove(unfinished(archive).text);
-}
+whorl_status wh_archive_status(const wh_archive *archive) { return archive->status; }
 
 whorl_status wh_archive_close(wh_archive *archive) {
   if (!archive) return WHORL_OK;
   if (archive->loads)
     H5Fclose(archive->file);
   else
-    finish_writing(archive);
+    wh_writer_close(archive);
   const whorl_status st = archive->status;
   /* HDF5 leaks when it meets damage, and would say so at the end of the program. */
   if (st == WHORL_OK) H5Eset_auto2(H5E_DEFAULT, archive->printer, archive->printer_data);

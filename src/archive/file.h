@@ -11,6 +11,8 @@
 whorl_status wh_archive_create(const wh_mesh *mesh, const char *path, wh_archive **out);
 whorl_status wh_archive_open(const wh_mesh *mesh, const char *path, wh_archive **out);
 
+whorl_status wh_archive_status(const wh_archive *archive); /* Local. The first failure so far. */
+
 /* Returns the first failure. A new file is on the disk under its name if there was none, and else gone. */
 whorl_status wh_archive_close(wh_archive *archive); /* Accepts NULL. */
 

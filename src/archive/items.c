@@ -140,7 +140,7 @@ static void load_field(wh_archive *archive, table *t, int field) {
 static bool move_table(wh_archive *archive, const char *name, table t, int fields, size_t width) {
   const wh_mesh *mesh = archive->mesh;
   t.dataset = (wh_dataset){.is_real = true, .fields = fields, .rows = mesh->entities[3], .width = width};
-  if (!wh_dataset_begin(archive, name, H5T_IEEE_F64LE, &t.dataset)) return false;
+  if (!wh_dataset_begin(archive, name, H5T_NATIVE_DOUBLE, &t.dataset)) return false;
   wh_pool pool = {.ctx = mesh->ctx};
   t.mine = wh_pool_host(&pool, mesh->count, width * sizeof(double), "field of a checkpoint");
   t.run = wh_pool_host(&pool, archive->slices.count, width * sizeof(double), "run of a checkpoint");

@@ -25,9 +25,26 @@ void wh_set_error(whorl_context *ctx, const char *format, ...) {
   snprintf(ctx->error, sizeof ctx->error, "%s", message);
 }
 
+/* A rank whose device or network has failed drops out of the exchanges, and the others may wait in one for
+ * ever. Only the program can end them, so it is told. */
+static void wait_or_tell(whorl_context *ctx, MPI_Request *request) {
+  enum { PATIENCE = 3 }; /* seconds */
+  int done = false;
+  for (const double end = MPI_Wtime() + PATIENCE; !done && MPI_Wtime() < end;)
+    MPI_Test(request, &done, MPI_STATUS_IGNORE);
+  if (done || !ctx->log) return;
+  char message[WH_MESSAGE_SIZE + 64];
+  snprintf(message, sizeof message, "rank %d: %s. The other ranks do not answer", ctx->rank, ctx->error);
+  ctx->log(ctx->log_user, WHORL_LOG_ERROR, message);
+}
+
 whorl_status wh_agree(whorl_context *ctx, whorl_status status) {
+  if (ctx->ranks == 1) return status;
   int first = status == WHORL_OK ? ctx->ranks : ctx->rank, shared = (int)status;
-  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, ctx->comm);
+  MPI_Request request;
+  MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, ctx->comm, &request);
+  if (status == WHORL_ERR_DEVICE || status == WHORL_ERR_COMMUNICATION) wait_or_tell(ctx, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
   if (first == ctx->ranks) return WHORL_OK;
   MPI_Bcast(&shared, 1, MPI_INT, first, ctx->comm);
   MPI_Bcast(ctx->error, sizeof ctx->error, MPI_CHAR, first, ctx->comm);

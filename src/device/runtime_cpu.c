@@ -2,6 +2,7 @@
 #define _DEFAULT_SOURCE /* NOLINT: for madvise */
 #include "device/runtime.h"
 
+#include "device/host_room.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { LINE = 64, PAGE = 4096, LARGE = 1 << 22, PIECE = 1 << 18 };
+enum { LINE = 64, PAGE = 4096, LARGE = 1 << 22, PIECE = 1 << 18, HUGE_BLOCK = 1 << 24 };
 
 /* The text after "key:" in a file of /proc, or "". */
 static void read_proc(const char *path, const char *key, char value[static 256]) {
@@ -42,6 +43,11 @@ static const char *available(size_t *bytes) {
 
 static const char *allocate(int kind, size_t bytes, void **out) {
   (void)kind;
+  /* Linux grants more than it has, and kills the process when it comes to use it. */
+  if (bytes >= HUGE_BLOCK && (double)bytes > wh_room_on_node().bytes)
+    return "the node has less than that free";
+  if (bytes >= HUGE_BLOCK && (double)bytes > wh_room_in_cgroup().bytes)
+    return "that would pass the job's limit (cgroup)";
   if (posix_memalign(out, bytes >= LARGE ? PAGE : LINE, bytes) != 0) return strerror(ENOMEM);
   if (bytes >= LARGE) madvise(*out, bytes, MADV_HUGEPAGE); /* gathers miss the TLB on small pages */
   return NULL;

@@ -109,7 +109,8 @@ whorl_status whorl_event_create(whorl_context *ctx, whorl_event **out) {
   const char *failure = wh_bound_runtime(ctx)->create_event(&event->native);
   if (failure) {
     wh_release(ctx, record);
-    return wh_device_status(ctx, "create an event", failure);
+    return ctx->backend == WHORL_BACKEND_CPU ? wh_fail(ctx, WHORL_ERR_MEMORY, "out of memory for an event")
+                                             : wh_device_status(ctx, "create an event", failure);
   }
   record->close = close_event;
   *out = event;

@@ -7,6 +7,10 @@
 
 typedef struct wh_flow wh_flow;
 
+/* Fields are numbered: these four, then the scalars in the order of the case, then the eddy viscosities. */
+enum { WH_FIELD_U, WH_FIELD_V, WH_FIELD_W, WH_FIELD_P, WH_FIRST_SCALAR };
+typedef int32_t wh_flow_field;
+
 typedef struct {
   int32_t iterations;
   bool converged;
@@ -19,8 +23,8 @@ typedef struct {
   double cfl_rate; /* the CFL number of a step of length 1 from here */
   double energy;   /* volume mean of |u|^2 / 2; not finite if the flow has diverged */
   wh_solve_report pressure, velocity;
-  wh_solve_report scalar; /* the first that failed, or else the longest */
-  const char *scalar_name;
+  wh_solve_report scalar;     /* the first that failed, or else the longest */
+  wh_flow_field scalar_field; /* whose solve that was, or which is no longer finite */
 } wh_flow_state;
 
 /* Borrows the mesh and the names, and copies the settings with all else that they point to. */
@@ -41,15 +45,14 @@ void wh_flow_archive(wh_flow *flow, struct wh_archive *archive);
 
 const wh_space *wh_flow_space(const wh_flow *flow);
 
-/* Fields are numbered: these four, then the scalars in the order of the case, then the eddy viscosities. */
-enum { WH_FIELD_U, WH_FIELD_V, WH_FIELD_W, WH_FIELD_P, WH_FIRST_SCALAR };
-typedef int32_t wh_flow_field;
-
 /* These are not collective. The names are "u", "v", "w", "p", and those that the case gives. */
 int32_t wh_flow_field_count(const wh_flow *flow);
 int32_t wh_flow_scalar_count(const wh_flow *flow);
 const char *wh_flow_field_name(const wh_flow *flow, wh_flow_field field);
 wh_flow_field wh_flow_find_field(const wh_flow *flow, const char *name); /* -1 if there is none */
+
+/* The root mean square of a scalar's nodal values, at the start of the last step. Not collective. */
+double wh_flow_scalar_size(const wh_flow *flow, wh_flow_field field);
 
 /* A field as the user should see it: a vector of the flow's space on the device, valid until the next step.
  * The pressure includes the density, and has zero mean if no boundary fixes it. u, v and w lie

@@ -80,6 +80,14 @@ whorl_status wh_scalar_create(wh_flow *flow, int32_t index) {
   return s->settings.terms.frozen ? WHORL_OK : prepare_steps(flow, s, field);
 }
 
+static wh_flow_field field_of(const wh_flow *flow, const wh_scalar *s) {
+  return WH_FIRST_SCALAR + (wh_flow_field)(s - flow->scalar);
+}
+
+double wh_flow_scalar_size(const wh_flow *flow, wh_flow_field field) {
+  return flow->scalar[field - WH_FIRST_SCALAR].size;
+}
+
 static whorl_status advance(wh_flow *flow, wh_scalar *s, double time, wh_solve_report *report) {
   const wh_scalar_settings *settings = &s->settings;
   double squares;
@@ -89,9 +97,10 @@ static whorl_status advance(wh_flow *flow, wh_scalar *s, double time, wh_solve_r
   wh_advance_explicit_terms(flow, &transport, time);
   wh_patches_add(&s->fluxes, time, 1 / settings->capacity, flow->force);
   wh_patches_set(&s->fixed, time, 1, s->u[0]);
-  const double magnitude = squares > 0 ? sqrt(squares / (double)flow->space->numbering.global_count) : 1;
-  WH_CHECK(wh_implicit_step(flow, &s->solver, magnitude, s->u[0], report));
+  s->size = sqrt(squares / (double)flow->space->numbering.global_count);
+  WH_CHECK(wh_implicit_step(flow, &s->solver, squares > 0 ? s->size : 1, s->u[0], report));
   if (isfinite(report->first_residual + report->last_residual)) return WHORL_OK;
+  flow->now.scalar_field = field_of(flow, s);
   return wh_fail(flow->pool.ctx, WHORL_ERR_DIVERGED, "the scalar \"%s\" is no longer finite", settings->name);
 }
 
@@ -105,7 +114,7 @@ whorl_status wh_scalars_step(wh_flow *flow, double time) {
     WH_CHECK(advance(flow, s, time, &report));
     if (now->scalar.converged && (!report.converged || report.iterations > now->scalar.iterations)) {
       now->scalar = report;
-      now->scalar_name = s->settings.name;
+      now->scalar_field = field_of(flow, s);
     }
   }
   return WHORL_OK;

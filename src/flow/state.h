@@ -68,6 +68,7 @@ typedef struct {
   wh_sources sources;
   wh_patches fixed, fluxes;
   wh_implicit solver;
+  double size; /* see wh_flow_scalar_size */
 } wh_scalar;
 
 typedef struct {

@@ -96,7 +96,6 @@ whorl_status wh_flow_step(wh_flow *flow, double dt, double time) {
   wh_scheme_advance(&flow->scheme, settings->time_order, settings->substep_cfl > 0, dt);
   const whorl_status st = advance(flow, time);
   wh_profile_phase(flow->pool.ctx->profile, "output");
-  if (settings->callbacks.boundary || settings->callbacks.source)
-    WH_CHECK(wh_agree(flow->pool.ctx, flow->user.status));
-  return st;
+  /* A device fails on its own rank, and so does a callback. This involves the hosts alone. */
+  return wh_agree(flow->pool.ctx, flow->user.status != WHORL_OK ? flow->user.status : st);
 }

@@ -1,5 +1,6 @@
 #include "io/field_file.h"
 
+#include "base/write_at.h"
 #include "mesh/slices.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -15,17 +16,6 @@ void wh_store_reals(const wh_field_file *file, const double *values, size_t firs
     for (int i = 0; i < file->nodes; i++) ((float *)to)[first + i * stride] = (float)values[i];
 }
 
-static bool write_all(int descriptor, const char *data, size_t bytes, int64_t offset) {
-  while (bytes > 0) {
-    const ssize_t written = pwrite(descriptor, data, bytes, offset);
-    if (written < 0) return false;
-    data += written;
-    bytes -= written;
-    offset += written;
-  }
-  return true;
-}
-
 static bool write_section(const wh_field_file *file, const wh_section *section, int descriptor) {
   const int64_t at_once = (int64_t)(BUFFER_BYTES / section->entry);
   for (int64_t done = 0; done < file->count; done += at_once) {
@@ -34,8 +24,8 @@ static bool write_section(const wh_field_file *file, const wh_section *section, 
     for (int64_t i = 0; i < count; i++)
       section->make(file, section->block, first + i, (size_t)file->place[done + i] * file->nodes,
                     file->buffer + i * section->entry);
-    if (!write_all(descriptor, file->buffer, count * section->entry,
-                   section->offset + first * (int64_t)section->entry))
+    if (!wh_write_at(descriptor, file->buffer, count * section->entry,
+                     section->offset + first * (int64_t)section->entry))
       return false;
   }
   return true;

@@ -4,9 +4,6 @@
 
 #include "io/field_file.h"
 
-/* Of a folder and a series' name together. Open MPI 4 overruns a buffer of 256 bytes on longer paths. */
-enum { WH_FLD_MAX_PATH = 220 };
-
 /* The first further field is the format's temperature, and the rest are its scalars. */
 extern const wh_field_format wh_fld_format;
 

@@ -89,9 +89,10 @@ static whorl_status lay_out(wh_field_file *file, const wh_fld *fields) {
     st = wh_vtk_build(file, &file->name, fill_file, file);
   else
     fill_file(&(wh_vtk_builder){.file = file, .root = H5I_INVALID_HID}, file);
+  WH_CHECK(wh_agree(file->pool.ctx, st));
   for (int s = 0; s < file->section_count; s++)
     MPI_Bcast(&file->section[s].offset, 1, MPI_INT64_T, 0, file->pool.ctx->comm);
-  return st;
+  return WHORL_OK;
 }
 
 static void name_file(whorl_context *ctx, wh_series_file which, wh_whole_file *file) {

@@ -10,6 +10,9 @@
 /* A file without coordinates links to the grid in file 0. */
 extern const wh_field_format wh_vtkhdf_format;
 
+/* Local. Has the index end with this file, which has nq^3 nodes an element. */
+whorl_status wh_vtkhdf_rewind(const wh_mesh *mesh, int nq, wh_series_file last);
+
 /* Whether a file of this name is part of the series `name`, finished or not. */
 bool wh_vtkhdf_is_of_series(const char *file, const char *name);
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { PAGE = 4096 };
+enum { PAGE = 4096, FIRST_ROOM = 1 << 20 };
 
 hid_t wh_vtk_create(wh_vtk_builder *b, const char *path, hid_t type, hsize_t rows, int columns,
                     hid_t layout) {
@@ -79,19 +79,22 @@ static void describe_grid(wh_vtk_builder *b) {
 }
 
 /* HDF5 cannot recover from a file that it fails to close, so it works in memory. There the image reaches only
- * as far as HDF5 has written: not into the large datasets, which come last. */
+ * as far as HDF5 has written: not into the large datasets, which come last. It has room to
+ * spare, so that closing needs no more. */
 typedef struct {
   void *bytes;
-  size_t length;
+  size_t length, room;
   hsize_t file_size;
 } image;
 
 static void *resize_image(void *bytes, size_t length, H5FD_file_image_op_t operation, void *user) {
-  (void)operation;
+  (void)bytes, (void)operation;
   image *made = user;
-  void *resized = realloc(bytes, length);
-  if (resized) *made = (image){resized, length, made->file_size};
-  return resized;
+  void *larger = 2 * length > made->room ? realloc(made->bytes, 4 * length) : NULL;
+  if (larger) made->bytes = larger, made->room = 4 * length;
+  if (length > made->room) return NULL;
+  made->length = length;
+  return made->bytes;
 }
 
 static herr_t keep_image(void *bytes, H5FD_file_image_op_t operation, void *user) {
@@ -130,7 +133,9 @@ static whorl_status write_image(const image *made, const wh_whole_file *name) {
 whorl_status wh_vtk_build(const wh_field_file *file, const wh_whole_file *name,
                           void (*fill)(wh_vtk_builder *b, void *contents), void *contents) {
   wh_vtk_builder b = {.file = file};
-  image made = {0};
+  image made = {.bytes = malloc(FIRST_ROOM), .room = FIRST_ROOM};
+  if (!made.bytes)
+    return wh_fail(name->ctx, WHORL_ERR_MEMORY, "out of memory for the layout of %s", name->path);
   H5E_BEGIN_TRY {
     const hid_t handle = create_in_memory(file, &made);
     b.root = wh_vtk_check(&b, H5Gcreate2(handle, "VTKHDF", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));

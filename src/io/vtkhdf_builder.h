@@ -50,6 +50,8 @@ void wh_vtk_link_grid(wh_vtk_builder *b, int32_t counter);
 /* The path for the next block of point data. */
 void wh_vtk_block_path(const wh_vtk_builder *b, const wh_block *block, char path[PATH_MAX]);
 
+hid_t wh_vtk_open(const char *path); /* to read */
+
 whorl_status wh_vtk_write_index(const wh_field_file *file);
 
 #endif

@@ -27,13 +27,10 @@ static hsize_t read_first(hid_t handle, const char *path, hid_t type, hsize_t mo
 /* The earlier steps come from the index as it was. A resumed run may have gone back in time. */
 static void list_steps(const wh_field_file *file, const char *index, steps *s) {
   H5E_BEGIN_TRY {
-    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_file_locking(access, false, true);
-    const hid_t handle = H5Fopen(index, H5F_ACC_RDONLY, access);
+    const hid_t handle = wh_vtk_open(index);
     const hsize_t files = read_first(handle, "/Files", H5T_NATIVE_INT32, file->which.counter, s->counter);
     s->count = (int32_t)read_first(handle, "/VTKHDF/Steps/Values", H5T_NATIVE_DOUBLE, files, s->time);
     H5Fclose(handle);
-    H5Pclose(access);
   }
   H5E_END_TRY;
   while (s->count > 0 && s->counter[s->count - 1] >= file->which.counter) s->count--;

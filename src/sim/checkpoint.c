@@ -54,6 +54,7 @@ whorl_status wh_checkpoints_open(wh_checkpoints *checkpoints, wh_archive **archi
   if (!*archive) return WHORL_OK;
   json_object *identity = NULL;
   wh_archive_json(*archive, "case", &identity);
+  WH_CHECK(wh_archive_status(*archive));
   const whorl_status st =
       wh_folder_match(checkpoints->folder, identity, path_of(checkpoints, checkpoints->step, "").text);
   json_object_put(identity);
@@ -111,10 +112,24 @@ whorl_status wh_checkpoints_write(wh_checkpoints *checkpoints, int64_t step, wh_
   WH_CHECK(st);
   checkpoints->step = step;
   checkpoints->wrote = MPI_Wtime();
-  if (checkpoints->mesh->ctx->rank != 0) return WHORL_OK;
-  for (int64_t old = newest_before(checkpoints, step); (old = newest_before(checkpoints, old)) >= 0;)
-    remove(path_of(checkpoints, old, "").text);
   return WHORL_OK;
+}
+
+void wh_checkpoints_prune(const wh_checkpoints *checkpoints, int64_t calm_step) {
+  enum { KEPT = 2 };
+  if (checkpoints->mesh->ctx->rank != 0) return;
+  int all = 0, calm = 0;
+  for (int64_t step = INT64_MAX; (step = newest_before(checkpoints, step)) >= 0;) {
+    all++;
+    calm += step <= calm_step;
+    if (all > KEPT && (step > calm_step || calm > KEPT)) remove(path_of(checkpoints, step, "").text);
+  }
+}
+
+void wh_checkpoints_remove_after(wh_checkpoints *checkpoints, int64_t last) {
+  checkpoints->step = INT64_MAX;
+  while (step_back(checkpoints) && checkpoints->step > last)
+    if (checkpoints->mesh->ctx->rank == 0) remove(path_of(checkpoints, checkpoints->step, "").text);
 }
 
 bool wh_checkpoints_due(wh_checkpoints *checkpoints, whorl_progress *now) {

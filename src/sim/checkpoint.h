@@ -24,9 +24,13 @@ whorl_status wh_checkpoints_open(wh_checkpoints *checkpoints, wh_archive **archi
 /* Takes the folder back to where it was when that one was written. */
 whorl_status wh_checkpoints_rewind(wh_checkpoints *checkpoints);
 
-/* Writes one, and then removes all but the last two. */
 whorl_status wh_checkpoints_write(wh_checkpoints *checkpoints, int64_t step, wh_describe_run *describe,
                                   void *run);
+
+/* Removes all but the last two, and the last two of those up to a step that showed no sign of divergence. */
+void wh_checkpoints_prune(const wh_checkpoints *checkpoints, int64_t calm_step);
+
+void wh_checkpoints_remove_after(wh_checkpoints *checkpoints, int64_t last);
 
 /* Whether one is due after a step. Sets now->out_of_time. */
 bool wh_checkpoints_due(wh_checkpoints *checkpoints, whorl_progress *now);

@@ -68,6 +68,10 @@ void wh_components_destroy(wh_case *c);
 /* Whether a component writes a file of this name in the output folder. */
 bool wh_components_write(const wh_case *c, const char *file);
 
+/* Adds the names of their files, other than series of fields, as keys; and whether such a list has a file. */
+void wh_components_list_files(const wh_case *c, json_object *names);
+bool wh_components_listed(json_object *names, const char *file);
+
 /* For `read`. */
 
 typedef enum { WH_TABLE_FILE, WH_FIELD_FILES, WH_PICTURE_FILES } wh_result_kind;

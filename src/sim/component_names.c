@@ -5,6 +5,7 @@
 #include "base/plain_text.h"
 #include "io/fld.h"
 #include "io/vtkhdf.h"
+#include <fnmatch.h>
 #include <string.h>
 
 typedef struct wh_claim {
@@ -110,4 +111,18 @@ const char *wh_component_add_column(wh_component *self, const char *columns, con
   const char *line = wh_case_text(self->c, "%s%s%s", columns ? columns : "", columns ? "," : "", safe);
   wh_pool_drop(&self->c->pool, (char *)columns);
   return line;
+}
+
+void wh_components_list_files(const wh_case *c, json_object *names) {
+  for (const wh_claim *claim = c->claims; claim; claim = claim->next)
+    if (claim->kind != WH_FIELD_FILES) json_object_object_add(names, claim->name, NULL);
+}
+
+/* The list's word alone covers nothing but tables and pictures. */
+bool wh_components_listed(json_object *names, const char *file) {
+  json_object_object_foreach (names, name, nothing) {
+    if (is_picture_of(file, name) || (strcmp(file, name) == 0 && fnmatch("*.csv", file, 0) == 0)) return true;
+    (void)nothing;
+  }
+  return false;
 }

@@ -17,6 +17,8 @@
 
 #define OWNER_FILE ".whorl-case"
 
+enum { LONGEST_PATH = 1500 }; /* bytes, which leaves a message room for the cause */
+
 whorl_status wh_folder_fault(const wh_folder *folder, const char *action) {
   return wh_fail(folder->c->ctx, WHORL_ERR_IO, "cannot %s the output folder %s: %s", action, folder->path,
                  strerror(errno));
@@ -24,7 +26,7 @@ whorl_status wh_folder_fault(const wh_folder *folder, const char *action) {
 
 wh_path wh_folder_path(const wh_folder *folder, const char *format, ...) {
   wh_path path;
-  const int start = snprintf(path.text, sizeof path.text, "%.*s/", WH_FLD_MAX_PATH, folder->path);
+  const int start = snprintf(path.text, sizeof path.text, "%.*s/", LONGEST_PATH, folder->path);
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(path.text + start, sizeof path.text - start, format, arguments);
@@ -60,12 +62,10 @@ static int64_t mesh_checksum(const wh_mesh *mesh) {
 
 static whorl_status create_and_lock(wh_folder *folder) {
   char path[PATH_MAX];
-  const size_t name = strlen(folder->c->output.name); /* a checkpoint needs the room of "field" */
-  if (strlen(folder->path) + (name > 5 ? name : 5) > WH_FLD_MAX_PATH)
-    return WH_CASE_FAULT(
-        folder->c,
-        "the output folder and output_filename may have %d bytes together; try a relative path for %.80s...",
-        WH_FLD_MAX_PATH, folder->path);
+  if (strlen(folder->path) > LONGEST_PATH)
+    return WH_CASE_FAULT(folder->c,
+                         "the output folder's path may have %d bytes; try a relative one for %.80s...",
+                         LONGEST_PATH, folder->path);
   snprintf(path, sizeof path, "%s/" OWNER_FILE, folder->path);
   for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
@@ -73,7 +73,9 @@ static whorl_status create_and_lock(wh_folder *folder) {
     *slash = '/';
   }
   WH_CHECK(wh_folder_refuse_links(folder));
-  folder->owner = fopen(path, "a+");
+  /* Its files may be writable when it is not, and then the first checkpoint would fail, much later. */
+  if (access(folder->path, W_OK) != 0) return wh_folder_fault(folder, "write in");
+  folder->owner = fopen(path, "a+e");
   if (!folder->owner) return wh_folder_fault(folder, "write in");
   /* Any other error means a file system without locks, which clusters have. */
   if (flock(fileno(folder->owner), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
@@ -153,8 +155,10 @@ static whorl_status protect_other_results(const wh_folder *folder) {
 }
 
 whorl_status wh_folder_claim(wh_case *c, const wh_mesh *mesh, bool fresh, wh_folder *folder) {
-  *folder = (wh_folder){
-      .c = c, .path = *c->output.folder ? c->output.folder : ".", .tables = json_object_new_object()};
+  *folder = (wh_folder){.c = c,
+                        .mesh = mesh,
+                        .path = *c->output.folder ? c->output.folder : ".",
+                        .tables = json_object_new_object()};
   if (c->mesh.path)
     json_object_object_add(c->checked.identity, "mesh", json_object_new_int64(mesh_checksum(mesh)));
   whorl_status st = WHORL_OK;
@@ -163,7 +167,8 @@ whorl_status wh_folder_claim(wh_case *c, const wh_mesh *mesh, bool fresh, wh_fol
   return wh_agree(c->ctx, st);
 }
 
-whorl_status wh_folder_mark(const wh_folder *folder) {
+whorl_status wh_folder_mark(const wh_folder *folder, bool starts_over) {
+  WH_CHECK(wh_folder_note_names(folder, starts_over));
   const int file = fileno(folder->owner);
   if (ftruncate(file, 0) == 0 &&
       json_object_to_fd(file, folder->c->checked.identity, JSON_C_TO_STRING_PRETTY) == 0)
@@ -171,12 +176,23 @@ whorl_status wh_folder_mark(const wh_folder *folder) {
   return wh_folder_fault(folder, "write in");
 }
 
+whorl_status wh_folder_unfinish(const wh_folder *folder) {
+  if (unlink(wh_folder_path(folder, WH_END_NOTE).text) == 0 || errno == ENOENT) return WHORL_OK;
+  return wh_folder_fault(folder, "remove old results from");
+}
+
+static bool is_old_result(const wh_folder *folder, const char *name) {
+  return wh_folder_is_result(folder, name) || wh_components_listed(folder->old_names, name);
+}
+
 /* Checkpoints go first, so that a kill leaves none without the results that lead up to it. */
-static whorl_status clear_and_mark(const wh_folder *folder) {
+static whorl_status clear_and_mark(wh_folder *folder) {
   char left[NAME_MAX + 1];
+  folder->old_names = wh_folder_read_names(folder);
+  WH_CHECK(wh_folder_unfinish(folder));
   WH_CHECK(scan(folder, is_checkpoint, true, left));
-  WH_CHECK(scan(folder, wh_folder_is_result, true, left));
-  return wh_folder_mark(folder);
+  WH_CHECK(scan(folder, is_old_result, true, left));
+  return wh_folder_mark(folder, true);
 }
 
 whorl_status wh_folder_start_over(wh_folder *folder) {
@@ -187,5 +203,6 @@ void wh_folder_release(wh_folder *folder) {
   if (folder->owner) fclose(folder->owner);
   json_object_put(folder->tables);
   json_object_put(folder->files);
+  json_object_put(folder->old_names);
   *folder = (wh_folder){0};
 }

@@ -15,10 +15,12 @@
 
 typedef struct {
   const wh_case *c;
+  const wh_mesh *mesh;
   const char *path;
   FILE *owner; /* the hidden file, on rank 0 */
   /* As of the last checkpoint: the length of each table by its name, and the names of all files. */
   json_object *tables, *files;
+  json_object *old_names; /* of the tables and pictures of the case that this one replaces */
 } wh_folder;
 
 /* Collective. Creates and locks the case's folder. Unless `fresh`, refuses one with other results in it. */
@@ -60,7 +62,15 @@ int64_t wh_checkpoint_step(const char *name, const char **suffix);
 /* Refuses a result whose identity is not that of the folder's case. */
 whorl_status wh_folder_match(const wh_folder *folder, json_object *identity, const char *result);
 
-whorl_status wh_folder_mark(const wh_folder *folder);                      /* as the case's, on rank 0 */
+/* These are for rank 0. The first marks the folder as the case's. The second removes the note that the run
+ * has finished, which must go before any result does. */
+whorl_status wh_folder_mark(const wh_folder *folder, bool starts_over);
+whorl_status wh_folder_unfinish(const wh_folder *folder);
+
+/* The names of the tables and pictures that the folder has had, as keys. The caller puts the object. */
+json_object *wh_folder_read_names(const wh_folder *folder);
+whorl_status wh_folder_note_names(const wh_folder *folder, bool starts_over); /* adds the case's */
+
 whorl_status wh_folder_fault(const wh_folder *folder, const char *action); /* from errno */
 
 void wh_folder_release(wh_folder *folder); /* Accepts a zeroed one. */

@@ -4,6 +4,7 @@
 
 #include "archive/file.h"
 #include "io/fld.h"
+#include "io/vtkhdf.h"
 #include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -45,6 +46,7 @@ void wh_folder_archive(wh_folder *folder, wh_archive *archive) {
   wh_archive_json(archive, "tables", &folder->tables);
   wh_archive_json(archive, "files", &folder->files);
   wh_archive_leave(archive);
+  if (wh_archive_status(archive) != WHORL_OK) return;
   if (wh_archive_loads(archive) && !(json_object_is_type(folder->tables, json_type_object) &&
                                      json_object_is_type(folder->files, json_type_object)))
     wh_archive_note(archive,
@@ -73,23 +75,31 @@ static whorl_status rewind_file(const wh_folder *folder, const char *name) {
   return wh_folder_fault(folder, "remove later results from");
 }
 
-/* Has the index NAME0.nek5000 end with the last file NAME0.fNNNNN that is left. */
-static whorl_status rewind_index(const wh_folder *folder, const char *index) {
+/* Has the index of a series end with the last file that is left. Its name ends in `ending`, in whose place
+ * those files have `infix` and their number. */
+static whorl_status rewind_index(const wh_folder *folder, const char *index, const char *ending,
+                                 const char *infix) {
+  const int length = (int)strlen(index) - (int)strlen(ending);
+  if (length < 1 || strcmp(index + length, ending) != 0 || !wh_folder_is_result(folder, index))
+    return WHORL_OK;
   char series[NAME_MAX + 1];
-  const int length =
-      snprintf(series, sizeof series, "%.*s", (int)(strlen(index) - strlen("0.nek5000")), index);
+  snprintf(series, sizeof series, "%.*s", length, index);
+  const bool is_vtkhdf = strcmp(ending, WH_VTKHDF_ENDING) == 0;
   wh_series_file last = {folder->path, series, -1};
   json_object_object_foreach (folder->files, name, nothing) {
-    const long number = wh_fld_is_of_series(name, series) && name[length + 2] == 'f'
-                            ? strtol(name + length + 3, NULL, 10)
-                            : -1;
+    const bool belongs = (is_vtkhdf ? wh_vtkhdf_is_of_series : wh_fld_is_of_series)(name, series) &&
+                         strncmp(name + length, infix, strlen(infix)) == 0;
+    const long number = belongs ? strtol(name + length + strlen(infix), NULL, 10) : -1;
     if (number > last.counter) last.counter = (int32_t)number;
     (void)nothing;
   }
-  return last.counter < 0 ? WHORL_OK : wh_fld_write_index(folder->c->ctx, last);
+  if (last.counter < 0) return WHORL_OK;
+  return is_vtkhdf ? wh_vtkhdf_rewind(folder->mesh, folder->c->flow.order + 1, last)
+                   : wh_fld_write_index(folder->c->ctx, last);
 }
 
 static whorl_status rewind_files(const wh_folder *folder) {
+  WH_CHECK(wh_folder_unfinish(folder));
   DIR *directory = opendir(folder->path);
   if (!directory) return wh_folder_fault(folder, "list");
   whorl_status st = WHORL_OK;
@@ -98,11 +108,11 @@ static whorl_status rewind_files(const wh_folder *folder) {
   closedir(directory);
   WH_CHECK(st);
   json_object_object_foreach (folder->files, name, nothing) {
-    if (fnmatch("*0.nek5000", name, 0) == 0 && wh_folder_is_result(folder, name))
-      WH_CHECK(rewind_index(folder, name));
+    WH_CHECK(rewind_index(folder, name, "0.nek5000", "0.f"));
+    WH_CHECK(rewind_index(folder, name, WH_VTKHDF_ENDING, "_"));
     (void)nothing;
   }
-  return wh_folder_mark(folder);
+  return wh_folder_mark(folder, false);
 }
 
 whorl_status wh_folder_rewind(const wh_folder *folder) {

@@ -120,6 +120,18 @@ static void forbid_direct_solves(wh_case *c) {
   for (int32_t n = 0; n < c->flow.scalar_count; n++) c->scalar[n].solver.iterative = true;
 }
 
+static int leave_zero(void *data, const whorl_request *request,
+                      double *values) { /* NOLINT: its type is given */
+  (void)data, (void)request, (void)values;
+  return 0;
+}
+
+/* A program's own callbacks are not asked about a model. */
+static wh_callbacks stand_ins(wh_callbacks given) {
+  return (wh_callbacks){given.start ? leave_zero : NULL, given.boundary ? leave_zero : NULL,
+                        given.source ? leave_zero : NULL, NULL, false};
+}
+
 /* On a model with so many elements along each axis, or on the mesh itself if that is NULL. */
 static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t *elements, sample *s) {
   wh_case *c = NULL;
@@ -132,6 +144,7 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   WH_TRY(wh_case_read(ctx, o->c->path, o->options->settings, o->options->setting_count, &c));
   WH_TRY(elements ? make_model(o, ctx, elements, &mesh) : wh_mesh_load(ctx, &c->mesh, &mesh));
   if (elements && !o->is_grid) forbid_direct_solves(c);
+  c->flow.callbacks = stand_ins(o->c->flow.callbacks);
   c->on_model = elements != NULL;
   for (int32_t n = 0; elements && n < c->flow.scalar_count; n++)
     c->scalar[n].initial = NULL; /* it need not be finite outside the real mesh */

@@ -174,7 +174,7 @@ whorl_status wh_json_set(whorl_context *ctx, json_object *root, const char *sett
     return wh_fail(ctx, WHORL_ERR_INPUT, "setting \"%s\": the form is key=value", setting);
   json_object *value, *parent = root;
   const whorl_status st = parse(ctx, equals + 1, strlen(equals + 1), false, &value);
-  if (st != WHORL_OK && strspn(equals + 1, "[{"))
+  if (st == WHORL_ERR_MEMORY || (st != WHORL_OK && strspn(equals + 1, "[{")))
     return wh_fail(ctx, st, "setting \"%.200s\": %s", setting, whorl_last_error(ctx));
   if (st != WHORL_OK) value = json_object_new_string(equals + 1);
   while (name) {

@@ -20,8 +20,7 @@ static void describe_run(void *run, wh_archive *archive) {
   describe_progress(&sim->progress, archive);
   wh_clock_archive(&sim->clock, archive);
   wh_archive_enter(archive, "run");
-  wh_archive_flag(archive, "has_converged", &sim->has_converged);
-  wh_archive_int64(archive, "unconverged", &sim->unconverged);
+  wh_watch_archive(&sim->watch, archive);
   wh_schedule_archive(&sim->checkpoints.schedule, archive, "checkpoints");
   wh_archive_leave(archive);
   wh_flow_archive(sim->flow, archive);
@@ -53,13 +52,14 @@ whorl_status wh_run_find_finished(whorl_simulation *sim, bool *finished) {
 static whorl_status write_checkpoint(whorl_simulation *sim) {
   const int64_t step = sim->progress.step;
   if (sim->checkpoints.step == step) return WHORL_OK;
-  if (sim->runs_away) {
+  if (sim->watch.leap > 0) {
     wh_warn(sim->ctx, "step %lld: the flow seems to diverge, so it gets no checkpoint", (long long)step);
     return WHORL_OK;
   }
   WH_CHECK(wh_field_output_wait(&sim->outputs.fields));
   const double began = MPI_Wtime();
   const whorl_status st = wh_checkpoints_write(&sim->checkpoints, step, describe_run, sim);
+  if (st == WHORL_OK) wh_checkpoints_prune(&sim->checkpoints, sim->watch.calm_step);
   sim->report.checkpoints += MPI_Wtime() - began;
   return st;
 }
@@ -70,6 +70,18 @@ whorl_status wh_run_keep(whorl_simulation *sim) {
   if (!now->finished || sim->checkpoints.step == now->step) return WHORL_OK;
   WH_CHECK(wh_field_output_wait(&sim->outputs.fields));
   return wh_checkpoints_note_end(&sim->checkpoints, false, describe_progress, now);
+}
+
+void wh_run_retreat(whorl_simulation *sim) {
+  const long long calm = sim->watch.calm_step, first = sim->clock.step - 1 - sim->steps_taken;
+  if (sim->watch.has_built_up) wh_checkpoints_remove_after(&sim->checkpoints, calm > first ? calm : first);
+  const long long newest = sim->checkpoints.step;
+  if (newest < 0) return;
+  wh_set_error(sim->ctx, "%s. The run would resume from step %lld", whorl_last_error(sim->ctx), newest);
+  if (sim->watch.has_built_up && newest > calm)
+    wh_set_error(sim->ctx,
+                 "%s; the trouble may have begun after step %lld, so consider removing later checkpoints",
+                 whorl_last_error(sim->ctx), calm);
 }
 
 whorl_status whorl_simulation_checkpoint(whorl_simulation *simulation, int32_t force) {

@@ -4,6 +4,7 @@
 
 #include "sim/checkpoint.h"
 #include "sim/report.h"
+#include "sim/watch.h"
 
 struct whorl_simulation {
   whorl_context *ctx;
@@ -15,15 +16,13 @@ struct whorl_simulation {
   wh_report report;
   wh_checkpoints checkpoints;
   wh_clock clock;
+  wh_watch watch;
   whorl_progress progress;
   double last_step_end; /* by MPI_Wtime */
   int64_t steps_taken;  /* by this process */
   bool strict, failed, profiles;
   bool is_open;         /* to be written; a run that had finished before is left as it is */
-  bool runs_away;       /* the last step looks like the onset of divergence */
   int earlier_warnings; /* on the context, before this simulation */
-  bool has_converged;   /* all solves of some step have */
-  int64_t unconverged;  /* solves so far */
 };
 
 /* All are collective. */
@@ -36,5 +35,9 @@ whorl_status wh_run_find_finished(whorl_simulation *sim, bool *finished);
 
 /* After the outputs of the start or of a step: writes a checkpoint if one is due. */
 whorl_status wh_run_keep(whorl_simulation *sim);
+
+/* After divergence: removes this job's checkpoints of the steps that led up to it, and adds to the last error
+ * where the run would resume. */
+void wh_run_retreat(whorl_simulation *sim);
 
 #endif

@@ -1,4 +1,4 @@
-/* The life of a run: set-up, steps, and the judgement of each step. */
+/* The life of a run: set-up and steps. */
 #include <whorl/simulation.h>
 
 #include "base/sized.h"
@@ -7,12 +7,12 @@
 #include "sem/survey.h"
 #include "sim/first_step.h"
 #include "sim/inflow.h"
+#include "sim/room.h"
 #include "sim/run.h"
 #include "sim/start.h"
 #include <math.h>
 #include <stdlib.h>
 
-enum { FULLY_REPORTED = 10 };  /* unconverged solves */
 enum { UNTYPICAL_STEPS = 50 }; /* at the start; the profile of a longer run leaves them out */
 
 /* Collective. */
@@ -38,7 +38,10 @@ static whorl_status read_input(whorl_simulation *sim, const char *path,
   WH_CHECK(wh_survey_mesh(sim->mesh, c->mesh.path ? c->mesh.path : c->path, c->flow.order + 1, &survey));
   WH_CHECK(wh_case_bind_zones(c, sim->mesh));
   wh_check_inflow(c, sim->mesh);
-  return refuse_warnings(sim);
+  WH_CHECK(refuse_warnings(sim));
+  const whorl_check_options as_read = {.settings = options->settings,
+                                       .setting_count = options->setting_count};
+  return wh_check_room(c, &as_read, sim->mesh, &survey);
 }
 
 static void describe(const whorl_simulation *sim) {
@@ -72,6 +75,7 @@ static whorl_status make_state(whorl_simulation *sim, bool fresh) {
   whorl_status st = WHORL_OK;
   if (!fresh) WH_TRY(wh_checkpoints_open(&sim->checkpoints, &archive));
   WH_TRY(start_flow(sim, archive));
+  WH_TRY(wh_watch_create(sim->c, sim->flow, &sim->clock, sim->strict, &sim->watch));
   WH_TRY(wh_outputs_create(sim->c, &sim->folder, sim->mesh, sim->flow, &sim->outputs));
   if (archive) wh_run_load(sim, archive);
 done:
@@ -101,7 +105,9 @@ static whorl_status set_up(whorl_simulation *sim, const char *path, const whorl_
   describe(sim);
   sim->checkpoints =
       (wh_checkpoints){&sim->folder, sim->mesh, sim->c->checkpoints.schedule, -1, began, began};
-  WH_CHECK(make_state(sim, options->fresh));
+  const whorl_status st = make_state(sim, options->fresh);
+  if (st == WHORL_ERR_MEMORY) wh_advise_on_memory(sim->ctx);
+  WH_CHECK(st);
   WH_CHECK(refuse_warnings(sim));
   bool finished = false;
   if (!options->fresh) WH_CHECK(wh_run_find_finished(sim, &finished));
@@ -154,40 +160,6 @@ void whorl_simulation_destroy(whorl_simulation *simulation) {
   free(simulation);
 }
 
-static whorl_status judge_solve(whorl_simulation *sim, const char *name, const wh_solve_report *solve) {
-  if (solve->converged) return WHORL_OK;
-  char message[256];
-  snprintf(message, sizeof message,
-           "step %lld: the %s solve did not converge: %d iterations took its residual from %.3g to %.3g",
-           (long long)sim->clock.step, name, solve->iterations, solve->first_residual, solve->last_residual);
-  const bool stabilising = sim->c->allow_stabilization && !sim->has_converged;
-  if (sim->strict || (sim->c->strict_convergence && !stabilising))
-    return wh_fail(sim->ctx, WHORL_ERR_DIVERGED, "%s; stopping, as %s asks", message,
-                   sim->strict ? "--strict" : "strict_convergence");
-  const int64_t count = ++sim->unconverged;
-  if (count < FULLY_REPORTED) wh_warn(sim->ctx, "%s", message);
-  if (count == FULLY_REPORTED)
-    wh_warn(sim->ctx, "%s. From now on only every 100th such solve is reported", message);
-  if (count % 100 == 0) wh_warn(sim->ctx, "%s (%lld such solves so far)", message, (long long)count);
-  return WHORL_OK;
-}
-
-static whorl_status diverged(const whorl_simulation *sim, double cfl, const char *symptom) {
-  return wh_fail(
-      sim->ctx, WHORL_ERR_DIVERGED,
-      "the flow diverged in step %lld, at time %g and CFL number %.3g: %s. Try %s, or a finer mesh",
-      (long long)sim->clock.step, sim->clock.time, cfl, symptom,
-      sim->c->clock.fixed_step > 0 ? "a shorter timestep" : "a lower target_cfl");
-}
-
-/* A flow diverges for some steps before it overflows. By then its CFL number is far past the limit of the
- * scheme, and its energy leaps, as it otherwise does only on the way up from rest. */
-static bool runs_away(const whorl_simulation *sim, const wh_flow_state *state) {
-  const double cfl = state->cfl_rate * sim->clock.dt, energy_before = sim->progress.energy;
-  return cfl > 5 * fmax(1, sim->c->flow.substep_cfl) && energy_before > 0 &&
-         state->energy > 1.5 * energy_before;
-}
-
 static whorl_status advance(whorl_simulation *sim) {
   const wh_case *c = sim->c;
   whorl_progress *now = &sim->progress;
@@ -199,20 +171,13 @@ static whorl_status advance(whorl_simulation *sim) {
   const bool first_variable = now->step == 0 && c->clock.fixed_step == 0;
   wh_clock_tick(&sim->clock, &c->clock, first_variable ? wh_first_cfl_rate(c, sim->mesh, rate) : rate);
   const double cfl = rate * sim->clock.dt;
-  if (!(sim->clock.time > now->time)) return diverged(sim, cfl, "the step is too short to advance the time");
+  WH_CHECK(wh_watch_before_step(&sim->watch, now->time, cfl));
   const double step_start = MPI_Wtime();
-  const whorl_status st = wh_flow_step(sim->flow, sim->clock.dt, sim->clock.time);
-  if (st != WHORL_OK) return st == WHORL_ERR_DIVERGED ? diverged(sim, cfl, whorl_last_error(sim->ctx)) : st;
+  WH_CHECK(wh_watch_after_step(&sim->watch, wh_flow_step(sim->flow, sim->clock.dt, sim->clock.time)));
   const double step_end = MPI_Wtime();
   sim->report.solver += step_end - step_start;
   const wh_flow_state *state = wh_flow_now(sim->flow);
-  if (!isfinite(state->energy)) return diverged(sim, cfl, "the velocity is no longer finite");
-  WH_CHECK(judge_solve(sim, "pressure", &state->pressure));
-  WH_CHECK(judge_solve(sim, "velocity", &state->velocity));
-  WH_CHECK(judge_solve(sim, state->scalar_name, &state->scalar));
-  sim->has_converged |= state->pressure.converged && state->velocity.converged && state->scalar.converged;
   sim->report.steps = ++sim->steps_taken;
-  sim->runs_away = runs_away(sim, state);
   *now = (whorl_progress){.step = sim->clock.step,
                           .time = sim->clock.time,
                           .start_time = c->clock.start,
@@ -237,6 +202,7 @@ whorl_status whorl_simulation_step(whorl_simulation *simulation) {
                    simulation->failed ? "failed" : "finished");
   const whorl_status st = advance(simulation);
   simulation->failed = st != WHORL_OK;
+  if (st == WHORL_ERR_DIVERGED) wh_run_retreat(simulation);
   wh_report_note(&simulation->report, st);
   return st;
 }

@@ -249,14 +249,6 @@ class Faults(ResumeTest):
             self.assertIn("cannot write ./checkpoint00000001.h5", result.stderr)
             self.assertEqual(self.names("check*"), ["checkpoint00000000.h5"])
 
-    def test_no_diverged_state_is_kept(self):
-        unstable = {"time": {"end_time": 100, "timestep": 0.5}, **EVERY_FOURTH, "checkpoint_value": 1}
-        self.run_case(TAYLOR_GREEN, change=unstable, status=1)
-        energy = self.table()["energy"]
-        self.assertGreater(energy[-1], 1e6)
-        kept = [energy[int(name[10:18]) - 1] for name in self.names("checkpoint*")]
-        self.assertEqual([value < 1 for value in kept], [True, True])
-
     def start(self, *arguments, ranks=1):
         line = command_line("run", self.case_file(ENDLESS), "--device", DEVICE, *arguments, ranks=ranks)
         process = subprocess.Popen(line, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)

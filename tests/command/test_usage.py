@@ -127,8 +127,10 @@ class Folder(CommandTest):
         self.assertEqual((self.folder / "field0.f00007").read_text(), "mine")
 
     def test_the_longest_path_works(self):
-        self.run_case(DUCT, "--steps=0", "--output", "a" * 215, ranks=2)
-        self.assertIn("220 bytes", self.run_case(DUCT, "--output", "a" * 216, status=2).stderr)
+        longest = "/".join(["a" * 100] + ["b" * 99] * 14)
+        self.run_case(DUCT, "--steps=0", "--output", longest, ranks=2)
+        self.assertIn("step 0,", self.run_case(DUCT, "--output", longest, ranks=2).stderr)
+        self.assertIn("1500 bytes", self.run_case(DUCT, "--output", longest + "a", status=2).stderr)
 
     def test_the_lock_dies_with_its_process(self):
         line = command_line("run", self.case_file(DUCT), *ENDLESS)

@@ -1,0 +1,11 @@
+#ifndef WH_BASE_WRITE_AT_H
+#define WH_BASE_WRITE_AT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Like pwrite, but writes all, or else returns false and sets errno. */
+bool wh_write_at(int descriptor, const void *data, size_t bytes, int64_t offset);
+
+#endif
