@@ -42,8 +42,10 @@ typedef struct {
 extern const cli_command cli_bench, cli_check, cli_example, cli_info, cli_run, cli_schema, cli_selftest;
 extern const cli_command *const cli_commands[]; /* ends with NULL */
 
+// NOLINTBEGIN(bugprone-macro-parentheses): an argument is declared
 #define CLI_EACH_OPTION(option, command)                                                                     \
   for (const cli_option *option = (command)->options; option && option->key; option++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Options that several subcommands have. */
 cli_names cli_device_name, cli_transport_name;

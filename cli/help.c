@@ -32,6 +32,7 @@ static void print_wrapped(const char *text, int column, int indent) {
 }
 
 static void print_choices(const cli_value *value, int indent) {
+  if (!value->name || !value->choices) return;
   const char *name = value->name + strspn(value->name, "[");
   const int column = printf("%*s%.*s is", indent, "", (int)strcspn(name, "]"), name);
   print_wrapped(cli_list_names(value->choices), column, indent);
@@ -47,12 +48,12 @@ void cli_print_help(const cli_command *command) {
   cli_print_arguments(command);
   printf("\n\n%s\n", command->summary);
   if (command->details) print_wrapped(command->details, 0, 0);
-  if (command->argument.choices) print_choices(&command->argument, 0);
+  print_choices(&command->argument, 0);
   if (command->options) puts("\nOptions:");
   CLI_EACH_OPTION (option, command) {
     int column = printf("  --%s", option->name);
     if (option->value.name) column += printf(" %s", option->value.name);
     print_wrapped(option->help, column, HELP_COLUMN);
-    if (option->value.choices) print_choices(&option->value, HELP_COLUMN);
+    print_choices(&option->value, HELP_COLUMN);
   }
 }

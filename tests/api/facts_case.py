@@ -13,7 +13,7 @@ def described(schema):
     types = schema.get("type", [])
     words = [" or ".join(types if isinstance(types, list) else [types])]
     if "maxItems" in schema:
-        words.append(f"{schema['maxItems']} items")
+        words.append(f"{'' if 'minItems' in schema else 'at most '}{schema['maxItems']} items")
     if "required" in schema:
         words.append("needs " + " and ".join(sorted(schema["required"])))
     if "default" in schema:

@@ -4,6 +4,10 @@ if(NOT WHORL_INSTALL OR NOT PROJECT_IS_TOP_LEVEL OR WHORL_SANITIZE)
 endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+# Never built from here. It gives the consumer a compile command, for clang-tidy.
+add_library(whorl_consumer OBJECT EXCLUDE_FROM_ALL consumer/main.c)
+target_link_libraries(whorl_consumer PRIVATE whorl)
+
 set(environment ${WHORL_TEST_ENVIRONMENT} WHORL_BUILD=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMMAND}
                 CPACK_COMMAND=${CMAKE_CPACK_COMMAND} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/docs)
 foreach(name install manual source)
