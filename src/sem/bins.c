@@ -1,5 +1,7 @@
 #include "sem/bins.h"
 
+#include "device/profile.h"
+
 enum { CHUNK_TERMS = 512 };
 
 /* The host's copies of a kernel's arrays, while they are made. */
@@ -91,6 +93,7 @@ whorl_status wh_bins_sum(wh_bins *bins, const wh_moments *of) {
   const int count = bins->count * wh_moment_count(of->set);
   bins->args.of = *of;
   WH_BACKEND(ctx, wh_results_kernels)->bin(ctx->stream, &bins->args);
+  wh_profile_mark(ctx->profile, "bin", WHORL_FLOAT64, 0, 0);
   WH_CHECK(wh_agree(ctx, whorl_copy(ctx, bins->host_sums, bins->args.sums, count * sizeof(double))));
   MPI_Allreduce(MPI_IN_PLACE, bins->host_sums, count, MPI_DOUBLE, MPI_SUM, ctx->comm);
   return WHORL_OK;

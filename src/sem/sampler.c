@@ -94,5 +94,7 @@ whorl_status wh_sampler_run(wh_sampler *sampler, const double *const *vectors) {
   }
   const whorl_points_data data = {
       .size = sizeof data, .fields = sampler->fields, .u = sampler->expand.out, .v = sampler->values};
-  return whorl_points_evaluate(sampler->points, stream, &data);
+  const whorl_status st = whorl_points_evaluate(sampler->points, stream, &data);
+  wh_mark(sampler->space, WHORL_FLOAT64, "sample", NULL);
+  return st;
 }
