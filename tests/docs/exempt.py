@@ -28,6 +28,8 @@ EXEMPT = [
         ("check.md", "sh", "srun", "it needs Slurm", "command/test_selftest.py"),
         ("clusters.md", "sh", "#SBATCH", "it needs Slurm"),
         ("clusters.md", "sh", "pip install", DOWNLOADS),
+        ("failures.md", "text", "diverged", OUTPUT, "command/test_divergence.py"),
+        ("failures.md", "text", "too little memory", OUTPUT, "command/test_faults.py"),
         ("fortran.md", "fortran", "", ELSEWHERE, "bindings/test_install.py"),
         ("fortran.md", "cmake", "", ELSEWHERE, "bindings/test_install.py"),
         ("fortran.md", "sh", "mpif90", ELSEWHERE, "bindings/test_install.py"),

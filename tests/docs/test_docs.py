@@ -22,7 +22,7 @@ SMALLER = {"cube.re2 100": "cube.re2 4", "measure_set_up.py": "measure_set_up.py
 
 # What a page takes its reader to have already.
 GIVEN = {
-    "check.md": "whorl example pipe",
+    "check.md": "whorl example cylinder",
     "checkpoints.md": """whorl example cavity && whorl run cavity.json --output coarse
                          mv coarse/checkpoint*.h5 coarse/checkpoint00001200.h5""",
     "meshes.md": "whorl example pipe",
