@@ -176,6 +176,12 @@ class Text(CommandTest):
                     if anchor:
                         self.assertIn(anchor, anchors(target.read_text()))
 
+    def test_source_files_that_the_pages_name_exist(self):
+        for page, path in PAGES.items():
+            for name in re.findall(r"`(\w+/[\w/]+\.(?:c|h|cu|py|txt))`", path.read_text()):
+                with self.subTest(page=page, name=name):
+                    self.assertTrue((ROOT / name).exists() or (ROOT / "src" / name).exists())
+
     def test_the_readme_lists_every_page(self):
         linked = re.findall(r"\]\(docs/(\w+\.md)\)", PAGES["README.md"].read_text())
         self.assertEqual({"README.md", *linked}, set(PAGES))
