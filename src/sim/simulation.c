@@ -200,7 +200,9 @@ whorl_status whorl_simulation_step(whorl_simulation *simulation) {
   if (simulation->failed || simulation->progress.finished)
     return wh_fail(simulation->ctx, WHORL_ERR_ARGUMENT, "the run has %s",
                    simulation->failed ? "failed" : "finished");
-  const whorl_status st = advance(simulation);
+  whorl_status st = advance(simulation);
+  /* This rank may have dropped out alone. If all have, they meet here. */
+  if (st == WHORL_ERR_DEVICE || st == WHORL_ERR_COMMUNICATION) st = wh_agree(simulation->ctx, st);
   simulation->failed = st != WHORL_OK;
   if (st == WHORL_ERR_DIVERGED) wh_run_retreat(simulation);
   wh_report_note(&simulation->report, st);
