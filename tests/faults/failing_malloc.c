@@ -137,6 +137,7 @@ void failing_malloc_install(whorl_context *ctx) {
     ours.allocate = allocate_on_gpu;
     ctx->device->runtime = &ours;
   }
+  if (gpu) return;
   Dl_info place;
   struct link_map *library;
   REQUIRE(dladdr1(whorl_version(), &place, (void **)&library, RTLD_DL_LINKMAP));

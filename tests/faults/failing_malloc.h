@@ -5,7 +5,8 @@
 
 #include "support/harness.h"
 
-/* Also takes over the allocations of the context's GPU, if it has one. */
+/* With a GPU it takes over that device's allocations instead, since the CUDA runtime is part of the library.
+ */
 void failing_malloc_install(whorl_context *ctx);
 
 /* Counts allocations from 0 again, and has this one fail; none if it is negative. */

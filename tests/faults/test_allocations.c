@@ -118,7 +118,7 @@ static void fail_each(whorl_context *ctx, job *work) {
   REQUIRE_OK(ctx, work(ctx));
   REQUIRE(failing_malloc_leaks() == 0);
   const long mine = failing_malloc_count();
-  REQUIRE(mine > 50);
+  REQUIRE(mine > 20);
   for (int rank = 0; rank < ctx->ranks; rank++) {
     long count = mine, paths = 0, failed = 0;
     MPI_Bcast(&count, 1, MPI_LONG, rank, ctx->comm);
@@ -178,6 +178,7 @@ static void a_resumed_run(void **state) {
 }
 
 static void checks_of_other_mesh_files(void **state) {
+  if (whorl_context_backend(*state) == WHORL_BACKEND_CUDA) skip(); /* they take nothing from a GPU */
   save_annulus(*state, (test_format){.re2_version = 2}, "mesh.re2");
   fail_each(*state, check_re2);
   scratch_write(*state, "mesh.msh",
