@@ -1,5 +1,5 @@
 /* fluid_stats, scalar_stats and user_stats: raw moments, averaged over the time since the last output. */
-#include "io/csv.h"
+#include "io/printer.h"
 #include "sim/averages.h"
 #include <string.h>
 
@@ -17,7 +17,7 @@
 typedef struct {
   wh_averages averages;
   const char *columns;
-  wh_csv table; /* of a profile */
+  wh_printer printer; /* of a profile */
 } stats;
 
 static whorl_status read_stats(wh_component *self) {
@@ -61,18 +61,25 @@ static whorl_status create_user(wh_component *self) {
 static whorl_status open_table(wh_component *self) {
   stats *s = self->state;
   if (s->averages.kept > 1) return WHORL_OK;
+  s->printer = (wh_printer){.rows = s->averages.bins.count, .columns = 1 + s->averages.moments};
+  s->printer.values =
+      wh_pool_host(&self->pool, s->printer.rows, s->printer.columns * sizeof(double), "rows of a profile");
+  WH_CHECK(self->pool.status);
   const char *columns = wh_case_text(self->c, "# time,%s,%s", s->averages.coordinate, s->columns);
-  return columns ? wh_folder_table(self->folder, self->file, columns, &s->table) : self->c->pool.status;
+  return columns ? wh_folder_table(self->folder, self->file, columns, &s->printer.table)
+                 : self->c->pool.status;
 }
 
 static whorl_status append_profile(stats *s, double time) {
   const wh_averages *a = &s->averages;
-  for (size_t bin = 0; bin < (size_t)a->bins.count; bin++) {
-    double row[2 + WH_MAX_SERIES_FIELDS] = {time, a->position[bin]};
-    for (int m = 0; m < a->moments; m++) row[2 + m] = a->sums[bin * a->moments + m] / a->weight;
-    WH_CHECK(wh_csv_append(&s->table, row, 2 + a->moments));
+  const size_t bins = s->printer.rows;
+  WH_CHECK(wh_printer_wait(&s->printer));
+  for (size_t bin = 0; bin < bins; bin++) {
+    double *row = s->printer.values + bin;
+    row[0] = a->position[bin];
+    for (int m = 0; m < a->moments; m++) row[(1 + m) * bins] = a->sums[bin * a->moments + m] / a->weight;
   }
-  return WHORL_OK;
+  return wh_printer_start(&s->printer, time);
 }
 
 /* An output takes a sample too, so that its window ends at its time. */
@@ -87,16 +94,24 @@ static whorl_status gather(wh_component *self, const whorl_progress *now, wh_due
   return st;
 }
 
+static whorl_status step(wh_component *self, const whorl_progress *now, wh_due due) {
+  WH_CHECK(gather(self, now, due));
+  return now->finished ? wh_printer_wait(&((stats *)self->state)->printer) : WHORL_OK;
+}
+
+/* A checkpoint notes how long the table is. */
 static void describe(wh_component *self, wh_archive *archive) {
-  wh_averages_enter_archive(self, &((stats *)self->state)->averages, archive);
+  stats *s = self->state;
+  wh_archive_note(archive, wh_agree(self->ctx, wh_printer_wait(&s->printer)));
+  wh_averages_enter_archive(self, &s->averages, archive);
   wh_archive_leave(archive);
 }
 
-static void release(wh_component *self) { wh_csv_close(&((stats *)self->state)->table); }
+static void release(wh_component *self) { wh_printer_close(&((stats *)self->state)->printer); }
 
 #define TYPE(kind)                                                                                           \
   const wh_component_type wh_##kind##_stats_component = {                                                    \
-      #kind "_stats", sizeof(stats), read_stats, create_##kind, open_table, gather, describe, release}
+      #kind "_stats", sizeof(stats), read_stats, create_##kind, open_table, step, describe, release}
 TYPE(fluid);
 TYPE(scalar);
 TYPE(user);

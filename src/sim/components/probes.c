@@ -1,14 +1,10 @@
-/* Fields at points, in Neko's CSV layout. Rank 0 asks for all points. Printing a sample takes longer than
- * computing it, so a thread does that during the next step. */
+/* Fields at points, in Neko's CSV layout. Rank 0 asks for all points. */
 #include "base/c_locale.h"
-#include "io/csv.h"
+#include "io/printer.h"
 #include "sem/sampler.h"
 #include "sim/probe_points.h"
-#include <errno.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_FIELDS = 256, NAMED_OUTSIDE = 5 };
 #define REACH 1e-6 /* as a share of the mesh's diagonal */
@@ -19,12 +15,7 @@ typedef struct {
   wh_field *field[MAX_FIELDS];
   const char *names;
   wh_sampler sampler;
-  wh_csv table;
-  /* The sample that is being printed. */
-  double time, *values;
-  pthread_t printer;
-  bool printing;
-  int error; /* the printer's errno */
+  wh_printer printer;
 } probes;
 
 static whorl_status read_probes(wh_component *self) {
@@ -62,7 +53,9 @@ static whorl_status create(wh_component *self) {
   wh_mesh_extent(self->mesh, low, high);
   const double reach = REACH * hypot(high[0] - low[0], hypot(high[1] - low[1], high[2] - low[2]));
   const whorl_points_query query = {sizeof query, p->list.count, (double *)p->list.position, reach};
-  p->values = wh_pool_pinned(&self->pool, p->list.count, p->count * sizeof *p->values, "values of probes");
+  p->printer = (wh_printer){.rows = p->list.count, .columns = p->count};
+  p->printer.values =
+      wh_pool_pinned(&self->pool, p->list.count, p->count * sizeof(double), "values of probes");
   WH_CHECK(wh_sampler_create(wh_flow_space(self->flow), &self->pool, &query, p->count, &p->sampler));
   warn_of_outside(self, reach);
   return self->c->pool.status;
@@ -81,34 +74,10 @@ static whorl_status open_table(wh_component *self) {
   wh_leave_c_locale(previous);
   const whorl_status st =
       text && fclose(text) == 0
-          ? wh_folder_table(self->folder, self->file, head, &p->table)
+          ? wh_folder_table(self->folder, self->file, head, &p->printer.table)
           : wh_fail(self->ctx, WHORL_ERR_MEMORY, "out of memory for the head of %s", self->file);
   free(head);
   return st;
-}
-
-static void *print_sample(void *state) {
-  probes *p = state;
-  FILE *file = p->table.file;
-  locale_t previous = wh_enter_c_locale();
-  char time[32];
-  snprintf(time, sizeof time, "%.17g", p->time);
-  for (size_t n = 0; n < (size_t)p->list.count; n++) {
-    fputs(time, file);
-    for (size_t f = 0; f < (size_t)p->count; f++) fprintf(file, ",%.17g", p->values[f * p->list.count + n]);
-    putc('\n', file);
-  }
-  if (fflush(file) != 0 || ferror(file)) p->error = errno ? errno : EIO;
-  wh_leave_c_locale(previous);
-  return NULL;
-}
-
-static whorl_status wait_for_printer(wh_component *self) {
-  probes *p = self->state;
-  if (p->printing) pthread_join(p->printer, NULL);
-  p->printing = false;
-  return p->error ? wh_fail(self->ctx, WHORL_ERR_IO, "cannot write %s: %s", p->table.path, strerror(p->error))
-                  : WHORL_OK;
 }
 
 static whorl_status take_sample(wh_component *self, double time) {
@@ -117,30 +86,27 @@ static whorl_status take_sample(wh_component *self, double time) {
   for (int f = 0; f < p->count; f++) WH_CHECK(wh_field_values(p->field[f], vectors + f));
   WH_CHECK(wh_sampler_run(&p->sampler, vectors));
   if (self->ctx->rank != 0) return WHORL_OK;
-  WH_CHECK(wait_for_printer(self));
-  WH_CHECK(whorl_copy(self->ctx, p->values, p->sampler.values, sizeof *p->values * p->count * p->list.count));
-  p->time = time;
-  p->error = pthread_create(&p->printer, NULL, print_sample, p);
-  p->printing = p->error == 0;
-  return p->printing ? WHORL_OK : wait_for_printer(self);
+  WH_CHECK(wh_printer_wait(&p->printer));
+  WH_CHECK(
+      whorl_copy(self->ctx, p->printer.values, p->sampler.values, sizeof(double) * p->count * p->list.count));
+  return wh_printer_start(&p->printer, time);
 }
 
 static whorl_status step(wh_component *self, const whorl_progress *now, wh_due due) {
   const bool begun = !wh_member(self->entry, "start_time") ||
                      now->time >= wh_number(self->entry, "start_time") - 1e-6 * now->dt;
   if (due.compute && begun && now->step > 0) WH_CHECK(take_sample(self, now->time));
-  return now->finished ? wait_for_printer(self) : WHORL_OK;
+  return now->finished ? wh_printer_wait(&((probes *)self->state)->printer) : WHORL_OK;
 }
 
 /* A checkpoint notes how long the table is. */
 static void describe(wh_component *self, wh_archive *archive) {
-  wh_archive_note(archive, wh_agree(self->ctx, wait_for_printer(self)));
+  wh_archive_note(archive, wh_agree(self->ctx, wh_printer_wait(&((probes *)self->state)->printer)));
 }
 
 static void release(wh_component *self) {
   probes *p = self->state;
-  if (p->printing) pthread_join(p->printer, NULL);
-  wh_csv_close(&p->table);
+  wh_printer_close(&p->printer);
   wh_sampler_release(&p->sampler);
 }
 
