@@ -80,7 +80,10 @@ static bool create(wh_archive *archive, const char *name, hid_t stored_type, wh_
   errno = 0;
   if (!wh_archive_check(archive, !wh_lays_out(archive) || lay_out(archive, name, stored_type, dataset)))
     return false;
+  if (dataset->is_list) return true;
   MPI_Bcast(&dataset->offset, 1, MPI_INT64_T, 0, archive->pool.ctx->comm);
+  wh_writer_set_aside(archive, dataset->offset,
+                      (int64_t)(dataset->fields * dataset->rows * dataset->width * sizeof(double)));
   return true;
 }
 

@@ -12,10 +12,12 @@ struct wh_archive {
   const wh_mesh *mesh;
   wh_slices slices;
   bool loads;
-  whorl_status status; /* the same on all ranks */
-  hid_t file;          /* of a new one, only on rank 0 */
-  int descriptor;      /* of a new one, on every rank */
-  H5E_auto2_t printer; /* of HDF5's errors, which is off while the archive is open */
+  whorl_status status;    /* the same on all ranks */
+  hid_t file;             /* of a new one, only on rank 0 */
+  int descriptor;         /* of a new one, on every rank */
+  int layout;             /* the file in memory that HDF5 writes in its place */
+  struct wh_extent *room; /* that the large items take in it */
+  H5E_auto2_t printer;    /* of HDF5's errors, which is off while the archive is open */
   void *printer_data;
   char path[PATH_MAX], group[PATH_MAX];
 };
@@ -33,6 +35,7 @@ static inline bool wh_lays_out(const wh_archive *archive) { return archive->pool
 
 /* Collective. They leave their outcome in the archive's status. */
 void wh_writer_open(wh_archive *archive);
+void wh_writer_set_aside(wh_archive *archive, int64_t start, int64_t bytes); /* for a large item */
 void wh_writer_close(wh_archive *archive);
 
 /* Collective. Fails the archive unless all ranks have succeeded, and returns whether it is still good. For a

@@ -18,8 +18,8 @@ static whorl_status begin(const wh_mesh *mesh, const char *path, bool loads, wh_
     return st;
   }
   *out = archive;
-  *archive =
-      (wh_archive){.pool = pool, .mesh = mesh, .loads = loads, .file = H5I_INVALID_HID, .descriptor = -1};
+  *archive = (wh_archive){
+      .pool = pool, .mesh = mesh, .loads = loads, .file = H5I_INVALID_HID, .descriptor = -1, .layout = -1};
   snprintf(archive->path, sizeof archive->path, "%s", path);
   H5Eget_auto2(H5E_DEFAULT, &archive->printer, &archive->printer_data);
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);

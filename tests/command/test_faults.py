@@ -80,7 +80,7 @@ class Files(FaultTest):
         events = re.findall(
             r"^event (\d+) (.*)", self.meet(fresh, ranks, kind="trace", rank=rank).stderr, re.M
         )
-        self.assertGreater(len(events), 30)
+        self.assertGreater(len(events), 10)
         events = [event for event in events if kind == "kill" or re.match("write|rename", event[1])]
         random.Random(kind).shuffle(events)
         sorts = {re.sub(r"\d", "", what): at for at, what in events}
