@@ -51,7 +51,7 @@ void wh_writer_open(wh_archive *archive) {
   const file_name name = unfinished(archive);
   errno = 0;
   if (!wh_archive_check(archive, !wh_lays_out(archive) || start_file(archive, name.text))) return;
-  archive->descriptor = open(name.text, O_WRONLY | O_CLOEXEC);
+  archive->descriptor = wh_open_shared(name.text);
   wh_archive_check(archive, archive->descriptor >= 0);
 }
 

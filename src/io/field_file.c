@@ -3,7 +3,6 @@
 #include "base/write_at.h"
 #include "mesh/slices.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -34,7 +33,7 @@ static bool write_section(const wh_field_file *file, const wh_section *section, 
 /* The thread. A checkpoint counts on the files before it, so they must survive a crash of the node. */
 static void *write_sections(void *argument) {
   wh_field_file *file = argument;
-  const int descriptor = open(file->name.unfinished, O_WRONLY | O_CLOEXEC);
+  const int descriptor = wh_open_shared(file->name.unfinished);
   bool good = descriptor >= 0;
   for (int s = 0; good && s < file->section_count; s++)
     good = write_section(file, &file->section[s], descriptor);
