@@ -43,7 +43,7 @@ static whorl_status read_direction(wh_component *self, wh_averages *a) {
 
 whorl_status wh_averages_read(wh_component *self, const char *key, wh_averages *a) {
   const double start = self->c->clock.start;
-  a->last_time = a->start_time =
+  a->start_time =
       wh_member(self->entry, "start_time") ? fmax(start, wh_number(self->entry, "start_time")) : start;
   self->compute.delay = self->output.delay = a->start_time - start;
   WH_CHECK(read_direction(self, a));
@@ -83,6 +83,7 @@ whorl_status wh_averages_add_field(wh_component *self, wh_averages *a, const cha
 
 whorl_status wh_averages_create(wh_component *self, wh_averages *a) {
   const wh_space *space = wh_flow_space(self->flow);
+  a->last_time = fmax(a->start_time, wh_flow_now(self->flow)->time); /* later, from a restart_file */
   whorl_status st = WHORL_OK;
   if (a->around)
     st = wh_rings_create(space, &self->pool, RING_FIELDS, WH_MAX_MOMENTS, &a->rings, &a->bins, &a->position);

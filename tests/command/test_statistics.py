@@ -251,6 +251,20 @@ class Resuming(CommandTest):
                     name,
                 )
 
+    def test_averages_begin_at_the_time_of_a_restart_file(self):
+        self.run_case(self.periodic_case([1, 0, 0], []), "--output=old", "--steps=20")
+        every_step = {"avg_direction": "xz", "compute_value": 1}
+        once = {"output_control": "never"}
+        components = [
+            {"type": "statistics", "field": "t", **every_step},
+            {"type": "user_stats", "fields": ["t"], "start_time": 1, **every_step, **once},
+        ]
+        case = self.periodic_case([1, 0, 0], components)
+        self.run_case(case, change={"restart_file": "old/checkpoint00000020.h5"})
+        profile = self.table("statistics.csv")
+        assert_allclose([profile["s"], profile["averaging_time"]], [[2.55] * 6, [1] * 6])
+        assert_allclose(np.loadtxt(self.folder / "user_stats.csv", delimiter=",")[:, 2], 2.55)
+
     def test_other_settings_start_anew(self):
         component = {"type": "statistics", "avg_direction": "xz", "compute_value": 1}
         self.run_case(self.periodic_case([1, 0, 0], [component]), "--steps=10")
