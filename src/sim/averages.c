@@ -210,6 +210,7 @@ bool wh_averages_enter_archive(wh_component *self, wh_averages *a, wh_archive *a
     wh_info(self->ctx, "%s: the averages start anew, since the checkpoint has none with these settings",
             self->file);
     a->last_time = NAN;
+    a->series.has_changed = true;
     return false;
   }
   wh_archive_real(archive, "weight", &a->weight);

@@ -75,6 +75,7 @@ static void log_slots(whorl_context *ctx, const wh_fld *fields) {
 
 static whorl_status begin_file(wh_field_output *output, const whorl_progress *now) {
   const wh_case *c = output->folder->c;
+  if (output->files == 0) output->files = wh_folder_first_field_file(output->folder, c->output.name);
   wh_further_field further[WH_MAX_FURTHER_FIELDS];
   wh_fld fields = {.nq = c->flow.order + 1,
                    .is_double = c->output.is_double,

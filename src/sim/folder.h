@@ -38,6 +38,10 @@ whorl_status wh_folder_table(const wh_folder *folder, const char *name, const ch
 struct wh_archive;
 void wh_folder_archive(wh_folder *folder, struct wh_archive *archive);
 whorl_status wh_folder_rewind(const wh_folder *folder);
+/* Collective. The number at which a series begins: 0, or past the files that an earlier job of the run has
+ * left under this name. The checkpoint has no count for an output that the jobs since have gone without. */
+int32_t wh_folder_first_field_file(const wh_folder *folder, const char *series);
+int32_t wh_folder_first_picture(const wh_folder *folder, const char *series);
 
 /* The rest is local. */
 

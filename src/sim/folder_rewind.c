@@ -75,24 +75,53 @@ static whorl_status rewind_file(const wh_folder *folder, const char *name) {
   return wh_folder_fault(folder, "remove later results from");
 }
 
-/* Has the index of a series end with the last file that is left. Its name ends in `ending`, in whose place
- * those files have `infix` and their number. */
-static whorl_status rewind_index(const wh_folder *folder, const char *index, const char *ending,
-                                 const char *infix) {
+/* How the name of a numbered file goes on after that of its series. */
+typedef struct {
+  const char *infix, *ending; /* before and after the number */
+} numbering;
+
+static const numbering of_fld = {"0.f", ""}, of_vtkhdf = {"_", WH_VTKHDF_ENDING}, of_pictures = {".", ".png"};
+
+/* The highest among the files of the last checkpoint, or -1. */
+static int32_t last_number(const wh_folder *folder, const char *series, numbering how) {
+  int32_t last = -1;
+  if (!folder->files) return last;
+  char stem[NAME_MAX + 1];
+  const int length = snprintf(stem, sizeof stem, "%.*s%s", WH_MAX_NAME, series, how.infix);
+  json_object_object_foreach (folder->files, name, nothing) {
+    (void)nothing;
+    const size_t digits = strncmp(name, stem, length) == 0 ? strspn(name + length, "0123456789") : 0;
+    if (digits < 5 || digits > 9 || strcmp(name + length + digits, how.ending) != 0) continue;
+    const int32_t number = (int32_t)strtol(name + length, NULL, 10);
+    if (number > last) last = number;
+  }
+  return last;
+}
+
+static int32_t number_after(const wh_folder *folder, int32_t last) {
+  MPI_Bcast(&last, 1, MPI_INT32_T, 0, folder->c->ctx->comm); /* only rank 0 keeps the list up to date */
+  return last + 1;
+}
+
+int32_t wh_folder_first_field_file(const wh_folder *folder, const char *series) {
+  const int32_t fld = last_number(folder, series, of_fld), vtkhdf = last_number(folder, series, of_vtkhdf);
+  return number_after(folder, fld > vtkhdf ? fld : vtkhdf);
+}
+
+int32_t wh_folder_first_picture(const wh_folder *folder, const char *series) {
+  return number_after(folder, last_number(folder, series, of_pictures));
+}
+
+/* If `index` is a series' name and then `ending`, has it end with the last file that is left. */
+static whorl_status rewind_index(const wh_folder *folder, const char *index, const char *ending) {
   const int length = (int)strlen(index) - (int)strlen(ending);
   if (length < 1 || strcmp(index + length, ending) != 0 || !wh_folder_is_result(folder, index))
     return WHORL_OK;
   char series[NAME_MAX + 1];
   snprintf(series, sizeof series, "%.*s", length, index);
   const bool is_vtkhdf = strcmp(ending, WH_VTKHDF_ENDING) == 0;
-  wh_series_file last = {folder->path, series, -1};
-  json_object_object_foreach (folder->files, name, nothing) {
-    const bool belongs = (is_vtkhdf ? wh_vtkhdf_is_of_series : wh_fld_is_of_series)(name, series) &&
-                         strncmp(name + length, infix, strlen(infix)) == 0;
-    const long number = belongs ? strtol(name + length + strlen(infix), NULL, 10) : -1;
-    if (number > last.counter) last.counter = (int32_t)number;
-    (void)nothing;
-  }
+  const wh_series_file last = {folder->path, series,
+                               last_number(folder, series, is_vtkhdf ? of_vtkhdf : of_fld)};
   if (last.counter < 0) return WHORL_OK;
   return is_vtkhdf ? wh_vtkhdf_rewind(folder->mesh, folder->c->flow.order + 1, last)
                    : wh_fld_write_index(folder->c->ctx, last);
@@ -108,8 +137,8 @@ static whorl_status rewind_files(const wh_folder *folder) {
   closedir(directory);
   WH_CHECK(st);
   json_object_object_foreach (folder->files, name, nothing) {
-    WH_CHECK(rewind_index(folder, name, "0.nek5000", "0.f"));
-    WH_CHECK(rewind_index(folder, name, WH_VTKHDF_ENDING, "_"));
+    WH_CHECK(rewind_index(folder, name, "0.nek5000"));
+    WH_CHECK(rewind_index(folder, name, WH_VTKHDF_ENDING));
     (void)nothing;
   }
   return wh_folder_mark(folder, false);

@@ -11,12 +11,16 @@ whorl_status wh_series_read(wh_component *self, const char *key, const char *nam
   return wh_component_claim(self, key, WH_FIELD_FILES, name);
 }
 
-static wh_fld describe_file(const wh_component *self, const wh_series *series, const whorl_progress *now) {
+/* Collective. */
+static wh_fld describe_next_file(const wh_component *self, wh_series *series, const whorl_progress *now) {
+  const bool begins = series->files == 0 || series->has_changed;
+  if (series->files == 0) series->files = wh_folder_first_field_file(self->folder, self->file);
+  series->has_changed = false;
   return (wh_fld){.nq = self->c->flow.order + 1,
                   .is_double = series->is_double,
                   .time = now->time,
                   .step = now->step,
-                  .has_coordinates = series->files == 0 || self->c->output.mesh_in_all_files};
+                  .has_coordinates = begins || self->c->output.mesh_in_all_files};
 }
 
 /* `further` needs room for all. Without slots, every field is a further one. */
@@ -38,7 +42,7 @@ whorl_status wh_series_write(wh_component *self, wh_series *series, const whorl_
   const size_t nq = self->c->flow.order + 1;
   const bool named = self->c->output.is_vtkhdf && series->name[0];
   wh_further_field further[WH_MAX_SERIES_FIELDS];
-  wh_fld fields = describe_file(self, series, now);
+  wh_fld fields = describe_next_file(self, series, now);
   fields.has_coordinates |= named; /* file 0 may be of the other format */
   place_fields(series, !named, count, nq * nq * nq * self->mesh->count, values, further, &fields);
   const wh_series_file which = {self->folder->path, self->file, series->files++};
@@ -51,7 +55,7 @@ whorl_status wh_series_write(wh_component *self, wh_series *series, const whorl_
 whorl_status wh_series_write_2d(wh_component *self, wh_series *series, const whorl_progress *now, int count,
                                 size_t nodes, const double *position, const double *values) {
   wh_further_field further[WH_MAX_SERIES_FIELDS];
-  wh_fld fields = describe_file(self, series, now);
+  wh_fld fields = describe_next_file(self, series, now);
   place_fields(series, true, count, nodes, values, further, &fields);
   const wh_series_file which = {self->folder->path, self->file, series->files++};
   const wh_fld_2d flat = {&fields, (int32_t)(nodes / fields.nq / fields.nq), {position, position + nodes}};

@@ -12,6 +12,7 @@ typedef struct {
   bool is_double;
   const char *name[WH_MAX_SERIES_FIELDS]; /* with names, 3D files have the format of the main output */
   int32_t files;                          /* written so far */
+  bool has_changed;                       /* so that the coordinates of its first file may no longer fit */
 } wh_series;
 
 /* In output_precision, which is the case's unless the entry has its own. The name is self->file. */

@@ -265,6 +265,28 @@ class Resuming(CommandTest):
         assert_allclose([profile["s"], profile["averaging_time"]], [[2.55] * 6, [1] * 6])
         assert_allclose(np.loadtxt(self.folder / "user_stats.csv", delimiter=",")[:, 2], 2.55)
 
+    def test_an_output_that_returns_keeps_its_earlier_files(self):
+        often = {"output_control": "tsteps", "output_value": 2}
+        components = [
+            {"type": "fluid_stats", "set_of_stats": "basic", "output_filename": "mean", **often},
+            {"type": "curl", "output_filename": "curl", **often},
+            {"type": "slice", "size": 64, **often},
+        ]
+        case = self.periodic_case([1, 0, 0], components)
+        case["fluid"] |= often
+        self.run_case(case, "--steps=4")
+        earlier = {name: (self.folder / name).read_bytes() for name in self.names("*.[f0]000*")}
+        self.assertEqual(len(earlier), 2 + 3 + 3 + 3)
+        self.run_case(case, "--steps=1", change={"simulation_components": [], "fluid.output_filename": "b"})
+        self.run_case(case, "--steps=3", ranks=2)
+        self.assertEqual({name: (self.folder / name).read_bytes() for name in earlier}, earlier)
+        for name in "mean0.f00002", "curl0.f00003", "field0.f00003":
+            self.assertAlmostEqual(read_fields(self.folder / name)[0], 0.6)
+        self.assertEqual(self.names("*.png")[-1], "slice.00004.png")
+        # Averages of another shape bring their own coordinates.
+        self.run_case(case, "--steps=2", change={"simulation_components[0].avg_direction": "z"})
+        self.assertIn(b" XUP", (self.folder / "mean0.f00004").read_bytes()[:132])
+
     def test_other_settings_start_anew(self):
         component = {"type": "statistics", "avg_direction": "xz", "compute_value": 1}
         self.run_case(self.periodic_case([1, 0, 0], [component]), "--steps=10")

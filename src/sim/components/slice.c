@@ -153,6 +153,7 @@ static whorl_status draw(wh_component *self, const whorl_progress *now, wh_due d
   WH_CHECK(wh_sampler_run(&s->sampler, &vector));
   WH_CHECK(whorl_copy(self->ctx, s->values, s->sampler.values, s->pixels * sizeof *s->values));
   wh_whole_file file;
+  if (s->pictures == 0) s->pictures = wh_folder_first_picture(self->folder, s->stem);
   s->pictures++;
   s->figure.time = now->time;
   wh_slice_last_picture(self, &file);
