@@ -67,7 +67,7 @@ void whorl_simulation_destroy(whorl_simulation *simulation);
 /** Collective. Takes one step and writes what is due. A run that has finished or failed takes no more. */
 whorl_status whorl_simulation_step(whorl_simulation *simulation);
 
-/** Collective. Writes a checkpoint of the current step, unless there is one. If the case has switched them
+/** Collective. Writes a checkpoint of the current state, unless there is one. If the case has switched them
  * off, it takes `force` to write one. A run that has failed gets none. */
 whorl_status whorl_simulation_checkpoint(whorl_simulation *simulation, int32_t force);
 

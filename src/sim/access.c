@@ -55,5 +55,7 @@ whorl_status whorl_simulation_read(whorl_simulation *simulation, const char *fie
 whorl_status whorl_simulation_write(whorl_simulation *simulation, const char *field, const double *values) {
   wh_flow_field number;
   WH_CHECK(find(simulation, field, values, &number));
-  return wh_flow_write(simulation->flow, number, values);
+  WH_CHECK(wh_flow_write(simulation->flow, number, values));
+  simulation->is_rewritten = true;
+  return WHORL_OK;
 }

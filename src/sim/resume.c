@@ -51,7 +51,7 @@ whorl_status wh_run_find_finished(whorl_simulation *sim, bool *finished) {
 
 static whorl_status write_checkpoint(whorl_simulation *sim) {
   const int64_t step = sim->progress.step;
-  if (sim->checkpoints.step == step) return WHORL_OK;
+  if (sim->checkpoints.step == step && !sim->is_rewritten) return WHORL_OK;
   if (sim->watch.leap > 0) {
     wh_warn(sim->ctx, "step %lld: the flow seems to diverge, so it gets no checkpoint", (long long)step);
     return WHORL_OK;
@@ -59,7 +59,10 @@ static whorl_status write_checkpoint(whorl_simulation *sim) {
   WH_CHECK(wh_field_output_wait(&sim->outputs.fields));
   const double began = MPI_Wtime();
   const whorl_status st = wh_checkpoints_write(&sim->checkpoints, step, describe_run, sim);
-  if (st == WHORL_OK) wh_checkpoints_prune(&sim->checkpoints, sim->watch.calm_step);
+  if (st == WHORL_OK) {
+    sim->is_rewritten = false;
+    wh_checkpoints_prune(&sim->checkpoints, sim->watch.calm_step);
+  }
   sim->report.checkpoints += MPI_Wtime() - began;
   return st;
 }

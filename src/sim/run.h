@@ -22,6 +22,7 @@ struct whorl_simulation {
   int64_t steps_taken;  /* by this process */
   bool strict, failed, profiles;
   bool is_open;         /* to be written; a run that had finished before is left as it is */
+  bool is_rewritten;    /* the program has replaced a field since the last checkpoint */
   int earlier_warnings; /* on the context, before this simulation */
 };
 

@@ -68,6 +68,14 @@ class Simulation(FolderTest):
         ):
             self.start(settings={"fluid.muu": 1}, strict=True)
 
+    def test_a_checkpoint_holds_what_was_written_after_the_last(self):
+        simulation = self.start(output="there")
+        simulation.run(1)
+        simulation.write("w", np.full_like(simulation.read("w"), 7))
+        simulation.checkpoint()
+        simulation.close()
+        self.assertEqual(whorl.read_checkpoint("there").fields["w"].max(), 7)
+
     def test_the_time_limit_stops_a_run(self):
         last = self.start(settings={"job_timelimit": "00:00:01", "time.end_time": 1e6}).run()
         self.assertEqual((last.out_of_time, last.finished), (True, False))
