@@ -23,28 +23,32 @@ static void refuse_end(wh_msh_scanner *scan) {
   wh_msh_refuse(scan, "%s", ferror(scan->file->stream) ? strerror(errno) : "the file is cut off");
 }
 
+/* A line ends in LF, CRLF or CR. That is left in the stream, for the next word to count. */
+static bool ends_line(int c) { return c == '\n' || c == '\r'; }
+
 bool wh_msh_word(wh_msh_scanner *scan) {
   FILE *stream = scan->file->stream;
   size_t length = 0;
   int c = wh_msh_good(scan) ? getc_unlocked(stream) : EOF;
-  for (; c == ' ' || (c >= '\t' && c <= '\r'); c = getc_unlocked(stream)) scan->line += c == '\n';
+  for (int before = 0; c == ' ' || (c >= '\t' && c <= '\r'); before = c, c = getc_unlocked(stream))
+    scan->line += c == '\r' || (c == '\n' && before != '\r');
   for (; c != EOF && c != ' ' && (c < '\t' || c > '\r'); c = getc_unlocked(stream))
     if (length < sizeof scan->word - 1) scan->word[length++] = (char)(c > ' ' && c < 127 ? c : '?');
-  if (c == '\n') ungetc(c, stream);
+  if (ends_line(c)) ungetc(c, stream);
   scan->word[length] = '\0';
   return length > 0;
 }
 
 bool wh_msh_quoted(wh_msh_scanner *scan, char *text, size_t size) {
   size_t length = 0;
-  int quotes = 0;
-  for (int c; (c = getc_unlocked(scan->file->stream)) != '\n' && c != EOF;) {
+  int quotes = 0, c;
+  while ((c = getc_unlocked(scan->file->stream)) != EOF && !ends_line(c)) {
     quotes += c == '"';
     if (c != '"' && quotes == 1 && ++length < size) text[length - 1] = (char)(c < ' ' ? ' ' : c);
   }
   if (feof(scan->file->stream)) refuse_end(scan);
   if (quotes < 2) wh_msh_refuse(scan, "a name in quotes should follow");
-  scan->line++;
+  ungetc(c, scan->file->stream);
   text[length < size ? length : size - 1] = '\0';
   return length < size;
 }

@@ -168,8 +168,13 @@ class Meshes(Checking):
         expected = self.report(self.mesh(text))
         self.assertEqual(expected["zones"][1]["name"], "Bödén 1")
         commented = text.replace("$Nodes", "$Comments\nany $Nodes text\n$EndComments\n\n$Nodes")
-        for variant in (text.replace("\n", "\r\n"), "\ufeff" + text, commented, text.rstrip()):
+        for variant in ("\ufeff" + text, commented, text.rstrip()):
             self.assertEqual(self.report(self.mesh(variant)), expected)
+        line = text[: text.index("$EndNodes")].count("\n") + 1
+        for ending in "\r\n", "\r":
+            saved = text.replace("\n", ending)
+            self.assertEqual(self.report(self.mesh(saved)), expected)
+            self.assertIn(f"line {line}, in", self.refusal(self.mesh(saved.replace("$EndNodes", "7"))))
         self.assertIn(
             "no Gmsh mesh in binary, ASCII or UTF-8", self.refusal(self.mesh(text.encode("utf-16")))
         )
