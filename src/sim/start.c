@@ -133,12 +133,17 @@ static whorl_status start_scalar(const starter *s, wh_flow *flow, int32_t index)
   wh_snapshot snapshot = {0};
   whorl_status st;
   WH_TRY(load_field(s, entry, &snapshot));
-  const int32_t slot =
-      wh_member(entry, "target_index") ? wh_integer(entry, "target_index") : slot_of(s, &snapshot, index);
+  const bool by_name = snapshot.format == WH_WHORL_CHECKPOINT;
+  const int32_t slot = wh_member(entry, "target_index") && !by_name ? wh_integer(entry, "target_index")
+                                                                    : slot_of(s, &snapshot, index);
   const double *values = snapshot.values[0][WH_SNAPSHOT_SCALARS + slot];
-  st = values ? wh_flow_place(flow, WH_FIRST_SCALAR + index, values)
-              : WH_CASE_FAULT(s->c, "%s holds no scalar with the target_index %d, for \"%s\"", snapshot.path,
-                              slot, s->scalars[index]);
+  if (values)
+    st = wh_flow_place(flow, WH_FIRST_SCALAR + index, values);
+  else if (by_name)
+    st = WH_CASE_FAULT(s->c, "%s holds no scalar named \"%s\"", snapshot.path, s->scalars[index]);
+  else
+    st = WH_CASE_FAULT(s->c, "%s holds no scalar with the target_index %d, for \"%s\"", snapshot.path, slot,
+                       s->scalars[index]);
 done:
   wh_pool_free(&snapshot.pool);
   return st;

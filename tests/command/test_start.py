@@ -233,6 +233,18 @@ class Restarts(StartTest):
         from_file["initial_condition"]["target_index"] = 2
         self.assertIn("holds no scalar", self.start({"scalars": [from_file]}, case=VORTICES, status=2))
 
+    def test_a_checkpoint_gives_scalars_by_name(self):
+        def scalar(name, **start):
+            return {"name": name, "Pe": 5, "initial_condition": start}
+
+        old = [scalar("a", type="uniform", value=1), scalar("b", type="uniform", value=2)]
+        self.run_case(VORTICES, "--output=old", "--steps=0", change={**SMALL, "scalars": old})
+        from_file = {"type": "field", "file_name": "old/checkpoint00000000.h5", "target_index": 1}
+        new = self.start({**SMALL, "scalars": [scalar("a", **from_file), old[1]]}, case=VORTICES)
+        assert_allclose(new["T"], 1)
+        other = {**SMALL, "scalars": [scalar("c", **from_file)]}
+        self.assertIn('holds no scalar named "c"', self.start(other, case=VORTICES, status=2))
+
     def test_the_temperature_has_its_own_block(self):
         def scalars(*starts):
             pairs = zip(("dye", "temperature"), starts, strict=True)
