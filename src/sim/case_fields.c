@@ -53,6 +53,9 @@ static whorl_status read_scalar(wh_case *c, int i, bool several, wh_scalar_setti
   if (!s->name) s->name = several ? wh_case_text(c, "s_%d", i + 1) : "s";
   WH_CHECK(c->pool.status);
   WH_CHECK(check_name(c, key, member, s->name));
+  if (!wh_flag(entry, "enabled"))
+    wh_warn(c->ctx, "%s: %s.enabled: has no effect in a list, as in Neko; remove the entry instead", c->path,
+            key);
   s->solver = wh_case_read_solver(wh_member(entry, "solver"), 1000);
   WH_CHECK(wh_case_read_terms(c, key, entry, 1, &s->terms, &s->filter));
   WH_CHECK(wh_case_read_start(c, key, start, 1, &s->initial, &s->user_start));

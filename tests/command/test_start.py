@@ -245,6 +245,10 @@ class Restarts(StartTest):
         other = {**SMALL, "scalars": [scalar("c", **from_file)]}
         self.assertIn('holds no scalar named "c"', self.start(other, case=VORTICES, status=2))
 
+    def test_a_listed_scalar_cannot_be_switched_off(self):
+        self.start({**SMALL, "scalars": [{"Pe": 1, "enabled": False}]}, case=VORTICES)
+        self.assertIn("case.scalars[0].enabled: has no effect", self.log)
+
     def test_the_temperature_has_its_own_block(self):
         def scalars(*starts):
             pairs = zip(("dye", "temperature"), starts, strict=True)
