@@ -22,7 +22,6 @@ void wh_archive_leave(wh_archive *archive);
 
 /* Numbers on the host that are alike on all ranks. */
 bool wh_archive_reals(wh_archive *archive, const char *name, double *values, size_t count);
-bool wh_archive_integers(wh_archive *archive, const char *name, int64_t *values, size_t count);
 bool wh_archive_real(wh_archive *archive, const char *name, double *value);
 bool wh_archive_int64(wh_archive *archive, const char *name, int64_t *value);
 bool wh_archive_int32(wh_archive *archive, const char *name, int32_t *value);

@@ -54,16 +54,12 @@ bool wh_archive_reals(wh_archive *archive, const char *name, double *values, siz
   return list(archive, name, H5T_IEEE_F64LE, values, count);
 }
 
-bool wh_archive_integers(wh_archive *archive, const char *name, int64_t *values, size_t count) {
-  return list(archive, name, H5T_STD_I64LE, values, count);
-}
-
 bool wh_archive_real(wh_archive *archive, const char *name, double *value) {
   return wh_archive_reals(archive, name, value, 1);
 }
 
 bool wh_archive_int64(wh_archive *archive, const char *name, int64_t *value) {
-  return wh_archive_integers(archive, name, value, 1);
+  return list(archive, name, H5T_STD_I64LE, value, 1);
 }
 
 bool wh_archive_int32(wh_archive *archive, const char *name, int32_t *value) {

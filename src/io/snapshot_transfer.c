@@ -2,6 +2,7 @@
 #include "io/snapshot.h"
 
 #include "mesh/slices.h"
+#include "sem/sampler.h"
 #include <math.h>
 #include <whorl/points.h>
 
@@ -126,13 +127,9 @@ static whorl_status search_batch(const search *s, int32_t first, int32_t count) 
 
 /* Meshes of one curved wall differ a little, and so do coordinates in single precision. */
 static double least_reach(const wh_mesh *mesh) {
-  double ends[6] = {-INFINITY, -INFINITY, -INFINITY,
-                    -INFINITY, -INFINITY, -INFINITY}; /* of x, y, z and -x, -y, -z */
-  for (int32_t e = 0; e < mesh->count; e++)
-    for (int n = 0; n < 48; n++)
-      ends[n % 6] = fmax(ends[n % 6], (n % 6 < 3 ? 1 : -1) * mesh->element[e].corner[n / 6][n % 3]);
-  MPI_Allreduce(MPI_IN_PLACE, ends, 6, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
-  return 1e-3 * fmin(ends[0] + ends[3], fmin(ends[1] + ends[4], ends[2] + ends[5]));
+  double low[3], high[3];
+  wh_mesh_extent(mesh, low, high);
+  return 1e-3 * fmin(high[0] - low[0], fmin(high[1] - low[1], high[2] - low[2]));
 }
 
 static whorl_status prepare(search *s, int32_t batch) {

@@ -1,11 +1,10 @@
 #include "picture/plane.h"
 
+#include "mesh/parts.h"
 #include <math.h>
 #include <string.h>
 
 enum { NQ = 5, NODES = NQ * NQ * NQ }; /* enough to bound a curved element to a fraction of a pixel */
-
-static double dot(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 static void normalise(double v[3]) {
   const double length = hypot(hypot(v[0], v[1]), v[2]);
@@ -38,7 +37,7 @@ static extent measure(const wh_mesh *mesh, const double *const direction[3], con
     wh_mesh_nodes(mesh, e, NQ, xyz[0]);
     for (int n = 0; n < NODES; n++)
       for (int d = 0; d < 3; d++) {
-        const double along = dot(direction[d], (double[3]){xyz[0][n], xyz[1][n], xyz[2][n]});
+        const double along = wh_dot(direction[d], (double[3]){xyz[0][n], xyz[1][n], xyz[2][n]});
         low[d] = along < low[d] ? along : low[d];
         high[d] = along > high[d] ? along : high[d];
       }
@@ -77,7 +76,7 @@ static void choose_axes(wh_plane *plane) {
   const int vertical = largest_component(n) == 1 ? 2 : 1;
   for (int i = 0; i < 3; i++) up[i] = (i == vertical) - n[vertical] * n[i];
   normalise(up);
-  for (int i = 0; i < 3; i++) right[i] = up[(i + 1) % 3] * n[(i + 2) % 3] - up[(i + 2) % 3] * n[(i + 1) % 3];
+  wh_cross(up, n, right);
   const double sign = copysign(1, right[largest_component(right)]);
   for (int i = 0; i < 3; i++) right[i] = sign * right[i] + 0.0;
 }
@@ -86,7 +85,7 @@ bool wh_plane_fit(const wh_mesh *mesh, wh_plane *plane) {
   choose_defaults(mesh, plane);
   normalise(plane->normal);
   choose_axes(plane);
-  const double cut = dot(plane->point, plane->normal);
+  const double cut = wh_dot(plane->point, plane->normal);
   const extent reach =
       measure(mesh, (const double *[3]){plane->axis[0], plane->axis[1], plane->normal}, &cut);
   if (isinf(reach.high[0])) return false;
@@ -105,7 +104,7 @@ bool wh_plane_fit(const wh_mesh *mesh, wh_plane *plane) {
 }
 
 void wh_plane_pixels(const wh_plane *plane, double (*position)[3]) {
-  const double(*window)[2] = plane->window, cut = dot(plane->point, plane->normal);
+  const double(*window)[2] = plane->window, cut = wh_dot(plane->point, plane->normal);
   for (int j = 0; j < plane->height; j++)
     for (int i = 0; i < plane->width; i++, position++) {
       const double right = window[0][0] + (i + 0.5) / plane->width * (window[0][1] - window[0][0]);

@@ -3,6 +3,7 @@
 
 #include "base/c_locale.h"
 #include "io/input_file.h"
+#include "io/mesh_file.h"
 #include <errno.h>
 #include <math.h>
 #include <stdarg.h>
@@ -197,6 +198,11 @@ done:
   wh_case_destroy(c);
   wh_leave_c_locale(previous);
   return st;
+}
+
+whorl_status wh_case_load_mesh(const wh_case *c, wh_mesh **mesh) {
+  const whorl_status st = wh_mesh_load(c->ctx, &c->mesh, mesh);
+  return c->mesh.path ? st : wh_case_agree(c, st);
 }
 
 void wh_case_destroy(wh_case *c) {

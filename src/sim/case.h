@@ -58,6 +58,11 @@ whorl_status wh_case_read(whorl_context *ctx, const char *path, const char *cons
                           int setting_count, wh_case **out);
 void wh_case_destroy(wh_case *c); /* Accepts NULL. */
 
+/* Collective. A failure names the mesh's file, or else the case's. */
+whorl_status wh_case_load_mesh(const wh_case *c, wh_mesh **mesh);
+static inline const char *wh_case_mesh_name(const wh_case *c) {
+  return c->mesh.path ? c->mesh.path : c->path;
+}
 /* Collective. Gives each zone of the mesh its one condition, and reads the components. */
 whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh);
 

@@ -40,12 +40,6 @@ whorl_status wh_case_check_file_name(wh_case *c, const char *key, const char *na
       key, WH_MAX_NAME, name);
 }
 
-static void warn_of_lacking(wh_case *c, json_object *fluid) {
-  if (wh_text_is(fluid, "output_format", "adios2"))
-    wh_warn(c->ctx, "%s: case.fluid.output_format: Whorl does not support \"%s\", and writes fld", c->path,
-            wh_text(fluid, "output_format"));
-}
-
 whorl_status wh_case_read_output(wh_case *c) {
   json_object *root = c->checked.root, *fluid = wh_member(root, "fluid");
   c->output = (wh_output_settings){.folder = wh_text(root, "output_directory"),
@@ -61,6 +55,8 @@ whorl_status wh_case_read_output(wh_case *c) {
   if (strpbrk(name, "% ") || strcmp(name, "bdry") == 0)
     return WH_CASE_FAULT(
         c, "case.fluid.output_filename: must be a name other than \"bdry\", with no %% or blank");
-  warn_of_lacking(c, fluid);
+  if (wh_text_is(fluid, "output_format", "adios2"))
+    wh_warn(c->ctx, "%s: case.fluid.output_format: Whorl does not support \"adios2\", and writes fld",
+            c->path);
   return read_field_schedule(c, fluid);
 }

@@ -153,9 +153,8 @@ static whorl_status check_case(checker *k, const char *path) {
   if (k->options.order) WH_CHECK(add_order_to_settings(k));
   WH_CHECK(wh_case_read(k->ctx, path, k->options.settings, k->options.setting_count, &k->c));
   wh_case *c = k->c;
-  const whorl_status st = wh_mesh_load(k->ctx, &c->mesh, &k->mesh);
-  WH_CHECK(c->mesh.path ? st : wh_case_agree(c, st));
-  WH_CHECK(check_mesh(k, c->mesh.path ? c->mesh.path : c->path, c->flow.order));
+  WH_CHECK(wh_case_load_mesh(c, &k->mesh));
+  WH_CHECK(check_mesh(k, wh_case_mesh_name(c), c->flow.order));
   report_conditions(k);
   WH_CHECK(wh_case_bind_zones(c, k->mesh));
   WH_CHECK(check_start(k));

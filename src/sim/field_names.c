@@ -166,9 +166,9 @@ whorl_status wh_fields_add(wh_fields *fields, const char *key, wh_field *field) 
       return wh_fail(fields->pool.ctx, WHORL_ERR_INPUT,
                      "%s: the output already has a field \"%.80s\"; set computed_field", key, field->name);
   }
-  if (scalars + fields->added_count >= WH_MAX_ADDED_FIELDS)
+  if (scalars + fields->added_count >= WH_MAX_FURTHER_FIELDS)
     return wh_fail(fields->pool.ctx, WHORL_ERR_INPUT, "%s: a field file holds %d further fields at most", key,
-                   WH_MAX_ADDED_FIELDS);
+                   WH_MAX_FURTHER_FIELDS);
   fields->added[fields->added_count++] = field;
   return WHORL_OK;
 }

@@ -31,10 +31,6 @@ static void put_temperature_first(const wh_flow *flow, wh_further_field *further
 static whorl_status copy_fields(wh_field_output *output, wh_fld *fields, wh_further_field *further) {
   const int own = WH_FIRST_SCALAR + wh_flow_scalar_count(output->flow);
   for (int slot = 0; slot < own || wh_fields_added(output->named, slot - own); slot++) {
-    if (fields->further_count == WH_MAX_FURTHER_FIELDS)
-      return WH_CASE_FAULT(output->folder->c,
-                           "a field file holds %d fields at most, beside velocity and pressure",
-                           WH_MAX_FURTHER_FIELDS);
     wh_field *added = slot < own ? NULL : wh_fields_added(output->named, slot - own);
     const double *vector;
     WH_CHECK(added ? wh_field_values(added, &vector) : wh_flow_values(output->flow, slot, &vector));

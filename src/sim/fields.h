@@ -3,6 +3,7 @@
 #ifndef WH_SIM_FIELDS_H
 #define WH_SIM_FIELDS_H
 
+#include "io/field_file.h"
 #include "kernels/results.h"
 #include "sim/case.h"
 
@@ -62,15 +63,13 @@ struct wh_field {
   wh_field *older; /* in the list of names */
 };
 
-enum { WH_MAX_ADDED_FIELDS = 100 }; /* with the scalars */
-
 struct wh_fields {
   wh_pool pool;
   wh_case *c;
   wh_flow *flow;
   int64_t version;
   wh_field *newest, *position[3];
-  wh_field *added[WH_MAX_ADDED_FIELDS];
+  wh_field *added[WH_MAX_FURTHER_FIELDS];
   int added_count;
 };
 

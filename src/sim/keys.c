@@ -465,7 +465,7 @@ static const wh_key case_keys[] = {
     {"job_timelimit", WH_TEXT, .role = WH_STEERS, .preset = "\"00:00:00\""},
     {"restart_file", WH_TEXT, .preset = "\"\""},
     {"scalar", WH_OBJECT, .keys = scalar},
-    {"scalars", WH_OBJECT, WH_LIST, .longest = 100, .keys = scalar},
+    {"scalars", WH_OBJECT, WH_LIST, .longest = WH_MAX_SCALARS, .keys = scalar},
     {0}};
 
 const wh_key wh_case_file_keys[] = {{"case", WH_OBJECT, .required = true, .keys = case_keys},

@@ -26,7 +26,7 @@ typedef enum {
   WH_LACKED_OUTPUT /* the same, but a warning */
 } wh_key_role;
 
-enum { WH_LIST = -1, WH_LONGEST_LIST = 1024 };
+enum { WH_LIST = -1, WH_LONGEST_LIST = 1024, WH_MAX_SCALARS = 100 };
 
 /* A table of keys ends with one that has no name. */
 typedef struct wh_key {

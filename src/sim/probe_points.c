@@ -1,6 +1,7 @@
 #include "sim/probe_points.h"
 
 #include "base/route.h"
+#include "mesh/parts.h"
 #include "sem/positions.h"
 #include "sim/case_physics.h"
 #include <math.h>
@@ -36,7 +37,7 @@ static double length_of(const double v[3]) { return hypot(v[0], hypot(v[1], v[2]
 /* The points turn about the normal by the right-hand rule. */
 static whorl_status add_circle(wh_point_list *list, json_object *circle) {
   const int32_t amount = wh_integer(circle, "amount"), axis = *wh_text(circle, "axis") - 'x';
-  double centre[3], normal[3], first[3], at[3];
+  double centre[3], normal[3], first[3], second[3], at[3];
   wh_triple(circle, "center", centre);
   wh_triple(circle, "normal", normal);
   const double size = length_of(normal);
@@ -46,13 +47,10 @@ static whorl_status add_circle(wh_point_list *list, json_object *circle) {
     return wh_fail(list->pool->ctx, WHORL_ERR_INPUT,
                    "the normal of a circle cannot be zero, or lie along its axis");
   const double scale = wh_number(circle, "radius") / length_of(first);
+  wh_cross(normal, first, second);
   for (int32_t n = 0; n < amount; n++) {
     const double angle = 2 * M_PI * n / amount;
-    for (int a = 0; a < 3; a++) {
-      const double second =
-          normal[(a + 1) % 3] * first[(a + 2) % 3] - normal[(a + 2) % 3] * first[(a + 1) % 3];
-      at[a] = centre[a] + scale * (cos(angle) * first[a] + sin(angle) * second);
-    }
+    for (int a = 0; a < 3; a++) at[a] = centre[a] + scale * (cos(angle) * first[a] + sin(angle) * second[a]);
     WH_CHECK(wh_point_list_add(list, at));
   }
   return WHORL_OK;

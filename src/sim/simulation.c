@@ -3,7 +3,6 @@
 
 #include "base/sized.h"
 #include "device/profile.h"
-#include "io/mesh_file.h"
 #include "sem/survey.h"
 #include "sim/first_step.h"
 #include "sim/inflow.h"
@@ -32,10 +31,9 @@ static whorl_status read_input(whorl_simulation *sim, const char *path,
                                      options->callback_data, options->callbacks_on_device};
   if (options->output_directory) c->output.folder = wh_case_text(c, "%s", options->output_directory);
   WH_CHECK(wh_agree(sim->ctx, c->pool.status));
-  const whorl_status st = wh_mesh_load(sim->ctx, &c->mesh, &sim->mesh);
-  WH_CHECK(c->mesh.path ? st : wh_case_agree(c, st)); /* a mesh file's faults name that file */
+  WH_CHECK(wh_case_load_mesh(c, &sim->mesh));
   wh_survey survey;
-  WH_CHECK(wh_survey_mesh(sim->mesh, c->mesh.path ? c->mesh.path : c->path, c->flow.order + 1, &survey));
+  WH_CHECK(wh_survey_mesh(sim->mesh, wh_case_mesh_name(c), c->flow.order + 1, &survey));
   WH_CHECK(wh_case_bind_zones(c, sim->mesh));
   wh_check_inflow(c, sim->mesh);
   WH_CHECK(refuse_warnings(sim));

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SCALARS = WH_SNAPSHOT_FIELDS - WH_SNAPSHOT_SCALARS };
+_Static_assert(WH_SNAPSHOT_SCALARS + WH_MAX_SCALARS <= WH_SNAPSHOT_FIELDS, "a snapshot holds every scalar");
 static const double same_mesh = 1e-2; /* the greatest mismatch of one mesh in single precision */
 
 typedef struct {
   wh_case *c;
   const wh_mesh *mesh;
-  const wh_folder *folder;              /* NULL in a check */
-  const char *scalars[MAX_SCALARS + 1]; /* their names, up to a NULL */
+  const wh_folder *folder;                 /* NULL in a check */
+  const char *scalars[WH_MAX_SCALARS + 1]; /* their names, up to a NULL */
 } starter;
 
 static whorl_status find_file(const starter *s, json_object *entry, const char *key, const char **path) {
@@ -194,13 +194,10 @@ static json_object *velocity_entry(const wh_case *c) {
   return wh_member(wh_member(c->checked.root, "fluid"), "initial_condition");
 }
 
-static whorl_status name_scalars(starter *s) {
-  const wh_flow_settings *flow = &s->c->flow;
-  if (flow->scalar_count > MAX_SCALARS)
-    return WH_CASE_FAULT(s->c, "%s: case.scalars: there may be %d at most, as in a field file", s->c->path,
-                         MAX_SCALARS);
-  for (int32_t n = 0; n < flow->scalar_count; n++) s->scalars[n] = flow->scalar[n].name;
-  return WHORL_OK;
+static starter make_starter(wh_case *c, const wh_mesh *mesh, const wh_folder *folder) {
+  starter s = {c, mesh, folder, {0}};
+  for (int32_t n = 0; n < c->flow.scalar_count; n++) s.scalars[n] = c->flow.scalar[n].name;
+  return s;
 }
 
 static whorl_status load_velocity(const starter *s, wh_snapshot *snapshot) {
@@ -224,8 +221,7 @@ bool wh_starts_from_file(const wh_case *c) {
 }
 
 whorl_status wh_start_flow(wh_case *c, const wh_mesh *mesh, const wh_folder *folder, wh_flow **flow) {
-  starter s = {c, mesh, folder, {0}};
-  WH_CHECK(name_scalars(&s));
+  const starter s = make_starter(c, mesh, folder);
   wh_snapshot snapshot = {0};
   whorl_status st = wh_starts_from_file(c) ? load_velocity(&s, &snapshot) : WHORL_OK;
   if (st == WHORL_OK) st = create_flow(&s, &snapshot, flow);
@@ -234,8 +230,7 @@ whorl_status wh_start_flow(wh_case *c, const wh_mesh *mesh, const wh_folder *fol
 }
 
 whorl_status wh_start_check(wh_case *c, const wh_mesh *mesh) {
-  starter s = {c, mesh, NULL, {0}};
-  WH_CHECK(name_scalars(&s));
+  const starter s = make_starter(c, mesh, NULL);
   wh_snapshot snapshot = {0};
   const whorl_status st = load_velocity(&s, &snapshot);
   wh_pool_free(&snapshot.pool);

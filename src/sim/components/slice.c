@@ -1,7 +1,6 @@
 /* Each pixel is a point that rank 0 asks for. The ranks evaluate those in their elements on the device. */
 #include "sim/components/slice.h"
 
-#include "base/c_locale.h"
 #include "picture/figure.h"
 #include "picture/plane.h"
 #include "sem/sampler.h"
@@ -79,7 +78,6 @@ static void label_figure(wh_component *self) {
   const double *point = s->plane.point;
   const int across = wh_axis_of(s->plane.normal);
   const char *field = wh_text(self->entry, "field");
-  locale_t previous = wh_enter_c_locale();
   if (wh_member(self->entry, "title"))
     f->title = wh_text(self->entry, "title");
   else if (across == 2 && self->mesh->dimension == 2)
@@ -88,7 +86,6 @@ static void label_figure(wh_component *self) {
     f->title = wh_case_text(self->c, "%s at %c = %.4g", field, 'x' + across, point[across]);
   else
     f->title = wh_case_text(self->c, "%s through (%.4g, %.4g, %.4g)", field, point[0], point[1], point[2]);
-  wh_leave_c_locale(previous);
   for (int d = 0; d < 2; d++) {
     name_direction(s->plane.axis[d], s->axis_name[d], sizeof s->axis_name[d]);
     f->axis[d] = s->axis_name[d];
