@@ -11,8 +11,7 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  /* The case, whose first line is a comment that says what it is; its mesh and Gmsh script, if any; then
-   * NULL. */
+  /* The case, whose first line says what it is; its mesh and Gmsh script, if any; then NULL. */
   const example_file *files[4];
 } example;
 

@@ -160,7 +160,7 @@ interface
   end function
 end interface
 
-! The functions that the procedures below wrap
+! The functions that the procedures of whorl.f90 wrap
 
 interface
   type(c_ptr) function c_version() bind(c, name="whorl_version")

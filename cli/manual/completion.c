@@ -1,5 +1,4 @@
-/* The subcommands in the completions for bash, zsh and fish. The templates define the functions named here.
- */
+/* The subcommands in the completions for bash, zsh and fish. The templates define their functions. */
 #include "manual.h"
 
 #include <stdio.h>

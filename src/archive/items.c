@@ -100,8 +100,7 @@ bool wh_archive_json(wh_archive *archive, const char *name, json_object **value)
   return found;
 }
 
-/* An item with a row for each element. It is a vector of the space if there is one, and else one plain field.
- */
+/* An item with a row for each element. It is a vector of the space, or without one a plain field. */
 typedef struct {
   const wh_space *space;
   double *values;

@@ -1,3 +1,4 @@
+/* Files that the user names as input. */
 #ifndef WH_IO_INPUT_FILE_H
 #define WH_IO_INPUT_FILE_H
 

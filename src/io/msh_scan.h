@@ -36,8 +36,7 @@ int32_t wh_msh_int(wh_msh_scanner *scan, int32_t low, int32_t high, const char *
 int64_t wh_msh_size(wh_msh_scanner *scan, const char *name);
 double wh_msh_real(wh_msh_scanner *scan);
 
-/* A size that counts things still to come, of at least so many values each: the file must have room for them.
- */
+/* A count of things to come, of at least so many values each. The file must have room for them. */
 int64_t wh_msh_count(wh_msh_scanner *scan, const char *things, int values);
 
 /* Passes over values that have `bytes` each if they are binary. */

@@ -108,8 +108,8 @@ typedef struct {
 } candidates;
 
 /* Lists the boundary faces on each of the link's entities. For one whose facets the file leaves out, as it
- * does without a physical group, any boundary face that has no facet may be meant. Returns whether both have
- * facets. */
+ * does without a physical group, any boundary face that has no facet may be meant. Returns whether the file
+ * has facets of both. */
 static bool list_sides(const wh_msh *in, candidates *c, const wh_msh_link *link) {
   int saved[2] = {0};
   for (int32_t i = 0; i < c->count; i++)

@@ -2,8 +2,7 @@
 
 enum { ORDERS = 10 };
 
-/* Codes by order, from 1. `nodes` gives six times the count of a complete element, as a cubic in the order.
- */
+/* Codes by order, from 1. `nodes` is six times a complete element's count, as a cubic in the order. */
 static const struct {
   const char *name;
   int dimension, corners, edges, nodes[4];

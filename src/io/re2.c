@@ -1,6 +1,6 @@
 /* The mesh format of Nek5000 and nekRS. After a text header come the elements, the curve records and one
- * block of boundary records for each field, each behind its count. Only the fluid and its velocity block are
- * used. */
+ * block of boundary records for each field, each behind its count. Only the elements of the fluid
+ * and the block of the velocity are used. */
 #include "io/nek_mesh.h"
 
 #include <inttypes.h>
@@ -26,8 +26,7 @@ static double read_integer(const reader *in) {
   return in->word == 4 ? wh_records_int32(in->file) : read_real(in);
 }
 
-/* The whole number in the next `width` columns, or with a width of 0 up to the next blank. 0 if there is
- * none. */
+/* The whole number in the next `width` columns, or else 0. A width of 0 reaches to the next blank. */
 static int64_t header_field(const char **text, int width) {
   char field[TEXT_BYTES + 1], *end;
   snprintf(field, width ? (size_t)width + 1 : sizeof field, "%s", *text);

@@ -21,8 +21,7 @@ typedef struct {
   wh_stretch stretch[WH_MAX_STRETCHES];
 } wh_curve_data;
 
-/* Fills each curve from the column that it names. One that the file lacks gets no rows. Needs the C locale.
- */
+/* Fills each curve from the column that it names. A missing one gives no rows. Needs the C locale. */
 void wh_read_curves(const char *path, wh_curve_data *curves, int count);
 
 #endif

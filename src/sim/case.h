@@ -66,8 +66,7 @@ static inline const char *wh_case_mesh_name(const wh_case *c) {
 /* Collective. Gives each zone of the mesh its one condition, and reads the components. */
 whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh);
 
-/* Local. Refuses a case that needs a callback which flow.callbacks lacks. Binding the zones ends with this.
- */
+/* Local. Refuses a case that needs a callback which flow.callbacks lacks. Part of binding the zones. */
 whorl_status wh_case_require_callbacks(wh_case *c);
 
 /* The object of scalar i, or NULL beyond the last. */

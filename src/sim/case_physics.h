@@ -1,5 +1,4 @@
-/* Between the files that read the physics of a case. `key` is the path of the object in hand, for messages.
- */
+/* Between the files that read the physics of a case. `key` is the path of an object, for messages. */
 #ifndef WH_SIM_CASE_PHYSICS_H
 #define WH_SIM_CASE_PHYSICS_H
 

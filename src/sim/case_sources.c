@@ -83,8 +83,7 @@ static whorl_status read_centrifugal(const reader *r) {
   return r->c->pool.status;
 }
 
-/* The indicator of a point zone is 0 or 1, so the penalty, which shapes the rate between those, plays no
- * part. */
+/* The penalty shapes the rate where the indicator is between 0 and 1, which a point zone's never is. */
 static whorl_status read_brinkman(const reader *r) {
   json_object *objects = wh_member(r->entry, "objects"), *brinkman = wh_member(r->entry, "brinkman");
   const char *sum = "0";

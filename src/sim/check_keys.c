@@ -49,8 +49,7 @@ static bool is_number(json_object *value) {
   return json_object_is_type(value, json_type_int) || json_object_is_type(value, json_type_double);
 }
 
-/* Compiles a formula, given as a string or a number. With `constant`, it must be one and its value is kept.
- */
+/* Compiles a formula, given as a string or a number. With `constant`, it must have one value. */
 static whorl_status try_formula(checker *c, const place *at, json_object *value, double *constant) {
   if (!is_number(value) && !json_object_is_type(value, json_type_string))
     return expected(c, at, constant ? "a number" : "a formula", value);

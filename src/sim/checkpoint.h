@@ -1,5 +1,4 @@
-/* The checkpoints in an output folder: when one is due, and which one a run resumes from. Every function is
- * collective. */
+/* The checkpoints in an output folder: when one is due, and which to resume from. All is collective. */
 #ifndef WH_SIM_CHECKPOINT_H
 #define WH_SIM_CHECKPOINT_H
 

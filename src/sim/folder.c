@@ -105,8 +105,7 @@ bool wh_folder_would_replace(const wh_folder *folder, const char *path) {
   return strcmp(file, output) == 0 && wh_folder_is_result(folder, slash + 1);
 }
 
-/* Leaves in `found` the name of a chosen file in the folder, or "". With `remove`, it removes them all
- * instead. */
+/* Leaves in `found` the name of a chosen file in the folder, or "". With `remove`, removes them all. */
 static whorl_status scan(const wh_folder *folder, bool (*chosen)(const wh_folder *, const char *),
                          bool remove, char found[NAME_MAX + 1]) {
   *found = '\0';

@@ -26,8 +26,7 @@ typedef struct {
 /* Collective. Creates and locks the case's folder. Unless `fresh`, refuses one with other results in it. */
 whorl_status wh_folder_claim(wh_case *c, const wh_mesh *mesh, bool fresh, wh_folder *folder);
 
-/* Collective. Removes the results that this case would mix with its own, and marks the folder as the case's.
- */
+/* Collective. Removes the results that this case would mix with its own, and marks the folder. */
 whorl_status wh_folder_start_over(wh_folder *folder);
 
 /* Opens a table that grows with the run. A resumed run finds it as it was at the checkpoint, and any other

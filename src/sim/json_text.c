@@ -66,8 +66,7 @@ static whorl_status skip_comment(rewriter *r) {
   return WHORL_OK;
 }
 
-/* Parsers differ on which of two equal keys holds, so neither may. They are compared without their escapes.
- */
+/* Parsers differ on which of two equal keys holds, so neither may. Escapes are resolved first. */
 static whorl_status note_key(rewriter *r) {
   json_object *keys = r->keys[r->depth];
   if (!r->string || !keys) return WHORL_OK;

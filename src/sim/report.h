@@ -15,8 +15,7 @@ typedef struct {
   char failure[WH_MESSAGE_SIZE];
 } wh_report;
 
-/* All three are local, and only rank 0 writes. A fault is a warning: no run should end for want of a report.
- */
+/* All three are local, and only rank 0 writes. A fault is a warning, and ends no run. */
 
 /* Takes note of how a piece of work has ended. Since a job may be killed, this writes a report at the start
  * and then now and then. */

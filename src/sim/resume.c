@@ -1,4 +1,4 @@
-/* What a checkpoint holds of a run. */
+/* What a checkpoint holds of a run, and at which steps the run keeps or drops one. */
 #include "sim/run.h"
 
 static void describe_progress(void *run, wh_archive *archive) {

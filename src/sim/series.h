@@ -22,8 +22,7 @@ whorl_status wh_series_read(wh_component *self, const char *key, const char *nam
 whorl_status wh_series_write(wh_component *self, wh_series *series, const whorl_progress *now, int count,
                              const double *values);
 
-/* Collective. 2D files. Both arrays are [field][quadrilateral][j][i] over `nodes`, and count on rank 0 alone.
- */
+/* Collective. 2D files. Both arrays are [field][quadrilateral][j][i] over `nodes`, on rank 0. */
 whorl_status wh_series_write_2d(wh_component *self, wh_series *series, const whorl_progress *now, int count,
                                 size_t nodes, const double *position, const double *values);
 

@@ -5,12 +5,12 @@
 
 #include "sim/folder.h"
 
-/* Collective. The flow's time is that of the restart file, if there is one. Destroy *flow whether or not this
- * fails. */
+/* Collective. The flow's time is that of the restart file, if there is one. Destroy *flow in any case. */
 whorl_status wh_start_flow(wh_case *c, const wh_mesh *mesh, const wh_folder *folder, wh_flow **flow);
 
-/* Whether the velocity comes from a file. Collective: reads that file as a run would, and keeps nothing. */
+/* Whether the velocity comes from a file. */
 bool wh_starts_from_file(const wh_case *c);
+/* Collective. Reads that file as a run would, and keeps nothing. */
 whorl_status wh_start_check(wh_case *c, const wh_mesh *mesh);
 
 #endif

@@ -129,8 +129,7 @@ static whorl_status judge_solves(wh_watch *watch, const wh_flow_state *state) {
 }
 
 /* A flow diverges for some steps before it overflows. By then its CFL number is far past the limit of the
- * scheme, and its energy leaps. That of a sound flow does so on the way up from rest, but less at each step.
- */
+ * scheme, and its energy leaps. That of a sound flow does so on the way up from rest, but ever less. */
 static whorl_status judge_energy(wh_watch *watch, const wh_flow_state *state) {
   const double cfl = state->cfl_rate * watch->clock->dt, limit = 5 * fmax(1, watch->c->flow.substep_cfl);
   const double factor = watch->energy > 0 ? state->energy / watch->energy : 0, before = watch->leap;

@@ -17,8 +17,7 @@ static const struct {
                      {"uv", true, {U, V}}, {"uw", true, {U, W}}, {"vw", true, {V, W}}, {.name = "s"},
                      {"us", true, {U, S}}, {"vs", true, {V, S}}, {"ws", true, {W, S}}, {"ss", true, {S, S}}};
 
-/* A batch is a run of samples. When all are in use, neighbours merge, and later ones take twice the samples.
- */
+/* A batch is a run of samples. When all are in use, neighbours merge, and later ones are as long. */
 typedef struct {
   wh_averages averages;
   size_t length;  /* of a profile */
