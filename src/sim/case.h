@@ -1,10 +1,10 @@
-/* A case file, read into the settings of the mesh, the flow, the clock and the outputs. */
+/* A case file as the settings of the mesh, the flow, the clock and the outputs. case/ has its readers. */
 #ifndef WH_SIM_CASE_H
 #define WH_SIM_CASE_H
 
 #include "flow/flow.h"
+#include "sim/case/keys.h"
 #include "sim/clock.h"
-#include "sim/keys.h"
 #include "sim/schedule.h"
 
 /* An entry of boundary_conditions. */
@@ -97,6 +97,8 @@ whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id,
  * message begins with `key`. */
 whorl_status wh_case_check_file_name(wh_case *c, const char *key, const char *name);
 
+whorl_status wh_case_read_mesh(wh_case *c);
+whorl_status wh_case_read_time(wh_case *c);
 whorl_status wh_case_read_flow(wh_case *c);
 whorl_status wh_case_read_output(wh_case *c);
 whorl_status wh_case_read_checkpoints(wh_case *c);

@@ -3,7 +3,7 @@
 #define WH_SIM_CHECKPOINT_H
 
 #include "archive/file.h"
-#include "sim/folder.h"
+#include "sim/output/folder.h"
 #include <whorl/simulation.h>
 
 typedef struct {

@@ -1,11 +1,11 @@
-/* The entries of case.simulation_components. Each type has a file in components/, its keys in keys.c, and a
- * row in the table of component.c. docs/results.md describes them. */
+/* The entries of case.simulation_components. Each type has a file in components/, its keys in case/keys.c,
+ * and a row in the table of component.c. docs/results.md describes them. */
 #ifndef WH_SIM_COMPONENT_H
 #define WH_SIM_COMPONENT_H
 
 #include "archive/archive.h"
 #include "sim/fields.h"
-#include "sim/folder.h"
+#include "sim/output/folder.h"
 #include <whorl/simulation.h>
 
 typedef struct {

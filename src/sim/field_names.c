@@ -1,7 +1,7 @@
 /* From names and formulas to fields. */
 #include "sim/fields.h"
 
-#include "sim/spelling.h"
+#include "sim/case/spelling.h"
 #include <stdio.h>
 #include <string.h>
 

@@ -8,7 +8,7 @@
 #include "io/mesh_file.h"
 #include "kernels/direct.h"
 #include "mesh/geometry.h"
-#include "sim/outputs.h"
+#include "sim/output/outputs.h"
 #include "sim/start.h"
 #include "solve/direct_grid.h"
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define WH_SIM_RUN_H
 
 #include "sim/checkpoint.h"
-#include "sim/report.h"
+#include "sim/output/report.h"
 #include "sim/watch.h"
 
 struct whorl_simulation {

@@ -3,7 +3,7 @@
 #ifndef WH_SIM_START_H
 #define WH_SIM_START_H
 
-#include "sim/folder.h"
+#include "sim/output/folder.h"
 
 /* Collective. The flow's time is that of the restart file, if there is one. Destroy *flow in any case. */
 whorl_status wh_start_flow(wh_case *c, const wh_mesh *mesh, const wh_folder *folder, wh_flow **flow);

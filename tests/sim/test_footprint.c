@@ -3,7 +3,7 @@
 #include "scratch.h"
 
 #include "kernels/direct.h"
-#include "sim/json_text.h"
+#include "sim/case/json_text.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

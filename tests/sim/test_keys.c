@@ -1,7 +1,7 @@
 /* Gives every key of the tables bad values, as --set does. */
 #include "support/harness.h"
 
-#include "sim/keys.h"
+#include "sim/case/keys.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The components that name fields, and add them to the main output or write them to a series of their own. */
 #include "sem/assemble.h"
-#include "sim/series.h"
+#include "sim/components/series.h"
 
 typedef struct {
   int count;

@@ -1,6 +1,6 @@
 /* fluid_stats, scalar_stats and user_stats: raw moments, averaged over the time since the last output. */
 #include "io/printer.h"
-#include "sim/averages.h"
+#include "sim/components/averages.h"
 #include <string.h>
 
 #define FLUID_BASIC "p,u,v,w,pp,uu,vv,ww,uv,uw,vw"

@@ -2,7 +2,7 @@
 #include "base/c_locale.h"
 #include "io/printer.h"
 #include "sem/sampler.h"
-#include "sim/probe_points.h"
+#include "sim/components/probe_points.h"
 #include <math.h>
 #include <stdlib.h>
 

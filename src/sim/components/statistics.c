@@ -1,6 +1,6 @@
 /* Means and covariances over the whole run, and for a profile their standard errors, by batch means. */
 #include "io/whole_file.h"
-#include "sim/averages.h"
+#include "sim/components/averages.h"
 #include <math.h>
 #include <string.h>
 

@@ -1,0 +1,136 @@
+/* Tries the formulas of a case where they will be used. One that is not finite there is bad input, and would
+ * otherwise pass for a flow that diverges. */
+#include "sim/case/physics.h"
+
+#include "mesh/draft.h"
+#include <math.h>
+#include <stdio.h>
+
+enum { FULLY_TRIED = 1000000 }; /* nodes; in a larger mesh, 27 of each element stand for its volume */
+
+typedef struct {
+  wh_case *c;
+  const wh_mesh *mesh;
+  const bool *zones; /* NULL for the volume */
+  double time;       /* NAN if it is not known */
+  const wh_formula *formula;
+} trial;
+
+static bool is_in_zones(const trial *t, int32_t element, int face) {
+  const int32_t zone = t->mesh->element[element].zone[face];
+  return zone != WH_NO_ZONE && t->zones[zone];
+}
+
+/* Leaves the position of a node at which the formula is not finite, if the element has one. */
+static bool fails_in(const trial *t, int32_t element, double at[3]) {
+  bool chosen[6] = {false}, any = !t->zones;
+  for (int face = 0; face < 6 && t->zones; face++) any |= chosen[face] = is_in_zones(t, element, face);
+  if (!any) return false;
+  const int order = t->c->flow.order;
+  const bool sampled = !t->zones && (double)t->mesh->entities[3] * pow(order + 1, 3) > FULLY_TRIED;
+  const int nq = sampled ? 3 : order + 1, nodes = nq * nq * nq, stride[3] = {1, nq, nq * nq};
+  double xyz[3 * WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ];
+  wh_mesh_nodes(t->mesh, element, nq, xyz);
+  for (int node = 0; node < nodes; node++) {
+    bool used = !t->zones;
+    for (int face = 0; face < 6; face++)
+      used |= chosen[face] && node / stride[face / 2] % nq == face % 2 * (nq - 1);
+    for (int d = 0; d < 3; d++) at[d] = xyz[d * nodes + node];
+    if (used && !isfinite(wh_formula_value(t->formula, at, t->time))) return true;
+  }
+  return false;
+}
+
+static whorl_status try_elements(const trial *t, const char *key, const char *text) {
+  int32_t first = t->mesh->count;
+#pragma omp parallel for schedule(static, 64) reduction(min : first)
+  for (int32_t e = 0; e < t->mesh->count; e++)
+    if (e < first && fails_in(t, e, (double[3]){0})) first = e;
+  double at[3];
+  if (first == t->mesh->count || !fails_in(t, first, at)) return WHORL_OK;
+  const whorl_status st =
+      WH_CASE_FAULT(t->c, "%s: \"%.200s\" is not finite at (%g, %g, %g)", key, text, at[0], at[1], at[2]);
+  if (wh_formula_uses_time(t->formula))
+    wh_set_error(t->c->ctx, "%s and t = %g", whorl_last_error(t->c->ctx), t->time);
+  return st;
+}
+
+static whorl_status try_formula(trial *t, const char *key, const char *text) {
+  const wh_checked_case *checked = &t->c->checked;
+  wh_formula *formula;
+  WH_CHECK(wh_formula_compile(t->c->ctx, text, checked->constant, checked->constant_count, &formula));
+  t->formula = formula;
+  const bool passes = wh_formula_is_constant(formula) || (isnan(t->time) && wh_formula_uses_time(formula));
+  const whorl_status st = passes ? WHORL_OK : try_elements(t, key, text);
+  wh_formula_destroy(formula);
+  return st;
+}
+
+static whorl_status try_member(trial *t, const char *place, json_object *entry, const char *member) {
+  json_object *value = wh_member(entry, member);
+  const bool is_array = json_object_is_type(value, json_type_array);
+  for (int i = 0; value && i < (is_array ? wh_length(value) : 1); i++) {
+    char key[200];
+    snprintf(key, sizeof key, is_array ? "%s.%s[%d]" : "%s.%s", place, member, i);
+    WH_CHECK(try_formula(t, key, wh_text_at(entry, member, i)));
+  }
+  return WHORL_OK;
+}
+
+/* The end of the first step, since sin(t)/t is never asked for at 0. A restart's time is in its file. */
+static double first_time(const wh_case *c) {
+  if (!wh_text_is(c->checked.root, "restart_file", "")) return NAN;
+  const wh_clock_settings *clock = &c->clock;
+  const double step = clock->fixed_step > 0 ? clock->fixed_step : 1e-6 * (clock->end - clock->start);
+  return fmin(clock->start + step, clock->end);
+}
+
+static whorl_status try_condition(trial t, const char *place, json_object *entry) {
+  bool zones[WH_MAX_ZONES + 1] = {false};
+  json_object *ids = wh_member(entry, "zone_indices");
+  for (int i = 0; i < wh_length(ids); i++) {
+    const char *id = json_object_get_string(wh_item(ids, i));
+    for (int32_t z = 0; z < t.mesh->zone_count; z++) zones[z] |= wh_zone_is(&t.mesh->zone[z], id);
+  }
+  t.zones = zones;
+  WH_CHECK(try_member(&t, place, entry, "value"));
+  return try_member(&t, place, entry, "flux");
+}
+
+static whorl_status try_source(trial t, const char *place, json_object *entry) {
+  if (wh_number(entry, "start_time") >= t.time) t.time = NAN;
+  WH_CHECK(try_member(&t, place, entry, "value"));
+  WH_CHECK(try_member(&t, place, entry, "fringe"));
+  char inner[160];
+  snprintf(inner, sizeof inner, "%s.baseflow", place);
+  return try_member(&t, inner, wh_member(entry, "baseflow"), "value");
+}
+
+/* `owner` is the fluid or a scalar. */
+static whorl_status try_owner(wh_case *c, const wh_mesh *mesh, const char *key, json_object *owner) {
+  char place[128];
+  snprintf(place, sizeof place, "%s.initial_condition", key);
+  trial t = {c, mesh, .time = c->clock.start};
+  WH_CHECK(try_member(&t, place, wh_member(owner, "initial_condition"), "value"));
+  t.time = first_time(c);
+  json_object *conditions = wh_member(owner, "boundary_conditions"),
+              *sources = wh_member(owner, "source_terms");
+  for (int i = 0; i < wh_length(conditions); i++) {
+    snprintf(place, sizeof place, "%s.boundary_conditions[%d]", key, i);
+    WH_CHECK(try_condition(t, place, wh_item(conditions, i)));
+  }
+  for (int i = 0; i < wh_length(sources); i++) {
+    snprintf(place, sizeof place, "%s.source_terms[%d]", key, i);
+    WH_CHECK(try_source(t, place, wh_item(sources, i)));
+  }
+  return WHORL_OK;
+}
+
+whorl_status wh_case_try_formulas(wh_case *c, const wh_mesh *mesh) {
+  WH_CHECK(try_owner(c, mesh, "case.fluid", wh_member(c->checked.root, "fluid")));
+  for (int i = 0; i < c->flow.scalar_count; i++) {
+    const char *key = wh_case_scalar_key(c, i);
+    WH_CHECK(key ? try_owner(c, mesh, key, wh_case_scalar(c, i)) : c->pool.status);
+  }
+  return WHORL_OK;
+}

@@ -1,0 +1,219 @@
+#include "sim/components/averages.h"
+
+#include "sem/assemble.h"
+#include "sem/layers.h"
+#include "sem/vector.h"
+#include <math.h>
+#include <string.h>
+
+enum { MAX_RING_POINTS = 1 << 27, RING_FIELDS = WH_IN_S + 1 };
+
+static whorl_status read_rings(wh_component *self, wh_rings *rings) {
+  double amount[3];
+  wh_triple(self->entry, "center", rings->centre);
+  wh_triple(self->entry, "amount", amount);
+  if (amount[0] < 2 || amount[0] > 1 << 16 || amount[0] * amount[1] * amount[2] > MAX_RING_POINTS)
+    return WH_CASE_FAULT(self->c, "amount: there must be 2 to 65536 radii, and 2^27 points at most");
+  rings->radii = (int32_t)amount[0];
+  rings->angles = (int32_t)amount[1];
+  rings->stations = (int32_t)amount[2];
+  return WHORL_OK;
+}
+
+static whorl_status name_direction(wh_component *self, whorl_status status) {
+  return status == WHORL_ERR_INPUT ? WH_CASE_FAULT(self->c, "avg_direction: %s", whorl_last_error(self->ctx))
+                                   : status;
+}
+
+static whorl_status read_direction(wh_component *self, wh_averages *a) {
+  const char *direction = wh_text(self->entry, "avg_direction");
+  a->around = strncmp(direction, "around_", strlen("around_")) == 0;
+  if (a->around) {
+    a->kept = 1;
+    a->coordinate = "r";
+    a->rings.axis = direction[strlen("around_")] - 'x';
+    return read_rings(self, &a->rings);
+  }
+  for (int axis = 0; axis < 3; axis++)
+    if (!strchr(direction, 'x' + axis)) a->axis[a->kept++] = axis;
+  a->coordinate = (const char *[]){"x", "y", "z"}[a->axis[0]];
+  if (a->kept == 3) return WHORL_OK;
+  return name_direction(self, wh_layers_check(self->mesh, self->c->flow.order + 1, a->kept, a->axis));
+}
+
+whorl_status wh_averages_read(wh_component *self, const char *key, wh_averages *a) {
+  const double start = self->c->clock.start;
+  a->start_time =
+      wh_member(self->entry, "start_time") ? fmax(start, wh_number(self->entry, "start_time")) : start;
+  self->compute.delay = self->output.delay = a->start_time - start;
+  WH_CHECK(read_direction(self, a));
+  const char *given = wh_text(self->entry, key), *dot = strrchr(given, '.');
+  const bool has_ending = dot && (strcmp(dot, ".csv") == 0 || strcmp(dot, ".fld") == 0);
+  const char *name =
+      wh_case_text(self->c, "%.*s", (int)(has_ending ? (size_t)(dot - given) : strlen(given)), given);
+  WH_CHECK(self->c->pool.status);
+  return a->kept == 1 ? wh_component_claim(self, key, WH_TABLE_FILE, wh_case_text(self->c, "%s.csv", name))
+                      : wh_series_read(self, key, name, &a->series);
+}
+
+static wh_field **new_group(wh_averages *a, wh_moment_set set) {
+  a->moments += wh_moment_count(set);
+  a->group[a->group_count].set = set;
+  return a->group[a->group_count++].input;
+}
+
+whorl_status wh_averages_add_set(wh_component *self, wh_averages *a, wh_moment_set set, const char *scalar) {
+  wh_field **input = new_group(a, set);
+  const int first = a->around ? a->rings.axis : 0;
+  for (int n = 0; n < WH_IN_S; n++)
+    WH_CHECK(wh_fields_find(self->fields, "type", wh_flow_field_name(self->flow, n < 3 ? (first + n) % 3 : n),
+                            input + n));
+  if (scalar) WH_CHECK(wh_fields_find(self->fields, "field", scalar, input + WH_IN_S));
+  if (set != WH_FLUID_GRADIENTS && set != WH_SCALAR_GRADIENTS) return WHORL_OK;
+  for (int n = 0; n < 9; n++) input[WH_IN_GRAD_U + n] = wh_field_slope(input[n / 3], n % 3);
+  for (int n = 0; n < 3; n++) input[WH_IN_GRAD_S + n] = wh_field_slope(input[WH_IN_S], n);
+  return wh_agree(self->ctx, self->fields->pool.status);
+}
+
+whorl_status wh_averages_add_field(wh_component *self, wh_averages *a, const char *name) {
+  if (a->group_count == WH_MAX_SERIES_FIELDS)
+    return WH_CASE_FAULT(self->c, "fields: there may be %d at most", WH_MAX_SERIES_FIELDS);
+  return wh_fields_find(self->fields, "fields", name, new_group(a, WH_VALUE));
+}
+
+whorl_status wh_averages_create(wh_component *self, wh_averages *a) {
+  const wh_space *space = wh_flow_space(self->flow);
+  a->last_time = fmax(a->start_time, wh_flow_now(self->flow)->time); /* later, from a restart_file */
+  whorl_status st = WHORL_OK;
+  if (a->around)
+    st = wh_rings_create(space, &self->pool, RING_FIELDS, WH_MAX_MOMENTS, &a->rings, &a->bins, &a->position);
+  else if (a->kept < 3)
+    st = wh_layers_create(space, &self->pool, a->kept, a->axis, a->kept == 1 ? WH_MAX_MOMENTS : 1, &a->bins,
+                          &a->position);
+  WH_CHECK(name_direction(self, st));
+  a->sums = a->kept == 1
+                ? wh_pool_host(&self->pool, a->bins.count, a->moments * sizeof(double), "sums of a profile")
+                : wh_new_vector(space, &self->pool, WHORL_FLOAT64, a->moments, "sums of statistics");
+  return wh_agree(self->ctx, self->pool.status);
+}
+
+void wh_averages_release(wh_averages *a) { wh_sampler_release(&a->rings.sampler); }
+
+static whorl_status gather_inputs(wh_averages *a, const wh_moment_group *group, wh_moments *of) {
+  *of = (wh_moments){.set = group->set};
+  for (int n = 0; n < WH_MOMENT_INPUTS; n++)
+    WH_CHECK(wh_field_values(group->input[group->input[n] ? n : 0], of->in + n));
+  if (!a->around) return WHORL_OK;
+  wh_sampler *sampler = &a->rings.sampler;
+  WH_CHECK(wh_sampler_run(sampler, of->in));
+  for (int n = 0; n < WH_MOMENT_INPUTS; n++)
+    of->in[n] = sampler->values + (n < RING_FIELDS ? (size_t)n * sampler->count : 0);
+  of->angles = a->rings.angles;
+  of->turn = a->rings.turn;
+  return WHORL_OK;
+}
+
+static whorl_status add_to_profile(wh_averages *a, const wh_moments *of, int first, double weight) {
+  const int count = wh_moment_count(of->set);
+  WH_CHECK(wh_bins_sum(&a->bins, of));
+  for (size_t bin = 0; bin < (size_t)a->bins.count; bin++)
+    for (int m = 0; m < count; m++)
+      a->sums[bin * a->moments + first + m] +=
+          weight * a->bins.host_sums[bin * count + m] / a->bins.weight[bin];
+  return WHORL_OK;
+}
+
+static void add_to_fields(const wh_space *space, wh_averages *a, const wh_moments *of, int first,
+                          double weight) {
+  const wh_accumulate_args args = {space->count, *of, weight, space->stride, a->sums + first * space->stride};
+  if (args.count > 0) WH_BACKEND(space->pool.ctx, wh_results_kernels)->accumulate(space->stream, &args);
+  wh_mark(space, WHORL_FLOAT64, "accumulate", NULL);
+}
+
+whorl_status wh_averages_sample(wh_component *self, wh_averages *a, const whorl_progress *now) {
+  if (isnan(a->last_time)) a->last_time = fmax(a->start_time, now->time - now->dt);
+  const double weight = now->time - a->last_time;
+  if (!(weight > 1e-6 * now->dt))
+    return WHORL_OK; /* also where rounding has put the step just past the start */
+  for (int g = 0, first = 0; g < a->group_count; first += wh_moment_count(a->group[g++].set)) {
+    wh_moments of;
+    WH_CHECK(gather_inputs(a, a->group + g, &of));
+    if (a->kept == 1)
+      WH_CHECK(add_to_profile(a, &of, first, weight));
+    else
+      add_to_fields(wh_flow_space(self->flow), a, &of, first, weight);
+  }
+  a->weight += weight;
+  a->last_time = now->time;
+  return WHORL_OK;
+}
+
+void wh_averages_reset(wh_component *self, wh_averages *a) {
+  if (a->kept == 1)
+    memset(a->sums, 0, sizeof *a->sums * a->bins.count * a->moments);
+  else
+    wh_zero_vector(wh_flow_space(self->flow), a->moments, a->sums);
+  a->weight = 0;
+}
+
+/* Collective. Brings one moment to the host: at the nodes of the elements, or in the bins. */
+static whorl_status read_mean(const wh_space *space, wh_averages *a, int moment, size_t length,
+                              double *mean) {
+  const wh_moments sums = wh_plain_values(a->sums + moment * space->stride);
+  WH_CHECK(a->kept == 3 ? wh_agree(space->pool.ctx, wh_read_elementwise(space, sums.in[0], 0, mean))
+                        : wh_bins_sum(&a->bins, &sums));
+  for (size_t n = 0; n < length; n++)
+    mean[n] = (a->kept == 3 ? mean[n] : a->bins.host_sums[n] / a->bins.weight[n]) / a->weight;
+  return WHORL_OK;
+}
+
+whorl_status wh_averages_write_fields(wh_component *self, wh_averages *a, const whorl_progress *now,
+                                      wh_convert_means *convert) {
+  const wh_space *space = wh_flow_space(self->flow);
+  const size_t nq = space->reference.nq;
+  const size_t length = a->kept == 3           ? nq * nq * nq * self->mesh->count
+                        : self->ctx->rank == 0 ? (size_t)a->bins.count
+                                               : 0;
+  wh_pool work = {.ctx = self->ctx};
+  double *means = wh_pool_host(&work, length, a->moments * sizeof *means, "means");
+  whorl_status st;
+  WH_TRY(wh_agree(self->ctx, work.status));
+  for (int m = 0; m < a->moments; m++) WH_TRY(read_mean(space, a, m, length, means + m * length));
+  for (size_t n = 0; convert && n < length; n++) convert(a->moments, means + n, length);
+  st = a->kept == 3 ? wh_series_write(self, &a->series, now, a->moments, means)
+                    : wh_series_write_2d(self, &a->series, now, a->moments, length, a->position, means);
+done:
+  wh_pool_free(&work);
+  return st;
+}
+
+/* Sums made with other settings must not be continued. */
+static uint64_t hash_settings(const wh_component *self) {
+  static const char *const keys[] = {"avg_direction", "set_of_stats", "field", "fields",
+                                     "start_time",    "center",       "amount"};
+  uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+  for (size_t k = 0; k < sizeof keys / sizeof *keys; k++)
+    for (const char *c =
+             json_object_to_json_string_ext(wh_member(self->entry, keys[k]), JSON_C_TO_STRING_PLAIN);
+         *c; c++)
+      hash = (hash ^ (unsigned char)*c) * UINT64_C(0x100000001b3);
+  return hash;
+}
+
+bool wh_averages_enter_archive(wh_component *self, wh_averages *a, wh_archive *archive) {
+  wh_archive_int32(archive, "files", &a->series.files);
+  wh_archive_enter(archive, "%016llx", (unsigned long long)hash_settings(self));
+  const bool found = a->kept == 1
+                         ? wh_archive_reals(archive, "sums", a->sums, (size_t)a->bins.count * a->moments)
+                         : wh_archive_vector(archive, "sums", wh_flow_space(self->flow), a->moments, a->sums);
+  if (!found && wh_archive_loads(archive)) {
+    wh_info(self->ctx, "%s: the averages start anew, since the checkpoint has none with these settings",
+            self->file);
+    a->last_time = NAN;
+    a->series.has_changed = true;
+    return false;
+  }
+  wh_archive_real(archive, "weight", &a->weight);
+  wh_archive_real(archive, "last_time", &a->last_time);
+  return true;
+}

@@ -1,0 +1,115 @@
+#include "sim/output/field_output.h"
+
+#include "io/fld.h"
+#include "io/vtkhdf.h"
+#include "sem/assemble.h"
+#include <unistd.h>
+
+/* Collective. */
+static whorl_status copy_field(wh_field_output *output, int slot, const double *vector) {
+  const wh_space *space = wh_flow_space(output->flow);
+  const size_t nq = space->reference.nq;
+  output->pool.ctx = output->mesh->ctx;
+  if (!output->copy[slot])
+    output->copy[slot] =
+        wh_pool_host(&output->pool, output->mesh->count, sizeof(double) * nq * nq * nq, "output field");
+  whorl_status st = output->pool.status;
+  if (st == WHORL_OK) st = wh_read_elementwise(space, vector, 0, output->copy[slot]);
+  return wh_agree(output->pool.ctx, st);
+}
+
+/* The Nek format keeps its first further field for the temperature. */
+static void put_temperature_first(const wh_flow *flow, wh_further_field *further) {
+  const int place = wh_flow_find_field(flow, "temperature") - WH_FIRST_SCALAR;
+  if (place <= 0 || place >= wh_flow_scalar_count(flow)) return;
+  const wh_further_field temperature = further[place];
+  for (int n = place; n > 0; n--) further[n] = further[n - 1];
+  further[0] = temperature;
+}
+
+/* Collective. Velocity, pressure, the scalars, and then what components have added. */
+static whorl_status copy_fields(wh_field_output *output, wh_fld *fields, wh_further_field *further) {
+  const int own = WH_FIRST_SCALAR + wh_flow_scalar_count(output->flow);
+  for (int slot = 0; slot < own || wh_fields_added(output->named, slot - own); slot++) {
+    wh_field *added = slot < own ? NULL : wh_fields_added(output->named, slot - own);
+    const double *vector;
+    WH_CHECK(added ? wh_field_values(added, &vector) : wh_flow_values(output->flow, slot, &vector));
+    WH_CHECK(copy_field(output, slot, vector));
+    if (slot >= WH_FIRST_SCALAR)
+      further[fields->further_count++] = (wh_further_field){
+          added ? wh_field_name(added) : wh_flow_field_name(output->flow, slot), output->copy[slot]};
+  }
+  put_temperature_first(output->flow, further);
+  for (int i = 0; i < 3; i++) fields->velocity[i] = output->copy[WH_FIELD_U + i];
+  fields->pressure = output->copy[WH_FIELD_P];
+  return WHORL_OK;
+}
+
+static const wh_field_format *format_of(const wh_case *c) {
+  return c->output.is_vtkhdf ? &wh_vtkhdf_format : &wh_fld_format;
+}
+
+/* Collective. Later files take their mesh from file 0. A resumed run may find none, as under a new name. */
+static bool needs_mesh(const wh_field_output *output) {
+  const wh_case *c = output->folder->c;
+  if (output->files == 0 || c->output.mesh_in_all_files) return true;
+  wh_whole_file first;
+  format_of(c)->name(c->ctx, (wh_series_file){output->folder->path, c->output.name, 0}, &first);
+  int missing = c->ctx->rank == 0 && access(first.path, F_OK) != 0;
+  MPI_Bcast(&missing, 1, MPI_INT, 0, c->ctx->comm);
+  return missing;
+}
+
+/* The Nek format has no names. */
+static void log_slots(whorl_context *ctx, const wh_fld *fields) {
+  for (int i = 0; i < fields->further_count; i++)
+    if (i == 0)
+      wh_info(ctx, "In the field files, the temperature is %s", fields->further[i].name);
+    else
+      wh_info(ctx, "In the field files, scalar %d is %s", i, fields->further[i].name);
+}
+
+static whorl_status begin_file(wh_field_output *output, const whorl_progress *now) {
+  const wh_case *c = output->folder->c;
+  if (output->files == 0) output->files = wh_folder_first_field_file(output->folder, c->output.name);
+  wh_further_field further[WH_MAX_FURTHER_FIELDS];
+  wh_fld fields = {.nq = c->flow.order + 1,
+                   .is_double = c->output.is_double,
+                   .time = now->time,
+                   .step = now->step,
+                   .has_coordinates = needs_mesh(output),
+                   .has_velocity = true,
+                   .has_pressure = true,
+                   .further = further};
+  WH_CHECK(copy_fields(output, &fields, further));
+  if (output->files == 0 && !c->output.is_vtkhdf) log_slots(c->ctx, &fields);
+  const wh_series_file which = {output->folder->path, c->output.name, output->files++};
+  return wh_field_file_start(output->mesh, &fields, format_of(c), which, &output->open);
+}
+
+whorl_status wh_field_output_write(wh_field_output *output, const whorl_progress *now) {
+  WH_CHECK(wh_field_output_wait(output));
+  const double began = MPI_Wtime();
+  const whorl_status st = begin_file(output, now);
+  output->seconds += MPI_Wtime() - began;
+  return st;
+}
+
+whorl_status wh_field_output_poll(wh_field_output *output) {
+  return output->open && wh_field_file_is_written(output->open) ? wh_field_output_wait(output) : WHORL_OK;
+}
+
+whorl_status wh_field_output_wait(wh_field_output *output) {
+  if (!output->open) return WHORL_OK;
+  const double began = MPI_Wtime();
+  const whorl_status st = wh_field_file_finish(output->open);
+  output->open = NULL;
+  output->seconds += MPI_Wtime() - began;
+  return st;
+}
+
+void wh_field_output_close(wh_field_output *output) {
+  if (wh_field_output_wait(output) != WHORL_OK)
+    wh_warn(output->mesh->ctx, "%s", whorl_last_error(output->mesh->ctx));
+  wh_pool_free(&output->pool);
+}

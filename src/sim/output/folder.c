@@ -1,0 +1,207 @@
+#include "sim/output/folder.h"
+
+#include "archive/file.h"
+#include "base/formula_code.h"
+#include "io/fld.h"
+#include "io/vtkhdf.h"
+#include "sim/component.h"
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define OWNER_FILE ".whorl-case"
+
+enum { LONGEST_PATH = 1500 }; /* bytes, which leaves a message room for the cause */
+
+whorl_status wh_folder_fault(const wh_folder *folder, const char *action) {
+  return wh_fail(folder->c->ctx, WHORL_ERR_IO, "cannot %s the output folder %s: %s", action, folder->path,
+                 strerror(errno));
+}
+
+wh_path wh_folder_path(const wh_folder *folder, const char *format, ...) {
+  wh_path path;
+  const int start = snprintf(path.text, sizeof path.text, "%.*s/", LONGEST_PATH, folder->path);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(path.text + start, sizeof path.text - start, format, arguments);
+  va_end(arguments);
+  return path;
+}
+
+int64_t wh_checkpoint_step(const char *name, const char **suffix) {
+  if (strncmp(name, WH_CHECKPOINT_PREFIX, strlen(WH_CHECKPOINT_PREFIX)) != 0) return -1;
+  const char *number = name + strlen(WH_CHECKPOINT_PREFIX);
+  const size_t digits = strspn(number, "0123456789");
+  if (digits < 8 || digits > 18 || strncmp(number + digits, ".h5", 3) != 0) return -1;
+  *suffix = number + digits + 3;
+  const bool ours =
+      !**suffix || !strcmp(*suffix, WH_ARCHIVE_UNFINISHED) || !strcmp(*suffix, WH_DAMAGED_SUFFIX);
+  return ours ? strtoll(number, NULL, 10) : -1;
+}
+
+/* Collective. A checksum of the elements' shapes and zones, whichever ranks hold them. */
+static int64_t mesh_checksum(const wh_mesh *mesh) {
+  uint64_t sum = 0;
+  for (int32_t e = 0; e < mesh->count; e++) {
+    const wh_element *element = &mesh->element[e];
+    double xyz[3][27], seed = (double)element->id;
+    wh_mesh_nodes(mesh, e, 3, xyz[0]);
+    for (int face = 0; face < 6; face++) seed = wh_formula_noise(seed, (double[3]){element->zone[face]});
+    for (int i = 0; i < 27; i++) seed = wh_formula_noise(seed, (double[3]){xyz[0][i], xyz[1][i], xyz[2][i]});
+    sum += (uint64_t)ldexp(seed + 1, 52);
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, mesh->ctx->comm);
+  return (int64_t)(sum >> 1);
+}
+
+static whorl_status create_and_lock(wh_folder *folder) {
+  char path[PATH_MAX];
+  if (strlen(folder->path) > LONGEST_PATH)
+    return WH_CASE_FAULT(folder->c,
+                         "the output folder's path may have %d bytes; try a relative one for %.80s...",
+                         LONGEST_PATH, folder->path);
+  snprintf(path, sizeof path, "%s/" OWNER_FILE, folder->path);
+  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = '\0';
+    if (mkdir(path, 0777) != 0 && errno != EEXIST) return wh_folder_fault(folder, "create");
+    *slash = '/';
+  }
+  WH_CHECK(wh_folder_refuse_links(folder));
+  /* Its files may be writable when it is not, and then the first checkpoint would fail, much later. */
+  if (access(folder->path, W_OK) != 0) return wh_folder_fault(folder, "write in");
+  folder->owner = fopen(path, "a+e");
+  if (!folder->owner) return wh_folder_fault(folder, "write in");
+  /* Any other error means a file system without locks, which clusters have. */
+  if (flock(fileno(folder->owner), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    return WH_CASE_FAULT(folder->c, "another run is using the output folder %s", folder->path);
+  return WHORL_OK;
+}
+
+static bool is_checkpoint(const wh_folder *folder, const char *name) {
+  const char *suffix;
+  (void)folder;
+  return wh_checkpoint_step(name, &suffix) >= 0 && !*suffix;
+}
+
+bool wh_folder_is_result(const wh_folder *folder, const char *name) {
+  const char *suffix;
+  return wh_checkpoint_step(name, &suffix) >= 0 || strcmp(name, WH_END_NOTE) == 0 ||
+         wh_components_write(folder->c, name) || strcmp(name, WH_HISTORY_FILE) == 0 ||
+         wh_is_file_ending(name, WH_REPORT_FILE) || wh_vtkhdf_is_of_series(name, folder->c->output.name) ||
+         wh_fld_is_of_series(name, folder->c->output.name) || wh_fld_is_of_series(name, WH_BOUNDARY_SERIES);
+}
+
+bool wh_folder_would_replace(const wh_folder *folder, const char *path) {
+  char file[PATH_MAX], output[PATH_MAX];
+  if (!realpath(path, file) || !realpath(folder->path, output)) return false;
+  char *slash = strrchr(file, '/');
+  *slash = '\0';
+  return strcmp(file, output) == 0 && wh_folder_is_result(folder, slash + 1);
+}
+
+/* Leaves in `found` the name of a chosen file in the folder, or "". With `remove`, removes them all. */
+static whorl_status scan(const wh_folder *folder, bool (*chosen)(const wh_folder *, const char *),
+                         bool remove, char found[NAME_MAX + 1]) {
+  *found = '\0';
+  DIR *directory = opendir(folder->path);
+  if (!directory) return wh_folder_fault(folder, "list");
+  for (const struct dirent *entry; !*found && (entry = readdir(directory));)
+    if (chosen(folder, entry->d_name) && !(remove && unlinkat(dirfd(directory), entry->d_name, 0) == 0))
+      snprintf(found, NAME_MAX + 1, "%s", entry->d_name);
+  const whorl_status st = remove && *found ? wh_folder_fault(folder, "remove old results from") : WHORL_OK;
+  closedir(directory);
+  return st;
+}
+
+/* A key of `a` that `b` lacks or has another value for, or NULL. */
+static const char *unmatched_key(json_object *a, json_object *b) {
+  json_object_object_foreach (a, key, value) {
+    if (!json_object_equal(value, wh_member(b, key))) return key;
+  }
+  return NULL;
+}
+
+whorl_status wh_folder_match(const wh_folder *folder, json_object *identity, const char *result) {
+  json_object *ours = folder->c->checked.identity;
+  const char *key =
+      json_object_is_type(identity, json_type_object) ? unmatched_key(ours, identity) : "origin";
+  if (!key) key = unmatched_key(identity, ours);
+  if (!key) return WHORL_OK;
+  return WH_CASE_FAULT(folder->c,
+                       "%s comes from another case: its %.200s differs. Choose another folder with "
+                       "--output, or replace the results with --fresh",
+                       result, key);
+}
+
+/* A checkpoint says for itself whose it is, so a folder may be copied without its hidden file. */
+static whorl_status protect_other_results(const wh_folder *folder) {
+  char result[NAME_MAX + 1], checkpoint[NAME_MAX + 1];
+  WH_CHECK(scan(folder, wh_folder_is_result, false, result));
+  WH_CHECK(scan(folder, is_checkpoint, false, checkpoint));
+  if (!*result) return WHORL_OK;
+  json_object *theirs = json_object_from_fd(fileno(folder->owner));
+  const whorl_status st = theirs || !*checkpoint
+                              ? wh_folder_match(folder, theirs, wh_folder_path(folder, "%s", result).text)
+                              : WHORL_OK;
+  json_object_put(theirs);
+  return st;
+}
+
+whorl_status wh_folder_claim(wh_case *c, const wh_mesh *mesh, bool fresh, wh_folder *folder) {
+  *folder = (wh_folder){.c = c,
+                        .mesh = mesh,
+                        .path = *c->output.folder ? c->output.folder : ".",
+                        .tables = json_object_new_object()};
+  if (c->mesh.path)
+    json_object_object_add(c->checked.identity, "mesh", json_object_new_int64(mesh_checksum(mesh)));
+  whorl_status st = WHORL_OK;
+  if (c->ctx->rank == 0) st = create_and_lock(folder);
+  if (c->ctx->rank == 0 && st == WHORL_OK && !fresh) st = protect_other_results(folder);
+  return wh_agree(c->ctx, st);
+}
+
+whorl_status wh_folder_mark(const wh_folder *folder, bool starts_over) {
+  WH_CHECK(wh_folder_note_names(folder, starts_over));
+  const int file = fileno(folder->owner);
+  if (ftruncate(file, 0) == 0 &&
+      json_object_to_fd(file, folder->c->checked.identity, JSON_C_TO_STRING_PRETTY) == 0)
+    return WHORL_OK;
+  return wh_folder_fault(folder, "write in");
+}
+
+whorl_status wh_folder_unfinish(const wh_folder *folder) {
+  if (unlink(wh_folder_path(folder, WH_END_NOTE).text) == 0 || errno == ENOENT) return WHORL_OK;
+  return wh_folder_fault(folder, "remove old results from");
+}
+
+static bool is_old_result(const wh_folder *folder, const char *name) {
+  return wh_folder_is_result(folder, name) || wh_components_listed(folder->old_names, name);
+}
+
+/* Checkpoints go first, so that a kill leaves none without the results that lead up to it. */
+static whorl_status clear_and_mark(wh_folder *folder) {
+  char left[NAME_MAX + 1];
+  folder->old_names = wh_folder_read_names(folder);
+  WH_CHECK(wh_folder_unfinish(folder));
+  WH_CHECK(scan(folder, is_checkpoint, true, left));
+  WH_CHECK(scan(folder, is_old_result, true, left));
+  return wh_folder_mark(folder, true);
+}
+
+whorl_status wh_folder_start_over(wh_folder *folder) {
+  return wh_agree(folder->c->ctx, folder->owner ? clear_and_mark(folder) : WHORL_OK);
+}
+
+void wh_folder_release(wh_folder *folder) {
+  if (folder->owner) fclose(folder->owner);
+  json_object_put(folder->tables);
+  json_object_put(folder->files);
+  json_object_put(folder->old_names);
+  *folder = (wh_folder){0};
+}

@@ -1,0 +1,223 @@
+#include "sim/output/report.h"
+
+#include "report/chart.h"
+#include "report/html.h"
+#include "sim/components/slice.h"
+#include <math.h>
+#include <string.h>
+
+enum { REFRESH_SECONDS = 60, REFRESH_COSTS = 1000 }; /* the least time between reports */
+enum { CFL, PRESSURE, VELOCITY, ENERGY, DT, STEP_SECONDS, CURVES };
+
+static const char style[] =
+    "body{font:15px/1.5 system-ui,sans-serif;color:#22262b;background:#fff;max-width:1100px;margin:2em auto;padding:0 1em}\n"
+    "h1{font-size:1.7em;margin:0;overflow-wrap:anywhere}\n"
+    "h2{font-size:1.15em;margin:1.8em 0 .6em;border-bottom:1px solid #e3e6ea}\n"
+    ".state{padding:.6em 1em;border-left:4px solid;background:#f4f6f8;overflow-wrap:anywhere}\n"
+    ".Finished{border-color:#209b64}.Failed{border-color:#b5322d}.Stopped,.Running{border-color:#e0a126}\n"
+    "table{border-collapse:collapse}th,td{text-align:left;padding:.12em 1.6em .12em 0}\n"
+    "th{font-weight:normal;color:#5d6570}.number{text-align:right}\n"
+    ".bar{width:300px}.bar div{height:.8em;background:#4a90cc}\n"
+    "figure{margin:0 0 1em}img{max-width:100%}figcaption span{font-size:.88em;color:#5d6570;margin-left:.6em}\n"
+    ".charts{display:flex;flex-wrap:wrap;column-gap:2%}.chart{width:49%}.chart figcaption{margin-left:13.5%}\n"
+    "@media(max-width:760px){.chart{width:100%}}\n"
+    "pre{font-size:13px;background:#f4f6f8;padding:1em;white-space:pre-wrap;overflow-wrap:anywhere}\n";
+
+typedef struct {
+  const wh_report *report;
+  const wh_case *c;
+  const char *state;
+  wh_curve_data *curves; /* [CURVES] */
+} contents;
+
+static void read_table(const contents *all, const char *name, const char *const *columns, int count) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/%s", all->report->outputs->folder->path, name);
+  for (int i = 0; i < count; i++) all->curves[i].column = columns[i];
+  wh_read_curves(path, all->curves, count);
+}
+
+static void write_heading(FILE *page, const contents *all) {
+  const whorl_progress *now = all->report->now;
+  const char *slash = strrchr(all->c->path, '/'), *name = slash ? slash + 1 : all->c->path;
+  fputs("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
+        "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\"><title>",
+        page);
+  wh_html_text(page, name);
+  fprintf(page, "</title>\n<style>\n%s</style></head><body>\n<h1>", style);
+  wh_html_text(page, name);
+  fprintf(page, "</h1>\n<p class=\"state %s\"><b>%s</b> at time %.8g of %.8g, after %lld step%s.", all->state,
+          all->state, now->time, now->end_time, (long long)now->step, now->step == 1 ? "" : "s");
+  if (*all->report->failure) fputs("<br>", page);
+  wh_html_text(page, all->report->failure);
+  fputs("</p>\n", page);
+}
+
+static void write_facts(FILE *page, const contents *all) {
+  whorl_context *ctx = all->c->ctx;
+  const wh_mesh *mesh = all->report->outputs->mesh;
+  const long long elements = mesh->entities[3], nq = all->c->flow.order + 1;
+  whorl_device_info device = {.size = sizeof device};
+  whorl_device_describe(whorl_context_device(ctx), &device);
+  fprintf(page, "<table><tr><th>Mesh</th><td>%lld elements of order %lld, with %lld points</td></tr>\n",
+          elements, nq - 1, elements * nq * nq * nq);
+  fprintf(page, "<tr><th>Run by</th><td>Whorl %s, on %d rank%s (", whorl_version(), ctx->ranks,
+          ctx->ranks > 1 ? "s" : "");
+  wh_html_text(page, device.name);
+  fputs(")</td></tr></table>\n", page);
+}
+
+static void write_pictures(FILE *page, const contents *all) {
+  bool has_slice = false;
+  fputs("<h2>The last picture</h2>\n", page);
+  for (const wh_component *part = all->c->component; part < all->c->component + all->c->component_count;
+       part++) {
+    wh_whole_file picture;
+    if (part->type != &wh_slice_component) continue;
+    has_slice = true;
+    if (!wh_slice_last_picture(part, &picture)) {
+      fputs("<p>None was due yet.</p>\n", page);
+      continue;
+    }
+    const char *name = strrchr(picture.path, '/') + 1;
+    fputs("<figure>", page);
+    wh_html_picture(page, picture.path, name);
+    fputs("<figcaption><span>", page);
+    wh_html_text(page, name);
+    fputs("</span></figcaption></figure>\n", page);
+  }
+  if (!has_slice)
+    fputs(
+        "<p>For pictures, add <code>{\"type\": \"slice\"}</code> to the case's <code>simulation_components</code>.</p>\n",
+        page);
+}
+
+static void write_forces(FILE *page, const contents *all, const wh_component *part) {
+  static const char *const columns[3] = {"force_x", "force_y", "force_z"};
+  read_table(all, part->file, columns, 3);
+  if (all->curves->rows == 0) return;
+  fputs("<h2>Force on ", page);
+  wh_html_text(page, wh_text(part->entry, wh_member(part->entry, "zone_name") ? "zone_name" : "zone_id"));
+  fputs("</h2>\n<div class=\"charts\">\n", page);
+  double size[3] = {0};
+  for (int i = 0; i < 3; i++)
+    for (const wh_stretch *s = all->curves[i].stretch; s < all->curves[i].stretch + all->curves[i].count; s++)
+      size[i] += fabs(s->value[0]) + fabs(s->value[1]);
+  for (int i = 0; i < 3; i++) /* but for a component that is only rounding */
+    if (size[i] >= 1e-9 * (size[0] + size[1] + size[2]))
+      wh_write_chart(page, &(wh_chart){columns[i], WH_SHOW_SETTLED, 1, all->curves + i, {0}});
+  fputs("</div>\n", page);
+}
+
+static void write_history(FILE *page, const contents *all) {
+  static const char *const columns[CURVES] = {"cfl", "pressure_iterations", "velocity_iterations", "energy",
+                                              "dt",  "step_seconds"};
+  const wh_curve_data *curve = all->curves;
+  const wh_chart charts[] = {{"CFL number", WH_SHOW_FROM_ZERO, 1, curve + CFL, {0}},
+                             {"Iterations", WH_SHOW_FROM_ZERO, 2, curve + PRESSURE, {"pressure", "velocity"}},
+                             {"Time step", WH_SHOW_FROM_ZERO, 1, curve + DT, {0}},
+                             {"Kinetic energy", WH_SHOW_ALL, 1, curve + ENERGY, {0}}};
+  read_table(all, WH_HISTORY_FILE, columns, CURVES);
+  if (curve->rows == 0) return;
+  fputs("<h2>Steps</h2>\n<div class=\"charts\">\n", page);
+  for (size_t i = 0; i < sizeof charts / sizeof *charts; i++) wh_write_chart(page, &charts[i]);
+  fputs("</div>\n", page);
+}
+
+/* Returns the seconds. `file` may be NULL. */
+static double write_share(FILE *page, const char *what, const char *file, double seconds, double total) {
+  if (seconds <= 0) return 0;
+  fprintf(page, "<tr><th>%s%s", what, file ? ": " : "");
+  if (file) wh_html_text(page, file);
+  fputs("</th><td class=\"number\">", page);
+  wh_html_duration(page, seconds);
+  fprintf(
+      page,
+      "</td><td class=\"number\">%.1f%%</td><td class=\"bar\"><div style=\"width:%.1f%%\"></div></td></tr>\n",
+      100 * seconds / total, 100 * seconds / total);
+  return seconds;
+}
+
+/* Follows write_history, whose curves it uses. */
+static void write_time(FILE *page, const contents *all) {
+  const wh_report *report = all->report;
+  const wh_curve_data *steps = all->curves + STEP_SECONDS;
+  const double total = report->written - report->began;
+  fprintf(page, "<h2>Where the time went</h2>\n<p>This job took %lld step%s in ", (long long)report->steps,
+          report->steps == 1 ? "" : "s");
+  wh_html_duration(page, total);
+  if (report->steps > 0) {
+    fputs(". The solver's part of a step was ", page);
+    wh_html_duration(page, report->solver / (double)report->steps);
+  }
+  if (steps->rows > report->steps) {
+    fputs(". With those of earlier jobs, the steps took ", page);
+    wh_html_duration(page, steps->sum);
+  }
+  fputs(".</p>\n<table>\n", page);
+  double listed = write_share(page, "Set-up", NULL, report->set_up, total);
+  listed += write_share(page, "Solver", NULL, report->solver, total);
+  listed += write_share(page, "Field files", NULL, report->outputs->fields.seconds, total);
+  listed += write_share(page, "Checkpoints", NULL, report->checkpoints, total);
+  for (const wh_component *part = all->c->component; part < all->c->component + all->c->component_count;
+       part++)
+    listed += write_share(page, part->type->name, part->file, part->seconds, total);
+  write_share(page, "All else", NULL, total - listed, total);
+  fputs("</table>\n<p><code>whorl run --profile</code> divides the solver's time among its kernels.</p>\n",
+        page);
+}
+
+static void write_page(FILE *page, const void *argument) {
+  const contents *all = argument;
+  write_heading(page, all);
+  write_facts(page, all);
+  write_pictures(page, all);
+  for (const wh_component *part = all->c->component; part < all->c->component + all->c->component_count;
+       part++)
+    if (strcmp(part->type->name, "force_torque") == 0) write_forces(page, all, part);
+  write_history(page, all);
+  write_time(page, all);
+  fputs("<h2>The case</h2>\n<p>As it ran: with its defaults and any <code>--set</code>.</p>\n<pre>", page);
+  wh_html_json(page, all->c->checked.root);
+  fputs("</pre>\n</body></html>\n", page);
+}
+
+static void write_report(wh_report *report, const char *state) {
+  const wh_case *c = report->outputs->c;
+  if (c->ctx->rank != 0) return;
+  char error[WH_MESSAGE_SIZE]; /* the run's own must outlast a fault here */
+  memcpy(error, c->ctx->error, sizeof error);
+  report->written = MPI_Wtime();
+  wh_pool pool = {.ctx = c->ctx};
+  wh_whole_file file;
+  wh_whole_file_name(c->ctx, &file, "%s/" WH_REPORT_FILE, report->outputs->folder->path);
+  const contents all = {report, c, state, wh_pool_host(&pool, CURVES, sizeof *all.curves, "curves")};
+  if (!all.curves || wh_whole_file_write(&file, write_page, &all) != WHORL_OK)
+    wh_warn(c->ctx, "%s", whorl_last_error(c->ctx));
+  wh_pool_free(&pool);
+  memcpy(c->ctx->error, error, sizeof error);
+  report->cost = MPI_Wtime() - report->written;
+}
+
+void wh_report_note(wh_report *report, whorl_status status) {
+  const bool due =
+      !report->written || MPI_Wtime() > report->written + fmax(REFRESH_SECONDS, REFRESH_COSTS * report->cost);
+  if (status != WHORL_OK)
+    snprintf(report->failure, sizeof report->failure, "%s", whorl_last_error(report->outputs->c->ctx));
+  else if (due && !report->now->finished)
+    write_report(report, "Running");
+}
+
+/* What the outputs of the start took is listed with them. */
+void wh_report_set_up(wh_report *report, whorl_status status) {
+  if (!report->outputs) return;
+  const wh_case *c = report->outputs->c;
+  report->set_up = MPI_Wtime() - report->began - report->outputs->fields.seconds - report->checkpoints;
+  for (int32_t i = 0; i < c->component_count; i++) report->set_up -= c->component[i].seconds;
+  wh_report_note(report, status);
+}
+
+void wh_report_end(wh_report *report) {
+  if (!report->outputs) return;
+  write_report(report, *report->failure ? "Failed" : report->now->finished ? "Finished" : "Stopped");
+}
