@@ -68,10 +68,11 @@ class Steps(CommandTest):
 
     def test_forces_on_the_walls(self):
         lid = {"type": "force_torque", "zone_id": "ymax", "zone_name": "Lid", "compute_value": 2}
-        floor = {"type": "force_torque", "zone_id": 3}
+        floor = {"type": "force_torque", "zone_id": 3, "log": False}
         components = [lid, {**lid, "scale": 2, "center": [1, -1, 0]}, floor]
         result = self.run_case(COUETTE, change={"simulation_components": components}, ranks=2)
         self.assertIn("Lid, step 4: force -1.5 ", result.stderr)
+        self.assertNotIn("Zone 3", result.stderr)
         plain, scaled = self.table("force_torque_ymax.csv"), self.table("force_torque_ymax.2.csv")
         self.assertEqual((plain["step"], plain["time"]), ([2, 4], [0.02, 0.04]))
         drag = 0.25 * 3 * 2  # viscosity, shear rate and area

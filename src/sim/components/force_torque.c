@@ -48,9 +48,10 @@ static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_
     add_load(scale, load.pressure_torque, load.viscous_torque, torque);
   }
   const int digits = wh_flag(self->entry, "long_print") ? 10 : 6;
-  wh_info(self->ctx, "%s, step %lld: force %.*g %.*g %.*g, torque %.*g %.*g %.*g", f->title,
-          (long long)now->step, digits, force[0], digits, force[1], digits, force[2], digits, torque[0],
-          digits, torque[1], digits, torque[2]);
+  if (wh_flag(self->entry, "log"))
+    wh_info(self->ctx, "%s, step %lld: force %.*g %.*g %.*g, torque %.*g %.*g %.*g", f->title,
+            (long long)now->step, digits, force[0], digits, force[1], digits, force[2], digits, torque[0],
+            digits, torque[1], digits, torque[2]);
   return wh_csv_append(&f->table, row, sizeof row / sizeof *row);
 }
 
