@@ -7,13 +7,11 @@ target_compile_definitions(test_replay PRIVATE ${definitions})
 # The fuzzer, for tools/fuzz. It is guided by the coverage of the readers and of what judges a mesh. It leaves out the
 # solver's kernels, which take minutes to compile.
 if(WHORL_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
-  set(src ${PROJECT_SOURCE_DIR}/src)
-  file(GLOB guiding CONFIGURE_DEPENDS ${src}/io/*.c ${src}/mesh/*.c ${src}/base/formula.c ${src}/sem/survey.c
-       ${src}/sem/contact.c ${src}/sem/loca*.c ${src}/sem/box_tree.c ${src}/sem/points*.c)
-  file(GLOB_RECURSE others CONFIGURE_DEPENDS ${src}/archive/*.c ${src}/base/*.c ${src}/device/*.c ${src}/gs/*.c
-       ${src}/sem/*.c)
-  add_library(fuzzed STATIC EXCLUDE_FROM_ALL ${guiding} ${others} ${src}/context.c ${src}/kernels/cpu/gs.c
-              ${src}/kernels/cpu/points.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
+  list(FILTER sources EXCLUDE REGEX "/kernels/(cpu/typed/|cpu/tensor|tables)|/src/(bench|selftest)/")
+  set(guiding ${sources})
+  list(FILTER guiding INCLUDE REGEX "/src/(io/|mesh/|sim/|base/formula|sem/(survey|contact|loca|box_tree|points))")
+  add_library(fuzzed STATIC EXCLUDE_FROM_ALL ${sources})
   set_source_files_properties(${guiding} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
   target_link_libraries(fuzzed PUBLIC whorl_private)
 

@@ -5,6 +5,7 @@
 
 #include "kernels/elements.h"
 #include "kernels/sweeps.h"
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,22 +73,43 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
-/* A vertex stands in a file once for each of its elements, and a change to one copy is refused early. So now
- * and then all copies of a value change alike: at random, or to a number of any size. */
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
-  if (seed % 4 != 0 || size < sizeof(double)) return LLVMFuzzerMutate(data, size, room);
+/* Near 1, or of any size up to 10^range. */
+static double any_number(unsigned seed, double range) {
+  return (seed & 16 ? -1 : 1) * pow(10, (seed & 8 ? 1.5 : range) * test_random(seed + 1));
+}
+
+/* A vertex stands in a binary file once for each of its elements, and a change to one copy is refused early.
+ */
+static void change_all_copies(uint8_t *data, size_t size, size_t place, unsigned seed) {
   const size_t width = seed & 4 ? sizeof(double) : sizeof(float);
+  const double number = any_number(seed, width == sizeof(double) ? 325 : 39);
   uint8_t old[sizeof(double)], fresh[sizeof(double)];
-  memcpy(old, data + (size_t)(fabs(test_random(seed)) * (double)(size - width)), width);
-  memcpy(fresh, old, width);
-  const double range = seed & 8 ? 1.5 : width == sizeof(double) ? 325 : 39;
-  const double number = (seed & 16 ? -1 : 1) * pow(10, range * test_random(seed + 1));
-  if (seed & 32)
-    LLVMFuzzerMutate(fresh, width, width);
-  else
-    memcpy(fresh, width == sizeof(double) ? (const void *)&number : &(float){(float)number}, width);
+  memcpy(old, data + place, width);
+  memcpy(fresh, width == sizeof(double) ? (const void *)&number : &(float){(float)number}, width);
+  if (seed & 32) LLVMFuzzerMutate(memcpy(fresh, old, width), width, width);
   for (uint8_t *at = data; (at = memmem(at, data + size - at, old, width)); at += width)
     memcpy(at, fresh, width);
+}
+
+/* Replaces the next number in a text, and returns the new size. */
+static size_t change_number(uint8_t *data, size_t size, size_t room, size_t place, unsigned seed) {
+  while (place < size && !isdigit(data[place])) place++;
+  size_t end = place;
+  while (end < size && data[end] && strchr("0123456789.e-", data[end])) end++;
+  char text[32];
+  const size_t length = seed & 4 ? snprintf(text, sizeof text, "%.3g", any_number(seed, 325))
+                                 : snprintf(text, sizeof text, "%.0f", any_number(seed, 20));
+  if (size - (end - place) + length > room) return size;
+  memmove(data + place + length, data + end, size - end);
+  memcpy(data + place, text, length);
+  return size - (end - place) + length;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
+  if (seed % 4 != 0 || size < sizeof(double)) return LLVMFuzzerMutate(data, size, room);
+  const size_t place = (size_t)(fabs(test_random(seed)) * (double)(size - sizeof(double)));
+  if (!memchr(data, 0, size)) return change_number(data, size, room, place, seed);
+  change_all_copies(data, size, place, seed);
   return size;
 }
 

@@ -103,17 +103,24 @@ static void write_checkpoint(const char *path, int32_t flags, bool is_double) {
   REQUIRE(fclose(file) == 0);
 }
 
-static void write_formulas(const fuzz_target *target) {
-  static const char *const formulas[] = {"16*y*(1-y)*z*(1 - z)",
-                                         "-x^2**+t / .5e-1 + 1.D2*pi - Re*u_0 + u*v*w",
-                                         "if(x <= 1, (y > 2)*(z >= 3), (t == 0) + (x != 1) + (y < 0))",
-                                         "sin(cos(tan(x))) + asin(acos(atan(y))) + sinh(cosh(tanh(1)))",
-                                         "asinh(acosh(atanh(z))) * exp(log(log10(sqrt(abs(t)))))",
-                                         "sign(floor(ceil(x)))\t+ erf(erfc(noise(3)))\r\n",
-                                         "pow(min(x, 1), max(y, 2)) / mod(atan2(z, 1), hypot(3, 4))"};
-  for (size_t n = 0; n < sizeof formulas / sizeof *formulas; n++) {
-    FILE *file = fopen(seed_name(target, (int)n), "w");
-    REQUIRE(file && fputs(formulas[n], file) != EOF && fclose(file) == 0);
+static const char *const formulas[] = {"16*y*(1-y)*z*(1 - z)",
+                                       "-x^2**+t / .5e-1 + 1.D2*pi - Re*u_0 + u*v*w",
+                                       "if(x <= 1, (y > 2)*(z >= 3), (t == 0) + (x != 1) + (y < 0))",
+                                       "sin(cos(tan(x))) + asin(acos(atan(y))) + sinh(cosh(tanh(1)))",
+                                       "asinh(acosh(atanh(z))) * exp(log(log10(sqrt(abs(t)))))",
+                                       "sign(floor(ceil(x)))\t+ erf(erfc(noise(3)))\r\n",
+                                       "pow(min(x, 1), max(y, 2)) / mod(atan2(z, 1), hypot(3, 4))",
+                                       NULL};
+
+static const char *const point_lists[] = {
+    "0.5, 1e-1, -2\n\n# a comment\n1 2 3",
+    "\xEF\xBB\xBFProbes\r\n\"name\";\"z\";\"y\";\"x\"\r\nfirst;0,5;1,5D0;2\r\n",
+    "x [m]\ty [m]\tz [m]\n1.\t+2\t.3\n", NULL};
+
+static void write_texts(const fuzz_target *target, const char *const *texts) {
+  for (int n = 0; texts[n]; n++) {
+    FILE *file = fopen(seed_name(target, n), "w");
+    REQUIRE(file && fputs(texts[n], file) != EOF && fclose(file) == 0);
   }
 }
 
@@ -123,7 +130,10 @@ void fuzz_write_seeds(whorl_context *ctx, const fuzz_target *target) {
     if (strcmp(target->name, "nmsh") == 0) write_meshes(target, false);
     if (strcmp(target->name, "re2") == 0) write_meshes(target, true);
     if (strcmp(target->name, "msh") == 0) run_gmsh();
-    if (strcmp(target->name, "formula") == 0) write_formulas(target);
+    if (strcmp(target->name, "formula") == 0) write_texts(target, formulas);
+    if (strcmp(target->name, "points") == 0) write_texts(target, point_lists);
+    if (strcmp(target->name, "case") == 0)
+      write_texts(target, (const char *[]){fuzz_text_of(SOURCE_FOLDER "/seed.json"), NULL});
     for (int n = 0; n < 4 && strcmp(target->name, "chkp") == 0; n++)
       write_checkpoint(seed_name(target, n), (int32_t[]){0, 5, 31, 31}[n], n % 2);
   }

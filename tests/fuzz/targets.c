@@ -2,9 +2,11 @@
 
 #include "base/formula_code.h"
 #include "device/memory.h"
+#include "io/point_list.h"
 #include "io/snapshot.h"
 #include "mesh/overlap.h"
 #include "sem/survey.h"
+#include "sim/case.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,8 +14,7 @@ enum { NQ = 3, LONGEST = 1 << 17 };
 
 wh_mesh *fuzz_mesh;
 
-/* The start of a file, as a text. Valid until the next call. */
-static const char *text_of(const char *path) {
+const char *fuzz_text_of(const char *path) {
   static char text[LONGEST];
   FILE *file = fopen(path, "rb");
   REQUIRE(file);
@@ -62,7 +63,7 @@ static whorl_status carry(wh_snapshot *snapshot, const wh_mesh *mesh) {
 }
 
 static whorl_status read_snapshot(whorl_context *ctx, const char *path) {
-  if (strncmp(text_of(path), "\x89HDF", 4) == 0) return WHORL_OK; /* that parser is not ours */
+  if (strncmp(fuzz_text_of(path), "\x89HDF", 4) == 0) return WHORL_OK; /* that parser is not ours */
   wh_snapshot snapshot;
   whorl_status st = wh_snapshot_read(fuzz_mesh, path, (const char *[]){NULL}, &snapshot);
   if (st == WHORL_OK) st = carry(&snapshot, fuzz_mesh);
@@ -87,7 +88,7 @@ static void require_balanced(const wh_formula *formula) {
 }
 
 static whorl_status read_formula(whorl_context *ctx, const char *path) {
-  char *text = strdup(text_of(path)); /* of just its length, so that a read past the end shows */
+  char *text = strdup(fuzz_text_of(path)); /* of just its length, so that a read past the end shows */
   REQUIRE(text);
   const wh_constant constants[] = {{"Re", 100}, {"u_0", -0.5}};
   wh_formula *formula;
@@ -108,13 +109,28 @@ static whorl_status read_formula(whorl_context *ctx, const char *path) {
   return st;
 }
 
-const fuzz_target fuzz_targets[] = {{"nmsh", ".nmsh", read_mesh},
-                                    {"re2", ".re2", read_mesh},
-                                    {"msh", ".msh", read_mesh},
-                                    {"field", ".f00000", read_snapshot},
-                                    {"chkp", ".chkp", read_snapshot},
-                                    {"formula", ".txt", read_formula},
-                                    {0}};
+static whorl_status read_case(whorl_context *ctx, const char *path) {
+  wh_case *c;
+  whorl_status st = wh_case_read(ctx, path, NULL, 0, &c);
+  if (st == WHORL_OK) st = wh_case_bind_zones(c, fuzz_mesh);
+  wh_case_destroy(c);
+  return st;
+}
+
+static whorl_status read_points(whorl_context *ctx, const char *path) {
+  wh_pool pool = {.ctx = ctx};
+  wh_point_list list = {.pool = &pool};
+  const whorl_status st = wh_point_list_read(&list, path);
+  REQUIRE(st == WHORL_OK ? list.count > 0 : strstr(whorl_last_error(ctx), path) != NULL);
+  for (int32_t n = 0; n < 3 * list.count; n++) REQUIRE(isfinite(list.position[n / 3][n % 3]));
+  wh_pool_free(&pool);
+  return st;
+}
+
+const fuzz_target fuzz_targets[] = {
+    {"nmsh", ".nmsh", read_mesh},        {"re2", ".re2", read_mesh},       {"msh", ".msh", read_mesh},
+    {"field", ".f00000", read_snapshot}, {"chkp", ".chkp", read_snapshot}, {"formula", ".txt", read_formula},
+    {"case", ".json", read_case},        {"points", ".csv", read_points},  {0}};
 
 void fuzz_start(whorl_context *ctx) {
   const wh_mesh_source source = {.box = {.to = {2, 1, 1}, .elements = {2, 1, 1}}};

@@ -13,8 +13,8 @@ typedef struct {
 /* Up to one with no name. */
 extern const fuzz_target fuzz_targets[];
 
-/* Field files and checkpoints are read onto this mesh, of two elements. It lasts from fuzz_start to fuzz_end,
- * which are collective, since to make it takes longer than to read a file. */
+/* Field files, checkpoints and cases are read onto this mesh, of two elements. It lasts from fuzz_start to
+ * fuzz_end, which are collective, since to make it takes longer than to read a file. */
 extern wh_mesh *fuzz_mesh;
 void fuzz_start(whorl_context *ctx);
 void fuzz_end(void);
@@ -26,5 +26,8 @@ whorl_status fuzz_read(whorl_context *ctx, const fuzz_target *target, const char
 /* Collective. Writes small sound files for the target into the working folder, with names that start with
  * "seed". Those of .msh need Gmsh: without it there are none. */
 void fuzz_write_seeds(whorl_context *ctx, const fuzz_target *target);
+
+/* The start of a file, as a text. Valid until the next call. */
+const char *fuzz_text_of(const char *path);
 
 #endif
