@@ -21,5 +21,7 @@ target_sources(whorl_sanitized INTERFACE
 target_link_libraries(whorl_sanitized INTERFACE MPI::MPI_C)
 link_libraries($<BUILD_INTERFACE:whorl_sanitized>)
 
-# In the kernels, UBSan's checks of every pointer would take most of the time, and add little to AddressSanitizer's.
-set(whorl_kernel_sanitizers -fno-sanitize=null,alignment,pointer-overflow,object-size)
+# In the kernels, checks of every index and pointer, and of the scopes of inlined variables, would take most of the time.
+# AddressSanitizer still checks each access.
+set(whorl_kernel_sanitizers -fno-sanitize=null,alignment,pointer-overflow,object-size,signed-integer-overflow
+    -fno-sanitize-address-use-after-scope)

@@ -5,7 +5,7 @@ import json
 import math
 import struct
 
-from support import DUCT, CommandTest, main
+from support import DUCT, CommandTest, long_study, main
 
 CORNERS = [(0, 0, 0), (2, 0, 0), (2, 2, 0), (0, 2, 0), (0, 0, 2), (2, 0, 2), (2, 2, 2), (0, 2, 2)]
 EDGES = [(0, 1), (0, 3), (0, 4), (1, 2), (1, 5), (2, 3), (2, 6), (3, 7), (4, 5), (4, 7), (5, 6), (6, 7)]
@@ -217,6 +217,7 @@ class Meshes(Checking):
 
 
 class OtherCodes(Checking):
+    @long_study
     def test_zones_of_any_format_can_be_joined(self):
         for name, pair, walls, faces in [
             ("gmsh/pipe_hex27.msh", ["Inlet", "Outlet"], ["Wall"], 48),

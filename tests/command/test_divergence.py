@@ -3,7 +3,7 @@
 import math
 import re
 
-from support import DUCT, CommandTest, main
+from support import DUCT, CommandTest, long_study, main
 from test_resume import TAYLOR_GREEN
 
 EVERY_STEP = {"checkpoint_control": "tsteps", "checkpoint_value": 1}
@@ -94,6 +94,7 @@ class Messages(DivergenceTest):
             message = self.failure(DUCT, "--fresh", change={"time.end_time": 1, **change})
             self.assertRegex(message, f"20 steps in a row, and now the {name} solve .*max_iterations")
 
+    @long_study
     def test_a_collapsing_step_ends_the_run(self):
         change = {"time": {"end_time": 2}, "numerics.polynomial_order": 3}
         change["fluid.boundary_conditions[2].type"] = "symmetry"

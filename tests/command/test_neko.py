@@ -1,10 +1,11 @@
 """Neko's own cases, unchanged, against its results. They lie under WHORL_TEST_DATA."""
 
 from results_support import read_fields, read_probes
-from support import CommandTest, main
+from support import CommandTest, long_study, main
 
 
 class NekoCases(CommandTest):
+    @long_study
     def test_hemisphere(self):
         self.run_case(self.data("neko/hemi/hemi.case"), "--steps=3", "--strict")
         history = self.table()
@@ -21,6 +22,7 @@ class NekoCases(CommandTest):
         self.assert_close(history["cfl"], neko["CFL"][:10], relative=0.01)
         self.assertEqual(self.names("field0.f*"), ["field0.f00000", "field0.f00001", "field0.f00002"])
 
+    @long_study
     def test_cylinder_has_nekos_drag_and_probes(self):
         self.run_case(self.data("neko/test_cylinder/cylinder_order3.case"))
         ours, neko = (
@@ -43,6 +45,7 @@ class NekoCases(CommandTest):
         self.assert_close(ours[2][:9], neko[2], absolute=1e-12)
         self.assert_close(ours[3][:9].ravel(), neko[3].ravel(), absolute=1e-3)
 
+    @long_study
     def test_cylinders_with_their_components(self):
         self.run_case(self.data("neko/2d_cylinder/2d_cylinder.case"), "--steps=2", "--output=flat")
         self.run_case(self.data("neko/cylinder/cylinder.case"), "--steps=1")

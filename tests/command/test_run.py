@@ -2,7 +2,7 @@
 
 import math
 
-from support import DUCT, CommandTest, main
+from support import DUCT, CommandTest, long_study, main
 
 # Plane Couette flow, u = 3 y, which is steady and exact at any order.
 COUETTE = {
@@ -100,6 +100,7 @@ class Failures(CommandTest):
             self.assertTrue(all(math.isfinite(value) for column in self.table().values() for value in column))
             self.assertEqual(self.names("field0.f*"), ["field0.f00000"])
 
+    @long_study
     def test_taylor_green_has_the_known_energy_and_a_profile(self):
         self.whorl("example", "taylor-green")
         change = {"mesh.box.elements": [6, 6, 6], "time.end_time": 0.6}

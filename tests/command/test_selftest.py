@@ -2,7 +2,7 @@
 
 import re
 
-from support import DEVICE, CommandTest, main
+from support import DEVICE, CommandTest, long_study, main
 
 
 class Selftest(CommandTest):
@@ -24,6 +24,7 @@ class Selftest(CommandTest):
         self.assertIn("nothing went between ranks", passed["transport mpi"])
         self.assertIn("mpirun -n 2 whorl selftest", text)
 
+    @long_study
     def test_two_ranks_exchange(self):
         text, passed = self.outcomes(2)
         self.assertIn("among 2 ranks", passed["transport mpi"])

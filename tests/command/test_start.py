@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 from numpy.testing import assert_allclose
-from support import CommandTest, main
+from support import CommandTest, long_study, main
 
 CUBIC = ["x^3 - y*z + 1", "x*y*z - y^3", "z^3 + x*x*y"]
 BOX = {
@@ -262,6 +262,7 @@ class Restarts(StartTest):
             new = self.start(change, case=VORTICES)
             assert_allclose([new["T"] / 2, new["S"]], 1, atol=1e-13)
 
+    @long_study
     def test_nekos_checkpoint_leads_to_nekos_drag_and_probes(self):
         neko = self.data("neko/test_cylinder")
         restart = {"restart_file": str(neko / "order3/fluid00001.chkp")}
@@ -274,6 +275,7 @@ class Restarts(StartTest):
             ours[(ours[:, 0] > 0.55) & (ours[:, 0] < 0.95)], theirs[theirs[:, 0] > 0.55], atol=1e-6
         )
 
+    @long_study
     def test_nekos_checkpoint_on_another_mesh(self):
         neko = self.data("neko/test_cylinder")
         change = {

@@ -7,7 +7,7 @@ import resource
 import signal
 import subprocess
 
-from support import DUCT, CommandTest, command_line, main
+from support import DUCT, CommandTest, command_line, long_study, main
 
 ENDLESS = ["--device=cpu", "--set=time.end_time=1e9"]
 
@@ -58,6 +58,7 @@ class Usage(CommandTest):
             facts = json.loads(self.whorl("info", "--json", ranks=ranks, env=environment).stdout)
             self.assertEqual((facts["ranks"], facts["threads"]), (ranks, max(1, cores // ranks)))
 
+    @long_study
     def test_examples_run_without_warnings(self):
         names = [line.split()[0] for line in self.whorl("example").stdout.splitlines()]
         self.assertLessEqual({"cavity", "kovasznay", "taylor-green"}, set(names))

@@ -60,7 +60,10 @@ static usage run_to(whorl_context *ctx, whorl_simulation *simulation, long step)
 static void memory_stays_level(void **state) {
   whorl_context *ctx = *state;
   const bool large = getenv("WHORL_TEST_LARGE");
-  const long settled = large ? 10000 : 1000, steps = large ? 100000 : 4000;
+  const long settled = large                            ? 10000
+                       : getenv("WHORL_TEST_SANITIZED") ? 100
+                                                        : 1000,
+             steps = (large ? 10 : 4) * settled;
   whorl_simulation *simulation;
   scratch_write(ctx, "case.json", channel);
   REQUIRE_OK(ctx, whorl_simulation_create(ctx, "case.json", NULL, &simulation));

@@ -137,6 +137,7 @@ static double stir(whorl_context *ctx, const problem *p, bool curved) {
 
 /* Only curved elements keep the fluxes of earlier levels. */
 static void substeps_agree_on_barely_curved_elements(void **state) {
+  test_is_long();
   for (int time_order = 1; time_order <= 3; time_order++) {
     problem p = taylor_green(3, 6, 3, 2);
     p.settings.time_order = time_order;

@@ -123,6 +123,7 @@ static void couette_flow_in_a_flat_annulus_has_the_right_torque(void **state) {
 }
 
 static void a_fixed_flow_rate_leads_to_the_parabola(void **state) {
+  test_is_long();
   for (int is_bulk = 0; is_bulk < 2; is_bulk++) {
     problem p = poiseuille(WH_OUTFLOW, is_bulk);
     p.source.box.periodic[0] = true;
@@ -176,6 +177,7 @@ static void a_flow_that_needs_no_pressure_gets_none(void **state) {
 }
 
 static void long_steps_are_stable_at_high_viscosity(void **state) {
+  test_is_long();
   for (int time_order = 2; time_order <= 3; time_order++) {
     problem p = poiseuille(WH_OUTFLOW, false);
     p.start[0] = p.start[1] = p.start[2] = "0";
@@ -199,6 +201,7 @@ static void substeps_are_stable_at_an_inflow(void **state) {
 }
 
 static void a_sudden_start_is_solved_well_on_thin_elements(void **state) {
+  test_is_long();
   problem p = {.source.box = {{0, 0, 0}, {1, 1, 1}, {6, 6, 1}, {false, false, true}},
                .map = {"(1 + tanh(14*x - 7)/tanh(7))/2", "(1 + tanh(14*y - 7)/tanh(7))/2", "z"},
                .exact = {"16*x^2*(1 - x)^2", "0", "0", "0"},

@@ -21,4 +21,7 @@ if(WHORL_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
   target_compile_definitions(fuzzer PRIVATE ${definitions})
   target_link_libraries(fuzzer PRIVATE fuzzed)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(fuzzer_source OBJECT EXCLUDE_FROM_ALL fuzzer.c) # gives clang-tidy its command
+  target_link_libraries(fuzzer_source PRIVATE whorl_test_support)
 endif()

@@ -63,6 +63,7 @@ static void compare(whorl_context *ctx, const char *const *settings) {
 #define COMPARE(state, ...) compare(*(state), (const char *[]){__VA_ARGS__, NULL})
 
 static void channel_with_a_flow_rate_and_statistics(void **state) {
+  test_is_long();
   COMPARE(
       state, "fluid.flow_rate_force={\"direction\": 1, \"value\": 1, \"use_averaged_flow\": true}",
       "simulation_components=[{\"type\": \"statistics\", \"avg_direction\": \"xz\"}, {\"type\": \"lambda2\"},"
@@ -70,6 +71,7 @@ static void channel_with_a_flow_rate_and_statistics(void **state) {
 }
 
 static void partly_curved_duct_with_substeps(void **state) {
+  test_is_long();
   static const char conditions[] =
       "fluid.boundary_conditions=[{\"type\": \"no_slip\", \"zone_indices\": [3, 4, 5, 6]},"
       "{\"type\": \"velocity_value\", \"zone_indices\": [1], \"value\": [1, 0, 0]},"
@@ -91,6 +93,7 @@ static void sheared_channel_with_scalars_and_eddy_viscosity(void **state) {
 }
 
 static void thin_layer_at_a_low_order(void **state) {
+  test_is_long();
   COMPARE(state, "numerics.polynomial_order=3", "mesh.box.elements=[80, 50, 1]",
           "fluid.pressure_solver.type=iterative");
 }

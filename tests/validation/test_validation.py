@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from pages import ROOT, snippets
-from support import DEVICE, WHORL, CommandTest, main
+from support import DEVICE, WHORL, CommandTest, long_study, main
 
 
 class Validation(CommandTest):
@@ -25,21 +25,26 @@ class Validation(CommandTest):
         self.assertIn("| yes |" if status == 0 else "| **no** |", result.stdout)
         self.assertEqual(self.names("coarse/*.png"), [f"{name}.png"])
 
+    @long_study
     def test_taylor_green(self):
         self.validate("taylor-green")
 
+    @long_study
     def test_cylinder(self):
         self.validate("cylinder")
 
+    @long_study
     def test_cavity(self):
         self.validate("cavity")
 
+    @long_study
     def test_heated_cavity_holds_until_its_results_are_swapped(self):
         self.validate("heated-cavity")
         runs = self.folder / "coarse"
         shutil.copytree(runs / "heated-cavity-1e4", runs / "heated-cavity-1e5", dirs_exist_ok=True)
         self.validate("heated-cavity", "--compare-only", status=1)
 
+    @long_study
     def test_channel(self):
         self.validate("channel")
 
@@ -53,6 +58,7 @@ class Tutorial(CommandTest):
         case = (self.folder / "pipe.json").read_text().partition("\n")[2]
         self.assertEqual(snippets("tutorial.md", "json"), [case])
 
+    @long_study
     def test_commands_give_the_friction_of_laminar_flow(self):
         """The runs are cut down to three steps each of Poiseuille flow, where Re_tau^2 = 2 Re."""
         if not shutil.which("gmsh"):
