@@ -21,6 +21,7 @@ whorl_status wh_flow_place(wh_flow *flow, wh_flow_field field, const double *val
                    : field == WH_FIELD_P ? flow->p
                                          : *wh_flow_holder(flow, field);
   WH_CHECK(place(flow, values, vector));
+  if (field < WH_FIELD_P) flow->carrier.current = 0;
   if (field == WH_FIELD_P)
     wh_affine_set(flow->space,
                   (wh_affine_args){.c = {1 / flow->settings.density}, .x = {vector}, .y = vector});

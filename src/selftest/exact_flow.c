@@ -54,7 +54,7 @@ whorl_status wh_substepped_shear(wh_trial *t, wh_exact_flow *f) {
   set_shear(t, f);
   f->settings.substep_cfl = 1;
   f->settings.dealias_points = 3 * (t->order + 1) / 2;
-  return wh_trial_mesh(t, WH_TRILINEAR, &f->mesh);
+  return wh_trial_mesh(t, WH_CURVED, &f->mesh);
 }
 
 /* In the unit cube. Only the x axis has no symmetry to fold on, and the scalar has a given flux at its end.

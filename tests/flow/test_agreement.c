@@ -149,6 +149,46 @@ static void substeps_agree_on_barely_curved_elements(void **state) {
   }
 }
 
+/* Carries a scalar through a frozen flow whose w becomes its v after the first step. */
+static double *carry_scalar(whorl_context *ctx, bool placed, size_t *count) {
+  problem p = taylor_green(3, 3, 3, 2);
+  wh_formula *initial;
+  REQUIRE_OK(ctx, wh_formula_compile(ctx, "sin(z)", NULL, 0, &initial));
+  const wh_scalar_settings scalar = {.name = "s",
+                                     .capacity = 1,
+                                     .conductivity = 0.01,
+                                     .initial = initial,
+                                     .solver = p.settings.velocity_solver};
+  p.source.map_nodes = p.settings.terms.frozen = true;
+  p.map[0] = "x + 0.1*sin(x)*sin(y)", p.map[1] = "y", p.map[2] = "z";
+  p.settings.substep_cfl = 0.5;
+  p.settings.scalar_count = 1;
+  p.settings.scalar = &scalar;
+  run r = start(ctx, &p);
+  advance(&r, 0.05, 1);
+  double *by_element = field_of(&r, WH_FIELD_V);
+  const double *by_node;
+  REQUIRE_OK(ctx, wh_flow_values(r.flow, WH_FIELD_V, &by_node));
+  REQUIRE_OK(ctx, placed ? wh_flow_place(r.flow, WH_FIELD_W, by_element)
+                         : wh_flow_write(r.flow, WH_FIELD_W, by_node));
+  advance(&r, 0.05, 2);
+  double *values = field_of(&r, WH_FIRST_SCALAR);
+  *count = (size_t)r.mesh->count * 4 * 4 * 4;
+  free(by_element);
+  finish(&r);
+  wh_formula_destroy(initial);
+  return values;
+}
+
+/* A restart from Neko's checkpoint places a velocity between steps. */
+static void substeps_follow_a_frozen_velocity_that_is_replaced(void **state) {
+  size_t count;
+  double *placed = carry_scalar(*state, true, &count), *written = carry_scalar(*state, false, &count);
+  for (size_t i = 0; i < count; i++) REQUIRE_NEAR(placed[i], written[i], 1e-10);
+  free(placed);
+  free(written);
+}
+
 /* Lengths of micrometres and speeds of millimetres a second. */
 static void default_tolerances_do_not_depend_on_the_units(void **state) {
   problem p = taylor_green(5, 3, 3, 2);
@@ -186,6 +226,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(thin_periodic_boxes_agree_with_the_direct_solver),
       cmocka_unit_test(turning_the_elements_changes_nothing),
       cmocka_unit_test(substeps_agree_on_barely_curved_elements),
+      cmocka_unit_test(substeps_follow_a_frozen_velocity_that_is_replaced),
       cmocka_unit_test(default_tolerances_do_not_depend_on_the_units),
       cmocka_unit_test(solves_converge_on_tiny_elements),
   };
