@@ -39,13 +39,22 @@ whorl_status wh_pressure_offset(const wh_flow *flow, double *offset) {
   return WHORL_OK;
 }
 
+/* After a failure no rank keeps the vector, so that all take the same way if they are asked again. */
+static whorl_status make_shown_pressure(wh_flow *flow) {
+  double *vector = wh_new_vector(flow->space, &flow->pool, WHORL_FLOAT64, 1, "shown pressure");
+  const whorl_status st = wh_agree(flow->pool.ctx, flow->pool.status);
+  if (st == WHORL_OK)
+    flow->shown_p = vector;
+  else
+    wh_pool_drop(&flow->pool, vector);
+  flow->pool.status = WHORL_OK;
+  return st;
+}
+
 static whorl_status show_pressure(wh_flow *flow) {
   const double density = flow->settings.density;
   double offset;
-  if (!flow->shown_p) {
-    flow->shown_p = wh_new_vector(flow->space, &flow->pool, WHORL_FLOAT64, 1, "shown pressure");
-    WH_CHECK(wh_agree(flow->pool.ctx, flow->pool.status));
-  }
+  if (!flow->shown_p) WH_CHECK(make_shown_pressure(flow));
   WH_CHECK(wh_pressure_offset(flow, &offset));
   wh_affine_set(
       flow->space,

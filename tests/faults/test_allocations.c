@@ -177,6 +177,21 @@ static void a_resumed_run(void **state) {
   fail_each(*state, resume);
 }
 
+static void the_pressure_can_be_read_after_a_read_that_failed(void **state) {
+  whorl_context *ctx = *state;
+  const whorl_simulation_options options = {.size = sizeof options, .fresh = true};
+  whorl_simulation *simulation;
+  double p[2 * 2 * 3 * 3 * 3];
+  write_case(ctx, ONE_STEP ", " BOX ", 'fluid': {'Re': 10, 'output_control': 'never', " WALLS "}");
+  failing_malloc_install(ctx);
+  failing_malloc_arm(LONG_MAX);
+  REQUIRE_OK(ctx, whorl_simulation_create(ctx, "case.json", &options, &simulation));
+  failing_malloc_arm(ctx->rank == 0 ? 0 : LONG_MAX);
+  REQUIRE_ERROR(ctx, whorl_simulation_read(simulation, "p", p), WHORL_ERR_MEMORY, "shown pressure");
+  REQUIRE_OK(ctx, whorl_simulation_read(simulation, "p", p));
+  whorl_simulation_destroy(simulation);
+}
+
 static void checks_of_other_mesh_files(void **state) {
   if (whorl_context_backend(*state) == WHORL_BACKEND_CUDA) skip(); /* they take nothing from a GPU */
   save_annulus(*state, (test_format){.re2_version = 2}, "mesh.re2");
@@ -193,6 +208,7 @@ int main(int argc, char **argv) {
       SCRATCH_TEST(a_curved_mesh_with_iterative_solvers_and_a_scalar),
       SCRATCH_TEST(a_box_with_the_direct_solver_and_all_outputs),
       SCRATCH_TEST(a_resumed_run),
+      SCRATCH_TEST(the_pressure_can_be_read_after_a_read_that_failed),
       SCRATCH_TEST(checks_of_other_mesh_files),
   };
   return TEST_RUN(argc, argv, tests);
