@@ -119,6 +119,7 @@ whorl_status whorl_context_create_f(MPI_Fint comm, const whorl_context_options *
 
 void whorl_context_destroy(whorl_context *ctx) {
   if (!ctx) return;
+  wh_release_graphs(ctx); /* NCCL does not end while a graph holds its kernels */
   wh_network_close(ctx);
   wh_device_close(ctx);
   MPI_Comm_free(&ctx->comm);

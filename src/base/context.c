@@ -1,6 +1,7 @@
 #include "base/context.h"
 
 #include "base/c_locale.h"
+#include "base/patience.h"
 #include "base/plain_text.h"
 #include <stdarg.h>
 #include <stdio.h>
@@ -29,10 +30,7 @@ void wh_set_error(whorl_context *ctx, const char *format, ...) {
  * ever. Only the program can end them, so it is told. */
 static void wait_or_tell(whorl_context *ctx, MPI_Request *request) {
   enum { PATIENCE = 3 }; /* seconds */
-  int done = false;
-  for (const double end = MPI_Wtime() + PATIENCE; !done && MPI_Wtime() < end;)
-    MPI_Test(request, &done, MPI_STATUS_IGNORE);
-  if (done || !ctx->log) return;
+  if (wh_completes_within(request, PATIENCE) || !ctx->log) return;
   char message[WH_MESSAGE_SIZE + 64];
   snprintf(message, sizeof message, "rank %d: %s. The other ranks do not answer", ctx->rank, ctx->error);
   ctx->log(ctx->log_user, WHORL_LOG_ERROR, message);

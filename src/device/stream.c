@@ -1,4 +1,4 @@
-/* Streams, the work that the runtime itself puts on them, events and graphs. */
+/* Streams, the work that the runtime itself puts on them, and events. */
 #include "device/memory.h"
 
 struct whorl_event {
@@ -45,8 +45,7 @@ void whorl_stream_destroy(whorl_stream *stream) {
 whorl_stream *whorl_context_stream(whorl_context *ctx) { return ctx->stream; }
 void *whorl_stream_native(const whorl_stream *stream) { return stream->native; }
 
-/* Keeps a failure for the next synchronisation too, since the library's own callers look only then. */
-static whorl_status noted(whorl_stream *stream, const char *action, const char *failure) {
+whorl_status wh_noted(whorl_stream *stream, const char *action, const char *failure) {
   if (!failure) return WHORL_OK;
   if (stream->status == WHORL_OK) stream->status = wh_device_status(stream->ctx, action, failure);
   return stream->status;
@@ -60,7 +59,7 @@ const char *wh_finish_stream(const whorl_stream *stream) {
 }
 
 whorl_status whorl_stream_synchronize(whorl_stream *stream) {
-  noted(stream, "finish the work on a stream", wh_finish_stream(stream));
+  wh_noted(stream, "finish the work on a stream", wh_finish_stream(stream));
   const whorl_status status = stream->status;
   stream->status = WHORL_OK;
   return status;
@@ -70,7 +69,7 @@ whorl_status whorl_copy_async(whorl_stream *stream, void *to, const void *from, 
   if (bytes == 0 || (to && to == from)) return WHORL_OK;
   if (!to || !from)
     return wh_fail(stream->ctx, WHORL_ERR_ARGUMENT, "a copy of %zu bytes %s NULL", bytes, to ? "from" : "to");
-  return noted(stream, "copy", wh_bound_runtime(stream->ctx)->copy(stream->native, to, from, bytes));
+  return wh_noted(stream, "copy", wh_bound_runtime(stream->ctx)->copy(stream->native, to, from, bytes));
 }
 
 whorl_status whorl_copy(whorl_context *ctx, void *to, const void *from, size_t bytes) {
@@ -82,8 +81,8 @@ whorl_status whorl_copy(whorl_context *ctx, void *to, const void *from, size_t b
 whorl_status whorl_memset_async(whorl_stream *stream, void *memory, int32_t byte, size_t bytes) {
   if (bytes == 0) return WHORL_OK;
   if (!memory) return wh_fail(stream->ctx, WHORL_ERR_ARGUMENT, "a memset of %zu bytes at NULL", bytes);
-  return noted(stream, "set memory",
-               wh_bound_runtime(stream->ctx)->fill(stream->native, memory, byte, bytes));
+  return wh_noted(stream, "set memory",
+                  wh_bound_runtime(stream->ctx)->fill(stream->native, memory, byte, bytes));
 }
 
 whorl_status whorl_prefetch_async(whorl_stream *stream, const void *memory, size_t bytes, int32_t device) {
@@ -91,7 +90,7 @@ whorl_status whorl_prefetch_async(whorl_stream *stream, const void *memory, size
   if (device != WHORL_DEVICE_HOST && device != ctx->device->number)
     return wh_fail(ctx, WHORL_ERR_ARGUMENT, "a prefetch to device %d, which is not the context's", device);
   if (bytes == 0) return WHORL_OK;
-  return noted(stream, "prefetch", wh_bound_runtime(ctx)->prefetch(stream->native, memory, bytes, device));
+  return wh_noted(stream, "prefetch", wh_bound_runtime(ctx)->prefetch(stream->native, memory, bytes, device));
 }
 
 static void close_event(void *memory) {
@@ -123,8 +122,8 @@ void whorl_event_destroy(whorl_event *event) {
 
 whorl_status whorl_event_record(whorl_event *event, whorl_stream *stream) {
   event->recorded = true;
-  return noted(stream, "record an event",
-               wh_bound_runtime(event->ctx)->record_event(event->native, stream->native));
+  return wh_noted(stream, "record an event",
+                  wh_bound_runtime(event->ctx)->record_event(event->native, stream->native));
 }
 
 whorl_status whorl_event_synchronize(whorl_event *event) {
@@ -133,8 +132,8 @@ whorl_status whorl_event_synchronize(whorl_event *event) {
 }
 
 whorl_status whorl_stream_wait(whorl_stream *stream, whorl_event *event) {
-  return noted(stream, "wait for an event",
-               wh_bound_runtime(stream->ctx)->await_event(stream->native, event->native));
+  return wh_noted(stream, "wait for an event",
+                  wh_bound_runtime(stream->ctx)->await_event(stream->native, event->native));
 }
 
 whorl_status whorl_event_elapsed(whorl_event *start, whorl_event *stop, double *seconds) {
@@ -145,23 +144,4 @@ whorl_status whorl_event_elapsed(whorl_event *start, whorl_event *stop, double *
   WH_CHECK(whorl_event_synchronize(stop));
   return wh_device_status(ctx, "time events",
                           wh_bound_runtime(ctx)->elapsed(start->native, stop->native, seconds));
-}
-
-void wh_graph_run(wh_graph *graph, whorl_stream *stream, void (*enqueue)(void *data), void *data) {
-  const wh_runtime *runtime = wh_bound_runtime(stream->ctx);
-  if (runtime->is_recording(stream->native)) {
-    enqueue(data); /* into the graph around this one */
-    return;
-  }
-  const bool is_new = !graph->recorded;
-  noted(stream, "run a graph", runtime->run_graph(&graph->recorded, stream->native, enqueue, data));
-  /* A launch that failed is missing from the recording, and a replay would not say so. */
-  if (is_new && stream->status != WHORL_OK) wh_graph_reset(graph);
-}
-
-void wh_graph_reset(wh_graph *graph) {
-#if WH_CUDA
-  if (graph->recorded) wh_runtime_cuda.destroy_graph(graph->recorded);
-#endif
-  graph->recorded = NULL;
 }

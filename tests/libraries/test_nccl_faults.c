@@ -11,10 +11,18 @@ enum { SYSTEM_ERROR = 2, IN_PROGRESS = 7 };
 
 static int jobs_ended, busy_polls;
 static char logged[WH_MESSAGE_SIZE];
+static bool is_other_stuck; /* until the job is ended; meanwhile a second passes at each look */
+
+double MPI_Wtime(void) {
+  static double skipped;
+  skipped += is_other_stuck;
+  return PMPI_Wtime() + skipped;
+}
 
 int MPI_Abort(MPI_Comm comm, int errorcode) {
   if (comm == MPI_COMM_WORLD) return PMPI_Abort(comm, errorcode); /* a test has failed */
   jobs_ended += errorcode == 1;
+  if (is_other_stuck) MPI_Barrier(MPI_COMM_WORLD);
   return MPI_SUCCESS;
 }
 
@@ -87,10 +95,85 @@ static void a_fault_during_a_wait_ends_the_job(void **state) {
   close_nccl(&network);
 }
 
+static const char *connect_ranks(whorl_context *ctx, wh_network *network) {
+  const wh_peer peer = {1 - ctx->rank, {0, 1}, {0, 1}};
+  wh_channel channel = {{.ctx = ctx}, network, {1, &peer, WH_WORD, false}, .sent = 1, .received = 1};
+  network->side = ctx->stream;
+  return wh_transport_nccl.connect(&channel);
+}
+
+static void a_connection_that_fails_on_all_ranks_is_an_error(void **state) {
+  wh_network network;
+  REQUIRE(open_nccl(*state, (mock_nccl_state){.transfer_result = SYSTEM_ERROR}, &network) == NULL);
+  REQUIRE(connect_ranks(*state, &network) != NULL && jobs_ended == 0);
+  close_nccl(&network);
+}
+
+static bool waits_for_the_end(void *stream) {
+  (void)stream;
+  MPI_Barrier(MPI_COMM_WORLD);
+  return false;
+}
+
+static void a_connection_that_fails_on_one_rank_ends_the_job(void **state) {
+  whorl_context *ctx = *state;
+  const int fails = ctx->rank == 1;
+  wh_network network;
+  wh_runtime stuck = wh_runtime_cpu;
+  stuck.is_busy = waits_for_the_end;
+  REQUIRE(open_nccl(ctx, (mock_nccl_state){.transfer_result = fails * SYSTEM_ERROR}, &network) == NULL);
+  if (!fails) ctx->device->runtime = &stuck;
+  is_other_stuck = fails;
+  connect_ranks(ctx, &network);
+  is_other_stuck = false;
+  ctx->device->runtime = &wh_runtime_cpu;
+  REQUIRE(jobs_ended == fails);
+  close_nccl(&network);
+}
+
+static int graphs_alive, destroyed_before_graph;
+
+static const char *record_graph(void **graph, void *stream, void (*enqueue)(void *data), void *data) {
+  (void)stream, (void)enqueue, (void)data;
+  graphs_alive += !*graph;
+  *graph = &graphs_alive;
+  return NULL;
+}
+
+static void destroy_graph(void *graph) {
+  --*(int *)graph;
+  destroyed_before_graph += mock_nccl.destroyed;
+}
+
+/* NCCL would wait for a graph that holds its kernels, such as one of a simulation that was never destroyed.
+ */
+static void graphs_end_before_the_communicator(void **state) {
+  const whorl_context_options options = {.size = sizeof options, .backend = WHORL_BACKEND_CPU};
+  whorl_context *ctx;
+  wh_network network;
+  wh_runtime recording = wh_runtime_cpu;
+  wh_graph leaked = {0}, reset = {0};
+  recording.run_graph = record_graph;
+  recording.destroy_graph = destroy_graph;
+  REQUIRE(whorl_context_create(((whorl_context *)*state)->comm, &options, &ctx) == WHORL_OK);
+  REQUIRE(open_nccl(ctx, (mock_nccl_state){0}, &network) == NULL);
+  ctx->network->transport = &wh_transport_nccl;
+  ctx->network->state = network.state;
+  ctx->device->runtime = &recording;
+  for (int run = 0; run < 4; run++) wh_graph_run(run % 2 ? &reset : &leaked, ctx->stream, NULL, NULL);
+  wh_graph_reset(&reset);
+  REQUIRE(graphs_alive == 1);
+  whorl_context_destroy(ctx);
+  REQUIRE(graphs_alive == 0 && destroyed_before_graph == 0 && mock_nccl.destroyed == 1);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_sound_communicator_ends_in_order),
                                      cmocka_unit_test(one_that_a_rank_has_not_joined_is_aborted),
                                      cmocka_unit_test(a_transfer_that_fails_ends_the_job),
-                                     cmocka_unit_test(a_fault_during_a_wait_ends_the_job)};
+                                     cmocka_unit_test(a_fault_during_a_wait_ends_the_job),
+                                     cmocka_unit_test(a_connection_that_fails_on_all_ranks_is_an_error),
+                                     cmocka_unit_test(a_connection_that_fails_on_one_rank_ends_the_job),
+                                     cmocka_unit_test(graphs_end_before_the_communicator)};
   return TEST_RUN(argc, argv, tests);
 }

@@ -1,5 +1,6 @@
 /* NCCL, loaded on demand. The little that we use of its interface is the same in all of version 2, and is
  * declared here, so every build has this transport. */
+#include "base/patience.h"
 #include "device/runtime.h"
 #include "gs/transport/transport.h"
 
@@ -141,6 +142,15 @@ static const char *start(wh_channel *channel, const wh_transfer *t) {
   return failure;
 }
 
+/* If all ranks get out of a first transfer, they can agree on its failure and try another transport. */
+static void await_others(const wh_network *network, const char *failure) {
+  enum { PATIENCE = 60 }; /* seconds */
+  MPI_Request request;
+  MPI_Ibarrier(network->comm, &request);
+  if (failure && !wh_completes_within(&request, PATIENCE)) end_job(network, failure);
+  MPI_Wait(&request, MPI_STATUS_IGNORE); /* NOLINT(*MPI-Checker): it does not know MPI_Ibarrier */
+}
+
 /* NCCL connects two ranks at their first transfer, which should not be one that a graph records. */
 static const char *connect_channel(wh_channel *channel) {
   whorl_context *ctx = channel->pool.ctx;
@@ -149,7 +159,8 @@ static const char *connect_channel(wh_channel *channel) {
   if (wh_agree(ctx, channel->pool.status) != WHORL_OK) return ctx->error;
   whorl_stream *side = channel->network->side;
   const char *failure = enqueue(channel, &(wh_transfer){side, buffer, buffer + channel->sent * item, item});
-  if (whorl_stream_synchronize(side) != WHORL_OK) failure = ctx->error;
+  if (!failure && whorl_stream_synchronize(side) != WHORL_OK) failure = ctx->error;
+  await_others(channel->network, failure);
   wh_pool_drop(&channel->pool, buffer);
   return failure;
 }

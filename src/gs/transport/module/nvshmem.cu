@@ -36,7 +36,9 @@ static __global__ void __launch_bounds__(THREADS) put_kernel(wh_mailbox box, con
                                    NVSHMEM_SIGNAL_SET, lane.rank);
 }
 
-/* A block waits only for a put, which never waits itself, so the grid need not be resident all at once. */
+/* NVSHMEM's manual asks for nvshmemx_collective_launch here, which makes all blocks resident at once. But all
+ * ranks must join that call, and one with no peers takes no part in an exchange. A plain launch cannot
+ * deadlock: a block waits only for a put, which is earlier in its peer's stream and never waits itself. */
 static __global__ void __launch_bounds__(THREADS) wait_kernel(wh_mailbox box, char *receive, size_t item) {
   const wh_lane lane = box.lane[blockIdx.x];
   const uint64_t round = lane.round + 1;
