@@ -1,7 +1,7 @@
 /* Which devices there are, and the choice of one for each rank. */
 #include "device/memory.h"
 
-#include <string.h>
+#include "base/sized.h"
 
 static const wh_runtime *gpu_runtime(void) {
 #if WH_CUDA
@@ -19,12 +19,10 @@ int32_t whorl_device_count(void) {
 int32_t whorl_cuda_version(whorl_cuda_part part) { return gpu_runtime() ? gpu_runtime()->version(part) : 0; }
 
 whorl_status whorl_device_describe(int32_t device, whorl_device_info *info) {
-  if (!info || info->size < sizeof info->size) return WHORL_ERR_ARGUMENT;
   const wh_runtime *runtime = device == WHORL_DEVICE_HOST ? &wh_runtime_cpu : gpu_runtime();
-  whorl_device_info all = {.size = info->size};
+  whorl_device_info all = {0};
   if (!runtime || runtime->describe(device, &all)) return WHORL_ERR_DEVICE;
-  memcpy(info, &all, all.size < sizeof all ? all.size : sizeof all);
-  return WHORL_OK;
+  return wh_write_sized(info, &all, sizeof all) ? WHORL_OK : WHORL_ERR_ARGUMENT;
 }
 
 int32_t whorl_context_device(const whorl_context *ctx) { return ctx->device->number; }

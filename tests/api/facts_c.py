@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-KINDS = ("header", "macro", "type", "constant", "field", "size", "function", "symbol", "soname")
+KINDS = ("header", "macro", "type", "constant", "field", "size", "padding", "function", "symbol", "soname")
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
 IN_ARRAYS = ("whorl_location",)  # the other structs may grow at their end
 VERSION = ("WHORL_VERSION_MINOR", "WHORL_VERSION_PATCH")  # whose values move on
@@ -60,13 +60,29 @@ def enum_facts(body, name):
 
 def struct_facts(body, name):
     yield f"type {name}", "struct"
+    bounds = []
     for declaration in body.split(";")[:-1]:
         first, *others = declaration.split(",")
         base = re.match(r"[^*[]*", split_name(first)[0])[0]
         for kind, field in map(split_name, [first, *(f"{base} {other}" for other in others)]):
             yield f"field {name}.{field}", (f"{kind} at %zu", f"offsetof({name}, {field})")
+            start = f"offsetof({name}, {field})"
+            bounds += [start, f"{start} + sizeof((({name} *)0)->{field})"]
+    if body.split()[:2] == ["size_t", "size;"]:
+        yield f"padding {name}", ("%zu " * len(bounds), ", ".join([*bounds[1:], f"sizeof({name})"]))
     if name in IN_ARRAYS:
         yield f"size {name}", ("%zu", f"sizeof({name})")
+
+
+def padding(bounds):
+    """The gaps, given where each field ends and the next starts.
+
+    Callers leave anything in them. So a later field may not lie in one, and an earlier library would take a
+    new one for a field that is set.
+    """
+    numbers = bounds.split()
+    gaps = zip(numbers[::2], numbers[1::2], strict=True)
+    return ", ".join(f"{start} to {end}" for start, end in gaps if start != end) or "none"
 
 
 def declaration_facts(text):
@@ -99,7 +115,8 @@ def header_facts(include):
             facts[f"macro {match[1]}"] = "" if match[1] in VERSION else tidy(match[2])
     for declaration in re.findall(r"((?:[^;{]|\{[^}]*\})+);", code):
         facts.update(declaration_facts(tidy(declaration)))
-    return evaluated(include, facts)
+    facts = evaluated(include, facts)
+    return facts | {subject: padding(facts[subject]) for subject in facts if subject.startswith("padding ")}
 
 
 def library_facts(library):

@@ -44,6 +44,8 @@ class Record(unittest.TestCase):
             ),
             ("gs.h", "void *values;", "void *first, *values;", "altered: field whorl_gs_data.values"),
             ("points.h", "double distance;", "double distance, more;", "altered: size whorl_location"),
+            ("check.h", "int32_t strict;", "int32_t strict, more;", "altered: padding whorl_check_options"),
+            ("gs.h", "int32_t assembled;", "int32_t assembled, more;", "altered: padding whorl_gs_options"),
             ("core.h", "(void *user, whorl_log", "(whorl_log", "altered: type whorl_log_function"),
             ("device.h", "#define whorl_malloc(", "#define whorl_new(", "removed: macro whorl_malloc"),
         ]:
@@ -53,8 +55,8 @@ class Record(unittest.TestCase):
                 self.assertEqual(self.record.read_text(), before)
 
     def test_an_addition_passes_once_recorded(self):
-        facts = self.edited("gs.h", "} whorl_gs_options;", "int32_t more; } whorl_gs_options;")
-        self.assertIn("new: field whorl_gs_options.more: int32_t at", hold(self.record, facts)[0])
+        facts = self.edited("gs.h", "} whorl_gs_options;", "int64_t more; } whorl_gs_options;")
+        self.assertIn("new: field whorl_gs_options.more: int64_t at", hold(self.record, facts)[0])
         self.assertEqual(hold(self.record, facts, append=True), [])
         self.assertEqual(hold(self.record, facts), [])
         self.assertIn("removed: field whorl_gs_options.more", hold(self.record, header_facts(INCLUDE))[0])

@@ -44,6 +44,21 @@ static void devices_are_described(void **state) {
           (ctx->backend == WHORL_BACKEND_CUDA && count ? ctx->rank % count : WHORL_DEVICE_HOST));
 }
 
+static void a_description_fits_an_older_or_newer_struct(void **state) {
+  (void)state;
+  struct {
+    whorl_device_info info;
+    int64_t unknown;
+  } newer = {{.size = sizeof newer}, -1};
+  REQUIRE(whorl_device_describe(WHORL_DEVICE_HOST, &newer.info) == WHORL_OK);
+  REQUIRE(newer.info.size == sizeof newer && newer.info.processors > 0 && newer.unknown == 0);
+  whorl_device_info older = {.size = offsetof(whorl_device_info, processors), .processors = -1};
+  REQUIRE(whorl_device_describe(WHORL_DEVICE_HOST, &older) == WHORL_OK);
+  REQUIRE(older.memory_bytes > 0 && older.processors == -1);
+  older.size = SIZE_MAX;
+  REQUIRE(whorl_device_describe(WHORL_DEVICE_HOST, &older) == WHORL_ERR_ARGUMENT);
+}
+
 static void bad_options_fail_on_every_rank(void **state) {
   const whorl_context *ctx = *state;
   char message[WH_MESSAGE_SIZE];
@@ -267,6 +282,7 @@ static void another_thread_may_use_the_context(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(devices_are_described),
+                                     cmocka_unit_test(a_description_fits_an_older_or_newer_struct),
                                      cmocka_unit_test(bad_options_fail_on_every_rank),
                                      cmocka_unit_test(default_options_find_a_back_end),
                                      cmocka_unit_test(copies_go_in_every_direction),
