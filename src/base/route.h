@@ -32,6 +32,10 @@ static inline int64_t wh_slice_start(int64_t total, int ranks, int rank) {
   return total / ranks * rank + (rank < longer ? rank : longer);
 }
 
+static inline int64_t wh_slice_length(int64_t total, int ranks, int rank) {
+  return total / ranks + (rank < total % ranks);
+}
+
 static inline int wh_slice_owner(int64_t total, int ranks, int64_t item) {
   const int64_t run = total / ranks, longer = total % ranks;
   return (int)(item < longer * (run + 1) ? item / (run + 1) : (item - longer) / run);

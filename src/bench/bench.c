@@ -104,15 +104,7 @@ whorl_status wh_bench_report(wh_bench *bench, whorl_bench_row row) {
 }
 
 int32_t wh_bench_share(const wh_bench *bench, int32_t total) {
-  const int ranks = bench->ctx->ranks, rank = bench->ctx->rank;
-  return (int32_t)(wh_slice_start(total, ranks, rank + 1) - wh_slice_start(total, ranks, rank));
-}
-
-double wh_bench_random(uint64_t key) {
-  key = (key + 1) * UINT64_C(0x9e3779b97f4a7c15);
-  key = (key ^ key >> 32) * UINT64_C(0xd6e8feb86659fd93);
-  key = (key ^ key >> 32) * UINT64_C(0xd6e8feb86659fd93);
-  return (double)(key >> 11) * 0x1p-52 - 1;
+  return (int32_t)wh_slice_length(total, bench->ctx->ranks, bench->ctx->rank);
 }
 
 const char *whorl_bench_name(int32_t index) {

@@ -31,9 +31,6 @@ whorl_status wh_bench_report(wh_bench *bench, whorl_bench_row row);
 /* This rank's share of `total` items. */
 int32_t wh_bench_share(const wh_bench *bench, int32_t total);
 
-/* A value in [-1, 1) that depends on the key alone. */
-double wh_bench_random(uint64_t key);
-
 whorl_status wh_bench_gs(wh_bench *bench);
 whorl_status wh_bench_tensor(wh_bench *bench);
 whorl_status wh_bench_laplacian(wh_bench *bench);

@@ -1,7 +1,9 @@
 /* Gather-scatter on the element-wise fields of a periodic cube of elements. Each rank takes a run of them. */
 #include "bench/bench.h"
 
+#include "base/random.h"
 #include "base/route.h"
+#include "base/typed.h"
 #include <whorl/gs.h>
 
 #include <math.h>
@@ -36,7 +38,7 @@ typedef struct {
 static whorl_status number_points(wh_bench *bench, wh_pool *pool, problem *p) {
   const int64_t elements = (int64_t)p->side * p->side * p->side, along = (int64_t)p->side * p->order;
   const int64_t first = wh_slice_start(elements, bench->ctx->ranks, bench->ctx->rank);
-  const int64_t mine = wh_slice_start(elements, bench->ctx->ranks, bench->ctx->rank + 1) - first;
+  const int64_t mine = wh_slice_length(elements, bench->ctx->ranks, bench->ctx->rank);
   const int nq = p->order + 1, size = nq * nq * nq;
   if (mine * size > INT32_MAX)
     return wh_fail(bench->ctx, WHORL_ERR_UNSUPPORTED,
@@ -63,7 +65,7 @@ static whorl_status number_points(wh_bench *bench, wh_pool *pool, problem *p) {
 /* Small enough that a sum of 8 copies is exact in either precision, and that sum after sum stays finite for
  * long. */
 static double start_value(const problem *p, int32_t i, int field) {
-  return ldexp(floor(ldexp(wh_bench_random(3 * (uint64_t)p->ids[i] + field), 20)), -120);
+  return ldexp(floor(ldexp(wh_random(3 * (uint64_t)p->ids[i] + field), 20)), -120);
 }
 
 static whorl_status run(void *data) {
@@ -76,13 +78,8 @@ static whorl_status run(void *data) {
 static void fill(const problem *p, void *host) {
   for (int field = 0; field < p->data.fields; field++)
 #pragma omp parallel for schedule(static)
-    for (int32_t i = 0; i < p->n; i++) {
-      const size_t at = (size_t)field * p->n + i;
-      if (p->data.type == WHORL_FLOAT64)
-        ((double *)host)[at] = start_value(p, i, field);
-      else
-        ((float *)host)[at] = (float)start_value(p, i, field);
-    }
+    for (int32_t i = 0; i < p->n; i++)
+      wh_set_value(p->data.type, host, (size_t)field * p->n + i, start_value(p, i, field));
 }
 
 static double count_wrong(const problem *p, const void *host) {
@@ -90,9 +87,7 @@ static double count_wrong(const problem *p, const void *host) {
   for (int field = 0; field < p->data.fields; field++)
 #pragma omp parallel for schedule(static) reduction(+ : wrong)
     for (int32_t i = 0; i < p->n; i++) {
-      const size_t at = (size_t)field * p->n + i;
-      const double value =
-          p->data.type == WHORL_FLOAT64 ? ((const double *)host)[at] : ((const float *)host)[at];
+      const double value = wh_get_value(p->data.type, host, (size_t)field * p->n + i);
       wrong += value != p->copies[i] * start_value(p, i, field);
     }
   return (double)wrong;
@@ -110,7 +105,7 @@ static whorl_status check(wh_bench *bench, const char *name, problem p, void *ho
 }
 
 static whorl_status measure(wh_bench *bench, problem p, variant v) {
-  const size_t item = v.fields * (v.type == WHORL_FLOAT64 ? sizeof(double) : sizeof(float));
+  const size_t item = v.fields * wh_type_size(v.type);
   char name[64], note[64];
   snprintf(name, sizeof name, "gs%s order %d, %d field%s, fp%d",
            (const char *[]){"", " gather", " scatter"}[v.action], p.order, v.fields, v.fields > 1 ? "s" : "",

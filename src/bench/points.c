@@ -3,7 +3,9 @@
 #include "bench/bench.h"
 
 #include "base/polynomial.h"
+#include "base/random.h"
 #include "base/route.h"
+#include "base/typed.h"
 #include <whorl/points.h>
 
 #include <math.h>
@@ -57,7 +59,7 @@ static whorl_status set_up(problem *p) {
   for (int32_t e = 0; e < elements; e++)
     place_element(side, first + e, node, p->nodes, p->coordinates + (size_t)e * CUBE);
   for (size_t i = 0; i < 3 * (size_t)count; i++)
-    p->position[i] = (wh_bench_random(3 * POINTS_PER_ELEMENT * first + i) + 1) / 2;
+    p->position[i] = (wh_random(3 * POINTS_PER_ELEMENT * first + i) + 1) / 2;
   const double *x = wh_pool_upload(pool, p->coordinates, 3 * p->nodes, sizeof *x, "coordinates");
   WH_CHECK(pool->status);
   p->mesh = (whorl_locator_mesh){sizeof p->mesh, elements, ORDER, x, x + p->nodes, x + 2 * p->nodes, 0};
@@ -91,7 +93,7 @@ static whorl_status check(problem *p, const char *name, size_t value) {
   WH_CHECK(wh_agree(pool->ctx, v ? whorl_copy(pool->ctx, v, p->data.v, total * value) : pool->status));
   double error = 0;
   for (size_t i = 0; i < total && !isnan(error); i++) {
-    const double got = value == sizeof(double) ? ((double *)v)[i] : ((float *)v)[i];
+    const double got = wh_get_value(p->data.type, v, i);
     const double difference = fabs(got - p->position[3 * (i % count) + i / count]);
     if (!(difference <= error)) error = difference;
   }
@@ -99,7 +101,7 @@ static whorl_status check(problem *p, const char *name, size_t value) {
 }
 
 static whorl_status measure_values(problem *p, const char *name, int32_t fields, const char *note) {
-  const size_t value = p->data.type == WHORL_FLOAT64 ? sizeof(double) : sizeof(float);
+  const size_t value = wh_type_size(p->data.type);
   whorl_bench_row row = {
       .name = name, .note = note, .bytes = (double)(p->nodes + p->query.count) * value * fields};
   p->data.fields = fields;

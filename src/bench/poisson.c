@@ -1,6 +1,7 @@
 /* The Laplacian on each class of geometry, and solves with it on the Kershaw mesh, at order 7. */
 #include "bench/bench.h"
 
+#include "base/typed.h"
 #include "io/mesh_file.h"
 #include "sem/assemble.h"
 #include "sem/vector.h"
@@ -50,7 +51,7 @@ static void destroy(problem *p) {
   for (int x = 0; x < 3; x++) wh_formula_destroy(p->map[x]);
 }
 
-static double vector_bytes(const problem *p) { return (double)wh_real_size(p->type) * p->space->count; }
+static double vector_bytes(const problem *p) { return (double)wh_type_size(p->type) * p->space->count; }
 
 /* In a solver the sweep that follows does the summing as it reads. */
 static whorl_status apply(void *data) {
@@ -80,7 +81,7 @@ static whorl_status time_laplacian(wh_bench *bench, problem *p, const char *shap
   whorl_bench_row row = {.name = name};
   snprintf(name, sizeof name, "laplacian %s %s", shape, p->type == WHORL_FLOAT32 ? "fp32" : "fp64");
   row.bytes = 2 * vector_bytes(p) +
-              (double)wh_real_size(p->type) * 6 * NODES * space->typed[p->type].on.geometry.curved;
+              (double)wh_type_size(p->type) * 6 * NODES * space->typed[p->type].on.geometry.curved;
   WH_CHECK(wh_agree(bench->ctx, wh_fill_split(space, inverse_of_linear, space->split)));
   WH_SWEEP(space, p->type, invert, convert);
   WH_CHECK(wh_bench_time(bench, apply, p, &row.seconds));

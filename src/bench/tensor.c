@@ -2,6 +2,8 @@
 #include "bench/bench.h"
 
 #include "base/polynomial.h"
+#include "base/random.h"
+#include "base/typed.h"
 #include <whorl/tensor.h>
 
 #include <math.h>
@@ -37,18 +39,13 @@ typedef struct {
 } problem;
 
 /* Exact in either precision. Matrices and u are runs of this one sequence. */
-static double number(size_t index) { return (float)wh_bench_random(index); }
+static double number(size_t index) { return (float)wh_random(index); }
 
 static void *numbers(wh_pool *pool, const problem *p, size_t count, bool on_device) {
   void *host = wh_pool_host(pool, count, p->value, "random numbers");
   if (!host) return NULL;
 #pragma omp parallel for schedule(static)
-  for (size_t i = 0; i < count; i++) {
-    if (p->data.type == WHORL_FLOAT64)
-      ((double *)host)[i] = number(i);
-    else
-      ((float *)host)[i] = (float)number(i);
-  }
+  for (size_t i = 0; i < count; i++) wh_set_value(p->data.type, host, i, number(i));
   if (!on_device) return host;
   void *device = wh_pool_upload(pool, host, count, p->value, "random numbers");
   wh_pool_drop(pool, host);
@@ -89,7 +86,7 @@ static whorl_status compare_cube(const problem *p, size_t entry, double *error, 
   for (size_t i = 0; i < p->in; i++) u[i] = number(element * p->in + i);
   wh_apply_cubed(p->data.to, p->data.from, matrix, u, expected);
   for (size_t i = 0; i < p->out; i++) {
-    *error += pow((p->data.type == WHORL_FLOAT64 ? v.f64[i] : v.f32[i]) - expected[i], 2);
+    *error += pow(wh_get_value(p->data.type, &v, i) - expected[i], 2);
     *norm += pow(expected[i], 2);
   }
   return WHORL_OK;
@@ -110,7 +107,7 @@ static whorl_status measure(wh_bench *bench, variant v) {
   problem p = {
       .stream = bench->stream,
       .data = {.size = sizeof p.data, .type = v.type, .elements = elements, .from = v.from, .to = v.to},
-      .value = v.type == WHORL_FLOAT64 ? sizeof(double) : sizeof(float),
+      .value = wh_type_size(v.type),
       .in = (size_t)v.from * v.from * v.from,
       .out = (size_t)v.to * v.to * v.to};
   char name[64];

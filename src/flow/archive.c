@@ -62,13 +62,10 @@ static void archive_kept_velocity(const wh_boundaries *b, wh_archive *archive) {
   const wh_space *space = b->space;
   const size_t listed = space->listed;
   wh_pool pool = {.ctx = space->pool.ctx};
-  wh_boundary_node *nodes = wh_pool_host(&pool, listed, sizeof *nodes, "boundary nodes");
-  double *values = wh_pool_host(&pool, 3 * listed, sizeof *values, "boundary values");
-  double *vector = wh_pool_host(&pool, 3 * space->stride, sizeof *vector, "kept velocity");
-  whorl_status st = pool.status;
-  if (st == WHORL_OK) st = whorl_copy(pool.ctx, nodes, b->args.nodes, listed * sizeof *nodes);
-  if (st == WHORL_OK) st = whorl_copy(pool.ctx, values, b->values, 3 * listed * sizeof *values);
-  WH_TRY(wh_agree(pool.ctx, st));
+  wh_boundary_node *nodes;
+  double *values, *vector = wh_pool_host(&pool, 3 * space->stride, sizeof *vector, "kept velocity");
+  whorl_status st;
+  WH_TRY(wh_boundaries_download(b, &pool, &nodes, &values));
   exchange_kept(b, nodes, values, vector, false);
   if (wh_archive_vector(archive, "kept_velocity", space, 3, vector) && wh_archive_loads(archive)) {
     exchange_kept(b, nodes, values, vector, true);

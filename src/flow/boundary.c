@@ -72,9 +72,7 @@ static void add_element(const survey *s, int32_t e) {
   double xyz[3 * WH_MAX_NODES];
   wh_mesh_nodes(space->mesh, e, nq, xyz);
   for (int n = 0; n < nodes; n++) {
-    const int32_t node =
-        wh_node_at(space->numbering.read + 27 * (size_t)e, nq, n % nq, n / nq % nq, n / nq / nq) -
-        space->numbering.nodes.list_start;
+    const int32_t node = wh_node_of(&space->numbering, e, n) - space->numbering.nodes.list_start;
     for (int x = 0; node >= 0 && node < owned && x < 3; x++)
       *sum_at(s, POSITION + x, node) = xyz[x * nodes + n];
   }
@@ -246,4 +244,15 @@ void wh_boundaries_evaluate(const wh_boundaries *b, double time, bool first) {
         wh_given_evaluate(b->space->pool.ctx, &zone->given[c],
                           (wh_points){b->positions + zone->first, zone->count, b->args.slots}, time,
                           b->values + c * b->args.slots + zone->first);
+}
+
+whorl_status wh_boundaries_download(const wh_boundaries *b, wh_pool *pool, wh_boundary_node **nodes,
+                                    double **values) {
+  const size_t listed = b->space->listed;
+  *nodes = wh_pool_host(pool, listed, sizeof **nodes, "boundary nodes");
+  *values = wh_pool_host(pool, 3 * listed, sizeof **values, "boundary values");
+  whorl_status st = pool->status;
+  if (st == WHORL_OK) st = whorl_copy(pool->ctx, *nodes, b->args.nodes, listed * sizeof **nodes);
+  if (st == WHORL_OK) st = whorl_copy(pool->ctx, *values, b->values, 3 * listed * sizeof **values);
+  return wh_agree(pool->ctx, st);
 }

@@ -33,4 +33,8 @@ whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh
 /* Evaluates the given velocities; after the first call, only those that change. */
 void wh_boundaries_evaluate(const wh_boundaries *boundaries, double time, bool first);
 
+/* Collective. Copies args.nodes and `values` to host arrays that belong to the pool. */
+whorl_status wh_boundaries_download(const wh_boundaries *boundaries, wh_pool *pool, wh_boundary_node **nodes,
+                                    double **values);
+
 #endif

@@ -5,22 +5,13 @@
 #include "sem/assemble.h"
 #include <math.h>
 
-static double extent(const wh_mesh *mesh, int axis) {
-  double ends[2] = {-INFINITY, -INFINITY}; /* the largest x and the largest -x */
-  for (int32_t e = 0; e < mesh->count; e++)
-    for (int corner = 0; corner < 8; corner++) {
-      ends[0] = fmax(ends[0], mesh->element[e].corner[corner][axis]);
-      ends[1] = fmax(ends[1], -mesh->element[e].corner[corner][axis]);
-    }
-  MPI_Allreduce(MPI_IN_PLACE, ends, 2, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
-  return ends[0] + ends[1];
-}
-
 whorl_status wh_flow_rate_create(wh_flow *flow) {
   const wh_space *space = flow->space;
   const int axis = flow->settings.flow_rate.direction - 1;
   if (axis < 0) return WHORL_OK;
-  const double length = extent(space->mesh, axis);
+  double low[3], high[3];
+  wh_mesh_extent(space->mesh, low, high);
+  const double length = high[axis] - low[axis];
   flow->flow_rate.target =
       flow->settings.flow_rate.value * (flow->settings.flow_rate.is_bulk_velocity ? space->volume : length);
   flow->flow_rate.u = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 3, "velocity response");

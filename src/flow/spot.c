@@ -20,9 +20,7 @@ static int nodes_of(const wh_space *space) {
 }
 
 static double value_at(const search *s, int32_t element, int node, int field) {
-  const int nq = s->space->reference.nq;
-  return s->host[field * s->space->stride + wh_node_at(s->space->numbering.read + 27 * (size_t)element, nq,
-                                                       node % nq, node / nq % nq, node / nq / nq)];
+  return s->host[field * s->space->stride + wh_node_of(&s->space->numbering, element, node)];
 }
 
 static void offer(const search *s, int32_t element, int node, double score) {
@@ -93,12 +91,9 @@ static void look_for_non_finite(const search *s, int fields, wh_spot *spot) {
 /* Collective. Leaves the given velocities in the host's fields, and zeros at all other nodes. */
 static whorl_status download_given_velocity(const search *s, const wh_boundaries *b, wh_pool *pool) {
   const size_t listed = s->space->listed, stride = s->space->stride;
-  wh_boundary_node *nodes = wh_pool_host(pool, listed, sizeof *nodes, "boundary nodes");
-  double *values = wh_pool_host(pool, 3 * listed, sizeof *values, "boundary values");
-  whorl_status st = pool->status;
-  if (st == WHORL_OK) st = whorl_copy(pool->ctx, nodes, b->args.nodes, listed * sizeof *nodes);
-  if (st == WHORL_OK) st = whorl_copy(pool->ctx, values, b->values, 3 * listed * sizeof *values);
-  WH_CHECK(wh_agree(pool->ctx, st));
+  wh_boundary_node *nodes;
+  double *values;
+  WH_CHECK(wh_boundaries_download(b, pool, &nodes, &values));
   for (size_t i = 0; i < 3 * stride; i++) s->host[i] = 0;
   for (size_t n = 0; n < listed; n++)
     for (int c = 0; c < 3 && nodes[n].slot >= 0; c++)

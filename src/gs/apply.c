@@ -1,6 +1,7 @@
 /* Running a plan. All packing is one kernel, and all unpacking another, so no rank sends a partly summed
  * value. */
 #include "base/sized.h"
+#include "base/typed.h"
 #include "gs/plan.h"
 
 #include <string.h>
@@ -52,8 +53,7 @@ static whorl_status read_call(const whorl_gs *gs, whorl_stream *stream, const wh
   c->form = (wh_gs_form){data->fields, data->type, data->op};
   c->points = (wh_gs_view){data->values, .item = 1, .field = data->stride};
   c->buffer = (wh_gs_view){gs->buffer, .item = data->fields, .field = 1};
-  const size_t item =
-      (size_t)data->fields * (data->type == WHORL_FLOAT32 || data->type == WHORL_INT32 ? 4 : 8);
+  const size_t item = (size_t)data->fields * wh_type_size(data->type);
   char *received = gs->buffer ? (char *)gs->buffer + c->direction->received_from * item : NULL;
   c->transfer = (wh_transfer){stream, gs->buffer, received, item};
   return whorl_context_bind(ctx);

@@ -41,7 +41,7 @@ whorl_status wh_draft_start(wh_draft *draft, int dimension, int64_t elements) {
   mesh->dimension = dimension;
   mesh->entities[3] = elements;
   draft->first = wh_slice_start(elements, ctx->ranks, ctx->rank);
-  mesh->count = (int32_t)(wh_slice_start(elements, ctx->ranks, ctx->rank + 1) - draft->first);
+  mesh->count = (int32_t)wh_slice_length(elements, ctx->ranks, ctx->rank);
   mesh->element = wh_pool_host(&mesh->pool, mesh->count, sizeof *mesh->element, "mesh elements");
   draft->vertex = wh_pool_host(&draft->pool, mesh->count, sizeof *draft->vertex, "mesh vertices");
   draft->partner = wh_pool_host(&draft->pool, mesh->count, sizeof *draft->partner, "periodic faces");

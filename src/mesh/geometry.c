@@ -18,6 +18,20 @@ void wh_part_centre(const wh_element *element, int part, double centre[3]) {
   }
 }
 
+void wh_mesh_extent(const wh_mesh *mesh, double low[3], double high[3]) {
+  for (int a = 0; a < 3; a++) {
+    low[a] = INFINITY;
+    high[a] = -INFINITY;
+    for (int32_t e = 0; e < mesh->count; e++)
+      for (int corner = 0; corner < 8; corner++) {
+        low[a] = fmin(low[a], mesh->element[e].corner[corner][a]);
+        high[a] = fmax(high[a], mesh->element[e].corner[corner][a]);
+      }
+  }
+  MPI_Allreduce(MPI_IN_PLACE, low, 3, MPI_DOUBLE, MPI_MIN, mesh->ctx->comm);
+  MPI_Allreduce(MPI_IN_PLACE, high, 3, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
+}
+
 /* Exact at both ends and for equal ends, and the same from either end. */
 static inline double between(double low, double high, double q) {
   const double half = (high - low) / 2;

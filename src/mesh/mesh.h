@@ -101,6 +101,9 @@ wh_zone_text wh_describe_zones(const wh_zone *zone, int32_t count);
 /* Collective. Accepts NULL. wh_mesh_load, in io/mesh_file.h, makes a mesh. */
 void wh_mesh_destroy(wh_mesh *mesh);
 
+/* Collective. The box round the mesh's corners. */
+void wh_mesh_extent(const wh_mesh *mesh, double low[3], double high[3]);
+
 /* The coordinates of an element's nq^3 Gauss-Lobatto nodes, r running fastest: all x, then all y, then all z.
  * nq is 2 to WH_MAX_NQ. Threads may call it at once. */
 void wh_mesh_nodes(const wh_mesh *mesh, int32_t element, int nq, double *xyz);

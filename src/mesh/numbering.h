@@ -15,6 +15,12 @@ typedef struct {
   int64_t global_count; /* distinct nodes on all ranks */
 } wh_numbering;
 
+/* The place in a vector of an element's node number n, of nq^3 with r running fastest. */
+static inline int32_t wh_node_of(const wh_numbering *numbering, int32_t element, int n) {
+  const int nq = numbering->nq;
+  return wh_node_at(numbering->read + 27 * (size_t)element, nq, n % nq, n / nq % nq, n / nq / nq);
+}
+
 /* Collective. The arrays belong to `pool`. */
 whorl_status wh_number_nodes(const wh_mesh *mesh, int nq, wh_pool *pool, wh_numbering *out);
 

@@ -5,9 +5,8 @@
 whorl_status wh_slices_plan(const wh_mesh *mesh, wh_slices *slices) {
   whorl_context *ctx = mesh->ctx;
   const int64_t total = mesh->entities[3], first = wh_slice_start(total, ctx->ranks, ctx->rank);
-  *slices = (wh_slices){.pool = {.ctx = ctx},
-                        .first = first,
-                        .count = (int32_t)(wh_slice_start(total, ctx->ranks, ctx->rank + 1) - first)};
+  *slices = (wh_slices){
+      .pool = {.ctx = ctx}, .first = first, .count = (int32_t)wh_slice_length(total, ctx->ranks, ctx->rank)};
   slices->id = wh_pool_host(&slices->pool, slices->count, sizeof *slices->id, "ids of a run of elements");
   int64_t *id = wh_pool_host(&slices->pool, mesh->count, sizeof *id, "ids of elements");
   int *to = wh_pool_host(&slices->pool, mesh->count, sizeof *to, "readers of elements");

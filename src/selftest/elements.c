@@ -2,6 +2,7 @@
  * weak forms. Those of multigrid are left to transfer.c and flows.c. */
 #include "selftest/laws.h"
 
+#include "base/typed.h"
 #include "mesh/parts.h"
 #include <math.h>
 
@@ -16,7 +17,7 @@ typedef struct {
 } rig;
 
 static const void *field(const rig *r, int place) {
-  return r->fields + place * r->space->stride * wh_real_size(r->type);
+  return r->fields + place * r->space->stride * wh_type_size(r->type);
 }
 
 /* Second derivatives at order 15 cost three digits. */
@@ -39,7 +40,7 @@ static whorl_status expect(const rig *r, const char *kernel, wh_law *law, int co
   wh_integrate(&r->samples, law, components, r->expected);
   for (int c = 0; c < components; c++)
     WH_CHECK(wh_trial_expect(r->t, kernel, r->type,
-                             (char *)space->split + c * space->on_nodes.split_stride * wh_real_size(r->type),
+                             (char *)space->split + c * space->on_nodes.split_stride * wh_type_size(r->type),
                              r->expected + c * space->stride, space->count, tolerance(r)));
   return WHORL_OK;
 }

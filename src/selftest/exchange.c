@@ -1,7 +1,7 @@
 /* Gather-scatter and the transports, on whole numbers, so that every answer is exact. */
 #include "selftest/trial.h"
 
-#include "bench/bench.h"
+#include "base/random.h"
 #include "device/runtime.h"
 #include "gs/channel.h"
 #include "gs/network.h"
@@ -18,7 +18,7 @@ static bool is_shared(int node) { return node % 5 == 0; }
 static int width_of(int node) { return 1 + node % WIDEST; }
 
 static double value_of(whorl_op op, int rank, int node, int member, int field) {
-  const double noise = wh_bench_random((((uint64_t)rank * NODES + node) * WIDEST + member) * FIELDS + field);
+  const double noise = wh_random((((uint64_t)rank * NODES + node) * WIDEST + member) * FIELDS + field);
   return op == WHORL_OP_MUL ? copysign(1 + (member == 0), noise) : round(1000 * noise);
 }
 

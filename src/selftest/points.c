@@ -2,7 +2,7 @@
  * in its own, in that of the next rank, and outside. */
 #include "selftest/trial.h"
 
-#include "bench/bench.h"
+#include "base/random.h"
 #include "kernels/points.h"
 #include <math.h>
 
@@ -38,7 +38,7 @@ static void choose_points(const wh_trial *t, double *position, double *known) {
   for (int p = 0; p < POINTS; p++) {
     const int element = (t->ctx->rank + p % 2) % t->ctx->ranks;
     double r[3];
-    for (int a = 0; a < 3; a++) r[a] = p == OUTSIDE ? 3 : 0.95 * wh_bench_random(3 * p + a);
+    for (int a = 0; a < 3; a++) r[a] = p == OUTSIDE ? 3 : 0.95 * wh_random(3 * p + a);
     place(element, r, position + 3 * p, 1);
     for (int f = 0; f < FIELDS; f++)
       known[f * POINTS + p] = p == OUTSIDE ? NAN : field_at(f, t->order, element, r);

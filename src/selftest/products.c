@@ -1,6 +1,7 @@
 /* Tensor products, and the products of the coarse solver. */
 #include "selftest/trial.h"
 
+#include "base/typed.h"
 #include "kernels/matvec.h"
 #include "kernels/tensor.h"
 #include <math.h>
@@ -42,7 +43,7 @@ static void fill_cubes(const tensor_case *c, int n, int entry, int owner, double
 static whorl_status check_tensor(wh_trial *t, int from, int to, whorl_type type, bool listed) {
   static const double list[CUBES] = {2, 0, 1};
   const size_t in = (size_t)CUBES * from * from * from, out = (size_t)CUBES * to * to * to,
-               per_axis = (size_t)CUBES * to * from, bytes = per_axis * (type == WHORL_FLOAT32 ? 4 : 8);
+               per_axis = (size_t)CUBES * to * from, bytes = per_axis * wh_type_size(type);
   const tensor_case c = {from, to, wh_trial_noise(t, (size_t)CUBES * 3 * from, 1),
                          wh_trial_noise(t, 3 * per_axis, 2)};
   double *u = wh_trial_zeros(t, in), *v = wh_trial_zeros(t, out);

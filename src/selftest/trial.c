@@ -1,28 +1,9 @@
 #include "selftest/trial.h"
 
-#include "bench/bench.h"
+#include "base/random.h"
+#include "base/typed.h"
 #include "io/mesh_file.h"
 #include <math.h>
-
-static size_t size_of(whorl_type type) { return type == WHORL_FLOAT32 || type == WHORL_INT32 ? 4 : 8; }
-
-static void store(whorl_type type, void *array, size_t i, double value) {
-  switch (type) {
-  case WHORL_FLOAT64: ((double *)array)[i] = value; break;
-  case WHORL_FLOAT32: ((float *)array)[i] = (float)value; break;
-  case WHORL_INT32: ((int32_t *)array)[i] = (int32_t)value; break;
-  case WHORL_INT64: ((int64_t *)array)[i] = (int64_t)value; break;
-  }
-}
-
-static double fetch(whorl_type type, const void *array, size_t i) {
-  switch (type) {
-  case WHORL_FLOAT32: return ((const float *)array)[i];
-  case WHORL_INT32: return ((const int32_t *)array)[i];
-  case WHORL_INT64: return (double)((const int64_t *)array)[i];
-  default: return ((const double *)array)[i];
-  }
-}
 
 double *wh_trial_zeros(wh_trial *t, size_t count) {
   return wh_pool_host(&t->pool, count, sizeof(double), "values of a check");
@@ -30,14 +11,14 @@ double *wh_trial_zeros(wh_trial *t, size_t count) {
 
 double *wh_trial_noise(wh_trial *t, size_t count, uint64_t seed) {
   double *values = wh_trial_zeros(t, count);
-  for (size_t i = 0; values && i < count; i++) values[i] = wh_bench_random((seed << 32) + i);
+  for (size_t i = 0; values && i < count; i++) values[i] = wh_random((seed << 32) + i);
   return values;
 }
 
 void *wh_trial_upload(wh_trial *t, whorl_type type, const double *values, size_t count) {
-  void *host = wh_pool_host(&t->pool, count, size_of(type), "values of a check");
-  for (size_t i = 0; host && values && i < count; i++) store(type, host, i, values[i]);
-  void *device = wh_pool_upload(&t->pool, host, count, size_of(type), "values of a check");
+  void *host = wh_pool_host(&t->pool, count, wh_type_size(type), "values of a check");
+  for (size_t i = 0; host && values && i < count; i++) wh_set_value(type, host, i, values[i]);
+  void *device = wh_pool_upload(&t->pool, host, count, wh_type_size(type), "values of a check");
   wh_pool_drop(&t->pool, host);
   return device;
 }
@@ -49,7 +30,7 @@ static whorl_status compare(wh_trial *t, const char *name, whorl_type type, cons
   for (size_t i = 0; i < count; i++)
     if (fabs(expected[i]) > largest) largest = fabs(expected[i]);
   for (size_t i = 0; i < count; i++) {
-    const double value = fetch(type, values, i);
+    const double value = wh_get_value(type, values, i);
     if (fabs(value - expected[i]) <= tolerance * largest || (isnan(value) && isnan(expected[i]))) continue;
     return wh_fail(t->ctx, WHORL_ERR_DEVICE, "%s, in %s: value %zu of %zu is %.12g, not %.12g", name,
                    type_name[type], i, count, value, expected[i]);
@@ -65,9 +46,9 @@ whorl_status wh_trial_compare(wh_trial *t, const char *name, const double *value
 whorl_status wh_trial_expect(wh_trial *t, const char *name, whorl_type type, const void *values,
                              const double *expected, size_t count, double tolerance) {
   WH_CHECK(whorl_stream_synchronize(t->ctx->stream));
-  void *host = wh_pool_host(&t->pool, count, size_of(type), "results of a check");
+  void *host = wh_pool_host(&t->pool, count, wh_type_size(type), "results of a check");
   WH_CHECK(t->pool.status);
-  whorl_status status = whorl_copy(t->ctx, host, values, count * size_of(type));
+  whorl_status status = whorl_copy(t->ctx, host, values, count * wh_type_size(type));
   if (status == WHORL_OK) status = compare(t, name, type, host, expected, count, tolerance);
   wh_pool_drop(&t->pool, host);
   return status;

@@ -1,13 +1,13 @@
 #include "selftest/weak_form.h"
 
-#include "bench/bench.h"
+#include "base/random.h"
 #include "mesh/parts.h"
 #include <string.h>
 
 static void evaluate(int field, int power, const double position[3], wh_sample *at) {
   double slope[3], base = 0.5 + 0.05 * field, lower = 1;
   for (int x = 0; x < 3; x++) {
-    slope[x] = 0.3 * wh_bench_random(3 * field + x);
+    slope[x] = 0.3 * wh_random(3 * field + x);
     base += slope[x] * (position[x] - 0.5);
   }
   for (int n = 1; n < power; n++) lower *= base;
@@ -29,7 +29,7 @@ whorl_status wh_sample_fields(wh_trial *t, const wh_space *space, int power, int
     wh_mesh_nodes(space->mesh, e, nq, xyz);
     for (int n = 0; n < nodes; n++, at++) {
       const double position[3] = {xyz[n], xyz[nodes + n], xyz[2 * nodes + n]};
-      at->node = wh_node_at(space->numbering.read + 27 * (size_t)e, nq, n % nq, n / nq % nq, n / nq / nq);
+      at->node = wh_node_of(&space->numbering, e, n);
       at->weight = wh_node_weight(&space->reference, n);
       at->metrics = metrics[n];
       for (int f = 0; f < WH_SAMPLED_FIELDS; f++) {

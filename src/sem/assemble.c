@@ -101,9 +101,7 @@ done:
 
 int32_t wh_listed_at(const wh_space *space, int32_t element, int face, int p) {
   const int nq = space->reference.nq;
-  int at[3];
-  wh_face_node(nq, face, p, at);
-  return wh_node_at(space->numbering.read + 27 * (size_t)element, nq, at[0], at[1], at[2]) -
+  return wh_node_of(&space->numbering, element, wh_face_node(nq, face, p, (int[3]){0})) -
          space->numbering.nodes.list_start;
 }
 

@@ -1,6 +1,7 @@
 #include "sem/basis.h"
 
 #include "base/polynomial.h"
+#include "base/typed.h"
 
 enum { MOST_ENTRIES = WH_MAX_FINE * WH_MAX_NQ };
 
@@ -10,7 +11,7 @@ typedef struct {
 } table;
 
 static void put(table t, int start, int count, const double *values) {
-  for (int n = 0; n < count; n++) wh_set_real(t.type, t.values, (size_t)start + n, values[n]);
+  for (int n = 0; n < count; n++) wh_set_value(t.type, t.values, (size_t)start + n, values[n]);
 }
 
 /* Entry (i, j) of the matrix is matrix[i * row_step + j * column_step]. */
@@ -68,7 +69,7 @@ static void put_second_grid(table t, int nq, const double *node, const double *d
 
 wh_basis wh_make_basis(wh_pool *pool, whorl_type type, int nq, wh_second_grid grid) {
   const wh_basis_layout at = wh_basis_at(nq, grid.m);
-  const table t = {type, wh_pool_host(pool, at.size, wh_real_size(type), "basis")};
+  const table t = {type, wh_pool_host(pool, at.size, wh_type_size(type), "basis")};
   if (!t.values) return (wh_basis){0};
   double node[WH_MAX_NQ], weight[WH_MAX_NQ], matrix[MOST_ENTRIES];
   wh_lobatto_rule(nq, node, weight);
@@ -87,5 +88,5 @@ wh_basis wh_make_basis(wh_pool *pool, whorl_type type, int nq, wh_second_grid gr
     filter_matrix(nq, node, weight, grid.filter_modes, matrix);
     put_folded(t, at.filter, nq, nq, matrix, nq, 1);
   }
-  return (wh_basis){grid.m, t.values, wh_pool_upload(pool, t.values, at.size, wh_real_size(type), "basis")};
+  return (wh_basis){grid.m, t.values, wh_pool_upload(pool, t.values, at.size, wh_type_size(type), "basis")};
 }

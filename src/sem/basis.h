@@ -17,15 +17,4 @@ void wh_second_rule(wh_second_grid grid, double *point, double *weight);
 /* The tables belong to the pool, whose status says whether that worked. */
 wh_basis wh_make_basis(wh_pool *pool, whorl_type type, int nq, wh_second_grid grid);
 
-static inline size_t wh_real_size(whorl_type type) {
-  return type == WHORL_FLOAT32 ? sizeof(float) : sizeof(double);
-}
-
-static inline void wh_set_real(whorl_type type, void *array, size_t index, double value) {
-  if (type == WHORL_FLOAT32)
-    ((float *)array)[index] = (float)value;
-  else
-    ((double *)array)[index] = value;
-}
-
 #endif

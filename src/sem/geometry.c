@@ -1,5 +1,7 @@
 #include "sem/geometry.h"
 
+#include "base/typed.h"
+
 typedef struct {
   wh_pool *pool;
   const wh_mesh *mesh;
@@ -37,17 +39,17 @@ static builder start(wh_pool *pool, const wh_mesh *mesh, const wh_reference *ref
 
 static table new_table(const builder *b, size_t elements, size_t values, size_t points) {
   const size_t length = elements * values * points;
-  return (table){wh_pool_host(b->pool, length, wh_real_size(b->type), "geometry"), length, values, points};
+  return (table){wh_pool_host(b->pool, length, wh_type_size(b->type), "geometry"), length, values, points};
 }
 
 static void set(const builder *b, table t, size_t place, int value, int point, double to) {
   const size_t lanes = b->lanes;
-  wh_set_real(b->type, t.host,
-              ((place / lanes * t.values + value) * t.points + point) * lanes + place % lanes, to);
+  wh_set_value(b->type, t.host,
+               ((place / lanes * t.values + value) * t.points + point) * lanes + place % lanes, to);
 }
 
 static const void *upload(const builder *b, table t, const char *name) {
-  const void *device = wh_pool_upload(b->pool, t.host, t.length, wh_real_size(b->type), name);
+  const void *device = wh_pool_upload(b->pool, t.host, t.length, wh_type_size(b->type), name);
   wh_pool_drop(b->pool, t.host);
   return device;
 }

@@ -203,8 +203,7 @@ static bool list_terms(const survey *s, int32_t e, wh_term *terms, double *posit
   for (int node = 0; node < nq * nq * nq; node++) {
     int32_t bin = origin;
     for (int a = 0; a < s->kept; a++) bin += node / v.step[a] % nq * (at[place[1 + a]] - at[place[0]]);
-    const int32_t point =
-        wh_node_at(s->space->numbering.read + 27 * (size_t)e, nq, node % nq, node / nq % nq, node / nq / nq);
+    const int32_t point = wh_node_of(&s->space->numbering, e, node);
     terms[node] = (wh_term){bin, point, wh_node_weight(&s->space->reference, node) * metrics[node].jacobian};
     for (int a = 0; a < s->kept; a++) {
       double *known = position + (size_t)a * s->first_bin[s->count] + bin;

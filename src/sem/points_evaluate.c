@@ -2,6 +2,7 @@
 #include "sem/points.h"
 
 #include "base/sized.h"
+#include "base/typed.h"
 
 static whorl_status read_stride(whorl_context *ctx, const char *name, const void *array, size_t length,
                                 size_t *stride) {
@@ -91,7 +92,7 @@ whorl_status whorl_points_evaluate(whorl_points *points, whorl_stream *stream,
   const bool alone = ctx->ranks == 1;
   whorl_points_data known = {0};
   WH_CHECK(wh_agree(ctx, read_data(points, stream, data, &known)));
-  const size_t bytes = known.fields * (known.type == WHORL_FLOAT64 ? sizeof(double) : sizeof(float));
+  const size_t bytes = known.fields * wh_type_size(known.type);
   if (!alone) WH_CHECK(prepare_exchange(points, &known, bytes));
   evaluate_own(points, stream, &known);
   if (!alone) WH_CHECK(exchange(points, stream, bytes));

@@ -12,8 +12,7 @@ static void offer_positions(const wh_space *space, int32_t e, int32_t first, dou
   double xyz[3 * WH_MAX_NODES];
   wh_mesh_nodes(space->mesh, e, nq, xyz);
   for (int n = 0; n < nodes; n++) {
-    const int32_t node =
-        wh_node_at(space->numbering.read + 27 * (size_t)e, nq, n % nq, n / nq % nq, n / nq / nq) - first;
+    const int32_t node = wh_node_of(&space->numbering, e, n) - first;
     const double rank = -(xyz[n] + M_SQRT2 * xyz[nodes + n] + M_E * xyz[2 * nodes + n]);
     if (node < 0 || rank <= best[RANK * count + node]) continue;
     best[RANK * count + node] = rank;

@@ -99,7 +99,7 @@ whorl_status wh_rings_create(const wh_space *space, wh_pool *pool, int fields, i
   choose_radii(-range[0], range[1], rings->radii, *radius);
   const int64_t total = (int64_t)rings->radii * rings->stations;
   share own = {{.ctx = ctx}, .first = wh_slice_start(total, ctx->ranks, ctx->rank)};
-  own.points = (int32_t)(wh_slice_start(total, ctx->ranks, ctx->rank + 1) - own.first) * rings->angles;
+  own.points = (int32_t)wh_slice_length(total, ctx->ranks, ctx->rank) * rings->angles;
   rings->sampler.fields = fields;
   const whorl_status st = make_bins(space, pool, moments, rings, *radius, &own, bins);
   wh_pool_free(&own.work);

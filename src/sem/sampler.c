@@ -3,7 +3,7 @@
 #include "sem/points.h"
 #include <string.h>
 
-whorl_status wh_space_locator(const wh_space *space, whorl_locator **out) {
+static whorl_status make_locator(const wh_space *space, whorl_locator **out) {
   const wh_mesh *mesh = space->mesh;
   const int nq = space->reference.nq;
   const size_t nodes = (size_t)nq * nq * nq;
@@ -23,20 +23,6 @@ whorl_status wh_space_locator(const wh_space *space, whorl_locator **out) {
 done:
   wh_pool_free(&work);
   return st;
-}
-
-void wh_mesh_extent(const wh_mesh *mesh, double low[3], double high[3]) {
-  for (int a = 0; a < 3; a++) {
-    low[a] = INFINITY;
-    high[a] = -INFINITY;
-    for (int32_t e = 0; e < mesh->count; e++)
-      for (int corner = 0; corner < 8; corner++) {
-        low[a] = fmin(low[a], mesh->element[e].corner[corner][a]);
-        high[a] = fmax(high[a], mesh->element[e].corner[corner][a]);
-      }
-  }
-  MPI_Allreduce(MPI_IN_PLACE, low, 3, MPI_DOUBLE, MPI_MIN, mesh->ctx->comm);
-  MPI_Allreduce(MPI_IN_PLACE, high, 3, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
 }
 
 /* Lists the elements that hold points, and makes the evaluation number them by their place in that list. */
@@ -71,7 +57,7 @@ whorl_status wh_sampler_create(const wh_space *space, wh_pool *pool, const whorl
   wh_pool work = {.ctx = pool->ctx};
   whorl_locator *locator = NULL;
   whorl_status st;
-  WH_TRY(wh_space_locator(space, &locator));
+  WH_TRY(make_locator(space, &locator));
   WH_TRY(whorl_points_find(locator, space->stream, query, &sampler->points));
   st = wh_agree(pool->ctx, keep_used_elements(&work, pool, sampler));
 done:

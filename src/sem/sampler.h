@@ -15,12 +15,6 @@ typedef struct {
   double *values; /* on the device: [field][point] */
 } wh_sampler;
 
-/* Collective. A locator for the mesh of the space. */
-whorl_status wh_space_locator(const wh_space *space, whorl_locator **out);
-
-/* Collective. The box round the mesh's corners. */
-void wh_mesh_extent(const wh_mesh *mesh, double low[3], double high[3]);
-
 /* Collective. Buffers belong to the pool. Release the sampler whether or not this fails. */
 whorl_status wh_sampler_create(const wh_space *space, wh_pool *pool, const whorl_points_query *query,
                                int fields, wh_sampler *sampler);

@@ -1,23 +1,23 @@
 #include "sem/space.h"
 
+#include "base/round_up.h"
+#include "base/typed.h"
 #include "sem/assemble.h"
 #include "sem/traffic.h"
 
 enum { MOST_NODES = 700000000 }; /* so that three fields can be swept as one */
 
-static size_t round_up(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
-
 /* Aligned, and no multiple of a page, which would put a node's three values into one set of a CPU's cache. */
-static size_t stride_for(int32_t count) { return round_up(count, 64) | 64; }
+static size_t stride_for(int32_t count) { return wh_round_up(count, 64) | 64; }
 
 void *wh_new_vector(const wh_space *space, wh_pool *pool, whorl_type type, int fields, const char *name) {
-  return wh_pool_device(pool, fields * space->stride, wh_real_size(type), name);
+  return wh_pool_device(pool, fields * space->stride, wh_type_size(type), name);
 }
 
 static void upload_nodes(wh_space *s, wh_space_use use) {
   const wh_nodes *nodes = &s->numbering.nodes;
   const size_t split_stride = stride_for(nodes->split_count),
-               rows = round_up(s->mesh->count, WH_GROUP) * s->reference.nq;
+               rows = wh_round_up(s->mesh->count, WH_GROUP) * s->reference.nq;
   s->count = nodes->count;
   s->listed = nodes->count - nodes->list_start;
   s->stride = stride_for(nodes->count);
@@ -62,7 +62,7 @@ static whorl_status join_halo(wh_space *s) {
   const wh_nodes *nodes = &s->numbering.nodes;
   if (s->pool.ctx->ranks == 1) return WHORL_OK;
   for (int32_t e = 0; e < s->mesh->count; e++)
-    if (s->mesh->element[e].on_halo) s->halo_elements = (int32_t)round_up(e + 1, WH_GROUP);
+    if (s->mesh->element[e].on_halo) s->halo_elements = (int32_t)wh_round_up(e + 1, WH_GROUP);
   if (s->halo_elements > s->mesh->count) s->halo_elements = s->mesh->count;
   return whorl_gs_create(s->pool.ctx, nodes->count - nodes->halo_start,
                          s->numbering.id + (nodes->halo_start - nodes->list_start), NULL, &s->halo);
@@ -112,7 +112,7 @@ void wh_mark(const wh_space *space, whorl_type type, const char *kernel, const v
 static whorl_gs_data halo_data(const wh_space *space, whorl_type type, int fields) {
   return (whorl_gs_data){.size = sizeof(whorl_gs_data),
                          .values =
-                             (char *)space->split + space->on_nodes.nodes.halo_start * wh_real_size(type),
+                             (char *)space->split + space->on_nodes.nodes.halo_start * wh_type_size(type),
                          .stride = space->on_nodes.split_stride,
                          .fields = fields,
                          .type = type};
@@ -142,7 +142,7 @@ wh_sweep wh_sweep_over(const wh_space *space, int32_t count) {
 }
 
 void wh_reduce_rows(const wh_space *space, whorl_type type, const void *rows, whorl_op op, double *result) {
-  const size_t elements = round_up(space->mesh->count, space->typed[type].elements->lanes);
+  const size_t elements = wh_round_up(space->mesh->count, space->typed[type].elements->lanes);
   wh_total_args total = {wh_sweep_over(space, (int32_t)elements * space->reference.nq), rows};
   total.on.sums = result;
   if (op == WHORL_OP_MAX)

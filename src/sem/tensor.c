@@ -1,6 +1,7 @@
 #include "kernels/tensor.h"
 
 #include "base/sized.h"
+#include "base/typed.h"
 #include <whorl/tensor.h>
 
 static whorl_status check_shape(whorl_context *ctx, const whorl_tensor_data *data, int32_t entries) {
@@ -24,7 +25,7 @@ static whorl_status check_arrays(whorl_context *ctx, const whorl_tensor_data *da
     return wh_fail(ctx, WHORL_ERR_ARGUMENT, "a matrix of a tensor product is NULL");
   if (!data->v || (!data->u && data->elements > 0))
     return wh_fail(ctx, WHORL_ERR_ARGUMENT, "%s of a tensor product is NULL", data->v ? "u" : "v");
-  const size_t value = data->type == WHORL_FLOAT64 ? sizeof(double) : sizeof(float);
+  const size_t value = wh_type_size(data->type);
   const uintptr_t u = (uintptr_t)data->u, v = (uintptr_t)data->v;
   if (u < v + value * entries * data->to * data->to * data->to &&
       v < u + value * data->elements * data->from * data->from * data->from)

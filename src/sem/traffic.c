@@ -1,5 +1,6 @@
 #include "sem/traffic.h"
 
+#include "base/typed.h"
 #include <string.h>
 
 /* In values of the kernel's precision. */
@@ -92,7 +93,7 @@ static passes passes_of(const wh_space *space, double size, const char *kernel, 
 }
 
 double wh_traffic(const wh_space *space, whorl_type type, const char *kernel, const void *args) {
-  const double size = (double)wh_real_size(type), nq = space->reference.nq;
+  const double size = (double)wh_type_size(type), nq = space->reference.nq;
   const passes p = passes_of(space, size, kernel, args);
   return size * (p.vectors * space->count + p.splits * space->numbering.nodes.split_count +
                  p.per_curved_node * space->typed[type].on.geometry.curved * nq * nq * nq);

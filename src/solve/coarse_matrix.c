@@ -6,7 +6,7 @@
 enum { CORNERS = 8, ELEMENT_ENTRIES = CORNERS * CORNERS };
 
 static int32_t corner_node(const wh_coarse_problem *p, int32_t element, int corner) {
-  return wh_node_at(p->numbering->read + 27 * (size_t)element, 2, corner & 1, corner >> 1 & 1, corner >> 2);
+  return wh_node_of(p->numbering, element, corner);
 }
 
 /* Leaves out what is zero but for rounding, as most entries of a rectangular element are. */

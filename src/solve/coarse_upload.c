@@ -1,6 +1,7 @@
 #include "solve/coarse_upload.h"
 
 #include "base/blas_threads.h"
+#include "base/round_up.h"
 #include <lapacke.h>
 
 wh_sparse_product wh_upload_sparse(wh_pool *pool, const wh_sparse *matrix) {
@@ -14,8 +15,6 @@ wh_sparse_product wh_upload_sparse(wh_pool *pool, const wh_sparse *matrix) {
   wh_pool_drop(pool, entry);
   return p;
 }
-
-static int32_t round_up(int32_t n, int32_t unit) { return (n + unit - 1) / unit * unit; }
 
 /* Inverts the n rows that `row` lists, into the lower triangle of a column-major matrix. */
 static whorl_status invert(wh_pool *scratch, const wh_sparse *a, int32_t n, const int32_t *row,
@@ -35,8 +34,8 @@ static whorl_status invert(wh_pool *scratch, const wh_sparse *a, int32_t n, cons
 }
 
 static whorl_status fill_inverse(wh_pool *scratch, wh_pool *pool, const wh_sparse *a, wh_dense_product *out) {
-  const int32_t n = wh_sparse_filled_rows(a), columns = round_up(n, WH_DENSE_COLUMNS);
-  const size_t size = (size_t)round_up(a->rows, WH_DENSE_ROWS) * columns;
+  const int32_t n = wh_sparse_filled_rows(a), columns = (int32_t)wh_round_up(n, WH_DENSE_COLUMNS);
+  const size_t size = wh_round_up(a->rows, WH_DENSE_ROWS) * columns;
   int32_t *row = wh_pool_host(scratch, columns, sizeof *row, "filled rows");
   double *inverse = wh_pool_host(scratch, (size_t)n * n, sizeof *inverse, "coarse inverse");
   float *value = wh_pool_host(scratch, size, sizeof *value, "coarse inverse");

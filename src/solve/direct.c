@@ -1,5 +1,6 @@
 #include "solve/direct.h"
 
+#include "base/round_up.h"
 #include "solve/direct_grid.h"
 
 struct wh_box {
@@ -21,7 +22,7 @@ struct wh_direct {
 static size_t largest_grid(const wh_grid *grid) {
   const size_t unit = (size_t)2 * WH_BLOCK_UNIT;
   size_t values = 1;
-  for (int d = 0; d < 3; d++) values *= (grid->axis[d].nodes + unit - 1) / unit * unit;
+  for (int d = 0; d < 3; d++) values *= wh_round_up(grid->axis[d].nodes, unit);
   return values;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/blas_threads.h"
 #include "base/polynomial.h"
+#include "base/round_up.h"
 #include <lapacke.h>
 #include <math.h>
 
@@ -38,7 +39,7 @@ static wh_fold_axis choose_fold(const wh_grid_axis *a, const bool fixed[2]) {
     f.partner_origin = a->periodic ? n / 2 : n - 1;
     f.partner_step = a->periodic ? 1 : -1;
   }
-  f.size = (f.folded + WH_BLOCK_UNIT - 1) / WH_BLOCK_UNIT * WH_BLOCK_UNIT;
+  f.size = (int32_t)wh_round_up(f.folded, WH_BLOCK_UNIT);
   return f;
 }
 

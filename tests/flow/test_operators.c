@@ -1,6 +1,7 @@
 /* The kernels on their own: at every order, in both precisions, and at awkward lengths. */
 #include "flow/problem.h"
 
+#include "base/typed.h"
 #include "sem/assemble.h"
 #include "sem/vector.h"
 
@@ -30,21 +31,21 @@ static double value_at(const bench *b, const void *array, size_t n) {
 
 static void set_fields(bench *b) {
   const wh_space *space = b->space;
-  const size_t split_stride = space->on_nodes.split_stride, size = wh_real_size(b->type);
+  const size_t split_stride = space->on_nodes.split_stride, size = wh_type_size(b->type);
   double *split = wh_pool_host(&b->pool, 3 * split_stride, sizeof *split, "split");
   void *x = wh_pool_host(&b->pool, 3 * space->stride, size, "x");
   REQUIRE_OK(b->pool.ctx, wh_fill_split(space, polynomials, space->split));
   REQUIRE_OK(b->pool.ctx, whorl_copy(b->pool.ctx, split, space->split, 3 * split_stride * sizeof *split));
   for (int f = 0; f < 3; f++)
     for (int32_t i = 0; i < space->count; i++)
-      wh_set_real(b->type, x, f * space->stride + i, split[f * split_stride + i]);
+      wh_set_value(b->type, x, f * space->stride + i, split[f * split_stride + i]);
   b->x = wh_pool_upload(&b->pool, x, 3 * space->stride, size, "x");
 }
 
 /* Returns the summed result on the host, and x . y. The output is poisoned first. */
 static void *apply(bench *b, int first, int fields, bool laplacian, double *product) {
   const wh_space *space = b->space;
-  const size_t size = wh_real_size(b->type), bytes = fields * space->on_nodes.split_stride * size;
+  const size_t size = wh_type_size(b->type), bytes = fields * space->on_nodes.split_stride * size;
   wh_helmholtz_args args = {space->typed[b->type].on,
                             fields,
                             b->coefficients,
