@@ -27,11 +27,11 @@ void wh_advection_create(wh_flow *flow) {
   wh_carrier_create(flow);
 }
 
-static void advect(const wh_flow *flow, const wh_transport *t, wh_advect_args args, const double *u) {
-  args.on.basis = t->basis;
-  args.fields = t->fields;
+static void advect(const wh_flow *flow, const wh_equation *eq, wh_advect_args args, const double *u) {
+  args.on.basis = eq->basis;
+  args.fields = eq->fields;
   args.u = u;
-  WH_ASSEMBLE(flow->space, WHORL_FLOAT64, t->fields, advect, args);
+  WH_ASSEMBLE(flow->space, WHORL_FLOAT64, eq->fields, advect, args);
 }
 
 /* The carrier when this share of the time from level j to the next has passed. */
@@ -43,7 +43,7 @@ static wh_advect_args carrier_after(const wh_flow *flow, int j, double share) {
 }
 
 /* Step n of `count` from level j, by the classical Runge-Kutta method. The carrier moves on to its end. */
-static void substep(const wh_flow *flow, const wh_transport *t, int j, int n, int count,
+static void substep(const wh_flow *flow, const wh_equation *eq, int j, int n, int count,
                     wh_advect_args *carrier) {
   const double length = flow->scheme.dt[j] / count;
   static const double weight[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}, reach[] = {0.5, 0.5, 1, 0};
@@ -59,11 +59,11 @@ static void substep(const wh_flow *flow, const wh_transport *t, int j, int n, in
                           .dt = flow->scheme.dt[0]};
   for (int stage = 0; stage < 4; stage++) {
     if (stage % 2) *carrier = carrier_after(flow, j, (n + reach[stage - 1]) / count);
-    advect(flow, t, *carrier, stage == 0 ? args.start : args.stage);
+    advect(flow, eq, *carrier, stage == 0 ? args.start : args.stage);
     args.on.variant = stage == 0 ? WH_FIRST_STAGE : stage == 3 ? WH_LAST_STAGE : 0;
     args.weight = weight[stage] * length;
     args.reach = reach[stage] * length;
-    if (t->fields == 3)
+    if (eq->fields == 3)
       WH_SWEEP(space, WHORL_FLOAT64, substep, args);
     else
       WH_SWEEP(space, WHORL_FLOAT64, substep_one, args);
@@ -72,51 +72,52 @@ static void substep(const wh_flow *flow, const wh_transport *t, int j, int n, in
 
 /* Operator-integration-factor splitting (Maday, Patera and Ronquist, J. Sci. Comput. 5, 1990). Advection by a
  * given velocity is linear, so one field carries all levels: each joins it as its time is passed. */
-static void carry_history(const wh_flow *flow, const wh_transport *t) {
+static void carry_history(const wh_flow *flow, const wh_equation *eq) {
   enum { MOST_SUBSTEPS = 100 }; /* a flow that asks for more has diverged */
   const wh_scheme *scheme = &flow->scheme;
   double *carried = flow->advection.carried;
   wh_advect_args carrier = carrier_after(flow, scheme->order - 1, 0);
   for (int j = scheme->order - 1; j >= 0; j--) {
     const bool oldest = j == scheme->order - 1;
-    const void *const terms[] = {carried, t->u[j]};
+    const void *const terms[] = {carried, eq->u[j]};
     const double c[] = {1, scheme->bdf[j]};
     const double wanted = ceil(flow->now.cfl_rate * scheme->dt[j] / flow->settings.substep_cfl);
     const int substeps = (int)fmax(1, fmin(wanted, MOST_SUBSTEPS));
-    wh_combine(flow->space, WHORL_FLOAT64, t->fields, 2 - oldest, c + oldest, terms + oldest, carried);
-    for (int n = 0; n < substeps; n++) substep(flow, t, j, n, substeps, &carrier);
+    wh_combine(flow->space, WHORL_FLOAT64, eq->fields, 2 - oldest, c + oldest, terms + oldest, carried);
+    for (int n = 0; n < substeps; n++) substep(flow, eq, j, n, substeps, &carrier);
   }
 }
 
-void wh_advance_explicit_terms(const wh_flow *flow, const wh_transport *t, double time) {
+void wh_advance_explicit_terms(const wh_flow *flow, const wh_equation *eq, double time) {
   const wh_space *space = flow->space;
-  const bool substepped = flow->settings.substep_cfl > 0 && t->advects;
-  const bool filters = t->filter->modes > 0 && time >= t->filter->start_time && time <= t->filter->end_time;
+  const bool substepped = flow->settings.substep_cfl > 0 && eq->advects;
+  const bool filters =
+      eq->filter->modes > 0 && time >= eq->filter->start_time && time <= eq->filter->end_time;
   wh_extrapolate_args args = {.on = space->on_nodes,
                               .split = space->split,
                               .mass = space->mass,
                               .force = flow->force,
-                              .term = {t->term[0], t->term[1]}};
+                              .term = {eq->term[0], eq->term[1]}};
   for (int j = 0; j < 3; j++) {
     args.ext[j] = flow->scheme.ext[j];
     args.bdf[j] = substepped ? 1 : flow->scheme.bdf[j];
-    args.u[j] = t->u[j];
+    args.u[j] = eq->u[j];
   }
   if (substepped) {
-    carry_history(flow, t);
+    carry_history(flow, eq);
     args.on.variant = WH_SUBSTEPPED;
     args.carried = flow->advection.carried;
   }
   wh_advect_args rest = flow->advection.args;
-  rest.carrier = t->advects && !substepped ? flow->u[0] : NULL;
-  rest.filter_weight = filters ? t->filter->weight : 0;
-  advect(flow, t, rest, t->u[0]);
-  wh_sources_react(flow, t->sources, time);
-  if (t->fields == 3)
+  rest.carrier = eq->advects && !substepped ? flow->u[0] : NULL;
+  rest.filter_weight = filters ? eq->filter->weight : 0;
+  advect(flow, eq, rest, eq->u[0]);
+  wh_sources_react(flow, eq->sources, time);
+  if (eq->fields == 3)
     WH_SWEEP(space, WHORL_FLOAT64, extrapolate, args);
   else
     WH_SWEEP(space, WHORL_FLOAT64, extrapolate_one, args);
-  wh_sources_force(flow, t->sources, time);
-  for (int j = 0; j < 3; j++) t->u[j] = args.u[(j + 2) % 3];
-  for (int j = 0; j < 2; j++) t->term[j] = args.term[1 - j];
+  wh_sources_force(flow, eq->sources, time);
+  for (int j = 0; j < 3; j++) eq->u[j] = args.u[(j + 2) % 3];
+  for (int j = 0; j < 2; j++) eq->term[j] = args.term[1 - j];
 }

@@ -56,8 +56,8 @@ double wh_flow_scalar_size(const wh_flow *flow, wh_flow_field field);
 
 /* A field as the user should see it: a vector of the flow's space on the device, valid until the next step.
  * The pressure includes the density, and has zero mean if no boundary fixes it. u, v and w lie
- * space->stride apart. Between steps, anyone may use the space's split vector, rows and sums, and so may
- * this. */
+ * space->stride apart. This overwrites the space's sums; between steps, its split vector, rows and sums are
+ * anyone's scratch. */
 whorl_status wh_flow_values(wh_flow *flow, wh_flow_field field, const double **values);
 
 /* Copies a field to the host, as [element][k][j][i] over this rank's elements. */

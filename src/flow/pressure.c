@@ -1,5 +1,4 @@
-/* The pressure equation: A p = integral of grad q . g, less the surface terms. It is solved for the change of
- * p. */
+/* Solves for the change of the pressure, from A p = the integral of grad q . g, less the surface terms. */
 #include "flow/state.h"
 
 #include <math.h>

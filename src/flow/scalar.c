@@ -92,9 +92,9 @@ static whorl_status advance(wh_flow *flow, wh_scalar *s, double time, wh_solve_r
   const wh_scalar_settings *settings = &s->settings;
   double squares;
   WH_CHECK(sum_of_squares(flow, s, &squares));
-  const wh_transport transport = {
+  const wh_equation equation = {
       1, s->u, s->term, !settings->terms.no_advection, &settings->filter, s->basis, &s->sources};
-  wh_advance_explicit_terms(flow, &transport, time);
+  wh_advance_explicit_terms(flow, &equation, time);
   wh_patches_add(&s->fluxes, time, 1 / settings->capacity, flow->force);
   wh_patches_set(&s->fixed, time, 1, s->u[0]);
   s->size = sqrt(squares / (double)flow->space->numbering.global_count);

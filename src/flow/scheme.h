@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* Level j is the time j + 1 steps before the new one. du/dt = rate u - sum of bdf[j] u_j; f = sum of ext[j]
- * f_j. */
+/* Level j is the time j + 1 steps before the new one. At the new time,
+ *   du/dt = rate u - sum of bdf[j] u_j,  and  f = sum of ext[j] f_j. */
 typedef struct {
   int order;    /* which rises from 1 over the first steps */
   int levels;   /* that there are so far, up to 3 */

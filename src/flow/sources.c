@@ -9,7 +9,7 @@ typedef struct {
 } nodal;
 
 struct wh_active_source {
-  wh_source settings; /* without the formulas */
+  wh_source settings; /* its formulas serve only for creation */
   nodal value[3], rate;
   double *weight; /* of a relaxation: its rate times the mass */
 };

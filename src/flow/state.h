@@ -42,9 +42,9 @@ typedef struct {
   const wh_filter *filter;
   wh_basis basis;
   const wh_sources *sources;
-} wh_transport;
+} wh_equation;
 
-/* The solver of their implicit parts. */
+/* The solver of the implicit part of such an equation. */
 typedef struct {
   int fields;
   wh_solver_settings settings;
@@ -101,9 +101,9 @@ typedef struct {
 
 struct wh_flow {
   wh_pool pool;
-  wh_flow_settings settings; /* without the formulas and the boundaries */
+  wh_flow_settings settings; /* its formulas and arrays serve only for creation */
   wh_space *space;
-  wh_box *box; /* if the direct solver may serve */
+  wh_box_mesh *box; /* if the direct solver may serve */
   wh_flow_state now;
   int64_t steps;
   wh_scheme scheme;
@@ -153,10 +153,10 @@ whorl_status wh_pressure_offset(const wh_flow *flow, double *offset);
 whorl_status wh_evaluate_start(wh_flow *flow, wh_flow_field first, const wh_formula *const *formula,
                                bool by_user, double *to);
 
-/* Sets `force`, and makes the extrapolated field u[0]. The pool's status says whether creation worked. */
+/* The pool's status says whether creation worked. Advancing sets `force`, and extrapolates into u[0]. */
 void wh_advection_create(wh_flow *flow);
 wh_basis wh_advection_basis(wh_flow *flow, const wh_filter *filter);
-void wh_advance_explicit_terms(const wh_flow *flow, const wh_transport *transport, double time);
+void wh_advance_explicit_terms(const wh_flow *flow, const wh_equation *equation, double time);
 
 /* For substeps. A step first calls `update`. `at` gives the arguments for advection by the levels with these
  * weights, which hold until the next call. */
@@ -182,13 +182,12 @@ whorl_status wh_walls_create(wh_flow *flow, const wh_boundary *of_zone);
 void wh_walls_add_traction(const wh_flow *flow, double time); /* to `force` */
 
 whorl_status wh_scalar_create(wh_flow *flow, int32_t index);
-whorl_status wh_scalars_step(wh_flow *flow, double time); /* Uses `force` and `work`. */
-
+whorl_status wh_scalars_step(wh_flow *flow, double time); /* Creating and updating overwrite `work`. */
 whorl_status wh_eddy_create(wh_flow *flow, wh_eddy *eddy);
 void wh_eddies_update(wh_flow *flow);
 void wh_eddy_pressure_source(const wh_flow *flow); /* Turns the vorticity in `work` into that source. */
 
-/* Solves for p with the source `work`, after putting the boundary values into u[0] and p. */
+/* A step solves for p with the source `work`, after putting the boundary values into u[0] and p. */
 whorl_status wh_pressure_create(wh_flow *flow);
 void wh_pressure_release(wh_pressure_solver *solver);
 whorl_status wh_pressure_step(wh_flow *flow, double time);
@@ -208,7 +207,7 @@ whorl_status wh_implicit_step(const wh_flow *flow, wh_implicit *solver, double m
 whorl_status wh_velocity_create(wh_flow *flow, const wh_boundary *of_zone);
 whorl_status wh_velocity_step(wh_flow *flow, double time);
 
-/* Adds the multiple of the response that gives the flow rate. Uses `force` and `work`. */
+/* Imposing adds the multiple of the response that gives the flow rate, and overwrites `force` and `work`. */
 whorl_status wh_flow_rate_create(wh_flow *flow);
 whorl_status wh_flow_rate_impose(wh_flow *flow);
 

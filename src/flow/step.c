@@ -54,15 +54,15 @@ static const double *viscous_guess(const wh_flow *flow) {
 static whorl_status advance_velocity(wh_flow *flow, double time) {
   const wh_flow_settings *settings = &flow->settings;
   wh_profile *profile = flow->pool.ctx->profile;
-  const wh_transport transport = {3,
-                                  flow->u,
-                                  flow->term,
-                                  !settings->terms.no_advection,
-                                  &settings->filter,
-                                  flow->advection.args.on.basis,
-                                  &flow->sources};
+  const wh_equation equation = {3,
+                                flow->u,
+                                flow->term,
+                                !settings->terms.no_advection,
+                                &settings->filter,
+                                flow->advection.args.on.basis,
+                                &flow->sources};
   wh_profile_phase(profile, "advection and history");
-  wh_advance_explicit_terms(flow, &transport, time);
+  wh_advance_explicit_terms(flow, &equation, time);
   wh_profile_phase(profile, "pressure: right-hand side");
   add_curl(flow, NULL, 1, viscous_guess(flow));
   if (flow->velocity.eddy)

@@ -58,7 +58,7 @@ static void find_sides(original *o) {
 static whorl_status look_for_grid(original *o) {
   wh_pool pool = {.ctx = o->mesh->ctx};
   wh_numbering numbering;
-  wh_grid grid = {0};
+  wh_box_grid grid = {0};
   if (pool.ctx->ranks > 1) return WHORL_OK;
   whorl_status st = wh_number_nodes(o->mesh, 3, &pool, &numbering);
   if (st == WHORL_OK) st = wh_find_grid(o->mesh, &numbering, &pool, &grid);

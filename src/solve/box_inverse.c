@@ -19,7 +19,7 @@ static void apply(void *data, const double *coefficients) {
 }
 
 /* Returns whether every side has one kind of condition. */
-static bool find_fixed_sides(const wh_mesh *mesh, const wh_box *box, int field, wh_is_fixed *is_fixed,
+static bool find_fixed_sides(const wh_mesh *mesh, const wh_box_mesh *box, int field, wh_is_fixed *is_fixed,
                              const void *data, bool fixed[6]) {
   for (int side = 0; side < 6; side++) {
     bool seen[2] = {false, false};
@@ -31,7 +31,7 @@ static bool find_fixed_sides(const wh_mesh *mesh, const wh_box *box, int field, 
   return true;
 }
 
-whorl_status wh_box_inverse(wh_pool *pool, const wh_space *space, wh_box *box, int fields,
+whorl_status wh_box_inverse(wh_pool *pool, const wh_space *space, wh_box_mesh *box, int fields,
                             wh_is_fixed *is_fixed, const void *data, wh_preconditioner *out) {
   bool fixed[WH_DIRECT_FIELDS][6], alike = true;
   *out = (wh_preconditioner){0};

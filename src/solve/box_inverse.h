@@ -10,7 +10,7 @@ typedef bool wh_is_fixed(const void *data, int32_t zone, int side, int field);
 
 /* Leaves out->apply NULL if `box` is, or if a field is fixed on only a part of a side. What it makes belongs
  * to the pool and the box. */
-whorl_status wh_box_inverse(wh_pool *pool, const wh_space *space, wh_box *box, int fields,
+whorl_status wh_box_inverse(wh_pool *pool, const wh_space *space, wh_box_mesh *box, int fields,
                             wh_is_fixed *is_fixed, const void *data, wh_preconditioner *out);
 
 #endif

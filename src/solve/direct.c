@@ -3,9 +3,9 @@
 #include "base/round_up.h"
 #include "solve/direct_grid.h"
 
-struct wh_box {
+struct wh_box_mesh {
   wh_pool pool;
-  wh_grid grid;
+  wh_box_grid grid;
   const wh_direct_kernels *kernels;
   void *library;
   wh_fold_axis solved[3][2][2]; /* by axis and by which ends are fixed; no nodes until it is needed */
@@ -14,19 +14,20 @@ struct wh_box {
 };
 
 struct wh_direct {
-  const wh_box *box;
+  const wh_box_mesh *box;
   wh_fold fold;
 };
 
 /* The most values that one field's folded grid can have. */
-static size_t largest_grid(const wh_grid *grid) {
+static size_t largest_grid(const wh_box_grid *grid) {
   const size_t unit = (size_t)2 * WH_BLOCK_UNIT;
   size_t values = 1;
   for (int d = 0; d < 3; d++) values *= wh_round_up(grid->axis[d].nodes, unit);
   return values;
 }
 
-static whorl_status prepare(wh_box *box, const wh_mesh *mesh, const wh_numbering *numbering, bool *usable) {
+static whorl_status prepare(wh_box_mesh *box, const wh_mesh *mesh, const wh_numbering *numbering,
+                            bool *usable) {
   WH_CHECK(wh_find_grid(mesh, numbering, &box->pool, &box->grid));
   if (!box->grid.node || largest_grid(&box->grid) > INT32_MAX) return WHORL_OK;
   const whorl_status st = box->kernels->open(&box->pool, &box->library);
@@ -38,11 +39,11 @@ static whorl_status prepare(wh_box *box, const wh_mesh *mesh, const wh_numbering
   return WHORL_OK;
 }
 
-whorl_status wh_box_detect(const wh_mesh *mesh, const wh_numbering *numbering, wh_box **out) {
+whorl_status wh_box_detect(const wh_mesh *mesh, const wh_numbering *numbering, wh_box_mesh **out) {
   *out = NULL;
   if (mesh->ctx->ranks > 1) return WHORL_OK;
   wh_pool pool = {.ctx = mesh->ctx};
-  wh_box *box = wh_pool_host(&pool, 1, sizeof *box, "box");
+  wh_box_mesh *box = wh_pool_host(&pool, 1, sizeof *box, "box");
   WH_CHECK(pool.status);
   box->pool = pool;
   box->kernels = WH_BACKEND(mesh->ctx, wh_direct);
@@ -55,17 +56,17 @@ whorl_status wh_box_detect(const wh_mesh *mesh, const wh_numbering *numbering, w
   return st;
 }
 
-void wh_box_destroy(wh_box *box) {
+void wh_box_destroy(wh_box_mesh *box) {
   if (!box) return;
   box->kernels->close(box->library);
   wh_pool_free(&box->pool);
 }
 
-bool wh_box_has_zone(const wh_box *box, int side, int32_t zone) {
+bool wh_box_has_zone(const wh_box_mesh *box, int side, int32_t zone) {
   return box->grid.has_zone[6 * zone + side];
 }
 
-static whorl_status move_to_device(wh_box *box) {
+static whorl_status move_to_device(wh_box_mesh *box) {
   const wh_grid_axis *axis = box->grid.axis;
   const size_t nodes = (size_t)axis[0].nodes * axis[1].nodes * axis[2].nodes;
   box->node = wh_pool_upload(&box->pool, box->grid.node, nodes, sizeof *box->node, "nodes of the box");
@@ -77,7 +78,7 @@ static whorl_status move_to_device(wh_box *box) {
   return box->pool.status;
 }
 
-static whorl_status find_axis(wh_box *box, int d, const bool fixed_end[2], wh_fold_axis *out) {
+static whorl_status find_axis(wh_box_mesh *box, int d, const bool fixed_end[2], wh_fold_axis *out) {
   const wh_grid_axis *axis = box->grid.axis;
   const bool fixed[2] = {fixed_end[0] && !axis[d].periodic, fixed_end[1] && !axis[d].periodic};
   int first = 0;
@@ -89,7 +90,7 @@ static whorl_status find_axis(wh_box *box, int d, const bool fixed_end[2], wh_fo
   return WHORL_OK;
 }
 
-whorl_status wh_direct_create(wh_box *box, const bool fixed_side[6], wh_direct **out) {
+whorl_status wh_direct_create(wh_box_mesh *box, const bool fixed_side[6], wh_direct **out) {
   *out = NULL;
   if (box->grid.node) WH_CHECK(move_to_device(box));
   wh_direct *direct = wh_pool_host(&box->pool, 1, sizeof *direct, "direct solver");
@@ -101,7 +102,7 @@ whorl_status wh_direct_create(wh_box *box, const bool fixed_side[6], wh_direct *
 }
 
 /* Steps 0 to 2 go forwards along x, y and z, and steps 3 to 5 back along z, y and x. */
-static void transform(const wh_box *box, whorl_stream *stream, const wh_fold *fold, int step) {
+static void transform(const wh_box_mesh *box, whorl_stream *stream, const wh_fold *fold, int step) {
   const int d = step < 3 ? step : 5 - step;
   const wh_fold_axis *a = &fold->axis[(d + 1) % 3], *b = &fold->axis[(d + 2) % 3];
   const wh_transform t = {.axis = fold->axis[d],
@@ -114,7 +115,7 @@ static void transform(const wh_box *box, whorl_stream *stream, const wh_fold *fo
 
 void wh_direct_solve(const wh_direct *direct, whorl_stream *stream, const double *coefficient, int fields,
                      size_t stride, const float *b, float *x) {
-  const wh_box *box = direct->box;
+  const wh_box_mesh *box = direct->box;
   wh_fold fold = direct->fold;
   fold.fields = fields;
   fold.stride = stride;

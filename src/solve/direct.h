@@ -11,22 +11,22 @@
 
 enum { WH_DIRECT_FIELDS = 3 };
 
-typedef struct wh_box wh_box;
+typedef struct wh_box_mesh wh_box_mesh;
 typedef struct wh_direct wh_direct;
 
 /* Succeeds with *out NULL if the mesh is no box, or is spread over several ranks, or if the GPU's library of
  * matrix products is missing, which is logged. Borrows neither argument. Takes no device memory to speak of
  * until the first solver is made. */
-whorl_status wh_box_detect(const wh_mesh *mesh, const wh_numbering *numbering, wh_box **out);
-void wh_box_destroy(wh_box *box); /* With its solvers. Accepts NULL. */
+whorl_status wh_box_detect(const wh_mesh *mesh, const wh_numbering *numbering, wh_box_mesh **out);
+void wh_box_destroy(wh_box_mesh *box); /* With its solvers. Accepts NULL. */
 
 /* Whether any face of this zone, an index into the mesh's zones, lies on the side. A periodic side has none.
  */
-bool wh_box_has_zone(const wh_box *box, int side, int32_t zone);
+bool wh_box_has_zone(const wh_box_mesh *box, int side, int32_t zone);
 
 /* A solver whose solutions are zero on the fixed sides; the flags of periodic sides are ignored. It belongs
  * to the box and shares work space with the box's other solvers, so they must all run on one stream. */
-whorl_status wh_direct_create(wh_box *box, const bool fixed_side[6], wh_direct **out);
+whorl_status wh_direct_create(wh_box_mesh *box, const bool fixed_side[6], wh_direct **out);
 
 /* x = (coefficient[0] A + coefficient[1] B)^-1 b for up to WH_DIRECT_FIELDS vectors that lie `stride` apart.
  * All three arrays are on the device, and a graph may hold the call. b is ignored on fixed sides, and x may

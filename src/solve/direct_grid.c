@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
   const wh_mesh *mesh;
   const wh_numbering *numbering;
-  wh_grid *grid;
+  wh_box_grid *grid;
   placement (*placed)[3]; /* [element][axis] */
   interval *interval;     /* [element] */
   double *coordinate[3];  /* [cell][nq] */
@@ -179,11 +179,12 @@ static whorl_status fill_grid(const survey *s, wh_pool *pool) {
   return WHORL_OK;
 }
 
-whorl_status wh_find_grid(const wh_mesh *mesh, const wh_numbering *numbering, wh_pool *pool, wh_grid *out) {
+whorl_status wh_find_grid(const wh_mesh *mesh, const wh_numbering *numbering, wh_pool *pool,
+                          wh_box_grid *out) {
   const int nq = numbering->nq;
   wh_pool scratch = {.ctx = mesh->ctx};
   survey s = {.mesh = mesh, .numbering = numbering, .grid = out};
-  *out = (wh_grid){.axis = {{.nq = nq}, {.nq = nq}, {.nq = nq}}};
+  *out = (wh_box_grid){.axis = {{.nq = nq}, {.nq = nq}, {.nq = nq}}};
   out->has_zone = wh_pool_host(pool, 6 * (size_t)mesh->zone_count, sizeof *out->has_zone, "zones of the box");
   s.placed = wh_pool_host(&scratch, mesh->count, sizeof *s.placed, "cells of elements");
   s.interval = wh_pool_host(&scratch, mesh->count, sizeof *s.interval, "extents of elements");

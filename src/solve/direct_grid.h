@@ -16,11 +16,12 @@ typedef struct {
   wh_grid_axis axis[3];
   int32_t *node;  /* [z][y][x]: the place in a vector */
   bool *has_zone; /* [zone][side] */
-} wh_grid;
+} wh_box_grid;
 
 /* For a mesh on one rank. The host arrays belong to the pool, and out->node is NULL if the mesh is no grid.
  */
-whorl_status wh_find_grid(const wh_mesh *mesh, const wh_numbering *numbering, wh_pool *pool, wh_grid *out);
+whorl_status wh_find_grid(const wh_mesh *mesh, const wh_numbering *numbering, wh_pool *pool,
+                          wh_box_grid *out);
 
 /* Whether two axes have the same matrices, to FP32 rounding. */
 bool wh_same_axis(const wh_grid_axis *a, const wh_grid_axis *b);

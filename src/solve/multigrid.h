@@ -6,8 +6,8 @@
 
 typedef struct wh_multigrid wh_multigrid;
 
-/* Nodes along an element on the next level: the orders go 15, 7, 3, 1 or 9, 5, 3, 1. cmake/kernels.cmake
- * agrees. */
+/* Nodes along an element on the next level: the orders go 15, 7, 3, 1 or 9, 5, 3, 1.
+ * cmake/kernels.cmake repeats this rule. */
 static inline int wh_next_level_size(int nq) { return (nq + 3) / 4 * 2; }
 
 /* Collective. Borrows the space. The solution is zero on the zones whose value in `fixed` is not. */

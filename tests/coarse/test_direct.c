@@ -11,7 +11,7 @@ typedef struct {
   wh_mesh *mesh;
   wh_pool pool;
   wh_numbering numbering;
-  wh_box *box;
+  wh_box_mesh *box;
   int32_t count;
 } subject;
 

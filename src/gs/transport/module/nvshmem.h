@@ -1,14 +1,13 @@
-/* The interface of libwhorl_nvshmem.so, which holds all that needs NVSHMEM, so that libwhorl starts without
- * it.
+/* The interface of libwhorl_nvshmem.so, which holds all that needs NVSHMEM. So libwhorl starts without it.
  *
  * A lane carries a part of the run for one peer, and a block of threads serves it. In round r, a lane puts
  * its items in half r % 2 of the peer's inbox, with the signal r; then it waits for the peer's signal r, and
  * copies out.
  *
- * Two halves are enough. Every lane signals both ways in every round, even with no items. Our put of round r
- * + 2 follows, in stream order, our wait for the peer's put r + 1, and that followed the peer's whole wait r.
- * So the peer has read half r % 2 of its inbox, and our put r has left our outbox. Each half has a signal of
- * its own, so puts may overtake one another. */
+ * Two halves are enough. Every lane signals both ways in every round, even with no items. Our put r + 2
+ * follows, in stream order, our wait for the peer's put r + 1, and that followed the peer's whole wait r. So
+ * the peer has read half r % 2 of its inbox, and our put r has left our outbox. Each half has a signal of its
+ * own, so puts may overtake one another. */
 #ifndef WH_GS_TRANSPORT_MODULE_NVSHMEM_H
 #define WH_GS_TRANSPORT_MODULE_NVSHMEM_H
 
