@@ -1,5 +1,5 @@
-/* A ring of line elements, two on each rank. Summing ones counts the elements at each point: 2 at their ends.
- */
+/* A ring of line elements, two on each rank.
+ * Summing ones counts the elements at each point: 2 at their ends. */
 #include <stdio.h>
 #include <whorl/whorl.h>
 

@@ -28,8 +28,8 @@ typedef struct {
 /** The names of the benchmarks, for index 0, 1, ...; then NULL. */
 const char *whorl_bench_name(int32_t index);
 
-/** Collective. Every rank's `report` gets the same rows. `options` may be NULL. A wrong result is
- *  WHORL_ERR_DEVICE. */
+/** Collective. Every rank's `report` gets the same rows. `options` may be NULL.
+ *  A wrong result is WHORL_ERR_DEVICE. */
 whorl_status whorl_bench_run(whorl_context *ctx, const char *name, const whorl_bench_options *options,
                              whorl_bench_function *report, void *user);
 

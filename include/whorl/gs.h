@@ -47,8 +47,8 @@ void whorl_gs_destroy(whorl_gs *gs); /**< Collective. Accepts NULL. */
 whorl_status whorl_gs_apply(whorl_gs *gs, whorl_stream *stream, const whorl_gs_data *data);
 
 /** The two halves of whorl_gs_apply, given the same data. Work that is put on the stream between them
- * overlaps the exchange. The first reads only points whose id other ranks have too, so that work may compute
- * the rest. */
+ * overlaps the exchange. The first reads only points whose id other ranks have too, so that work
+ *  may compute the rest. */
 whorl_status whorl_gs_begin(whorl_gs *gs, whorl_stream *stream, const whorl_gs_data *data);
 whorl_status whorl_gs_end(whorl_gs *gs, whorl_stream *stream, const whorl_gs_data *data);
 

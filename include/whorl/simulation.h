@@ -87,8 +87,8 @@ whorl_status whorl_simulation_points(whorl_simulation *simulation, double *x, do
 whorl_status whorl_simulation_read(whorl_simulation *simulation, const char *field, double *values);
 
 /** Collective. Replaces a field other than an eddy viscosity; the next step goes on from there. Where ranks
- *  meet, the value with a weight above zero holds. Values that are not finite are refused and change nothing.
- */
+ *  meet, the value with a weight above zero holds. Values that are not finite are refused,
+ *  and change nothing. */
 whorl_status whorl_simulation_write(whorl_simulation *simulation, const char *field, const double *values);
 
 #ifdef __cplusplus

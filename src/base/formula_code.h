@@ -95,8 +95,8 @@ WH_FORMULA_STEP double wh_formula_noise(double seed, const double position[3]) {
 }
 
 // NOLINTBEGIN(clang-analyzer-core.*): the compiler has checked that operands precede their instruction
-/* The result of one instruction, given its operands v[0], v[1], ... and `at`, which is x, y, z, t and the
- * fields. */
+/* The result of one instruction, given its operands v[0], v[1], ... and `at`,
+ * which is x, y, z, t and the fields. */
 WH_FORMULA_STEP double wh_formula_apply(wh_instruction instruction, const double *v, const double *at) {
   switch (instruction.code) {
   case WH_CODE_X: return at[0];

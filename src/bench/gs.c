@@ -62,8 +62,8 @@ static whorl_status number_points(wh_bench *bench, wh_pool *pool, problem *p) {
   return WHORL_OK;
 }
 
-/* Small enough that a sum of 8 copies is exact in either precision, and that sum after sum stays finite for
- * long. */
+/* Small enough that a sum of 8 copies is exact in either precision,
+ * and that sum after sum stays finite for long. */
 static double start_value(const problem *p, int32_t i, int field) {
   return ldexp(floor(ldexp(wh_random(3 * (uint64_t)p->ids[i] + field), 20)), -120);
 }

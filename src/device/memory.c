@@ -46,8 +46,8 @@ static const wh_runtime *runtime_for(const whorl_context *ctx, int kind) {
   return kind == WH_MEMORY_HOST ? &wh_runtime_cpu : wh_bound_runtime(ctx);
 }
 
-/* Managed memory takes no room until it is touched, so all that we hold of it counts against the free room.
- */
+/* Managed memory takes no room until it is touched,
+ * so all that we hold of it counts against the free room. */
 static const char *obtain(whorl_context *ctx, int kind, size_t bytes, void **out) {
   const wh_runtime *runtime = runtime_for(ctx, kind);
   if (kind == WHORL_MEMORY_MANAGED) {

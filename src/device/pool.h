@@ -1,7 +1,6 @@
 /* A pool owns allocations that end together. After a failure its calls return NULL and `status` says why, so
- * several allocations need one check. Start from `wh_pool pool = {.ctx = ctx}`. A count of zero is no
- * failure.
- */
+ * several allocations need one check. Start from `wh_pool pool = {.ctx = ctx}`.
+ * A count of zero is no failure. */
 #ifndef WH_DEVICE_POOL_H
 #define WH_DEVICE_POOL_H
 

@@ -1,6 +1,6 @@
 /* Times the work on a context's stream, kernel by kernel, with device events. While a context has a profile,
- * graphs are not used, so small problems run more slowly. Every call accepts a NULL profile, and then does
- * nothing. */
+ * graphs are not used, so small problems run more slowly.
+ * Every call accepts a NULL profile, and then does nothing. */
 #ifndef WH_DEVICE_PROFILE_H
 #define WH_DEVICE_PROFILE_H
 

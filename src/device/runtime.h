@@ -76,8 +76,7 @@ const char *wh_finish_stream(const whorl_stream *stream);
 /* The status of a back end's call that was to `action`. */
 whorl_status wh_device_status(whorl_context *ctx, const char *action, const char *failure);
 
-/* The same, kept for the stream's next synchronisation too, since the library's own callers look only then.
- */
+/* The same, kept for the stream's next synchronisation too: the library's own callers look only then. */
 whorl_status wh_noted(whorl_stream *stream, const char *action, const char *failure);
 
 /* Destroys every graph that is still recorded. Those who made them may not use them again. */

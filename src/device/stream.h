@@ -20,8 +20,7 @@ static inline void wh_stream_note(whorl_stream *stream, whorl_status status) {
   if (stream->status == WHORL_OK) stream->status = status;
 }
 
-/* For CUDA files, after a launch: notes the runtime's last error, if there is one, under the kernel's name.
- */
+/* For CUDA files, after a launch: notes the runtime's last error, if any, under the kernel's name. */
 void wh_stream_launched(whorl_stream *stream, const char *kernel);
 
 typedef struct {

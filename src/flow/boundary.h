@@ -1,8 +1,8 @@
 /* The boundary conditions of a flow, node by node.
  *
  * Where conditions meet, no-slip holds over all others and a given velocity over the rest. Symmetry and
- * normal outflow each take away directions, on planes of any slope, and where they meet a node loses all of
- * those. */
+ * normal outflow each take away directions, on planes of any slope,
+ * and where they meet a node loses all of those. */
 #ifndef WH_FLOW_BOUNDARY_H
 #define WH_FLOW_BOUNDARY_H
 

@@ -56,8 +56,8 @@ double wh_flow_scalar_size(const wh_flow *flow, wh_flow_field field);
 
 /* A field as the user should see it: a vector of the flow's space on the device, valid until the next step.
  * The pressure includes the density, and has zero mean if no boundary fixes it. u, v and w lie
- * space->stride apart. This overwrites the space's sums; between steps, its split vector, rows and sums are
- * anyone's scratch. */
+ * space->stride apart. This overwrites the space's sums.
+ * Between steps, its split vector, rows and sums are anyone's scratch. */
 whorl_status wh_flow_values(wh_flow *flow, wh_flow_field field, const double **values);
 
 /* Copies a field to the host, as [element][k][j][i] over this rank's elements. */
@@ -67,8 +67,8 @@ whorl_status wh_flow_read(wh_flow *flow, wh_flow_field field, double *values);
 whorl_status wh_flow_place(wh_flow *flow, wh_flow_field field, const double *values);
 void wh_flow_set_time(wh_flow *flow, double time);
 
-/* Replaces a field by a vector on the host or the device. Of a node that ranks share, the owner's value
- * holds. */
+/* Replaces a field by a vector on the host or the device.
+ * Of a node that ranks share, the owner's value holds. */
 whorl_status wh_flow_write(wh_flow *flow, wh_flow_field field, const double *values);
 
 /* What the fluid exerts on a zone: the integrals of p n and -2 mu S n, with n out of the fluid. */

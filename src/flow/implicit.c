@@ -106,8 +106,8 @@ whorl_status wh_implicit_solve(const wh_flow *flow, const wh_implicit *solver, c
 }
 
 /* The first residual is the error of extrapolation, about (w dt)^k of the field if that changes at the rate
- * w. The error of the step is smaller by another factor w dt, and the solver's must be a small part of that.
- */
+ * w. The error of the step is smaller by another factor w dt,
+ * and the solver's must be a small part of that. */
 static double default_reduction(const wh_flow *flow, const wh_implicit *solver, double magnitude) {
   const double error = solver->extrapolation_error / (flow->scheme.rate * magnitude);
   return flow->steps < 3 ? 2e-6 : fmax(1e-4, fmin(0.1 * pow(error, 1.0 / flow->scheme.order), 1e-2));

@@ -62,8 +62,8 @@ static void form_residual(const wh_flow *flow, wh_impose_args impose, const wh_p
 }
 
 /* With no tolerance given: a residual r on the scale of an element h changes the velocity by about r h dt,
- * which must be a small part of the error of extrapolating the velocity. That is not known in the first step.
- */
+ * which must be a small part of the error of extrapolating the velocity.
+ * That is not known in the first step. */
 static wh_cg_task accuracy_of_step(const wh_flow *flow) {
   const wh_solver_settings *settings = &flow->settings.pressure_solver;
   wh_cg_task task = {.goal = {settings->absolute_tolerance, settings->weighted_tolerance},

@@ -141,15 +141,15 @@ wh_solve_report wh_report_solve(const wh_cg_result *result, const wh_solver_sett
 
 whorl_status wh_flow_need_points(wh_flow *flow);
 
-/* Where the newest vector of a scalar or an eddy viscosity is kept from step to step; NULL for other fields.
- */
+/* Where the newest vector of a scalar or an eddy viscosity is kept from step to step;
+ * NULL for other fields. */
 double *const *wh_flow_holder(const wh_flow *flow, wh_flow_field field);
 
 /* With no outflow the pressure has a free constant, which is chosen to make its volume mean zero. */
 whorl_status wh_pressure_offset(const wh_flow *flow, double *offset);
 
-/* Sets the three fields of `to` to the start of the velocity, or the first of them to that of a scalar. Uses
- * `work`. */
+/* Sets the three fields of `to` to the start of the velocity,
+ * or the first of them to that of a scalar. Uses `work`. */
 whorl_status wh_evaluate_start(wh_flow *flow, wh_flow_field first, const wh_formula *const *formula,
                                bool by_user, double *to);
 

@@ -1,5 +1,5 @@
-/* Running a plan. All packing is one kernel, and all unpacking another, so no rank sends a partly summed
- * value. */
+/* Running a plan. All packing is one kernel, and all unpacking another,
+ * so no rank sends a partly summed value. */
 #include "base/sized.h"
 #include "base/typed.h"
 #include "gs/plan.h"

@@ -1,5 +1,4 @@
-/* The ranks form a ring, in which each shares SIDE points with the one before it and SIDE with the one after.
- */
+/* The ranks form a ring, in which each shares SIDE points with either neighbour. */
 #include "device/pool.h"
 #include "gs/collective.h"
 #include "gs/network.h"

@@ -14,8 +14,8 @@ static bool is_unpacked(const wh_gs_builder *b, const wh_gs_link *link, bool tra
   return flows(link->positive, b->sharing.nodes.positive[link->node] > 0, transpose);
 }
 
-/* Fills peer[], and gives their number. This rank's own items are a peer's too, but the last: peer[number].
- */
+/* Fills peer[], and gives their number.
+ * This rank's own items are a peer's too, but the last: peer[number]. */
 static int count_items(const wh_gs_builder *b, bool transpose, wh_peer *peer) {
   wh_peer own = {.rank = b->gs->pool.ctx->rank};
   int peers = 0;
@@ -34,8 +34,7 @@ static int count_items(const wh_gs_builder *b, bool transpose, wh_peer *peer) {
   return peers;
 }
 
-/* For each node of the halo, the items of the buffer that it is packed into or unpacked from, in rank order.
- */
+/* For each node of the halo, the buffer's items that it is packed into or unpacked from, in rank order. */
 static wh_gs_lists list_items(wh_gs_builder *b, bool transpose, bool packing, const wh_peer *own) {
   int32_t pairs = 0, own_item = own->send.start, item = packing ? 0 : own->send.start + own->send.count;
   for (const wh_gs_link *link = b->sharing.link; link < b->sharing.link + b->sharing.links; link++) {

@@ -64,8 +64,8 @@ static void sort_nodes(wh_gs_builder *b) {
   }
 }
 
-/* Gives each batched node the slot of its first member. A batch is opened by its first node, which sorts
- * them. */
+/* Gives each batched node the slot of its first member.
+ * A batch is opened by its first node, which sorts them. */
 static int32_t deal_batches(const wh_gs_builder *b, wh_gs_shape *shape, size_t *slot) {
   int32_t count = 0, open[WH_GS_SLOTS + 1] = {0}; /* [width]: 1 + the batch that is being filled */
   for (int32_t node = 0; node < b->sharing.nodes.count; node++) {

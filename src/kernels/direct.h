@@ -1,8 +1,8 @@
 /* The steps of the direct solver, in FP32.
  *
  * Where an axis has a symmetry, sums and differences of partner nodes decouple, which halves the work. So the
- * *folded grid* has one or two blocks along each axis, padded with zeros, and is laid out [field][z][y][x].
- */
+ * *folded grid* has one or two blocks along each axis, padded with zeros,
+ * and is laid out [field][z][y][x]. */
 #ifndef WH_KERNELS_DIRECT_H
 #define WH_KERNELS_DIRECT_H
 

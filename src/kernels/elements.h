@@ -34,8 +34,8 @@ typedef struct {
   const void *factors, *metrics; /* of curved elements, at the nodes */
 } wh_geometry;
 
-/* What every element kernel is told. Several fields lie `stride` apart, or `split_stride` in a split vector.
- */
+/* What every element kernel is told. Several fields lie `stride` apart,
+ * or `split_stride` in a split vector. */
 typedef struct {
   int32_t first, end; /* `first` starts a group */
   int nq;
@@ -87,8 +87,8 @@ typedef struct {
   double weight[3];
 } wh_flux_sum;
 
-/* y = -C(carrier) u - filter_weight B (u - F u) for up to three fields, with C integrated on the basis's m
- * points. */
+/* y = -C(carrier) u - filter_weight B (u - F u) for up to three fields,
+ * with C integrated on the basis's m points. */
 typedef struct {
   wh_elements on;
   int fields;
@@ -123,8 +123,8 @@ typedef struct {
   double *y;
 } wh_momentum_args;
 
-/* nq terms an element: their maximum is the CFL number of a unit step, and their sum the integral of |u|^2
- * / 2. */
+/* nq terms an element: their maximum is the CFL number of a unit step,
+ * and their sum the integral of |u|^2 / 2. */
 typedef struct {
   wh_elements on;
   const double *u;

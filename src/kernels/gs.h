@@ -31,10 +31,13 @@ typedef struct {
 } wh_gs_groups;
 
 /* Small groups that are combined in place need no lists. A batch holds groups of one width, and each of its
- * lanes as many of them as fit in its slots. So member m of group g is at index[(g / LANES * width + m) *
- * LANES + g % LANES], a warp loads its indices in one piece, and every thread has all its values in flight at
- * once. Unused slots hold -1. Batches are sorted by their first point, so that a line of memory is fetched
- * once for all its groups. */
+ * lanes as many of them as fit in its slots. Member m of group g is at
+ *
+ *   index[(g / LANES * width + m) * LANES + g % LANES],
+ *
+ * so a warp loads its indices in one piece, and every thread has all its values in flight at once. Unused
+ * slots hold -1. Batches are sorted by their first point, so that a line of memory is fetched once for all
+ * the groups that need it. */
 enum { WH_GS_LANES = 32, WH_GS_SLOTS = 8, WH_GS_BATCH = WH_GS_LANES * WH_GS_SLOTS };
 
 typedef struct {

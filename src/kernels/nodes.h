@@ -5,8 +5,8 @@
  * The pointwise kernel that follows adds the copies as it reads them. Nodes come in this order:
  *
  *   [0, pair_start)           element interiors, with one copy
- *   [pair_start, list_start)  faces between two elements of this rank; the second copy is pair_shift further
- * on [list_start, halo_start)  boundary faces, edges and vertices; their further copies are listed
+ *   [pair_start, list_start)  faces between two elements of this rank, with a second copy at + pair_shift
+ *   [list_start, halo_start)  boundary faces, edges and vertices; their further copies are listed
  *   [halo_start, count)       nodes that other ranks have too, also listed; those below `owned` count as ours
  *
  * So only nodes from list_start on can lie on the boundary of the domain. */

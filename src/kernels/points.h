@@ -67,8 +67,8 @@ typedef struct {
 } wh_place_args;
 
 typedef struct {
-  /* Fills mesh->slabs, and gives each element's box and six faces. The box of a broken element has item -1.
-   */
+  /* Fills mesh->slabs, and gives each element's box and six faces.
+   * The box of a broken element has item -1. */
   void (*bound)(whorl_stream *stream, const wh_search_mesh *mesh, wh_box *boxes, wh_face_centre *faces);
   /* Finds the mesh's nearest point within `radius` of each position. */
   void (*search)(whorl_stream *stream, const wh_search_mesh *mesh, int32_t count, const double *position,

@@ -22,8 +22,8 @@ typedef struct {
   unsigned finished; /* zero between kernels */
 } wh_sum_scratch;
 
-/* What every sweep is told. Sums cover the nodes that this rank owns, in an order that depends only on their
- * number. */
+/* What every sweep is told. Sums cover the nodes that this rank owns,
+ * in an order that depends only on their number. */
 typedef struct {
   wh_nodes nodes;
   int32_t first; /* the sweep goes from here to nodes.count */
@@ -152,9 +152,9 @@ typedef struct {
   int32_t slot;                           /* of its given values, or -1 if they are zero */
 } wh_boundary_node;
 
-/* One stage of the classical Runge-Kutta method for du/dt = split / mass, with the carrier for the next
- * stage. */
-enum { WH_FIRST_STAGE = 1, WH_LAST_STAGE = 2 };
+enum { WH_FIRST_STAGE = 1, WH_LAST_STAGE = 2 }; /* variants of `substep` */
+
+/* One stage of the classical Runge-Kutta method for du/dt = split / mass. */
 typedef struct {
   wh_sweep on;
   const double *split, *mass;

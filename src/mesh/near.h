@@ -10,8 +10,8 @@ typedef struct {
   int64_t id;
 } wh_near_point;
 
-/* Collective. Gives each point the least id among itself and those that it coincides with. Uses the draft's
- * scratch. */
+/* Collective. Gives each point the least id among itself and those that it coincides with.
+ * Uses the draft's scratch. */
 whorl_status wh_find_near_points(wh_draft *draft, int32_t count, const wh_near_point *points, int64_t *least);
 
 #endif

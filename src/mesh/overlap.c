@@ -32,8 +32,8 @@ static int agreed_point(const side_table *t, int32_t side, int a, int b) {
   return orientation & WH_SWAP ? b + nq * a : a + nq * b;
 }
 
-/* 2 times a remote side's face in the mesh, plus 1 if this rank owns it: so the other side differs in bit 0.
- */
+/* 2 times a remote side's face in the mesh, plus 1 if this rank owns it:
+ * so the other side differs in bit 0. */
 static int64_t remote_key(const side_table *t, int32_t side) {
   const wh_numbering *n = t->numbering;
   const int64_t face = t->mesh->element[side / FACES].entity[wh_face_part(side % FACES)];

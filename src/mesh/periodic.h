@@ -1,5 +1,5 @@
-/* Finds the periodic partners of faces from where they lie. Both calls are collective, and free the draft's
- * scratch. */
+/* Finds the periodic partners of faces from where they lie.
+ * Both calls are collective, and free the draft's scratch. */
 #ifndef WH_MESH_PERIODIC_H
 #define WH_MESH_PERIODIC_H
 

@@ -32,8 +32,8 @@ static whorl_status corner_bits(wh_draft *draft, int64_t **out) {
   return wh_agree(draft->ctx, st);
 }
 
-/* Lists the distinct points that first appear on this rank. An id is 8 times the element's, plus the corner.
- */
+/* Lists the distinct points that first appear on this rank.
+ * An id is 8 times the element's, plus the corner. */
 static whorl_status list_points(wh_draft *draft, wh_match *same, wh_near_point **out, int32_t *count) {
   const wh_mesh *mesh = draft->mesh;
   const size_t corners = 8 * (size_t)mesh->count;

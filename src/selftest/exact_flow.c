@@ -57,8 +57,8 @@ whorl_status wh_substepped_shear(wh_trial *t, wh_exact_flow *f) {
   return wh_trial_mesh(t, WH_CURVED, &f->mesh);
 }
 
-/* In the unit cube. Only the x axis has no symmetry to fold on, and the scalar has a given flux at its end.
- */
+/* In the unit cube. Only the x axis has no symmetry to fold on,
+ * and the scalar has a given flux at its end. */
 whorl_status wh_box_shear(wh_trial *t, wh_exact_flow *f) {
   enum { XMAX = 1 };
   static const char *const map[] = {"x*(2 + x)/3", "y", "z"};

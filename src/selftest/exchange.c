@@ -85,8 +85,8 @@ static void gather(void *data) {
   wh_channel_run(g->channel, g->transfer);
 }
 
-/* Odd ranks give one item more. This goes through the transport even on one rank, and as a graph if the
- * transport allows. */
+/* Odd ranks give one item more. This goes through the transport even on one rank,
+ * and as a graph if the transport allows. */
 static whorl_status check_gather(wh_trial *t) {
   whorl_context *ctx = t->ctx;
   const size_t first = (size_t)ITEMS * ctx->rank + ctx->rank / 2, mine = ITEMS + ctx->rank % 2,

@@ -26,8 +26,8 @@ int32_t wh_listed_at(const wh_space *space, int32_t element, int face, int p);
 /* Sets each listed node to the largest of 0 and the values of the zones that it lies on. */
 whorl_status wh_largest_on_zones(const wh_space *space, const double *of_zone, double *values);
 
-/* values[element][k][j][i] = vector + offset. An offset of 0 turns -0 into 0, and one of -0 keeps all bits.
- */
+/* values[element][k][j][i] = vector + offset.
+ * An offset of 0 turns -0 into 0, and one of -0 keeps all bits. */
 whorl_status wh_read_elementwise(const wh_space *space, const double *vector, double offset, double *values);
 
 /* The reverse, for values on which all elements that share a node agree. */

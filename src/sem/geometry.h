@@ -1,5 +1,5 @@
-/* Builds the geometry tables of kernels/elements.h. They belong to the pool, whose status says whether that
- * worked. */
+/* Builds the geometry tables of kernels/elements.h.
+ * They belong to the pool, whose status says whether that worked. */
 #ifndef WH_SEM_GEOMETRY_H
 #define WH_SEM_GEOMETRY_H
 

@@ -187,8 +187,8 @@ static whorl_status number_bins(survey *s) {
   return WHORL_OK;
 }
 
-/* Lists a term for each node of the element, and notes the positions of its bins. False if it fits no shadow.
- */
+/* Lists a term for each node of the element, and notes the positions of its bins.
+ * False if it fits no shadow. */
 static bool list_terms(const survey *s, int32_t e, wh_term *terms, double *position) {
   const int nq = s->nq;
   view v;

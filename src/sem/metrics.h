@@ -21,8 +21,7 @@ typedef struct {
   double cofactor[3][3], jacobian;
 } wh_metrics;
 
-/* The vectors that multiply r, s, rs, t, rt, st and rst in the trilinear map through the element's corners.
- */
+/* The vectors that multiply r, s, rs, t, rt, st and rst in the trilinear map through the corners. */
 void wh_linear_terms(const wh_element *element, double terms[7][3]);
 wh_metrics wh_linear_metrics(double terms[7][3], double r, double s, double t);
 

@@ -214,8 +214,8 @@ static bool judge(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r) {
 }
 
 /* Forms the first residual, and waits for its sums. In FP32 it is scaled so that the squares of corrections,
- * which are a small part of the solution, stay in range; and again if the solution is about to grow hugely.
- */
+ * which are a small part of the solution, stay in range;
+ * and again if the solution is about to grow hugely. */
 static whorl_status start(const wh_cg *cg, const wh_cg_task *task, wh_cg_args *a) {
   const wh_space *space = cg->problem.space;
   const bool scaled = cg->problem.type == WHORL_FLOAT32;

@@ -40,8 +40,8 @@ typedef struct {
 } wh_norms;
 
 typedef struct {
-  /* The first residual is rhs + sign split, or rhs if `split` is NULL; the correction is added to `solution`.
-   */
+  /* The first residual is rhs + sign split, or rhs if `split` is NULL;
+   * the correction is added to `solution`. */
   const double *rhs, *split;
   double sign;
   double *solution;

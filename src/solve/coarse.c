@@ -1,5 +1,5 @@
-/* Every rank solves the whole problem on its device while it is small. Beyond that the ranks share it, on the
- * host. */
+/* Every rank solves the whole problem on its device while it is small.
+ * Beyond that the ranks share it, on the host. */
 #include "solve/coarse.h"
 
 #include "gs/collective.h"

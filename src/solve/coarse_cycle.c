@@ -20,8 +20,8 @@ struct wh_cycle {
   wh_sparse_product residual; /* only for several cycles */
 };
 
-/* Damped Jacobi, with the weight that measured best, and held below 2 / sum |a_ij| so that it always
- * converges. */
+/* Damped Jacobi, with the weight that measured best,
+ * and held below 2 / sum |a_ij| so that it always converges. */
 static double smoother_of(const wh_sparse *a, int32_t row) {
   double sum = 0;
   for (int32_t k = a->start[row]; k < a->start[row + 1]; k++) sum += fabs(a->value[k]);

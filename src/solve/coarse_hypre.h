@@ -12,8 +12,8 @@ typedef struct {
   wh_sparse matrix[WH_MOST_LEVELS], prolong[WH_MOST_LEVELS];
 } wh_hierarchy;
 
-/* On this rank alone. Coarsens down to at most `bottom` rows, unless it stalls. The copies belong to the
- * pool. */
+/* On this rank alone. Coarsens down to at most `bottom` rows, unless it stalls.
+ * The copies belong to the pool. */
 whorl_status wh_coarsen(const wh_sparse *matrix, int32_t bottom, wh_pool *pool, wh_hierarchy *out);
 
 typedef struct wh_boomer wh_boomer;

@@ -18,8 +18,8 @@ static double noise(uint64_t key) {
   return ldexp((double)(key >> 11), -52) - 1;
 }
 
-/* The lowest eigenvalue of M A, from above: the coefficients of conjugate gradients give its Lanczos matrix.
- */
+/* The lowest eigenvalue of M A, from above:
+ * the coefficients of conjugate gradients give its Lanczos matrix. */
 static double lowest_eigenvalue(const wh_cycled_system *s, double *work) {
   double *r = work, *p = r + s->count, *z = p + s->count;
   double diagonal[LANCZOS_STEPS] = {1}, beside[LANCZOS_STEPS], alpha = 1, rho = 1, first_rho = 0;

@@ -20,8 +20,8 @@ typedef struct wh_direct wh_direct;
 whorl_status wh_box_detect(const wh_mesh *mesh, const wh_numbering *numbering, wh_box_mesh **out);
 void wh_box_destroy(wh_box_mesh *box); /* With its solvers. Accepts NULL. */
 
-/* Whether any face of this zone, an index into the mesh's zones, lies on the side. A periodic side has none.
- */
+/* Whether any face of this zone, an index into the mesh's zones, lies on the side.
+ * A periodic side has none. */
 bool wh_box_has_zone(const wh_box_mesh *box, int side, int32_t zone);
 
 /* A solver whose solutions are zero on the fixed sides; the flags of periodic sides are ignored. It belongs

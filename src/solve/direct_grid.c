@@ -1,5 +1,5 @@
-/* Guesses each element's cell from its corners, then checks the guess against all coordinates and all nodes.
- */
+/* Guesses each element's cell from its corners,
+ * then checks the guess against all coordinates and all nodes. */
 #include "solve/direct_grid.h"
 
 #include "base/polynomial.h"
@@ -9,8 +9,8 @@
 /* Beyond this many nodes along an axis, its dense matrices cost more than iterating does. */
 enum { MOST_AXIS_NODES = 4096 };
 
-/* Of a cell's width. The solver is used under an exact residual, so this only bounds its rate of convergence.
- */
+/* Of a cell's width. The solver is used under an exact residual,
+ * so this only bounds its rate of convergence. */
 static const double tolerance = 1e-5;
 
 /* How an element lies along one axis of the grid. */

@@ -18,16 +18,16 @@ typedef struct {
   bool *has_zone; /* [zone][side] */
 } wh_box_grid;
 
-/* For a mesh on one rank. The host arrays belong to the pool, and out->node is NULL if the mesh is no grid.
- */
+/* For a mesh on one rank. The host arrays belong to the pool,
+ * and out->node is NULL if the mesh is no grid. */
 whorl_status wh_find_grid(const wh_mesh *mesh, const wh_numbering *numbering, wh_pool *pool,
                           wh_box_grid *out);
 
 /* Whether two axes have the same matrices, to FP32 rounding. */
 bool wh_same_axis(const wh_grid_axis *a, const wh_grid_axis *b);
 
-/* Solves an axis's eigenproblem, given which of its two ends are fixed. The device arrays belong to the pool.
- */
+/* Solves an axis's eigenproblem, given which of its two ends are fixed.
+ * The device arrays belong to the pool. */
 whorl_status wh_diagonalise_axis(const wh_grid_axis *axis, const bool fixed[2], wh_pool *pool,
                                  wh_fold_axis *out);
 

@@ -41,8 +41,8 @@ static void take_mean(const wh_level *level, int variant, float *x) {
 
 void wh_level_add_correction(const wh_level *level) { take_mean(level, WH_HAS_X, level->x); }
 
-/* Chebyshev polynomials of the fourth kind, with the optimal steps of Lottes (Numer. Linear Algebra Appl. 30,
- * 2023). */
+/* Chebyshev polynomials of the fourth kind, with the optimal steps of Lottes
+ * (Numer. Linear Algebra Appl. 30, 2023). */
 void wh_level_smooth(const wh_level *level, int degree, bool from_zero) {
   static const double steps[WH_MAX_DEGREE][WH_MAX_DEGREE] = {{1.125}, {1.0238728757, 1.2640890537}};
   float *r = level->b;

@@ -1,5 +1,5 @@
-/* One level of the pressure multigrid: its vectors, its Laplacian and its smoother, in FP32. All is
- * collective. */
+/* One level of the pressure multigrid: its vectors, its Laplacian and its smoother, in FP32.
+ * All is collective. */
 #ifndef WH_SOLVE_LEVEL_H
 #define WH_SOLVE_LEVEL_H
 

@@ -124,8 +124,8 @@ static void cycle(const wh_multigrid *mg, int degree) {
   }
 }
 
-/* Degree 3 saves iterations on skewed meshes, but hardly any time, and costs more in the usual solve of one
- * or two. */
+/* Degree 3 saves iterations on skewed meshes, but hardly any time,
+ * and costs more in the usual solve of one or two. */
 static void full_cycle(void *data, const double *coefficients) {
   (void)coefficients;
   cycle(data, 2);

@@ -16,8 +16,8 @@ typedef struct {
   double *image;                         /* A x[0] */
 } wh_projection;
 
-/* Room for `size` solutions, at most WH_MAX_DOTS. The pool's status says whether that worked.
- */
+/* Room for `size` solutions, at most WH_MAX_DOTS.
+ * The pool's status says whether that worked. */
 void wh_projection_create(wh_pool *pool, const wh_space *space, int size, wh_projection *projection);
 
 /* Collective. Sets x[0] to the guess for A x = r, which is zero if `is_zero` says so. The caller must then

@@ -40,8 +40,8 @@ static void add_element(const wh_reference *reference, double length, int first,
   }
 }
 
-/* Nodes beyond the boundary, or fixed on it, have no part in any mode, and the modes that are left over are
- * zero. */
+/* Nodes beyond the boundary, or fixed on it, have no part in any mode,
+ * and the modes that are left over are zero. */
 static bool solve_problem(const wh_reference *reference, int low, int high, float *problem) {
   const int nq = reference->nq, n = nq + 2;
   const int first = low == FIXED_END ? 2 : low == FREE_END,

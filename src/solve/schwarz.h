@@ -12,8 +12,8 @@ typedef struct {
   whorl_gs *ghost_plan;
 } wh_schwarz;
 
-/* Collective. The solution is zero on the zones whose value in `fixed` is not. The arrays belong to the pool.
- */
+/* Collective. The solution is zero on the zones whose value in `fixed` is not.
+ * The arrays belong to the pool. */
 whorl_status wh_schwarz_create(wh_pool *pool, const wh_space *space, const double *fixed,
                                wh_schwarz *schwarz);
 void wh_schwarz_release(wh_schwarz *schwarz); /* Collective. */

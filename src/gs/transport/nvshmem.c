@@ -96,8 +96,8 @@ static void lay_lanes(const wh_channel *channel, address *addresses, wh_lane *la
 
 static size_t aligned(size_t bytes) { return (bytes / ALIGNMENT + 1) * ALIGNMENT; }
 
-/* Every rank takes the most that any needs. The agreement that follows keeps all puts behind the cleared
- * signals. */
+/* Every rank takes the most that any needs.
+ * The agreement that follows keeps all puts behind the cleared signals. */
 static const char *allocate_boxes(wh_channel *channel, wh_mailbox *box) {
   uint64_t most[2] = {(uint64_t)box->lanes,
                       channel->sent > channel->received ? channel->sent : channel->received};

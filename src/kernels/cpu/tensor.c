@@ -9,9 +9,8 @@ enum { THREADED_VALUES = 1 << 15 }; /* less work than this is not worth waking t
 enum { PACE_BITS = 8 };
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED(i, count)                                                                                   \
-  _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++) /* NOLINT: declares i                            \
-                                                             */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares i */
+#define UNROLLED(i, count) _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++)
 
 /* Fetches a later cube of u and of v at an even pace during the arithmetic on this one. Without it the core
  * would take turns at waiting for memory and at computing. */

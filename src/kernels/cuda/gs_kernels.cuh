@@ -15,8 +15,8 @@ static void GS_NAME(groups)(whorl_stream *stream, wh_gs_form form, wh_gs_groups 
   wh_stream_launched(stream, "gs_groups");
 }
 
-/* Bit k of `firsts` is set where slot k starts a group. Results grow towards a group's last slot, then spread
- * back. */
+/* Bit k of `firsts` is set where slot k starts a group.
+ * Results grow towards a group's last slot, then spread back. */
 GS_INLINE void GS_NAME(combine_lane)(int op, unsigned firsts, const int32_t (&index)[WH_GS_SLOTS],
                                      GS_VALUE *values) {
   GS_VALUE value[WH_GS_SLOTS];

@@ -1,5 +1,5 @@
-/* The Helmholtz operators whose coefficient varies from node to node: for a scalar, and for the full stress.
- */
+/* The Helmholtz operators whose coefficient varies from node to node:
+ * for a scalar, and for the full stress. */
 #ifndef WH_KERNELS_ELEMENT_DIFFUSION_H
 #define WH_KERNELS_ELEMENT_DIFFUSION_H
 

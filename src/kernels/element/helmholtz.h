@@ -34,8 +34,8 @@ WH_BODY void helmholtz_flux(int kind, wh_team t, int nq, const wh_real *basis, c
   *product = sum;
 }
 
-/* Sets the columns `result` to the operator applied to the columns u, which are lost. Uses a pair of tiles.
- */
+/* Sets the columns `result` to the operator applied to the columns u, which are lost.
+ * Uses a pair of tiles. */
 WH_BODY void wh_apply_helmholtz(wh_team t, int nq, const wh_real *basis, const wh_elements *on,
                                 wh_helmholtz op, wh_lanes *u, wh_lanes *result, wh_lanes *products) {
   wh_gradient(t, nq, basis, 1, u, result, t.tiles);

@@ -75,8 +75,8 @@ WH_BODY void wh_map_line(const wh_real *folded, wh_parity parity, int rows, int 
   wh_store(to, rows, values);
 }
 
-/* Applies a square matrix along r in the first of a pair of tiles and along s in the second, for `pairs`
- * pairs. */
+/* Applies a square matrix along r in the first of a pair of tiles and along s in the second,
+ * for `pairs` pairs. */
 WH_BODY void wh_map_pairs(wh_team t, int nq, const wh_real *folded, wh_lanes *tiles, int pairs) {
   wh_sync();
   WH_EACH_ACROSS (t, nq, a, b, nq, nq) {
@@ -101,8 +101,8 @@ WH_BODY wh_pair wh_pair_at(wh_lanes *tiles, int pair, int nq, int i, int j) {
   return view;
 }
 
-/* The gradient in r, s, t of `fields` sets of columns: d/dt in `slopes`, which may be `u`, the rest in pairs.
- */
+/* The gradient in r, s, t of `fields` sets of columns:
+ * d/dt in `slopes`, which may be `u`, the rest in pairs. */
 WH_BODY void wh_gradient(wh_team t, int nq, const wh_real *basis, int fields, wh_lanes *u, wh_lanes *slopes,
                          wh_lanes *tiles) {
   const wh_real *d = basis + wh_basis_at(nq, 0).derivative;

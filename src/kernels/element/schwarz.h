@@ -6,8 +6,8 @@
 
 #include "kernels/element/line.h"
 
-/* Room for one axis's eigenvectors and eigenvalues, in multiples of four values so that a GPU loads four at
- * once. */
+/* Room for one axis's eigenvectors and eigenvalues,
+ * in multiples of four values so that a GPU loads four at once. */
 WH_SIZES int schwarz_problem_size(int n) { return (n * n + n + 3) / 4 * 4; }
 
 WH_SIZES wh_needs schwarz_needs(int nq, int m) {

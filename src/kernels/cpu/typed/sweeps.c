@@ -1,7 +1,7 @@
 /* Runs the sweeps on the CPU. Compiled for each precision and instruction set. */
-#define WH_SUM_STRIDE                                                                                        \
-  64 /* each of this many neighbouring nodes has its own sums, so that loops vectorise                       \
-      */
+
+/* Each of this many neighbouring nodes has its own sums, so that loops vectorise. */
+#define WH_SUM_STRIDE 64
 
 #include "kernels/sweep/all.h"
 

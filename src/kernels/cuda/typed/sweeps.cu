@@ -51,8 +51,8 @@ template <int COUNT, wh_reduction REDUCTION> __device__ void reduce_grid(const w
   if (threadIdx.x < COUNT) on.sums[threadIdx.x] = result;
 }
 
-// Blocks start from the last nodes: those take longest, and the kernel before has left the least of them in
-// cache.
+// Blocks start from the last nodes: those take longest, and the kernel before has left
+// the least of them in cache.
 template <class Kernel, int VARIANT>
 __global__ void __launch_bounds__(THREADS) sweep(const __grid_constant__ typename Kernel::args a) {
   const wh_real alpha = wh_ratio_value(a.on.ratio[0]), beta = wh_ratio_value(a.on.ratio[1]);
