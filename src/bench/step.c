@@ -40,7 +40,9 @@ static whorl_status run(wh_bench *bench, const wh_mesh *mesh, wh_formula *const 
           .weighted_tolerance = 1e-4, .max_iterations = 100, .projection_size = -1, .iterative = iterative}};
   wh_flow *flow;
   WH_CHECK(wh_flow_create(mesh, &settings, &flow));
-  const whorl_status st = time_steps(bench, mesh, flow, iterative ? "step, iterative" : "step, direct");
+  whorl_status st = WHORL_OK;
+  if (iterative || wh_flow_is_on_box(flow))
+    st = time_steps(bench, mesh, flow, iterative ? "step, iterative" : "step, direct");
   wh_flow_destroy(flow);
   return st;
 }
