@@ -12,7 +12,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import DEVICE, DUCT, WHORL, command_line, main
+from support import DEVICE, DUCT, WHORL, command_line, long_study, main
 from test_resume import ENDLESS, ResumeTest
 
 SHIM = Path(WHORL).with_name("tests") / "libfault_shim.so"
@@ -115,6 +115,7 @@ class Files(FaultTest):
         self.sweep("full", 12, fresh=True)
         self.sweep("full", 2, fresh=False)
 
+    @long_study
     def test_either_on_one_of_two_ranks(self):
         self.prepare(2)
         for kind, rank, count in [("kill", 0, 1), ("kill", 1, 1), ("full", 0, 1), ("full", 1, 2)]:
