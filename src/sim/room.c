@@ -2,6 +2,7 @@
 
 #include "device/host_room.h"
 #include "device/runtime.h"
+#include <cblas.h>
 #include <math.h>
 
 enum { GPU, ADDRESS_SPACE, CGROUP, NODE, KINDS }; /* of memory that can run out */
@@ -72,6 +73,22 @@ static double field_bytes(const wh_case *c, const wh_mesh *mesh) {
   return bytes;
 }
 
+/* Collective. OpenBLAS maps a buffer at its first use, and under ulimit -v tries again for ever if that
+ * fails. So it is made to take the buffer now, while there is known to be room. */
+static whorl_status start_blas(whorl_context *ctx) {
+  enum { BUFFER_MIB = 129 };
+  const double room = wh_room_in_address_space().bytes;
+  whorl_status st = WHORL_OK;
+  if (room < BUFFER_MIB << 20)
+    st = wh_fail(
+        ctx, WHORL_ERR_MEMORY,
+        "too little memory: the address space (ulimit -v) of rank %d has %.3g GiB free, and BLAS alone takes %d MiB",
+        ctx->rank, fmax(room, 0) / GIB, BUFFER_MIB);
+  else if (isfinite(room))
+    cblas_dsymv(CblasColMajor, CblasLower, 1, 1, (double[]){1}, 1, (double[]){1}, 1, 0, (double[]){0}, 1);
+  return wh_agree(ctx, st);
+}
+
 /* The footprint takes up to some seconds to find, so a run that is far from any limit goes without. */
 whorl_status wh_check_room(const wh_case *c, const whorl_check_options *options, const wh_mesh *mesh,
                            const wh_survey *survey) {
@@ -80,6 +97,7 @@ whorl_status wh_check_room(const wh_case *c, const whorl_check_options *options,
   const double to_write =
       (ctx->ranks > 1 ? 2 : 1) * (WH_FIRST_SCALAR + c->flow.scalar_count) * field + 3 * field;
   const double generous = (250 + 25 * c->flow.scalar_count + 100 * c->component_count) * field;
+  WH_CHECK(start_blas(ctx));
   store stores[KINDS];
   find_stores(ctx, stores);
   if (!is_short(ctx, stores, generous, to_write)) return WHORL_OK;

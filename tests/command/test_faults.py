@@ -221,6 +221,23 @@ class Memory(FaultTest):
         result = self.run_case(WIDE, status=1, preexec_fn=limit)
         self.assert_refused(result, "ulimit -v", "ranks")
 
+    def test_an_address_space_without_room_for_blas(self):
+        def run(mebibytes):
+            def limit():
+                resource.setrlimit(resource.RLIMIT_AS, (mebibytes << 20, mebibytes << 20))
+
+            line = [WHORL, "run", self.case_file(WIDE), "--device=cpu"]
+            return subprocess.run(
+                line, cwd=self.folder, preexec_fn=limit, capture_output=True, text=True, timeout=120
+            )
+
+        free = re.search(r"\(ulimit -v\) has (\S+) GiB free", run(900).stderr) if DEVICE == "cpu" else None
+        if not free:
+            self.skipTest("CUDA and AddressSanitizer reserve more address space than that")
+        result = run(900 - int(1024 * float(free[1])) - 32)  # short of the buffer that it had taken by then
+        self.assertEqual(result.returncode, 1, result.stderr)
+        self.assertIn("BLAS alone takes", result.stderr)
+
     def test_the_limit_of_a_job_is_shared_by_its_ranks(self):
         if DEVICE != "cpu":
             self.skipTest("the run's arrays are on the GPU")
