@@ -15,6 +15,8 @@ add_library(whorl_objects OBJECT ${sources})
 target_link_libraries(whorl_objects PRIVATE whorl_private)
 set(objects $<TARGET_OBJECTS:whorl_objects>)
 include(${PROJECT_SOURCE_DIR}/cmake/kernels.cmake)
+# What these compute goes into the checksum of a mesh, which must not depend on the compiler.
+set_source_files_properties(mesh/geometry.c mesh/lattice.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(kernels/cpu/tensor.c PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;${whorl_kernel_sanitizers}")
 
 function(whorl_add_library name)

@@ -1,6 +1,7 @@
 """Checkpoints, and runs that go on from them."""
 
 import contextlib
+import json
 import os
 import resource
 import shutil
@@ -157,6 +158,30 @@ class Lifecycle(ResumeTest):
             self.assertIn("reached time 0.1 already", result.stderr)
             self.assertEqual(self.stamps(), before)
             self.assertEqual(len(self.names("out/*.h5")), wanted)
+
+    def write_bent_strip(self, bulge=0.125, length=2):
+        """Two quadratic quadrilaterals between walls, of which the second has a curved side."""
+        nodes = [[length * i / 4, j / 2 + bulge * (i == 3 and j == 2), 0] for j in range(3) for i in range(5)]
+        quads = [[first + n for n in (0, 2, 12, 10, 1, 7, 11, 5, 6)] for first in (1, 3)]
+        walls = [[1, 3, 2], [3, 5, 4], [11, 13, 12], [13, 15, 14], [1, 11, 6], [5, 15, 10]]
+        elements = [[8, 2, 1, 1, *wall] for wall in walls] + [[10, 2, 2, 1, *quad] for quad in quads]
+        text = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
+        for name, rows in ("Nodes", nodes), ("Elements", elements):
+            lines = "".join(" ".join(map(str, [n, *row])) + "\n" for n, row in enumerate(rows, 1))
+            text += f"${name}\n{len(rows)}\n{lines}$End{name}\n"
+        (self.folder / "strip.msh").write_text(text)
+
+    def test_a_mesh_file_is_known_by_its_corners_and_curves(self):
+        fluid = {"Re": 1, "boundary_conditions": [{"type": "no_slip", "zone_indices": [1]}]}
+        case = {**DUCT, "mesh_file": "strip.msh", "mesh": {"map": ["x", "sin(y)", "z"]}, "fluid": fluid}
+        self.write_bent_strip()
+        self.run_case(case, "--steps=0", ranks=2)
+        # Checkpoints of version 1 hold this number.
+        self.assertEqual(json.loads((self.folder / ".whorl-case").read_text())["mesh"], 19034150117831468)
+        self.assertIn("resuming", self.run_case(case, "--steps=0").stderr)
+        for change in {"bulge": 0.126}, {"length": 2.001}:
+            self.write_bent_strip(**change)
+            self.assertIn("its mesh differs", self.run_case(case, status=2).stderr)
 
     def test_a_later_end_extends_a_run(self):
         self.run_case(SKEWED, "--output=whole")

@@ -1,9 +1,9 @@
 #include "sim/output/folder.h"
 
 #include "archive/file.h"
-#include "base/formula_code.h"
 #include "io/fld.h"
 #include "io/vtkhdf.h"
+#include "mesh/checksum.h"
 #include "sim/component.h"
 #include <dirent.h>
 #include <errno.h>
@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -43,21 +44,6 @@ int64_t wh_checkpoint_step(const char *name, const char **suffix) {
   const bool ours =
       !**suffix || !strcmp(*suffix, WH_ARCHIVE_UNFINISHED) || !strcmp(*suffix, WH_DAMAGED_SUFFIX);
   return ours ? strtoll(number, NULL, 10) : -1;
-}
-
-/* Collective. A checksum of the elements' shapes and zones, whichever ranks hold them. */
-static int64_t mesh_checksum(const wh_mesh *mesh) {
-  uint64_t sum = 0;
-  for (int32_t e = 0; e < mesh->count; e++) {
-    const wh_element *element = &mesh->element[e];
-    double xyz[3][27], seed = (double)element->id;
-    wh_mesh_nodes(mesh, e, 3, xyz[0]);
-    for (int face = 0; face < 6; face++) seed = wh_formula_noise(seed, (double[3]){element->zone[face]});
-    for (int i = 0; i < 27; i++) seed = wh_formula_noise(seed, (double[3]){xyz[0][i], xyz[1][i], xyz[2][i]});
-    sum += (uint64_t)ldexp(seed + 1, 52);
-  }
-  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, mesh->ctx->comm);
-  return (int64_t)(sum >> 1);
 }
 
 static whorl_status create_and_lock(wh_folder *folder) {
@@ -159,7 +145,7 @@ whorl_status wh_folder_claim(wh_case *c, const wh_mesh *mesh, bool fresh, wh_fol
                         .path = *c->output.folder ? c->output.folder : ".",
                         .tables = json_object_new_object()};
   if (c->mesh.path)
-    json_object_object_add(c->checked.identity, "mesh", json_object_new_int64(mesh_checksum(mesh)));
+    json_object_object_add(c->checked.identity, "mesh", json_object_new_int64(wh_mesh_checksum(mesh)));
   whorl_status st = WHORL_OK;
   if (c->ctx->rank == 0) st = create_and_lock(folder);
   if (c->ctx->rank == 0 && st == WHORL_OK && !fresh) st = protect_other_results(folder);
