@@ -48,6 +48,7 @@ class Validation(CommandTest):
     def test_channel(self):
         self.validate("channel")
 
+    @long_study
     def test_channel_les(self):
         self.validate("channel-les")
 
