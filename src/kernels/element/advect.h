@@ -195,6 +195,13 @@ WH_BODY void relax(int kind, wh_team t, int nq, int m, const wh_real *basis, con
         (wh_real)a->filter_weight * wh_mass_at(&shape, k) * (filtered[k] - in.field[wh_tile_at(nq, i, j, k)]);
 }
 
+/* The carrier is in the cache already. */
+WH_BODY void advect_soon(wh_team t, int nq, const wh_advect_args *a, int field) {
+  (void)t, (void)nq;
+  if (field < a->fields && a->u != a->carrier)
+    wh_gather_soon(t, nq, a->on.read, (const wh_real *)a->u + field * a->on.stride);
+}
+
 WH_BODY void advect_body(wh_team t, int nq, int m, const wh_real *basis, const wh_advect_args *a) {
   const int small = wh_tile_size(nq, nq), large = wh_tile_size(m, nq);
   wh_lanes *wide = t.tiles + 2 * small;
@@ -203,10 +210,12 @@ WH_BODY void advect_body(wh_team t, int nq, int m, const wh_real *basis, const w
   const bool filters = a->filter_weight != 0;
   WH_COLUMNS(t, carrier, 3, m);
   WH_COLUMNS(t, result, 1, nq);
+  advect_soon(t, nq, a, 0);
   if (a->carrier) load_carrier(t, nq, m, basis, a, wide, carrier);
   WH_LOOP
   for (int f = 0; f < a->fields; f++) {
     gather_to_tile(t, nq, a->on.read, (const wh_real *)a->u + f * a->on.stride, in.field, nq);
+    advect_soon(t, nq, a, f + 1);
     wh_sync();
     if (filters)
       WH_EACH_ACROSS (t, m, j, k, nq, nq)

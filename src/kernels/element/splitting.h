@@ -31,7 +31,7 @@ WH_BODY void curl_column(int kind, wh_team t, int nq, const wh_real *basis, cons
 
 WH_SIZES wh_needs curl_needs(int nq, int m) {
   (void)m;
-  const wh_needs needs = {nq, 6 * wh_tile_size(nq, nq), 128};
+  const wh_needs needs = {nq, 6 * wh_tile_size(nq, nq), 168};
   return needs;
 }
 
@@ -69,7 +69,7 @@ WH_BODY void divergence_column(int kind, wh_team t, int nq, const wh_real *basis
 
 WH_SIZES wh_needs divergence_needs(int nq, int m) {
   (void)m;
-  const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq), 168};
+  const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq), nq > 8 ? 168 : 128};
   return needs;
 }
 
@@ -105,7 +105,7 @@ WH_BODY void pressure_force(int kind, wh_team t, int nq, const wh_real *basis, c
 
 WH_SIZES wh_needs momentum_needs(int nq, int m) {
   (void)m;
-  const wh_needs needs = {nq, 5 * wh_tile_size(nq, nq), 128};
+  const wh_needs needs = {nq, 5 * wh_tile_size(nq, nq), 168};
   return needs;
 }
 
