@@ -59,7 +59,7 @@ static whorl_status apply(void *data) {
   const wh_space *space = p->space;
   wh_helmholtz_args args = {
       .on = space->typed[p->type].on, .x = p->x, .y = space->split, .rows = space->rows[0]};
-  wh_collapse_args collapse = {space->on_nodes, 1, space->split};
+  wh_collapse_args collapse = {.on = space->on_nodes, .fields = 1, .y = space->split};
   collapse.on.first = collapse.on.nodes.pair_start;
   WH_ASSEMBLE(space, p->type, 1, laplacian, args);
   WH_SWEEP(space, p->type, collapse, collapse);
@@ -76,7 +76,7 @@ static void inverse_of_linear(const wh_space *space, int32_t element, double *va
 static whorl_status time_laplacian(wh_bench *bench, problem *p, const char *shape) {
   const wh_space *space = p->space;
   const wh_invert_args convert = {
-      wh_sweep_over(space, space->count), {1, 0}, {space->split, space->mass}, p->x};
+      .on = wh_sweep_over(space, space->count), .c = {1, 0}, .x = {space->split, space->mass}, .y = p->x};
   char name[64];
   whorl_bench_row row = {.name = name};
   snprintf(name, sizeof name, "laplacian %s %s", shape, p->type == WHORL_FLOAT32 ? "fp32" : "fp64");

@@ -50,9 +50,11 @@ static void largest_width(const wh_space *space, int32_t element, double *values
 
 static void update(const wh_flow *flow, const wh_eddy *eddy, const double *u) {
   const wh_space *space = flow->space;
-  wh_eddy_args rate = {space->typed[WHORL_FLOAT64].on, eddy->settings.model, u, space->split};
+  wh_eddy_args rate = {
+      .on = space->typed[WHORL_FLOAT64].on, .model = eddy->settings.model, .u = u, .y = space->split};
   WH_ASSEMBLE(space, WHORL_FLOAT64, 1, eddy, rate);
-  const wh_eddy_mean_args mean = {space->on_nodes, space->split, eddy->weight, eddy->values};
+  const wh_eddy_mean_args mean = {
+      .on = space->on_nodes, .split = space->split, .weight = eddy->weight, .y = eddy->values};
   WH_SWEEP(space, WHORL_FLOAT64, eddy_mean, mean);
 }
 
@@ -61,7 +63,8 @@ static void set_weight(const wh_flow *flow, const wh_eddy *eddy) {
   const wh_space *space = flow->space;
   const double *sum = space->split, *copies = sum + space->on_nodes.split_stride, c = eddy->settings.constant;
   double *width = flow->work, *inverse = width + space->stride;
-  wh_invert_args invert = {wh_sweep_over(space, space->count), {1, 0}, {copies, copies}, inverse};
+  wh_invert_args invert = {
+      .on = wh_sweep_over(space, space->count), .c = {1, 0}, .x = {copies, copies}, .y = inverse};
   WH_SWEEP(space, WHORL_FLOAT64, invert, invert);
   wh_affine_set(space, (wh_affine_args){.c = {1}, .x = {sum}, .weight = inverse, .y = width});
   invert.x[0] = space->mass;
@@ -98,10 +101,15 @@ void wh_eddies_update(wh_flow *flow) {
 void wh_eddy_pressure_source(const wh_flow *flow) {
   const wh_space *space = flow->space;
   const double *eddy = *flow->velocity.eddy;
-  wh_curl_args curl = {space->typed[WHORL_FLOAT64].on, flow->work, space->split};
-  wh_strain_args strain = {curl.on, flow->u[0], eddy, space->split};
-  wh_eddy_source_args source = {space->on_nodes,          space->split, space->mass, flow->force, eddy,
-                                flow->settings.viscosity, flow->work};
+  wh_curl_args curl = {.on = space->typed[WHORL_FLOAT64].on, .u = flow->work, .y = space->split};
+  wh_strain_args strain = {.on = curl.on, .u = flow->u[0], .eddy = eddy, .y = space->split};
+  wh_eddy_source_args source = {.on = space->on_nodes,
+                                .split = space->split,
+                                .mass = space->mass,
+                                .source = flow->force,
+                                .eddy = eddy,
+                                .viscosity = flow->settings.viscosity,
+                                .y = flow->work};
   WH_ASSEMBLE(space, WHORL_FLOAT64, 3, curl, curl);
   WH_SWEEP(space, WHORL_FLOAT64, eddy_source, source);
   WH_ASSEMBLE(space, WHORL_FLOAT64, 3, strain, strain);

@@ -39,7 +39,7 @@ whorl_status wh_evaluate_start(wh_flow *flow, wh_flow_field first, const wh_form
   WH_TRY(wh_agree(pool.ctx, flow->user.status));
   wh_halo_begin(space, WHORL_FLOAT64, 3);
   wh_halo_end(space, WHORL_FLOAT64, 3);
-  wh_average_args mean = {space->on_nodes, split, flow->work, NULL, 1, NULL};
+  wh_average_args mean = {.on = space->on_nodes, .split = split, .mass = flow->work, .scale = 1};
   mean.y = to;
   WH_SWEEP(space, WHORL_FLOAT64, average, mean);
   st = wh_agree(pool.ctx, whorl_stream_synchronize(space->stream));

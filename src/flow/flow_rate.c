@@ -30,8 +30,11 @@ static whorl_status find_response(wh_flow *flow, int axis) {
   if (response->rate == 0) {
     const wh_cg_task task = {.goal.weighted = digits / length,
                              .max_iterations = flow->settings.pressure_solver.max_iterations};
-    wh_average_args unit = {
-        wh_sweep_over(space, space->count), flow->force, space->mass, NULL, 1, flow->work};
+    wh_average_args unit = {.on = wh_sweep_over(space, space->count),
+                            .split = flow->force,
+                            .mass = space->mass,
+                            .scale = 1,
+                            .y = flow->work};
     unit.on.split_stride = space->stride;
     WH_SWEEP(space, WHORL_FLOAT64, average, unit);
     WH_CHECK(wh_pressure_respond(flow, &task));

@@ -66,7 +66,8 @@ static double apply_exactly(const wh_implicit *solver, double rate, const double
   const wh_space *space = solver->space;
   const wh_elements on = space->typed[WHORL_FLOAT64].on;
   if (solver->fields == 3 && !solver->full_stress) {
-    wh_momentum_args momentum = {on, solver->diffusivity, rate, u, p, space->split};
+    wh_momentum_args momentum = {
+        .on = on, .viscosity = solver->diffusivity, .mass = rate, .u = u, .p = p, .y = space->split};
     WH_ASSEMBLE(space, WHORL_FLOAT64, 3, momentum, momentum);
     return 1;
   }

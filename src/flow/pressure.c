@@ -46,9 +46,14 @@ void wh_pressure_release(wh_pressure_solver *solver) {
 static void form_residual(const wh_flow *flow, wh_impose_args impose, const wh_patches *given, double time) {
   const wh_space *space = flow->space;
   const wh_boundaries *boundaries = &flow->boundaries;
-  wh_divergence_args divergence = {space->typed[WHORL_FLOAT64].on, flow->work, impose.p, space->split};
-  wh_pressure_residual_args args = {space->on_nodes, impose.pressure, space->split,
-                                    impose.flux,     space->mass,     flow->pressure.residual};
+  wh_divergence_args divergence = {
+      .on = space->typed[WHORL_FLOAT64].on, .g = flow->work, .p = impose.p, .y = space->split};
+  wh_pressure_residual_args args = {.on = space->on_nodes,
+                                    .constraint = impose.pressure,
+                                    .split = space->split,
+                                    .flux = impose.flux,
+                                    .mass = space->mass,
+                                    .r = flow->pressure.residual};
   impose.g = flow->work;
   if (boundaries->exists) WH_SWEEP(space, WHORL_FLOAT64, impose, impose);
   wh_patches_set(given, time, 1 / flow->settings.density, impose.p);
@@ -106,9 +111,12 @@ whorl_status wh_pressure_step(wh_flow *flow, double time) {
   wh_cg_result result;
   wh_profile_phase(flow->pool.ctx->profile, "pressure: solve");
   WH_CHECK(wh_cg_solve(solver->cg, &task, &result));
-  const wh_pressure_update_args update = {
-      wh_sweep_over(space, space->count), task.solution, solver->residual,
-      wh_cg_residual(solver->cg),         flow->p,       solver->projection.image};
+  const wh_pressure_update_args update = {.on = wh_sweep_over(space, space->count),
+                                          .change = task.solution,
+                                          .first_residual = solver->residual,
+                                          .last_residual = wh_cg_residual(solver->cg),
+                                          .p = flow->p,
+                                          .image = solver->projection.image};
   if (projects) WH_SWEEP(space, WHORL_FLOAT64, pressure_update, update);
   flow->now.pressure = wh_report_solve(&result, settings);
   return WHORL_OK;

@@ -16,7 +16,8 @@ wh_solve_report wh_report_solve(const wh_cg_result *result, const wh_solver_sett
 whorl_status wh_flow_measure(wh_flow *flow) {
   const wh_space *space = flow->space;
   const wh_typed_space *typed = &space->typed[WHORL_FLOAT64];
-  const wh_monitor_args args = {typed->on, flow->u[0], space->rows[0], space->rows[1]};
+  const wh_monitor_args args = {
+      .on = typed->on, .u = flow->u[0], .cfl_rows = space->rows[0], .energy_rows = space->rows[1]};
   typed->elements->monitor(space->stream, &args);
   wh_mark(space, WHORL_FLOAT64, "monitor", &args);
   wh_reduce_rows(space, WHORL_FLOAT64, args.cfl_rows, WHORL_OP_MAX, space->sums);
@@ -32,9 +33,14 @@ whorl_status wh_flow_measure(wh_flow *flow) {
 /* work = (source + scale B curl u) / B, which is continuous. */
 static void add_curl(const wh_flow *flow, const double *source, double scale, const double *u) {
   const wh_space *space = flow->space;
-  wh_curl_args curl = {space->typed[WHORL_FLOAT64].on, u, space->split};
+  wh_curl_args curl = {.on = space->typed[WHORL_FLOAT64].on, .u = u, .y = space->split};
   WH_ASSEMBLE(space, WHORL_FLOAT64, 3, curl, curl);
-  wh_average_args average = {space->on_nodes, space->split, space->mass, source, scale, flow->work};
+  wh_average_args average = {.on = space->on_nodes,
+                             .split = space->split,
+                             .mass = space->mass,
+                             .source = source,
+                             .scale = scale,
+                             .y = flow->work};
   average.on.variant = source ? WH_HAS_SOURCE : 0;
   WH_SWEEP(space, WHORL_FLOAT64, average, average);
 }

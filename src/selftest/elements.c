@@ -35,7 +35,7 @@ static whorl_status upload(rig *r, whorl_type type) {
 
 static whorl_status expect(const rig *r, const char *kernel, wh_law *law, int components) {
   const wh_space *space = r->space;
-  const wh_collapse_args collapse = {space->on_nodes, components, space->split};
+  const wh_collapse_args collapse = {.on = space->on_nodes, .fields = components, .y = space->split};
   WH_SWEEP(space, r->type, collapse, collapse);
   wh_integrate(&r->samples, law, components, r->expected);
   for (int c = 0; c < components; c++)
@@ -66,8 +66,12 @@ static whorl_status expect_product(const rig *r, const char *name, int component
 
 static whorl_status check_constant_operators(const rig *r) {
   const wh_space *space = r->space;
-  wh_helmholtz_args args = {
-      space->typed[r->type].on, 1, r->coefficients, field(r, WH_AT_U), space->split, space->rows[0]};
+  wh_helmholtz_args args = {.on = space->typed[r->type].on,
+                            .fields = 1,
+                            .coefficients = r->coefficients,
+                            .x = field(r, WH_AT_U),
+                            .y = space->split,
+                            .rows = space->rows[0]};
   CHECK_KERNEL(r, laplacian, args, wh_laplacian_law, 1);
   WH_CHECK(expect_product(r, "the product of the kernel laplacian", 1));
   args.fields = 3;
@@ -99,11 +103,12 @@ static whorl_status check_splitting(const rig *r) {
   const wh_elements on = r->space->typed[r->type].on;
   const double *u = field(r, WH_AT_U), *p = field(r, WH_AT_P);
   double *y = r->space->split;
-  wh_curl_args curl = {on, u, y}, gradient = {on, p, y};
-  wh_divergence_args divergence = {on, u, p, y};
-  wh_momentum_args momentum = {on, WH_LAW_STIFFNESS, WH_LAW_MASS, u, p, y};
-  wh_eddy_args eddy = {on, WH_SMAGORINSKY, u, y};
-  wh_strain_args strain = {on, u, field(r, WH_AT_EDDY), y};
+  wh_curl_args curl = {.on = on, .u = u, .y = y}, gradient = {on, p, y};
+  wh_divergence_args divergence = {.on = on, .g = u, .p = p, .y = y};
+  wh_momentum_args momentum = {
+      .on = on, .viscosity = WH_LAW_STIFFNESS, .mass = WH_LAW_MASS, .u = u, .p = p, .y = y};
+  wh_eddy_args eddy = {.on = on, .model = WH_SMAGORINSKY, .u = u, .y = y};
+  wh_strain_args strain = {.on = on, .u = u, .eddy = field(r, WH_AT_EDDY), .y = y};
   CHECK_KERNEL(r, curl, curl, wh_curl_law, 3);
   CHECK_KERNEL(r, gradient, gradient, wh_gradient_law, 3);
   CHECK_KERNEL(r, divergence, divergence, wh_divergence_law, 1);
@@ -126,7 +131,10 @@ static double crossings(const wh_reference *reference, const wh_sample *at, size
 
 static whorl_status check_monitor(const rig *r) {
   const wh_space *space = r->space;
-  wh_monitor_args args = {space->typed[r->type].on, field(r, WH_AT_U), space->rows[0], space->rows[1]};
+  wh_monitor_args args = {.on = space->typed[r->type].on,
+                          .u = field(r, WH_AT_U),
+                          .cfl_rows = space->rows[0],
+                          .energy_rows = space->rows[1]};
   double cfl = 0, energy = 0;
   for (size_t n = 0; n < r->samples.count; n++) {
     const wh_sample *at = &r->samples.sample[n];

@@ -37,14 +37,14 @@ whorl_status wh_check_formula(wh_trial *t) {
   for (int i = 0; i < COUNT; i++) known[i] = mixture_at(at[i], at[COUNT + i], at[2 * COUNT + i], time);
   wh_formula_evaluate(t->ctx->stream, formula, COUNT, position, COUNT, time, values);
   WH_CHECK(expect(t, "a formula", values, known, COUNT));
-  const wh_derive_args args = {COUNT,
-                               WH_BY_FORMULA,
-                               1,
-                               time,
-                               (const wh_formula *)formula,
-                               3,
-                               {position, position + COUNT, position + 2 * COUNT},
-                               values + COUNT};
+  const wh_derive_args args = {.count = COUNT,
+                               .how = WH_BY_FORMULA,
+                               .scale = 1,
+                               .time = time,
+                               .formula = (const wh_formula *)formula,
+                               .inputs = 3,
+                               .in = {position, position + COUNT, position + 2 * COUNT},
+                               .out = values + COUNT};
   WH_BACKEND(t->ctx, wh_results_kernels)->derive(t->ctx->stream, &args);
   return expect(t, "a field derived by a formula", args.out, known, COUNT);
 }
@@ -100,7 +100,11 @@ static whorl_status check_moments(wh_trial *t, wh_moment_set set) {
   const size_t inputs = (size_t)WH_MOMENT_INPUTS * COUNT, count = (size_t)wh_moment_count(set) * COUNT;
   const double *in = wh_trial_noise(t, inputs, 1), *on_device = wh_trial_upload(t, WHORL_FLOAT64, in, inputs);
   double *known = wh_trial_zeros(t, count);
-  wh_accumulate_args args = {COUNT, {.set = set}, 0.5, COUNT, wh_trial_upload(t, WHORL_FLOAT64, NULL, count)};
+  wh_accumulate_args args = {.count = COUNT,
+                             .of = {.set = set},
+                             .weight = 0.5,
+                             .stride = COUNT,
+                             .sums = wh_trial_upload(t, WHORL_FLOAT64, NULL, count)};
   WH_CHECK(t->pool.status);
   for (int n = 0; n < WH_MOMENT_INPUTS; n++) args.of.in[n] = on_device + n * COUNT;
   multiply_out(moments[set], in, known);
@@ -138,12 +142,12 @@ static whorl_status check_expansion(wh_trial *t, const wh_space *space) {
   for (int n = 0; n < 2 * nodes; n++)
     known[n] = wh_node_at(space->numbering.read + 27 * (size_t)list[n / nodes], nq, n % nq, n / nq % nq,
                           n / nq / nq % nq);
-  const wh_expand_args args = {2 * (size_t)nodes,
-                               nq,
-                               wh_trial_upload(t, WHORL_INT32, list, 2),
-                               space->typed[WHORL_FLOAT32].on.read,
-                               wh_trial_upload(t, WHORL_FLOAT64, numbers, space->count),
-                               wh_trial_upload(t, WHORL_FLOAT64, NULL, 2 * (size_t)nodes)};
+  const wh_expand_args args = {.count = 2 * (size_t)nodes,
+                               .nq = nq,
+                               .element = wh_trial_upload(t, WHORL_INT32, list, 2),
+                               .read = space->typed[WHORL_FLOAT32].on.read,
+                               .vector = wh_trial_upload(t, WHORL_FLOAT64, numbers, space->count),
+                               .out = wh_trial_upload(t, WHORL_FLOAT64, NULL, 2 * (size_t)nodes)};
   WH_CHECK(t->pool.status);
   WH_BACKEND(t->ctx, wh_results_kernels)->expand(t->ctx->stream, &args);
   return expect(t, "the values of elements", args.out, known, args.count);

@@ -7,8 +7,8 @@
 static wh_transfer_args between(wh_trial *t, const wh_samples *from, const wh_space *to, wh_elements on) {
   on.read = from->space->typed[WHORL_FLOAT32].on.read;
   on.write = to->typed[WHORL_FLOAT32].on.write;
-  return (wh_transfer_args){on, wh_trial_upload(t, WHORL_FLOAT32, from->vectors, from->space->count),
-                            to->split};
+  return (wh_transfer_args){
+      .on = on, .x = wh_trial_upload(t, WHORL_FLOAT32, from->vectors, from->space->count), .y = to->split};
 }
 
 /* Each element applies the transpose of the interpolation, and the results add up. */
@@ -35,7 +35,7 @@ static whorl_status check_levels(wh_trial *t, const wh_space *upper, const wh_sp
   WH_CHECK(wh_sample_fields(t, upper, nq - 1, 0, &fine));
   WH_CHECK(wh_sample_fields(t, lower, nq - 1, 0, &coarse));
   wh_transfer_args up = between(t, &coarse, upper, on), down = between(t, &fine, lower, on);
-  const wh_collapse_args collapse = {lower->on_nodes, 1, lower->split};
+  const wh_collapse_args collapse = {.on = lower->on_nodes, .fields = 1, .y = lower->split};
   double *restricted = wh_trial_zeros(t, lower->count);
   WH_CHECK(t->pool.status);
   WH_ASSEMBLE(upper, WHORL_FLOAT32, 1, refine, up);

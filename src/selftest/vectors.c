@@ -52,7 +52,7 @@ static whorl_status check_flexible_dots(const vectors *v) {
 }
 
 static whorl_status check_reductions(const vectors *v) {
-  const wh_total_args args = {wh_sweep_over(v->space, COUNT), v->x[0]};
+  const wh_total_args args = {.on = wh_sweep_over(v->space, COUNT), .values = v->x[0]};
   double total = 0, largest = 0;
   for (int i = 0; i < COUNT; i++) {
     total += v->host[0][i];
@@ -67,8 +67,10 @@ static whorl_status check_reductions(const vectors *v) {
 
 static whorl_status check_pick(const vectors *v) {
   for (int i = 0; i < COUNT; i++) v->expected[i] = 37 * i % COUNT;
-  const wh_pick_args args = {wh_sweep_over(v->space, COUNT),
-                             wh_trial_upload(v->t, WHORL_INT32, v->expected, COUNT), v->x[0], v->y};
+  const wh_pick_args args = {.on = wh_sweep_over(v->space, COUNT),
+                             .index = wh_trial_upload(v->t, WHORL_INT32, v->expected, COUNT),
+                             .x = v->x[0],
+                             .y = v->y};
   WH_CHECK(v->t->pool.status);
   for (int i = 0; i < COUNT; i++) v->expected[i] = v->host[0][(int)v->expected[i]];
   WH_SWEEP(v->space, v->type, pick, args);

@@ -27,7 +27,7 @@ whorl_status wh_fill_split(const wh_space *space, wh_element_values *values, dou
 }
 
 void wh_collapse(const wh_space *space, int fields) {
-  const wh_collapse_args collapse = {space->on_nodes, fields, space->split};
+  const wh_collapse_args collapse = {.on = space->on_nodes, .fields = fields, .y = space->split};
   wh_halo_begin(space, WHORL_FLOAT64, fields);
   wh_halo_end(space, WHORL_FLOAT64, fields);
   WH_SWEEP(space, WHORL_FLOAT64, collapse, collapse);
@@ -73,7 +73,7 @@ whorl_status wh_assemble_diagonals(wh_space *space) {
   wh_collapse(space, 2);
   wh_copy_vector(space, split, space->mass);
   wh_copy_vector(space, split + space->on_nodes.split_stride, space->stiffness_diagonal);
-  const wh_total_args total = {space->on_nodes, space->mass};
+  const wh_total_args total = {.on = space->on_nodes, .values = space->mass};
   WH_SWEEP(space, WHORL_FLOAT64, total, total);
   wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
   WH_CHECK(wh_agree(ctx, wh_read_sums(space, 1)));

@@ -120,7 +120,7 @@ static whorl_gs_data halo_data(const wh_space *space, whorl_type type, int field
 
 void wh_halo_begin(const wh_space *space, whorl_type type, int fields) {
   if (!space->halo) return;
-  wh_collapse_args collapse = {space->on_nodes, fields, space->split};
+  wh_collapse_args collapse = {.on = space->on_nodes, .fields = fields, .y = space->split};
   collapse.on.first = collapse.on.nodes.halo_start;
   collapse.on.nodes.halo_start = space->count;                   /* their copies are not yet added */
   space->typed[type].sweeps->collapse(space->stream, &collapse); /* counts as part of the element kernel */
@@ -143,7 +143,7 @@ wh_sweep wh_sweep_over(const wh_space *space, int32_t count) {
 
 void wh_reduce_rows(const wh_space *space, whorl_type type, const void *rows, whorl_op op, double *result) {
   const size_t elements = wh_round_up(space->mesh->count, space->typed[type].elements->lanes);
-  wh_total_args total = {wh_sweep_over(space, (int32_t)elements * space->reference.nq), rows};
+  wh_total_args total = {.on = wh_sweep_over(space, (int32_t)elements * space->reference.nq), .values = rows};
   total.on.sums = result;
   if (op == WHORL_OP_MAX)
     WH_SWEEP(space, type, largest, total);

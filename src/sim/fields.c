@@ -75,9 +75,10 @@ static void derive(const wh_space *space, wh_derive_args args) {
 }
 
 static void take_gradient(const wh_space *space, const double *u, double *gradient) {
-  wh_curl_args args = {space->typed[WHORL_FLOAT64].on, u, space->split};
+  wh_curl_args args = {.on = space->typed[WHORL_FLOAT64].on, .u = u, .y = space->split};
   WH_ASSEMBLE(space, WHORL_FLOAT64, 3, gradient, args);
-  const wh_average_args average = {space->on_nodes, space->split, space->mass, NULL, 1, gradient};
+  const wh_average_args average = {
+      .on = space->on_nodes, .split = space->split, .mass = space->mass, .scale = 1, .y = gradient};
   WH_SWEEP(space, WHORL_FLOAT64, average, average);
 }
 

@@ -43,10 +43,10 @@ static bool is_laplacian(const wh_cg *cg) {
 static const double *rz(const wh_cg *cg) { return cg->scalars + (is_jacobi(cg) ? 0 : FLEXIBLE_RZ); }
 
 static void invert(const wh_space *space, whorl_type type, double stiffness, double mass, const void *to) {
-  const wh_invert_args args = {wh_sweep_over(space, space->count),
-                               {stiffness, mass},
-                               {space->stiffness_diagonal, space->mass},
-                               (void *)to};
+  const wh_invert_args args = {.on = wh_sweep_over(space, space->count),
+                               .c = {stiffness, mass},
+                               .x = {space->stiffness_diagonal, space->mass},
+                               .y = (void *)to};
   WH_SWEEP(space, type, invert, args);
 }
 
@@ -165,9 +165,12 @@ static void iterate(void *data) {
     return;
   }
   choose_direction(cg);
-  wh_helmholtz_args product = {
-      space->typed[type].on, cg->problem.fields, cg->scalars + COEFFICIENTS, cg->args.p,
-      space->split,          space->rows[0]};
+  wh_helmholtz_args product = {.on = space->typed[type].on,
+                               .fields = cg->problem.fields,
+                               .coefficients = cg->scalars + COEFFICIENTS,
+                               .x = cg->args.p,
+                               .y = space->split,
+                               .rows = space->rows[0]};
   if (cg->problem.varying.apply)
     cg->problem.varying.apply(cg->problem.varying.data, &product);
   else if (is_laplacian(cg))

@@ -95,7 +95,8 @@ void wh_multigrid_destroy(wh_multigrid *multigrid) {
 /* The arguments that take x from one level to the split vector of another, of which `upper` is the finer. */
 static wh_transfer_args transfer(const wh_multigrid *mg, int upper, const wh_level *from, const wh_level *to,
                                  const float *x) {
-  wh_transfer_args args = {mg->level[upper].space->typed[WHORL_FLOAT32].on, x, to->space->split};
+  wh_transfer_args args = {
+      .on = mg->level[upper].space->typed[WHORL_FLOAT32].on, .x = x, .y = to->space->split};
   args.on.nq = mg->level[upper + 1].space->reference.nq;
   args.on.basis = mg->transfer[upper];
   args.on.read = from->space->typed[WHORL_FLOAT32].on.read;

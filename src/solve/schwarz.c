@@ -137,8 +137,10 @@ float *wh_schwarz_vector(const wh_schwarz *schwarz, wh_pool *pool, const char *n
 void wh_schwarz_apply(const wh_schwarz *schwarz, float *r) {
   const wh_space *space = schwarz->space;
   if (schwarz->ghost_plan) {
-    const wh_pick_args pick = {wh_sweep_over(space, schwarz->ghosts), schwarz->ghost_source, r,
-                               r + space->count + schwarz->ghosts};
+    const wh_pick_args pick = {.on = wh_sweep_over(space, schwarz->ghosts),
+                               .index = schwarz->ghost_source,
+                               .x = r,
+                               .y = r + space->count + schwarz->ghosts};
     const whorl_gs_data data = {.size = sizeof data, .values = r + space->count, .type = WHORL_FLOAT32};
     WH_SWEEP(space, WHORL_FLOAT32, pick, pick);
     wh_stream_note(space->stream, whorl_gs_apply(schwarz->ghost_plan, space->stream, &data));

@@ -46,13 +46,13 @@ static void set_fields(bench *b) {
 static void *apply(bench *b, int first, int fields, bool laplacian, double *product) {
   const wh_space *space = b->space;
   const size_t size = wh_type_size(b->type), bytes = fields * space->on_nodes.split_stride * size;
-  wh_helmholtz_args args = {space->typed[b->type].on,
-                            fields,
-                            b->coefficients,
-                            (char *)b->x + first * space->stride * size,
-                            space->split,
-                            space->rows[0]};
-  const wh_collapse_args collapse = {space->on_nodes, fields, space->split};
+  wh_helmholtz_args args = {.on = space->typed[b->type].on,
+                            .fields = fields,
+                            .coefficients = b->coefficients,
+                            .x = (char *)b->x + first * space->stride * size,
+                            .y = space->split,
+                            .rows = space->rows[0]};
+  const wh_collapse_args collapse = {.on = space->on_nodes, .fields = fields, .y = space->split};
   REQUIRE_OK(b->pool.ctx, whorl_memset_async(space->stream, space->split, 0xff, bytes));
   if (laplacian)
     WH_ASSEMBLE(space, b->type, 1, laplacian, args);
@@ -120,10 +120,12 @@ static void sweeps_reach_every_entry_and_no_more(void **state) {
   const float *ones = wh_pool_upload(&pool, host, LONGEST, sizeof *host, "ones");
   float *copy = wh_pool_device(&pool, LONGEST, sizeof *copy, "copy");
   for (size_t n = 0; n < sizeof lengths / sizeof *lengths; n++) {
-    const wh_combine_args combine = {wh_sweep_over(space, lengths[n]), {1}, {ones, ones, ones, ones}, copy};
+    const wh_combine_args combine = {
+        .on = wh_sweep_over(space, lengths[n]), .c = {1}, .x = {ones, ones, ones, ones}, .y = copy};
     WH_SWEEP(space, WHORL_FLOAT32, combine, combine);
     for (int32_t beyond = 0; beyond < 2; beyond++) {
-      const wh_total_args total = {wh_sweep_over(space, lengths[n] + beyond), beyond ? copy : ones};
+      const wh_total_args total = {.on = wh_sweep_over(space, lengths[n] + beyond),
+                                   .values = beyond ? copy : ones};
       WH_SWEEP(space, WHORL_FLOAT32, total, total);
       REQUIRE_OK(r.ctx, wh_read_sums(space, 1));
       REQUIRE(space->host_sums[0] == lengths[n]);

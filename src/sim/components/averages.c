@@ -125,7 +125,11 @@ static whorl_status add_to_profile(wh_averages *a, const wh_moments *of, int fir
 
 static void add_to_fields(const wh_space *space, wh_averages *a, const wh_moments *of, int first,
                           double weight) {
-  const wh_accumulate_args args = {space->count, *of, weight, space->stride, a->sums + first * space->stride};
+  const wh_accumulate_args args = {.count = space->count,
+                                   .of = *of,
+                                   .weight = weight,
+                                   .stride = space->stride,
+                                   .sums = a->sums + first * space->stride};
   if (args.count > 0) WH_BACKEND(space->pool.ctx, wh_results_kernels)->accumulate(space->stream, &args);
   wh_mark(space, WHORL_FLOAT64, "accumulate", NULL);
 }
