@@ -2,7 +2,7 @@
 set(WHORL_ORDERS 3 5 7 9 CACHE STRING "Orders with kernels of their own; the others use run-time sizes")
 set(WHORL_SIMD avx2 avx512 CACHE STRING "x86 instruction sets to build for; the best is chosen at run time")
 
-# Each order needs its multigrid levels (see solve/multigrid.h) and its default dealiasing.
+# Each order needs its multigrid levels (see solve/multigrid/multigrid.h) and its default dealiasing.
 function(whorl_write_sizes)
   set(dealias "X(8,10)" "X(8,11)")
   foreach(order IN LISTS WHORL_ORDERS)

@@ -5,7 +5,7 @@
 #include "io/mesh_file.h"
 #include "sem/assemble.h"
 #include "sem/vector.h"
-#include "solve/multigrid.h"
+#include "solve/multigrid/multigrid.h"
 #include <math.h>
 #include <stdio.h>
 

@@ -4,9 +4,9 @@
 
 #include "flow/boundary.h"
 #include "flow/scheme.h"
-#include "solve/box_inverse.h"
-#include "solve/multigrid.h"
+#include "solve/multigrid/multigrid.h"
 #include "solve/projection.h"
+#include "solve/separable/box_inverse.h"
 
 typedef struct {
   wh_advect_args args;

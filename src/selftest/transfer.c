@@ -1,7 +1,7 @@
 /* The kernels between a space and its next multigrid level. */
 #include "selftest/weak_form.h"
 
-#include "solve/multigrid.h"
+#include "solve/multigrid/multigrid.h"
 
 /* From the vector of one space to the split vector of the other. */
 static wh_transfer_args between(wh_trial *t, const wh_samples *from, const wh_space *to, wh_elements on) {

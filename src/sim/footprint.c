@@ -10,7 +10,7 @@
 #include "mesh/geometry.h"
 #include "sim/output/outputs.h"
 #include "sim/start.h"
-#include "solve/direct_grid.h"
+#include "solve/separable/grid.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define WH_SOLVE_COARSE_UPLOAD_H
 
 #include "kernels/matvec.h"
-#include "solve/coarse_sparse.h"
+#include "solve/coarse/sparse.h"
 
 /* y = matrix u. A failure is left in the pool. */
 wh_sparse_product wh_upload_sparse(wh_pool *pool, const wh_sparse *matrix);

@@ -1,7 +1,7 @@
-#include "solve/direct.h"
+#include "solve/separable/box.h"
 
 #include "base/round_up.h"
-#include "solve/direct_grid.h"
+#include "solve/separable/grid.h"
 
 struct wh_box_mesh {
   wh_pool pool;

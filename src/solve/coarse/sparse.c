@@ -1,4 +1,4 @@
-#include "solve/coarse_sparse.h"
+#include "solve/coarse/sparse.h"
 
 wh_sparse wh_sparse_allocate(wh_pool *pool, int32_t rows, int32_t columns, size_t entries) {
   if (entries > INT32_MAX && pool->status == WHORL_OK)

@@ -1,4 +1,4 @@
-#include "solve/coarse_matrix.h"
+#include "solve/coarse/matrix.h"
 
 #include "mesh/sharing.h"
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef WH_SOLVE_COARSE_CYCLE_H
 #define WH_SOLVE_COARSE_CYCLE_H
 
-#include "solve/coarse_sparse.h"
+#include "solve/coarse/sparse.h"
 
 typedef struct wh_cycle wh_cycle;
 

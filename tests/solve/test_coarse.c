@@ -1,6 +1,6 @@
 #include "reference.h"
 
-#include "solve/coarse.h"
+#include "solve/coarse/coarse.h"
 #include <_hypre_utilities.h>
 #include <omp.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "solve/box_inverse.h"
+#include "solve/separable/box_inverse.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Guesses each element's cell from its corners,
  * then checks the guess against all coordinates and all nodes. */
-#include "solve/direct_grid.h"
+#include "solve/separable/grid.h"
 
 #include "base/polynomial.h"
 #include <math.h>

@@ -1,7 +1,7 @@
 /* hypre is never finalised, and its error flag is left as it was found, since the host program may use it. */
-#include "solve/coarse_hypre.h"
+#include "solve/coarse/hypre.h"
 
-#include "solve/coarse_schedule.h"
+#include "solve/coarse/schedule.h"
 #include <HYPRE.h>
 #include <_hypre_parcsr_ls.h>
 

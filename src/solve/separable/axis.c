@@ -1,5 +1,5 @@
 /* The eigenvectors of one axis of a box, for sums and for differences of partner nodes. */
-#include "solve/direct_grid.h"
+#include "solve/separable/grid.h"
 
 #include "base/blas_threads.h"
 #include "base/polynomial.h"

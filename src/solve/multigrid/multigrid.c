@@ -1,9 +1,9 @@
-#include "solve/multigrid.h"
+#include "solve/multigrid/multigrid.h"
 
 #include "mesh/parts.h"
 #include "sem/assemble.h"
-#include "solve/coarse.h"
-#include "solve/level.h"
+#include "solve/coarse/coarse.h"
+#include "solve/multigrid/level.h"
 
 enum { MOST_LEVELS = 4 };
 

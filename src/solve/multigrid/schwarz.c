@@ -1,7 +1,7 @@
 /* Along each axis, an element of length 1 and its two neighbours give a generalised eigenproblem on its own
  * nodes and one more a side. That depends only on what lies at the two ends, and the neighbours' lengths need
  * not be exact. So they are rounded, and elements share a small table of problems. */
-#include "solve/schwarz.h"
+#include "solve/multigrid/schwarz.h"
 
 #include "mesh/overlap.h"
 #include <lapacke.h>

@@ -2,7 +2,7 @@
 #ifndef WH_SOLVE_COARSE_HYPRE_H
 #define WH_SOLVE_COARSE_HYPRE_H
 
-#include "solve/coarse_matrix.h"
+#include "solve/coarse/matrix.h"
 
 enum { WH_MOST_LEVELS = 25 };
 

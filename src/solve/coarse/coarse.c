@@ -1,11 +1,11 @@
 /* Every rank solves the whole problem on its device while it is small.
  * Beyond that the ranks share it, on the host. */
-#include "solve/coarse.h"
+#include "solve/coarse/coarse.h"
 
 #include "gs/collective.h"
-#include "solve/coarse_cycle.h"
-#include "solve/coarse_hypre.h"
-#include "solve/coarse_upload.h"
+#include "solve/coarse/cycle.h"
+#include "solve/coarse/hypre.h"
+#include "solve/coarse/upload.h"
 
 /* In vertices. A GPU cycles a large matrix in the time that messages and copies to the host would take. */
 enum { REPLICATED_ON_GPUS = 400000, REPLICATED_ON_CPUS = 20000 };

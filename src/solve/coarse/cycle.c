@@ -3,11 +3,11 @@
  *   M = (2 S - S A S) + Q M_below Q^T,   Q = (I - S A) P.
  *
  * With those matrices multiplied out, a level takes one product on the way down and one on the way up. */
-#include "solve/coarse_cycle.h"
+#include "solve/coarse/cycle.h"
 
-#include "solve/coarse_hypre.h"
-#include "solve/coarse_schedule.h"
-#include "solve/coarse_upload.h"
+#include "solve/coarse/hypre.h"
+#include "solve/coarse/schedule.h"
+#include "solve/coarse/upload.h"
 #include <math.h>
 
 struct wh_cycle {

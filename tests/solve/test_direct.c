@@ -1,6 +1,6 @@
 #include "reference.h"
 
-#include "solve/direct.h"
+#include "solve/separable/box.h"
 #include <omp.h>
 #include <string.h>
 

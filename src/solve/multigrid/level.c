@@ -1,4 +1,4 @@
-#include "solve/level.h"
+#include "solve/multigrid/level.h"
 
 #include "sem/assemble.h"
 #include "sem/vector.h"

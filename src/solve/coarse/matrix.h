@@ -2,8 +2,8 @@
 #ifndef WH_SOLVE_COARSE_MATRIX_H
 #define WH_SOLVE_COARSE_MATRIX_H
 
-#include "solve/coarse.h"
-#include "solve/coarse_sparse.h"
+#include "solve/coarse/coarse.h"
+#include "solve/coarse/sparse.h"
 
 /* The whole matrix is the sum of the ranks' shares. Its rows are each rank's owned nodes, in rank order. */
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef WH_SOLVE_LEVEL_H
 #define WH_SOLVE_LEVEL_H
 
-#include "solve/schwarz.h"
+#include "solve/multigrid/schwarz.h"
 
 enum { WH_MAX_DEGREE = 2 };
 

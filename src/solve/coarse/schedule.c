@@ -1,4 +1,4 @@
-#include "solve/coarse_schedule.h"
+#include "solve/coarse/schedule.h"
 
 #include <lapacke.h>
 #include <math.h>

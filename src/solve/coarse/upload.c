@@ -1,4 +1,4 @@
-#include "solve/coarse_upload.h"
+#include "solve/coarse/upload.h"
 
 #include "base/blas_threads.h"
 #include "base/round_up.h"

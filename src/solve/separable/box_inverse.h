@@ -3,7 +3,7 @@
 #define WH_SOLVE_BOX_INVERSE_H
 
 #include "solve/cg.h"
-#include "solve/direct.h"
+#include "solve/separable/box.h"
 
 /* Whether a field is fixed on the faces of a zone that lie on a side of the box. */
 typedef bool wh_is_fixed(const void *data, int32_t zone, int side, int field);
