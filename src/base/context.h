@@ -2,6 +2,7 @@
 #ifndef WH_BASE_CONTEXT_H
 #define WH_BASE_CONTEXT_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <whorl/core.h>
 
@@ -38,6 +39,13 @@ struct whorl_context {
     const whorl_status wh_checked = (call);                                                                  \
     if (wh_checked != WHORL_OK) return wh_checked;                                                           \
   } while (0)
+
+/* For what only a fault in Whorl can make false, never for input. Builds without NDEBUG check it. */
+#ifdef NDEBUG
+#define WH_ASSERT(condition) ((void)sizeof(condition))
+#else
+#define WH_ASSERT(condition) assert(condition)
+#endif
 
 /* The table `name_cuda` or `name_cpu`, whichever serves this context. */
 #if WH_CUDA

@@ -65,6 +65,25 @@ whorl_status wh_draft_send(wh_draft *draft, int32_t count, const int *to, const 
   return wh_route_send(&draft->route, records, size, *arrived);
 }
 
+whorl_status wh_draft_fetch(wh_draft *draft, int32_t count, const int64_t *ids, const void *own, size_t size,
+                            void *fetched) {
+  wh_pool pool = {.ctx = draft->ctx};
+  whorl_status st;
+  void *asked;
+  int *to = wh_pool_host(&pool, count, sizeof *to, "owners of elements");
+  WH_TRY(wh_agree(draft->ctx, pool.status));
+  for (int32_t i = 0; i < count; i++) to[i] = wh_draft_owner(draft, ids[i]);
+  WH_TRY(wh_draft_send(draft, count, to, ids, sizeof *ids, &pool, &asked));
+  char *answers = wh_pool_host(&pool, draft->route.received, size, "mesh records");
+  WH_TRY(wh_agree(draft->ctx, pool.status));
+  for (int32_t i = 0; i < draft->route.received; i++)
+    memcpy(answers + i * size, (const char *)own + (((const int64_t *)asked)[i] - draft->first) * size, size);
+  st = wh_route_reply(&draft->route, answers, size, fetched);
+done:
+  wh_pool_free(&pool);
+  return st;
+}
+
 whorl_status wh_draft_add_sides(wh_draft *draft, int32_t count, const wh_side *sides, const int32_t *zone) {
   int *to = wh_pool_host(&draft->scratch, count, sizeof *to, "owners of sides");
   WH_CHECK(wh_agree(draft->ctx, draft->scratch.status));
@@ -123,9 +142,9 @@ static void free_scratch(wh_draft *draft) {
 
 whorl_status wh_draft_finish(wh_draft *draft, wh_mesh **out) {
   static whorl_status (*const phases[])(wh_draft *) = {
-      extrude,           wh_find_vertices, wh_align_corners, wh_settle_curves,
-      wh_shape_elements, wh_join_zones,    wh_find_seams,    wh_number_entities,
-      wh_settle_zones,   wh_look_for_gaps, wh_partition,     wh_order_elements};
+      extrude,         wh_find_vertices, wh_align_corners,   wh_settle_curves, wh_shape_elements,
+      wh_join_zones,   wh_find_seams,    wh_number_entities, wh_settle_zones,  wh_look_for_gaps,
+      wh_find_product, wh_partition,     wh_order_elements};
   for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
     free_scratch(draft);
     WH_CHECK(phases[i](draft));

@@ -64,6 +64,10 @@ whorl_status wh_draft_set_curves(wh_draft *draft, int32_t count, const wh_curve 
 whorl_status wh_draft_send(wh_draft *draft, int32_t count, const int *to, const void *records, size_t size,
                            wh_pool *pool, void **arrived);
 
+/* `own` has a record for each element of this rank's slice. Fetches those of `count` elements of any rank. */
+whorl_status wh_draft_fetch(wh_draft *draft, int32_t count, const int64_t *ids, const void *own, size_t size,
+                            void *fetched);
+
 /* The rank whose slice holds this element. */
 static inline int wh_draft_owner(const wh_draft *draft, int64_t id) {
   return wh_slice_owner(draft->mesh->entities[3], draft->ctx->ranks, id);
@@ -95,6 +99,7 @@ whorl_status wh_find_seams(wh_draft *draft);
 whorl_status wh_number_entities(wh_draft *draft);
 whorl_status wh_settle_zones(wh_draft *draft);
 whorl_status wh_look_for_gaps(wh_draft *draft);
+whorl_status wh_find_product(wh_draft *draft);
 whorl_status wh_partition(wh_draft *draft);
 whorl_status wh_order_elements(wh_draft *draft);
 

@@ -21,6 +21,13 @@ enum { WH_REVERSE_A = 1, WH_REVERSE_B = 2, WH_SWAP = 4 };
 
 enum { WH_NO_ZONE = -1 };
 
+/* How an element lies in the layers of a wh_layering. */
+typedef struct {
+  int16_t layer;
+  uint8_t axis;  /* r, s or t: the one that crosses the layer */
+  bool reversed; /* it runs against the normal */
+} wh_placing;
+
 typedef struct {
   int64_t id;          /* position in the mesh file, from 0 */
   double corner[8][3]; /* after mesh.map */
@@ -32,7 +39,47 @@ typedef struct {
   int32_t zone[6]; /* of each face: an index into the mesh's zones, or WH_NO_ZONE if an element lies behind */
   wh_element_class shape;
   bool on_halo; /* shares a vertex with an element of another rank */
+  /* Its place in the mesh's wh_product, if there is one. */
+  bool is_prism; /* to rounding, a face of it moved along the normal at a steady rate */
+  wh_placing along[3];
+  int32_t column;
+  /* The column's corner under each corner of the faces that along[0].axis crosses. Those are numbered as
+   * wh_part_corners lists them. */
+  uint8_t column_corner[4];
 } wh_element;
+
+/* Flat layers of elements, one on top of another. */
+typedef struct {
+  double normal[3]; /* of length 1 */
+  int32_t layers;
+  bool periodic;
+  double *height; /* [layers + 1]: of the planes between them, along the normal */
+} wh_layering;
+
+/* A quadrilateral of the plane mesh, with the elements that stand on it. Its corners, parts and sides are
+ * numbered as those of an element's face t = -1. */
+typedef struct {
+  int64_t id; /* of the lowest element */
+  double corner[4][3];
+  int64_t entity[9];    /* of the lowest element's lower face */
+  bool reversed[9];     /* an edge runs against the direction on which all agree */
+  int32_t neighbour[4]; /* the column beyond each side, or -1 */
+  int32_t rank;         /* that has its elements, if the mesh is cut by columns; else a fair share */
+} wh_column;
+
+/* A mesh whose elements join up as a plane mesh times a line, and lie nearly as that would. All ranks hold
+ * all of this. */
+typedef struct {
+  int axes;             /* 0: there is no such line; 1: there is one; 3: the mesh is a box, with three */
+  wh_layering along[3]; /* the columns run along the first */
+  /* The elements are where an extrusion would put them, to the errors that mesh generators make. */
+  bool is_extruded;
+  double miss; /* the largest relative difference between an element's tangents and an extrusion's */
+  int32_t columns;
+  wh_column *column; /* in the order of their ids */
+  /* Unless it is extruded: what is in the way, as "element 5 near (1, 2, 3) ...". */
+  char obstacle[256];
+} wh_product;
 
 /* A set of boundary faces. Every boundary face is in one zone. Zones are sorted by label, and two with
  * different names can have the same label. */
@@ -61,10 +108,12 @@ typedef struct {
   int64_t entities[4];    /* vertices, edges, faces and elements on all ranks */
   int64_t periodic_pairs; /* of faces, on all ranks; not those of a 2D mesh's layer */
   int32_t count;          /* elements on this rank, which may have none */
-  /* Those on the halo come first; then they are sorted by class, and then along a space-filling curve. */
+  /* Those on the halo come first; then they are sorted by class, with prisms between the curved and the
+   * trilinear ones, and then along a space-filling curve. */
   wh_element *element;
   int32_t zone_count; /* the zones are the same on every rank */
   wh_zone *zone;
+  wh_product product;
   /* What wh_mesh_nodes works from. */
   int32_t curve_count;
   wh_curve *curve; /* of this rank's elements, sorted by element id and then by kind */

@@ -1,77 +1,62 @@
-/* Cuts the graph of face neighbours with PT-Scotch, and moves each element to its rank. */
+/* Cuts the graph of face neighbours, and moves each element to its rank. A product is cut by its plane if
+ * that balances, so that the direct solver finds whole columns on each rank. */
+#include "mesh/cut.h"
 #include "mesh/draft.h"
 #include "mesh/geometry.h"
-
-#include <stdio.h> /* before Scotch, which needs it */
-
-#include <ptscotch.h>
 
 /* With fewer elements a rank than this, the slices of the file balance better than any cut. */
 enum { FEWEST_TO_CUT = 4 };
 
-/* Scotch takes neither loops nor double edges, and thin periodic meshes have both. */
-static void list_edges(const wh_draft *draft, SCOTCH_Num *start, SCOTCH_Num *edge) {
-  SCOTCH_Num count = 0;
-  for (int32_t e = 0; e < draft->mesh->count; e++) {
-    for (int face = 0; face < 6; face++) {
-      const int64_t other = draft->neighbour[e][face];
-      bool skip = other < 0 || other == draft->first + e;
-      for (SCOTCH_Num i = start[e]; i < count; i++) skip |= edge[i] == other;
-      if (!skip) edge[count++] = (SCOTCH_Num)other;
-    }
-    start[e + 1] = count;
-  }
-}
+/* Whole columns may give the fullest rank this many times the mean. */
+static const double most_load = 1.1;
 
-static whorl_status scotch_status(whorl_context *ctx, bool failed) {
-  return wh_agree(ctx, failed ? wh_fail(ctx, WHORL_ERR_MEMORY, "PT-Scotch could not partition the mesh")
-                              : WHORL_OK);
-}
-
-/* One thread and a random sequence of its own, so that every run gives the same cut. */
-static bool make_repeatable(SCOTCH_Context *context) {
-  if (SCOTCH_contextOptionSetNum(context, SCOTCH_OPTIONNUMDETERMINISTIC, 1) ||
-      SCOTCH_contextOptionSetNum(context, SCOTCH_OPTIONNUMRANDOMFIXEDSEED, 1) ||
-      SCOTCH_contextRandomClone(context) || SCOTCH_contextThreadSpawn(context, 1, NULL))
-    return false;
-  SCOTCH_contextRandomSeed(context, 1);
-  SCOTCH_contextRandomReset(context);
-  return true;
-}
-
-static whorl_status cut_graph(whorl_context *ctx, SCOTCH_Num count, SCOTCH_Num *start, SCOTCH_Num *edge,
-                              SCOTCH_Num *rank) {
-  SCOTCH_Dgraph graph, bound;
-  SCOTCH_Context context;
-  SCOTCH_Strat strategy;
-  whorl_status st;
-  WH_CHECK(scotch_status(ctx, SCOTCH_dgraphInit(&graph, ctx->comm) || SCOTCH_dgraphInit(&bound, ctx->comm) ||
-                                  SCOTCH_contextInit(&context) || SCOTCH_stratInit(&strategy)));
-  WH_TRY(scotch_status(ctx, SCOTCH_dgraphBuild(&graph, 0, count, count, start, NULL, NULL, NULL, start[count],
-                                               start[count], edge, NULL, NULL)));
-  WH_TRY(scotch_status(
-      ctx, !make_repeatable(&context) || SCOTCH_contextBindDgraph(&context, &graph, &bound) ||
-               SCOTCH_stratDgraphMapBuild(&strategy, SCOTCH_STRATBALANCE, ctx->ranks, ctx->ranks, 0.01)));
-  st = scotch_status(ctx, SCOTCH_dgraphPart(&bound, ctx->ranks, &strategy, rank));
-done:
-  SCOTCH_stratExit(&strategy);
-  SCOTCH_dgraphExit(&bound);
-  SCOTCH_contextExit(&context);
-  SCOTCH_dgraphExit(&graph);
-  return st;
-}
-
-static whorl_status choose_ranks(wh_draft *draft, int *to) {
+static whorl_status cut_elements(wh_draft *draft, int *to) {
   const int32_t count = draft->mesh->count;
   wh_pool *scratch = &draft->scratch;
-  SCOTCH_Num *start = wh_pool_host(scratch, count + 1, sizeof *start, "element graph");
-  SCOTCH_Num *edge = wh_pool_host(scratch, count, 6 * sizeof *edge, "element graph");
+  wh_cut_graph graph = {.start = wh_pool_host(scratch, count + 1, sizeof(SCOTCH_Num), "element graph"),
+                        .edge = wh_pool_host(scratch, count, 6 * sizeof(SCOTCH_Num), "element graph")};
   SCOTCH_Num *rank = wh_pool_host(scratch, count, sizeof *rank, "partition");
   WH_CHECK(wh_agree(draft->ctx, scratch->status));
-  list_edges(draft, start, edge);
+  for (int32_t e = 0; e < count; e++) wh_add_vertex(&graph, draft->first + e, 6, draft->neighbour[e]);
   wh_pool_free(&draft->pool);
-  WH_CHECK(cut_graph(draft->ctx, count, start, edge, rank));
+  WH_CHECK(wh_cut_across(draft->ctx, &graph, rank));
   for (int32_t e = 0; e < count; e++) to[e] = (int)rank[e];
+  return WHORL_OK;
+}
+
+static whorl_status cut_plane(wh_draft *draft, int *to) {
+  const wh_product *product = &draft->mesh->product;
+  const int32_t count = product->columns;
+  wh_pool *scratch = &draft->scratch;
+  wh_cut_graph graph = {.start = wh_pool_host(scratch, count + 1, sizeof(SCOTCH_Num), "column graph"),
+                        .edge = wh_pool_host(scratch, count, 4 * sizeof(SCOTCH_Num), "column graph")};
+  SCOTCH_Num *rank = wh_pool_host(scratch, count, sizeof *rank, "partition");
+  WH_CHECK(scratch->status);
+  for (int32_t c = 0; c < count; c++) {
+    const int32_t *beside = product->column[c].neighbour;
+    wh_add_vertex(&graph, c, 4, (const int64_t[]){beside[0], beside[1], beside[2], beside[3]});
+    rank[c] = wh_slice_owner(count, draft->ctx->ranks, c);
+  }
+  if (count >= FEWEST_TO_CUT * draft->ctx->ranks)
+    WH_CHECK(wh_cut_here(draft->ctx, &graph, draft->ctx->ranks, 0.01, rank));
+  for (int32_t c = 0; c < count; c++) to[c] = (int)rank[c];
+  return WHORL_OK;
+}
+
+/* Gives each column a rank, and says whether the elements can go with their columns. */
+static whorl_status deal_columns(wh_draft *draft, bool *balances) {
+  whorl_context *ctx = draft->ctx;
+  const wh_product *product = &draft->mesh->product;
+  int *to = wh_pool_host(&draft->scratch, product->columns, sizeof *to, "ranks of columns");
+  int32_t *load = wh_pool_host(&draft->scratch, ctx->ranks, sizeof *load, "columns of ranks");
+  WH_CHECK(wh_agree(ctx, draft->scratch.status));
+  WH_CHECK(wh_agree(ctx, ctx->rank == 0 ? cut_plane(draft, to) : WHORL_OK));
+  MPI_Bcast(to, product->columns, MPI_INT, 0, ctx->comm);
+  *balances = product->columns >= FEWEST_TO_CUT * ctx->ranks;
+  for (int32_t c = 0; c < product->columns; c++) {
+    product->column[c].rank = to[c];
+    *balances &= ++load[to[c]] <= most_load * product->columns / ctx->ranks;
+  }
   return WHORL_OK;
 }
 
@@ -115,12 +100,19 @@ static whorl_status move_elements(wh_draft *draft, int *to) {
 
 whorl_status wh_partition(wh_draft *draft) {
   whorl_context *ctx = draft->ctx;
-  const int64_t elements = draft->mesh->entities[3];
-  if (ctx->ranks == 1 || elements < FEWEST_TO_CUT * (int64_t)ctx->ranks) return WHORL_OK;
+  const wh_mesh *mesh = draft->mesh;
+  const int64_t elements = mesh->entities[3];
+  bool by_columns = false;
+  if (ctx->ranks == 1) return WHORL_OK;
   if (elements > SCOTCH_NUMMAX / 6)
     return wh_fail(ctx, WHORL_ERR_UNSUPPORTED, "a mesh this large needs PT-Scotch with 64-bit integers");
-  int *to = wh_pool_host(&draft->scratch, draft->mesh->count, sizeof *to, "partition");
-  WH_CHECK(choose_ranks(draft, to));
+  if (mesh->product.axes > 0) WH_CHECK(deal_columns(draft, &by_columns));
+  if (elements < FEWEST_TO_CUT * (int64_t)ctx->ranks) return WHORL_OK;
+  int *to = wh_pool_host(&draft->scratch, mesh->count, sizeof *to, "partition");
+  WH_CHECK(wh_agree(ctx, draft->scratch.status));
+  for (int32_t e = 0; e < mesh->count && by_columns; e++)
+    to[e] = mesh->product.column[mesh->element[e].column].rank;
+  if (!by_columns) WH_CHECK(cut_elements(draft, to));
   WH_CHECK(move_curves(draft, to));
   return move_elements(draft, to);
 }

@@ -35,6 +35,15 @@ static inline int wh_part_corners(int part, int *corner) {
   return count;
 }
 
+/* The first (0) or second (1) of the two axes that run along the faces across `axis`. */
+static inline int wh_other_axis(int axis, int which) { return which + (which >= axis); }
+
+/* Corner c, of 4, of a face, as a corner of the element. */
+static inline int wh_face_corner(int face, int c) {
+  const int axis = face / 2;
+  return face % 2 << axis | (c & 1) << wh_other_axis(axis, 0) | (c >> 1) << wh_other_axis(axis, 1);
+}
+
 static inline double wh_dot(const double *a, const double *b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
