@@ -29,9 +29,12 @@ function(whorl_build_kernels target folder extension)
     set(name whorl_kernels_${target}_${bits})
     set(path ${PROJECT_SOURCE_DIR}/src/kernels/${folder}/typed)
     add_library(${name} OBJECT ${path}/elements.${extension} ${path}/sweeps.${extension})
+    if(bits EQUAL 64)
+      target_sources(${name} PRIVATE ${path}/modes.${extension})
+    endif()
     target_link_libraries(${name} PRIVATE whorl_private)
     target_include_directories(${name} PRIVATE ${PROJECT_BINARY_DIR}/generated)
-    target_compile_definitions(${name} PRIVATE WH_BITS=${bits}
+    target_compile_definitions(${name} PRIVATE WH_BITS=${bits} WH_MODE_TABLE=wh_modes_${target}
       WH_ELEMENT_TABLE=wh_elements_${target}_${bits} WH_SWEEP_TABLE=wh_sweeps_${target}_${bits})
     target_compile_options(${name} PRIVATE ${ARGN})
     list(APPEND objects $<TARGET_OBJECTS:${name}>)

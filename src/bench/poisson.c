@@ -5,7 +5,7 @@
 #include "io/mesh_file.h"
 #include "sem/assemble.h"
 #include "sem/vector.h"
-#include "solve/multigrid/multigrid.h"
+#include "solve/method.h"
 #include <math.h>
 #include <stdio.h>
 
@@ -19,8 +19,8 @@ typedef struct {
   whorl_type type;
   void *x;
   double *rhs;
-  wh_multigrid *multigrid;
-  wh_cg *cg;
+  wh_operator op;
+  wh_method *method;
   wh_cg_task task;
   wh_cg_result result;
 } problem;
@@ -43,8 +43,7 @@ static whorl_status create(wh_bench *bench, const char *const map[3], bool map_n
 }
 
 static void destroy(problem *p) {
-  wh_cg_release(p->cg);
-  wh_multigrid_destroy(p->multigrid);
+  wh_method_destroy(p->method);
   wh_pool_free(&p->pool);
   wh_space_destroy(p->space);
   wh_mesh_destroy(p->mesh);
@@ -120,7 +119,7 @@ static void weighted_source(const wh_space *space, int32_t element, double *valu
 static whorl_status solve(void *data) {
   problem *p = data;
   wh_zero_vector(p->space, 1, p->task.solution);
-  return wh_cg_solve(p->cg, &p->task, &p->result);
+  return wh_cg_solve(p->method->cg, &p->task, &p->result);
 }
 
 /* The solution is zero on all six sides. */
@@ -132,16 +131,12 @@ static whorl_status prepare_solver(problem *p, bool multigrid) {
   WH_CHECK(wh_agree(p->pool.ctx, p->pool.status));
   WH_CHECK(wh_largest_on_zones(space, fixed, on_side));
   for (int32_t n = 0; n < space->listed; n++) rule[n] = on_side[n] > 0 ? WH_FIXED : WH_FREE;
-  wh_cg_problem cg = {.space = space,
-                      .fields = 1,
-                      .constraint.rule =
-                          wh_pool_upload(&p->pool, rule, space->listed, sizeof *rule, "constraint")};
-  if (multigrid) {
-    WH_CHECK(wh_multigrid_create(space, fixed, &p->multigrid));
-    cg.preconditioner = wh_multigrid_preconditioner(p->multigrid);
-  }
-  p->cg = wh_cg_create(&p->pool, &cg);
-  WH_CHECK(wh_agree(p->pool.ctx, p->pool.status));
+  p->op = (wh_operator){.space = space, .fields = 1};
+  p->op.constraint.rule = wh_pool_upload(&p->pool, rule, space->listed, sizeof *rule, "constraint");
+  WH_CHECK(wh_operator_complete(&p->op, &p->pool));
+  const wh_method_request request = {
+      .kind = multigrid ? WH_BY_MULTIGRID : WH_BY_JACOBI, .op = &p->op, .is_laplacian = true};
+  WH_CHECK(wh_method_create(&request, &p->method));
   WH_CHECK(wh_agree(p->pool.ctx, wh_fill_split(space, weighted_source, space->split)));
   wh_collapse(space, 1);
   wh_copy_vector(space, space->split, p->rhs);
@@ -165,10 +160,10 @@ static whorl_status time_solve(wh_bench *bench, problem *p, const char *name) {
   const wh_cg_task again = {
       .rhs = p->rhs, .split = space->split, .sign = -1, .solution = p->x, .max_iterations = 1};
   WH_ASSEMBLE(space, WHORL_FLOAT64, 1, laplacian, product);
-  WH_CHECK(wh_agree(bench->ctx, wh_cg_solve(p->cg, &again, &p->result)));
-  const double expected = p->multigrid ? 1e-8 * r.first.weighted : r.last.weighted;
+  WH_CHECK(wh_agree(bench->ctx, wh_cg_solve(p->method->cg, &again, &p->result)));
+  const double expected = p->method->multigrid ? 1e-8 * r.first.weighted : r.last.weighted;
   WH_CHECK(wh_bench_check(bench, name, p->result.first.weighted, 1.01 * expected + 1e-10 * r.first.weighted));
-  if (!p->multigrid) row.seconds /= r.iterations;
+  if (!p->method->multigrid) row.seconds /= r.iterations;
   return wh_bench_report(bench, row);
 }
 

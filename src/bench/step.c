@@ -41,7 +41,7 @@ static whorl_status run(wh_bench *bench, const wh_mesh *mesh, wh_formula *const 
   wh_flow *flow;
   WH_CHECK(wh_flow_create(mesh, &settings, &flow));
   whorl_status st = WHORL_OK;
-  if (iterative || wh_flow_is_on_box(flow))
+  if (iterative || wh_is_direct(wh_flow_pressure_method(flow), mesh))
     st = time_steps(bench, mesh, flow, iterative ? "step, iterative" : "step, direct");
   wh_flow_destroy(flow);
   return st;

@@ -2,6 +2,18 @@
 #include "archive/archive.h"
 #include "flow/state.h"
 
+/* Where a solver stands on its ladder, if it has climbed. */
+static void archive_method(wh_solver *solver, wh_archive *archive) {
+  int32_t rung = solver->rung;
+  double shift = solver->method->request.shift;
+  if (shift == 0 && !wh_archive_loads(archive)) return;
+  wh_archive_enter(archive, "solver");
+  wh_archive_int32(archive, "rung", &rung);
+  wh_archive_real(archive, "shift", &shift);
+  wh_archive_leave(archive);
+  if (wh_archive_loads(archive) && shift > 0) wh_archive_note(archive, wh_solver_climb(solver, rung, shift));
+}
+
 static void archive_history(wh_flow *flow, wh_archive *archive) {
   wh_archive_real(archive, "time", &flow->now.time);
   wh_archive_real(archive, "cfl_rate", &flow->now.cfl_rate);
@@ -10,6 +22,7 @@ static void archive_history(wh_flow *flow, wh_archive *archive) {
   wh_archive_int32(archive, "levels", &flow->scheme.levels);
   wh_archive_reals(archive, "dt", flow->scheme.dt, 3);
   wh_archive_real(archive, "extrapolation_error", &flow->velocity.extrapolation_error);
+  archive_method(&flow->velocity.solver, archive);
   wh_archive_vector(archive, "pressure", flow->space, 1, flow->p);
   for (int j = 0; j < 3; j++) {
     wh_archive_enter(archive, "level%d", j);
@@ -79,6 +92,7 @@ done:
 static void archive_scalar(wh_scalar *scalar, const wh_space *space, wh_archive *archive) {
   wh_archive_enter(archive, "%s", scalar->settings.name);
   wh_archive_real(archive, "extrapolation_error", &scalar->solver.extrapolation_error);
+  if (!scalar->settings.terms.frozen) archive_method(&scalar->solver.solver, archive);
   for (int j = 0; j < 3 && scalar->u[j]; j++) {
     wh_archive_enter(archive, "level%d", j);
     wh_archive_vector(archive, "values", space, 1, scalar->u[j]);
@@ -105,7 +119,7 @@ void wh_flow_archive(wh_flow *flow, wh_archive *archive) {
   wh_archive_enter(archive, "flow");
   archive_history(flow, archive);
   if (wh_flow_field_count(flow) > WH_FIRST_SCALAR) archive_other_fields(flow, archive);
-  if (flow->pressure.multigrid) archive_projection(&flow->pressure.projection, archive);
+  if (flow->pressure.projection.size > 0) archive_projection(&flow->pressure.projection, archive);
   if (flow->flow_rate.u) archive_response(&flow->flow_rate, flow->space, archive);
   if (flow->boundaries.has_outflow) archive_kept_velocity(&flow->boundaries, archive);
   wh_archive_leave(archive);

@@ -104,7 +104,7 @@ whorl_status wh_flow_create(const wh_mesh *mesh, const wh_flow_settings *setting
   WH_TRY(add_fields(flow, settings));
   WH_TRY(wh_sources_create(flow, &settings->terms, WH_FIELD_U, 1, &flow->sources));
   WH_TRY(wh_pressure_create(flow));
-  WH_TRY(wh_velocity_create(flow, settings->boundary));
+  WH_TRY(wh_velocity_create(flow));
   WH_TRY(wh_flow_rate_create(flow));
   *out = flow;
   flow = NULL;
@@ -115,10 +115,10 @@ done:
 
 void wh_flow_destroy(wh_flow *flow) {
   if (!flow) return;
-  wh_cg_release(flow->velocity.cg);
+  wh_solver_release(&flow->velocity.solver);
   for (int32_t n = 0; flow->scalar && n < flow->settings.scalar_count; n++)
-    wh_cg_release(flow->scalar[n].solver.cg);
-  wh_pressure_release(&flow->pressure);
+    wh_solver_release(&flow->scalar[n].solver.solver);
+  wh_solver_release(&flow->pressure.solver);
   wh_box_destroy(flow->box);
   wh_space_destroy(flow->space);
   wh_pool_free(&flow->pool);
@@ -126,4 +126,6 @@ void wh_flow_destroy(wh_flow *flow) {
 
 const wh_flow_state *wh_flow_now(const wh_flow *flow) { return &flow->now; }
 
-bool wh_flow_is_on_box(const wh_flow *flow) { return flow->box != NULL; }
+wh_method_kind wh_flow_pressure_method(const wh_flow *flow) {
+  return flow->pressure.solver.method->request.kind;
+}

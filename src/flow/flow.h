@@ -4,6 +4,7 @@
 #define WH_FLOW_FLOW_H
 
 #include "flow/settings.h"
+#include "solve/method.h"
 
 typedef struct wh_flow wh_flow;
 
@@ -36,8 +37,7 @@ whorl_status wh_flow_step(wh_flow *flow, double dt, double time);
 
 const wh_flow_state *wh_flow_now(const wh_flow *flow);
 
-/* Whether the direct solver has found the mesh to be a box. */
-bool wh_flow_is_on_box(const wh_flow *flow);
+wh_method_kind wh_flow_pressure_method(const wh_flow *flow);
 
 /* Saves or loads all that the next steps depend on. */
 struct wh_archive;

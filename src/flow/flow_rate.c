@@ -44,7 +44,7 @@ static whorl_status find_response(wh_flow *flow, int axis) {
                            .goal.weighted = flow->velocity.eddy ? 1e-5 : digits,
                            .max_iterations = flow->settings.velocity_solver.max_iterations};
   wh_cg_result result;
-  WH_CHECK(wh_implicit_solve(flow, &flow->velocity, &task, response->p, response->u, &result));
+  WH_CHECK(wh_implicit_solve(flow, &flow->velocity, &task, false, response->p, response->u, &result));
   WH_CHECK(wh_integral(space, response->u + axis * space->stride, &response->integral));
   if (response->integral * response->rate > 1e-6 * space->volume) return WHORL_OK;
   return wh_fail(flow->pool.ctx, WHORL_ERR_INPUT,

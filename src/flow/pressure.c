@@ -5,40 +5,21 @@
 
 enum { DEFAULT_PROJECTION = 8 };
 
-static bool is_fixed(const void *is_outflow, int32_t zone, int side, int field) {
-  (void)side, (void)field;
-  return ((const double *)is_outflow)[zone] != 0;
-}
-
 whorl_status wh_pressure_create(wh_flow *flow) {
   const wh_space *space = flow->space;
   const int32_t asked = flow->settings.pressure_solver.projection_size;
   wh_pressure_solver *solver = &flow->pressure;
-  wh_cg_problem problem = {.space = space,
-                           .type = WHORL_FLOAT64,
-                           .fields = 1,
-                           .constraint = flow->boundaries.args.pressure,
-                           .singular = !flow->boundaries.has_outflow};
-  if (!flow->settings.pressure_solver.iterative)
-    WH_CHECK(wh_box_inverse(&flow->pool, space, flow->box, 1, is_fixed, flow->boundaries.is_outflow,
-                            &problem.preconditioner));
-  const bool direct = problem.preconditioner.apply;
-  wh_info(flow->pool.ctx, "pressure solver: %s", direct ? "direct" : "conjugate gradients with multigrid");
-  if (!direct) {
-    WH_CHECK(wh_multigrid_create(space, flow->boundaries.is_outflow, &solver->multigrid));
-    problem.preconditioner = wh_multigrid_preconditioner(solver->multigrid);
-  }
-  solver->cg = wh_cg_create(&flow->pool, &problem);
+  solver->solver = (wh_solver){
+      .op = {.space = space, .fields = 1, .constraint = flow->boundaries.args.pressure},
+      .options = {
+          .name = "pressure", .iterative = flow->settings.pressure_solver.iterative, .box = flow->box}};
+  WH_CHECK(wh_choose_for_laplacian(&solver->solver, &flow->pool, flow->work));
+  const bool direct = wh_is_direct(wh_flow_pressure_method(flow), space->mesh);
   solver->residual = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 1, "pressure residual");
   solver->volume = wh_pool_upload(&flow->pool, &space->volume, 1, sizeof(double), "volume");
   const int size = direct ? 0 : asked < 0 ? DEFAULT_PROJECTION : asked < WH_MAX_DOTS ? asked : WH_MAX_DOTS;
   wh_projection_create(&flow->pool, space, size, &solver->projection);
   return wh_agree(flow->pool.ctx, flow->pool.status);
-}
-
-void wh_pressure_release(wh_pressure_solver *solver) {
-  wh_cg_release(solver->cg);
-  wh_multigrid_destroy(solver->multigrid);
 }
 
 /* Imposes the boundary values, and sets the residual of impose.p. In a closed domain, what the surface terms
@@ -110,11 +91,11 @@ whorl_status wh_pressure_step(wh_flow *flow, double time) {
   }
   wh_cg_result result;
   wh_profile_phase(flow->pool.ctx->profile, "pressure: solve");
-  WH_CHECK(wh_cg_solve(solver->cg, &task, &result));
+  WH_CHECK(wh_cg_solve(solver->solver.method->cg, &task, &result));
   const wh_pressure_update_args update = {.on = wh_sweep_over(space, space->count),
                                           .change = task.solution,
                                           .first_residual = solver->residual,
-                                          .last_residual = wh_cg_residual(solver->cg),
+                                          .last_residual = wh_cg_residual(solver->solver.method->cg),
                                           .p = flow->p,
                                           .image = solver->projection.image};
   if (projects) WH_SWEEP(space, WHORL_FLOAT64, pressure_update, update);
@@ -131,5 +112,5 @@ whorl_status wh_pressure_respond(wh_flow *flow, const wh_cg_task *accuracy) {
   task.rhs = flow->pressure.residual;
   task.solution = impose.p;
   wh_cg_result result;
-  return wh_cg_solve(flow->pressure.cg, &task, &result);
+  return wh_cg_solve(flow->pressure.solver.method->cg, &task, &result);
 }

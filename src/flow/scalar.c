@@ -5,11 +5,6 @@
 #include "sem/assemble.h"
 #include <math.h>
 
-static bool is_fixed(const void *of_zone, int32_t zone, int side, int field) {
-  (void)side, (void)field;
-  return ((const wh_scalar_boundary *)of_zone)[zone].kind == WH_GIVEN_VALUE;
-}
-
 static whorl_status make_constraint(wh_flow *flow, const wh_scalar_boundary *of_zone, wh_constraint *out) {
   const wh_space *space = flow->space;
   wh_pool pool = {.ctx = flow->pool.ctx};
@@ -19,7 +14,7 @@ static whorl_status make_constraint(wh_flow *flow, const wh_scalar_boundary *of_
   whorl_status st;
   WH_TRY(wh_agree(pool.ctx, pool.status));
   for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
-    fixed_zone[zone] = is_fixed(of_zone, zone, 0, 0);
+    fixed_zone[zone] = of_zone[zone].kind == WH_GIVEN_VALUE;
   WH_TRY(wh_largest_on_zones(space, fixed_zone, fixed));
   for (int32_t n = 0; n < space->listed; n++) rule[n] = fixed[n] != 0 ? WH_FIXED : WH_FREE;
   out->rule = wh_pool_upload(&flow->pool, rule, space->listed, sizeof *rule, "scalar constraint");
@@ -57,7 +52,7 @@ static whorl_status prepare_steps(wh_flow *flow, wh_scalar *s, wh_flow_field fie
                             .diffusivity = settings->conductivity / settings->capacity,
                             .eddy = wh_flow_holder(flow, settings->eddy_field),
                             .eddy_share = settings->eddy_share};
-  return wh_implicit_create(flow, settings->name, constraint, is_fixed, settings->boundary, &s->solver);
+  return wh_implicit_create(flow, settings->name, constraint, &s->solver);
 }
 
 static whorl_status sum_of_squares(const wh_flow *flow, const wh_scalar *s, double *sum) {

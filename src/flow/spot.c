@@ -126,8 +126,10 @@ static whorl_status find_extreme(const search *s, const wh_flow *flow, wh_flow_f
 #pragma omp parallel for
     for (int32_t e = 0; e < s->space->mesh->count; e++) score_cfl_rates(s, e);
   } else {
-    WH_CHECK(download(
-        s, field == WH_FIELD_P ? wh_cg_residual(flow->pressure.cg) : wh_flow_holder(flow, field)[level], 1));
+    WH_CHECK(download(s,
+                      field == WH_FIELD_P ? wh_cg_residual(flow->pressure.solver.method->cg)
+                                          : wh_flow_holder(flow, field)[level],
+                      1));
     score_magnitudes(s, 1);
   }
   choose(s, spot);

@@ -4,9 +4,8 @@
 
 #include "flow/boundary.h"
 #include "flow/scheme.h"
-#include "solve/multigrid/multigrid.h"
 #include "solve/projection.h"
-#include "solve/separable/box_inverse.h"
+#include "solve/solver.h"
 
 typedef struct {
   wh_advect_args args;
@@ -54,10 +53,7 @@ typedef struct {
   double eddy_share;
   bool full_stress;
   /* The rest is its own. */
-  const wh_space *space;
-  wh_cg *cg;
-  wh_elements on;
-  float *ratio;               /* of the eddy's part to `diffusivity` */
+  wh_solver solver;
   double extrapolation_error; /* the weighted first residual of the last step */
 } wh_implicit;
 
@@ -78,8 +74,7 @@ typedef struct {
 } wh_eddy;
 
 typedef struct {
-  wh_multigrid *multigrid;
-  wh_cg *cg;
+  wh_solver solver;
   wh_projection projection;
   double *residual; /* of the last step's pressure in this step's equation */
   double *volume;   /* on the device */
@@ -187,24 +182,25 @@ whorl_status wh_eddy_create(wh_flow *flow, wh_eddy *eddy);
 void wh_eddies_update(wh_flow *flow);
 void wh_eddy_pressure_source(const wh_flow *flow); /* Turns the vorticity in `work` into that source. */
 
-/* A step solves for p with the source `work`, after putting the boundary values into u[0] and p. */
+/* Creation overwrites `work`. A step solves for p with the source `work`, after putting the boundary values
+ * into u[0] and p. */
 whorl_status wh_pressure_create(wh_flow *flow);
-void wh_pressure_release(wh_pressure_solver *solver);
 whorl_status wh_pressure_step(wh_flow *flow, double time);
 
 /* The same for the response: from zero, with no boundary values. */
 whorl_status wh_pressure_respond(wh_flow *flow, const wh_cg_task *accuracy);
 
 /* Completes a solver whose first members are set. `solve` improves u for the source `force` - grad p until
- * `accuracy` is met; a scalar has no p. `step` does so to the accuracy of the settings. */
+ * `accuracy` is met; a scalar has no p. Unless it `is_usual`, many iterations are no sign of a poor method.
+ * `step` does so to the accuracy of the settings. */
 whorl_status wh_implicit_create(wh_flow *flow, const char *title, wh_constraint constraint,
-                                wh_is_fixed *is_fixed, const void *of_zone, wh_implicit *solver);
-whorl_status wh_implicit_solve(const wh_flow *flow, const wh_implicit *solver, const wh_cg_task *accuracy,
-                               const double *p, double *u, wh_cg_result *result);
-whorl_status wh_implicit_step(const wh_flow *flow, wh_implicit *solver, double magnitude, double *u,
+                                wh_implicit *implicit);
+whorl_status wh_implicit_solve(const wh_flow *flow, wh_implicit *implicit, const wh_cg_task *accuracy,
+                               bool is_usual, const double *p, double *u, wh_cg_result *result);
+whorl_status wh_implicit_step(const wh_flow *flow, wh_implicit *implicit, double magnitude, double *u,
                               wh_solve_report *report);
 
-whorl_status wh_velocity_create(wh_flow *flow, const wh_boundary *of_zone);
+whorl_status wh_velocity_create(wh_flow *flow);
 whorl_status wh_velocity_step(wh_flow *flow, double time);
 
 /* Imposing adds the multiple of the response that gives the flow rate, and overwrites `force` and `work`. */

@@ -1,13 +1,7 @@
 /* The implicit part of the momentum equation. */
 #include "flow/state.h"
 
-static bool is_fixed(const void *of_zone, int32_t zone, int side, int component) {
-  const wh_boundary_kind kind = ((const wh_boundary *)of_zone)[zone].kind;
-  const bool is_normal = component == side / 2;
-  return wh_slips(kind) ? is_normal : kind == WH_NORMAL_OUTFLOW ? !is_normal : kind != WH_OUTFLOW;
-}
-
-whorl_status wh_velocity_create(wh_flow *flow, const wh_boundary *of_zone) {
+whorl_status wh_velocity_create(wh_flow *flow) {
   const wh_flow_settings *settings = &flow->settings;
   flow->velocity = (wh_implicit){.fields = 3,
                                  .settings = settings->velocity_solver,
@@ -16,8 +10,7 @@ whorl_status wh_velocity_create(wh_flow *flow, const wh_boundary *of_zone) {
                                  .full_stress = settings->full_stress,
                                  .eddy = wh_flow_holder(flow, settings->eddy_field),
                                  .eddy_share = 1};
-  return wh_implicit_create(flow, "velocity", flow->boundaries.args.velocity, is_fixed, of_zone,
-                            &flow->velocity);
+  return wh_implicit_create(flow, "velocity", flow->boundaries.args.velocity, &flow->velocity);
 }
 
 whorl_status wh_velocity_step(wh_flow *flow, double time) {

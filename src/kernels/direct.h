@@ -1,4 +1,4 @@
-/* The steps of the direct solver, in FP32.
+/* The steps of the direct solver for boxes, in FP32, and the dense products of that for extruded meshes.
  *
  * Where an axis has a symmetry, sums and differences of partner nodes decouple, which halves the work. So the
  * *folded grid* has one or two blocks along each axis, padded with zeros,
@@ -43,6 +43,16 @@ typedef struct {
   float *out;
 } wh_transform;
 
+/* Between values[level][point] and amplitudes[point][mode], with basis[level][mode]. There are as many levels
+ * as modes. */
+typedef struct {
+  int32_t points, modes;
+  int32_t stride, width; /* between levels of the values; and between points, or levels of the basis */
+  bool backwards;
+  const double *basis;
+  double *values, *amplitudes;
+} wh_line_transform;
+
 typedef struct {
   /* WHORL_ERR_UNSUPPORTED if the library of matrix products is missing. `close` accepts NULL. */
   whorl_status (*open)(wh_pool *pool, void **library);
@@ -52,6 +62,7 @@ typedef struct {
   void (*transform)(whorl_stream *stream, void *library, const wh_transform *t);
   /* Divides modes[z][y][x][field] by their eigenvalues. */
   void (*divide)(whorl_stream *stream, const wh_fold *fold, const double *coefficient, float *modes);
+  void (*transform_line)(whorl_stream *stream, void *library, const wh_line_transform *t);
 } wh_direct_kernels;
 
 extern const wh_direct_kernels wh_direct_cpu, wh_direct_cuda;

@@ -1,4 +1,4 @@
-/* FP32 products of a matrix and a vector, of which the coarse solver is made. Sums have a fixed order. */
+/* Products of an FP32 matrix and a vector, of which algebraic multigrid is made. Sums have a fixed order. */
 #ifndef WH_KERNELS_MATVEC_H
 #define WH_KERNELS_MATVEC_H
 
@@ -34,9 +34,23 @@ typedef struct {
   float *y;
 } wh_dense_product;
 
+/* y = add + weight scale (b - M x), in FP64. `add`, `scale`, `b` and `x` may each be NULL, and `add` may be
+ * y. With `row_sum`, M is square and has no diagonal entries: (M x)_i = row_sum_i x_i + sum of M_ij (x_j -
+ * x_i). Then rounding the entries cannot spoil a sum that is far smaller than they are. */
+typedef struct {
+  int32_t rows, entries;
+  const int32_t *start; /* [rows + 1] */
+  const wh_entry *entry;
+  const float *row_sum, *scale;
+  double weight;
+  const double *add, *b, *x;
+  double *y;
+} wh_relaxation;
+
 typedef struct {
   void (*sparse)(whorl_stream *stream, wh_sparse_product p);
   void (*dense)(whorl_stream *stream, wh_dense_product p);
+  void (*relax)(whorl_stream *stream, wh_relaxation p);
   int32_t dense_limit; /* rows up to which a dense inverse is quicker than another level */
 } wh_matvec_kernels;
 

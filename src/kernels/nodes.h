@@ -35,6 +35,13 @@ typedef struct {
   const wh_copies *copies; /* of node i: copies[i - list_start] */
 } wh_nodes;
 
+/* Items that have one copy each, and are all this rank's own. */
+static inline wh_nodes wh_plain_nodes(int32_t count) {
+  wh_nodes nodes = {0};
+  nodes.pair_start = nodes.list_start = nodes.halo_start = nodes.owned = nodes.count = count;
+  return nodes;
+}
+
 /* The place of node (i, j, k), given the element's 27 parts. */
 #ifdef __CUDACC__
 __device__

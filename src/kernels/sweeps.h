@@ -71,11 +71,12 @@ typedef struct {
   void *y;
 } wh_collapse_args;
 
-/* y[i] = x[index[i]]. */
+/* y[i] = x[index[i]]; or zero, or other[n], where the index is WH_PICK_ZERO or WH_PICK_OTHER - n. */
+enum { WH_PICK_ZERO = -1, WH_PICK_OTHER = -2 };
 typedef struct {
   wh_sweep on;
   const int32_t *index;
-  const void *x;
+  const void *x, *other;
   void *y;
 } wh_pick_args;
 
@@ -98,7 +99,8 @@ typedef struct {
   const float *inverse_mass;
   const void *inverse_diagonal; /* with WH_JACOBI */
   float *r32;                   /* otherwise the preconditioner reads this, */
-  const float *z;               /* and writes this */
+  const float *z;               /* and writes this; */
+  const double *z64;            /* or, if this is set, it reads r and writes this */
   void *r, *p, *q, *x;
   bool has_p, has_x;   /* they count as zero until they are first written */
   const void *product; /* the split vector of the operator applied to p */
@@ -285,6 +287,7 @@ typedef struct {
   X(dots, wh_dots_args, 1, 2 * WH_TERMS, WH_SUM)                                                             \
   X(total, wh_total_args, 1, 1, WH_SUM)                                                                      \
   X(collapse, wh_collapse_args, 1, 0, WH_SUM)                                                                \
+  X(pick, wh_pick_args, 1, 0, WH_SUM)                                                                        \
   X(invert, wh_invert_args, 1, 0, WH_SUM)                                                                    \
   X(cg_start, wh_cg_args, 4, WH_CG_SUMS, WH_SUM)                                                             \
   X(cg_dots, wh_cg_args, 2, 2, WH_SUM)                                                                       \
@@ -292,7 +295,6 @@ typedef struct {
   X(cg_update, wh_cg_args, 4, WH_CG_SUMS, WH_SUM)                                                            \
   X(cg_finish, wh_cg_args, 2, 0, WH_SUM)
 #define WH_SWEEPS_32(X)                                                                                      \
-  X(pick, wh_pick_args, 1, 0, WH_SUM)                                                                        \
   X(residual, wh_level_args, 4, 0, WH_SUM)                                                                   \
   X(smooth, wh_level_args, 4, 0, WH_SUM)
 #define WH_SWEEPS_64(X)                                                                                      \

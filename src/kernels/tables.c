@@ -1,18 +1,22 @@
 /* Chooses among the builds of the element kernels and sweeps that cmake/kernels.cmake makes. */
 #include "kernels/elements.h"
+#include "kernels/modes.h"
 #include "kernels/sweeps.h"
 
 typedef struct {
   const wh_element_kernels *elements;
   const wh_sweep_kernels *sweeps;
+  const wh_mode_kernels *modes;
 } build;
 
 #define RETURN_BUILD(target, type)                                                                           \
   do {                                                                                                       \
     extern const wh_element_kernels wh_elements_##target##_32, wh_elements_##target##_64;                    \
     extern const wh_sweep_kernels wh_sweeps_##target##_32, wh_sweeps_##target##_64;                          \
-    return (type) == WHORL_FLOAT32 ? (build){&wh_elements_##target##_32, &wh_sweeps_##target##_32}           \
-                                   : (build){&wh_elements_##target##_64, &wh_sweeps_##target##_64};          \
+    extern const wh_mode_kernels wh_modes_##target;                                                          \
+    return (type) == WHORL_FLOAT32                                                                           \
+               ? (build){&wh_elements_##target##_32, &wh_sweeps_##target##_32, NULL}                         \
+               : (build){&wh_elements_##target##_64, &wh_sweeps_##target##_64, &wh_modes_##target};          \
   } while (0)
 
 static build build_for(const whorl_context *ctx, whorl_type type) {
@@ -37,4 +41,8 @@ const wh_element_kernels *wh_element_kernels_for(const whorl_context *ctx, whorl
 
 const wh_sweep_kernels *wh_sweep_kernels_for(const whorl_context *ctx, whorl_type type) {
   return build_for(ctx, type).sweeps;
+}
+
+const wh_mode_kernels *wh_mode_kernels_for(const whorl_context *ctx) {
+  return build_for(ctx, WHORL_FLOAT64).modes;
 }

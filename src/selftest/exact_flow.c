@@ -73,6 +73,17 @@ whorl_status wh_box_shear(wh_trial *t, wh_exact_flow *f) {
   return wh_mesh_load(t->ctx, &source, &f->mesh);
 }
 
+/* Along x, with skewed quadrilaterals in the plane. */
+whorl_status wh_extruded_shear(wh_trial *t, wh_exact_flow *f) {
+  static const char *const map[] = {"x*(2 + x)/3", "y*(1 + z/4)", "z + y/5"};
+  wh_mesh_source source = {.box = {.to = {1, 1, 1}, .elements = {2, 3, 2}}};
+  for (int x = 0; x < 3; x++) source.map[x] = wh_trial_formula(t, map[x], NULL, 0);
+  set_shear(t, f);
+  f->settings.pressure_solver.iterative = false;
+  WH_CHECK(t->pool.status);
+  return wh_mesh_load(t->ctx, &source, &f->mesh);
+}
+
 /* The speed at the wall for which the rough log law gives the stress of a unit shear. */
 static double slip_speed(int order, double element_size, double smagorinsky, wh_wall_law law) {
   double node[WH_MAX_NQ];

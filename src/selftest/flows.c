@@ -3,10 +3,12 @@
 #include "selftest/exact_flow.h"
 
 #include "kernels/direct.h"
+#include "kernels/modes.h"
 #include "selftest/sibling.h"
 #include <math.h>
 
-WH_COVERS(wh_direct_kernels, 6);
+WH_COVERS(wh_direct_kernels, 7);
+WH_COVERS(wh_mode_kernels, 1);
 
 enum { STEPS = 3 };
 enum { MULTIGRID_ITERATIONS = 9, DIRECT_ITERATIONS = 3 }; /* at most; they take 7 and 2 */
@@ -96,19 +98,26 @@ static whorl_status expect_load(wh_trial *t, const wh_exact_flow *f) {
                           sizeof load / sizeof(double), 10 * tolerance);
 }
 
-whorl_status wh_check_direct_flow(wh_trial *t) {
+static whorl_status check_direct(wh_trial *t, wh_flow_recipe *recipe, wh_method_kind method) {
   const wh_direct_kernels *kernels = WH_BACKEND(t->ctx, wh_direct);
   void *library = NULL;
   wh_exact_flow f = {0};
   whorl_status st;
-  WH_TRY(run_exact(t, wh_box_shear, &f));
-  WH_TRY(expect_load(t, &f));
-  if (!wh_flow_is_on_box(f.flow)) WH_TRY(kernels->open(&t->pool, &library)); /* says what is missing */
+  WH_TRY(run_exact(t, recipe, &f));
+  if (method == WH_BY_BOX) WH_TRY(expect_load(t, &f));
+  if (wh_flow_pressure_method(f.flow) != method)
+    WH_TRY(kernels->open(&t->pool, &library)); /* says what is missing */
   st = expect_iterations(t, &f, DIRECT_ITERATIONS);
 done:
   kernels->close(library);
   release(&f);
   return st;
+}
+
+whorl_status wh_check_direct_flow(wh_trial *t) { return check_direct(t, wh_box_shear, WH_BY_BOX); }
+
+whorl_status wh_check_extruded_flow(wh_trial *t) {
+  return check_direct(t, wh_extruded_shear, WH_BY_EXTRUSION);
 }
 
 /* Far from any solution, so that no term vanishes. */
@@ -138,8 +147,8 @@ done:
 }
 
 whorl_status wh_check_flows_against_cpu(wh_trial *t) {
-  static wh_flow_recipe *const recipes[] = {wh_curved_shear, wh_box_shear, wh_substepped_shear,
-                                            wh_modelled_shear};
+  static wh_flow_recipe *const recipes[] = {wh_curved_shear, wh_box_shear, wh_extruded_shear,
+                                            wh_substepped_shear, wh_modelled_shear};
   whorl_context *cpu;
   whorl_status st = wh_open_sibling(t->ctx, MPI_COMM_SELF, WHORL_BACKEND_CPU, WHORL_TRANSPORT_MPI, &cpu);
   for (size_t n = 0; n < sizeof recipes / sizeof *recipes && st == WHORL_OK; n++)

@@ -1,4 +1,4 @@
-/* Tensor products, and the products of the coarse solver. */
+/* Tensor products, and the products of algebraic multigrid. */
 #include "selftest/trial.h"
 
 #include "base/typed.h"
@@ -9,7 +9,7 @@
 #include <whorl/tensor.h>
 
 WH_COVERS(wh_tensor_kernels, 2);
-WH_COVERS(wh_matvec_kernels, 3); /* with its limit */
+WH_COVERS(wh_matvec_kernels, 4); /* with its limit */
 
 enum { CUBES = 3 };
 
@@ -102,6 +102,35 @@ static whorl_status check_sparse(wh_trial *t, int longest) {
   return wh_trial_expect(t, "the sparse product", WHORL_FLOAT32, p.y, y, ROWS, wh_rounding(WHORL_FLOAT32));
 }
 
+static whorl_status check_relaxation(wh_trial *t, int longest) {
+  const double *x = wh_trial_noise(t, COLUMNS, 1), *value = wh_trial_noise(t, (size_t)ROWS * longest, 2);
+  const double *b = wh_trial_noise(t, ROWS, 3), *row_sum = wh_trial_noise(t, ROWS, 4),
+               *scale = wh_trial_noise(t, ROWS, 5);
+  double y[ROWS], start[ROWS + 1] = {0};
+  wh_entry *entry = wh_pool_host(&t->pool, (size_t)ROWS * longest, sizeof *entry, "entries");
+  wh_relaxation p = {.rows = ROWS, .weight = 0.75};
+  WH_CHECK(t->pool.status);
+  for (int i = 0; i < ROWS; i++) {
+    double sum = (float)row_sum[i] * x[i];
+    for (int k = 0; k < i % (longest + 1); k++, p.entries++) {
+      entry[p.entries] = (wh_entry){37 * p.entries % COLUMNS, (float)value[p.entries]};
+      sum += entry[p.entries].value * (x[entry[p.entries].column] - x[i]);
+    }
+    y[i] = x[i] + p.weight * (float)scale[i] * (b[i] - sum);
+    start[i + 1] = p.entries;
+  }
+  p.start = wh_trial_upload(t, WHORL_INT32, start, ROWS + 1);
+  p.entry = wh_pool_upload(&t->pool, entry, p.entries, sizeof *entry, "entries");
+  p.row_sum = wh_trial_upload(t, WHORL_FLOAT32, row_sum, ROWS);
+  p.scale = wh_trial_upload(t, WHORL_FLOAT32, scale, ROWS);
+  p.add = p.x = wh_trial_upload(t, WHORL_FLOAT64, x, COLUMNS);
+  p.b = wh_trial_upload(t, WHORL_FLOAT64, b, ROWS);
+  p.y = wh_trial_upload(t, WHORL_FLOAT64, NULL, ROWS);
+  WH_CHECK(t->pool.status);
+  WH_BACKEND(t->ctx, wh_matvec)->relax(t->ctx->stream, p);
+  return wh_trial_expect(t, "the relaxation", WHORL_FLOAT64, p.y, y, ROWS, wh_rounding(WHORL_FLOAT64));
+}
+
 static whorl_status check_dense(wh_trial *t) {
   const size_t values = (size_t)(ROWS + WH_DENSE_ROWS) * COLUMNS;
   const double *x = wh_trial_noise(t, COLUMNS, 1), *value = wh_trial_noise(t, values, 2);
@@ -122,6 +151,9 @@ static whorl_status check_dense(wh_trial *t) {
 
 /* A GPU gives a row from 1 to 32 threads, by the mean length. */
 whorl_status wh_check_matvec(wh_trial *t) {
-  for (int longest = 7; longest < ROWS; longest = 2 * longest + 1) WH_CHECK(check_sparse(t, longest));
+  for (int longest = 7; longest < ROWS; longest = 2 * longest + 1) {
+    WH_CHECK(check_sparse(t, longest));
+    WH_CHECK(check_relaxation(t, longest));
+  }
   return check_dense(t);
 }

@@ -47,6 +47,7 @@ whorl_status wh_check_transfer(wh_trial *t);
 whorl_status wh_check_vectors(wh_trial *t);
 whorl_status wh_check_multigrid_flow(wh_trial *t);
 whorl_status wh_check_direct_flow(wh_trial *t);
+whorl_status wh_check_extruded_flow(wh_trial *t);
 whorl_status wh_check_substepped_flow(wh_trial *t);
 whorl_status wh_check_modelled_flow(wh_trial *t);
 whorl_status wh_check_flows_against_cpu(wh_trial *t);

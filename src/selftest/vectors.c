@@ -66,13 +66,16 @@ static whorl_status check_reductions(const vectors *v) {
 }
 
 static whorl_status check_pick(const vectors *v) {
-  for (int i = 0; i < COUNT; i++) v->expected[i] = 37 * i % COUNT;
+  for (int i = 0; i < COUNT; i++)
+    v->expected[i] = i % 3 == 0 ? WH_PICK_OTHER - i : i % 7 == 0 ? WH_PICK_ZERO : 37 * i % COUNT;
   const wh_pick_args args = {.on = wh_sweep_over(v->space, COUNT),
                              .index = wh_trial_upload(v->t, WHORL_INT32, v->expected, COUNT),
                              .x = v->x[0],
+                             .other = v->x[1],
                              .y = v->y};
   WH_CHECK(v->t->pool.status);
-  for (int i = 0; i < COUNT; i++) v->expected[i] = v->host[0][(int)v->expected[i]];
+  for (int i = 0; i < COUNT; i++)
+    v->expected[i] = i % 3 == 0 ? v->host[1][i] : i % 7 == 0 ? 0 : v->host[0][37 * i % COUNT];
   WH_SWEEP(v->space, v->type, pick, args);
   return wh_trial_expect(v->t, "the sweep pick", v->type, v->y, v->expected, COUNT, wh_rounding(v->type));
 }

@@ -136,8 +136,7 @@ void wh_halo_end(const wh_space *space, whorl_type type, int fields) {
 
 wh_sweep wh_sweep_over(const wh_space *space, int32_t count) {
   wh_sweep on = space->on_nodes;
-  on.nodes = (wh_nodes){
-      .pair_start = count, .list_start = count, .halo_start = count, .owned = count, .count = count};
+  on.nodes = wh_plain_nodes(count);
   return on;
 }
 

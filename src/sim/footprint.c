@@ -55,18 +55,6 @@ static void find_sides(original *o) {
     o->bounded[side / 2] |= !!memchr(o->on_side[side], true, mesh->zone_count);
 }
 
-static whorl_status look_for_grid(original *o) {
-  wh_pool pool = {.ctx = o->mesh->ctx};
-  wh_numbering numbering;
-  wh_box_grid grid = {0};
-  if (pool.ctx->ranks > 1) return WHORL_OK;
-  whorl_status st = wh_number_nodes(o->mesh, 3, &pool, &numbering);
-  if (st == WHORL_OK) st = wh_find_grid(o->mesh, &numbering, &pool, &grid);
-  o->is_grid = grid.node != NULL;
-  wh_pool_free(&pool);
-  return st;
-}
-
 /* The faces of a side take its zones in turn. A side with none takes any. */
 static whorl_status copy_zones(const original *o, wh_mesh *model) {
   model->zone_count = o->mesh->zone_count;
@@ -159,7 +147,7 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   }
   WH_TRY(whorl_memory_used(ctx, WHORL_MEMORY_DEVICE, NULL, &peak));
   *s = count_parts(mesh);
-  s->bytes = (double)peak + (wh_flow_is_on_box(flow) ? WH_CUBLAS_WORKSPACE : 0);
+  s->bytes = (double)peak + (wh_is_direct(wh_flow_pressure_method(flow), mesh) ? WH_CUBLAS_WORKSPACE : 0);
 done:
   wh_outputs_close(&outputs);
   wh_flow_destroy(flow);
@@ -237,7 +225,7 @@ whorl_status wh_find_footprint(const wh_case *c, const whorl_check_options *opti
     return st;
   }
   find_sides(&o);
-  WH_CHECK(look_for_grid(&o));
+  o.is_grid = wh_suits_box_solver(mesh, c->flow.order + 1);
   WH_CHECK(wh_agree(c->ctx, extrapolate(&o, width, bytes)));
   MPI_Allreduce(MPI_IN_PLACE, bytes, 1, MPI_DOUBLE, MPI_MAX, c->ctx->comm);
   return WHORL_OK;

@@ -38,7 +38,8 @@ static bool is_direct(const wh_cg *cg) {
   return cg->problem.preconditioner.is_exact && cg->problem.type == WHORL_FLOAT32;
 }
 static bool is_laplacian(const wh_cg *cg) {
-  return cg->problem.fields == 1 && cg->stiffness == 1 && cg->mass == 0;
+  return cg->problem.op->fields == 1 && !wh_operator_varies(cg->problem.op) && cg->stiffness == 1 &&
+         cg->mass == 0;
 }
 static const double *rz(const wh_cg *cg) { return cg->scalars + (is_jacobi(cg) ? 0 : FLEXIBLE_RZ); }
 
@@ -52,28 +53,28 @@ static void invert(const wh_space *space, whorl_type type, double stiffness, dou
 
 static void allocate_vectors(wh_pool *pool, wh_cg *cg) {
   const wh_cg_problem *problem = &cg->problem;
-  const wh_space *space = problem->space;
+  const wh_space *space = problem->op->space;
   wh_cg_args *a = &cg->args;
   a->r32 = problem->preconditioner.r;
   a->z = problem->preconditioner.z;
-  a->r = a->r32 && problem->type == WHORL_FLOAT32
-             ? a->r32
-             : wh_new_vector(space, pool, problem->type, problem->fields, "residual");
+  a->z64 = problem->preconditioner.z64;
+  a->r = problem->type == WHORL_FLOAT32 ? (void *)a->r32 : problem->preconditioner.r64;
+  if (!a->r) a->r = wh_new_vector(space, pool, problem->type, problem->op->fields, "residual");
   a->inverse_mass = wh_new_vector(space, pool, WHORL_FLOAT32, 1, "inverse mass matrix");
   if (is_direct(cg)) {
     a->p = problem->preconditioner.z;
     return;
   }
-  a->p = wh_new_vector(space, pool, problem->type, problem->fields, "search direction");
-  a->x = wh_new_vector(space, pool, problem->type, problem->fields, "correction");
+  a->p = wh_new_vector(space, pool, problem->type, problem->op->fields, "search direction");
+  a->x = wh_new_vector(space, pool, problem->type, problem->op->fields, "correction");
   if (is_jacobi(cg))
     a->inverse_diagonal = wh_new_vector(space, pool, problem->type, 1, "Jacobi preconditioner");
   else
-    a->q = wh_new_vector(space, pool, problem->type, problem->fields, "image of the search direction");
+    a->q = wh_new_vector(space, pool, problem->type, problem->op->fields, "image of the search direction");
 }
 
 wh_cg *wh_cg_create(wh_pool *pool, const wh_cg_problem *problem) {
-  const wh_space *space = problem->space;
+  const wh_space *space = problem->op->space;
   const double scalars[SCALARS] = {[NODES] = (double)space->numbering.global_count, [ONE] = 1};
   wh_cg *cg = wh_pool_host(pool, 1, sizeof *cg, "conjugate gradients");
   if (!cg) return NULL;
@@ -82,8 +83,9 @@ wh_cg *wh_cg_create(wh_pool *pool, const wh_cg_problem *problem) {
   cg->first_sums = wh_pool_pinned(pool, WH_CG_SUMS, sizeof(double), "first norms");
   cg->last_sums = wh_pool_pinned(pool, WH_CG_SUMS, sizeof(double), "last norms");
   cg->coefficients = wh_pool_pinned(pool, 2, sizeof(double), "coefficients");
-  cg->args = (wh_cg_args){.on = space->on_nodes, .constraint = problem->constraint, .product = space->split};
-  cg->args.on.variant = (problem->fields == 3 ? WH_THREE_FIELDS : 0) | (is_jacobi(cg) ? WH_JACOBI : 0);
+  cg->args =
+      (wh_cg_args){.on = space->on_nodes, .constraint = problem->op->constraint, .product = space->split};
+  cg->args.on.variant = (problem->op->fields == 3 ? WH_THREE_FIELDS : 0) | (is_jacobi(cg) ? WH_JACOBI : 0);
   cg->args.on.sums = cg->scalars;
   allocate_vectors(pool, cg);
   if (pool->status != WHORL_OK) return NULL;
@@ -98,7 +100,7 @@ void wh_cg_release(wh_cg *cg) {
 }
 
 void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass) {
-  const wh_space *space = cg->problem.space;
+  const wh_space *space = cg->problem.op->space;
   if (stiffness == cg->stiffness && mass == cg->mass) return;
   const bool was_laplacian = is_laplacian(cg);
   const double spacing = cbrt(space->volume / (double)space->numbering.global_count);
@@ -117,7 +119,7 @@ void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass) {
 }
 
 static void share_sums(const wh_cg *cg, double *host) {
-  whorl_stream *stream = cg->problem.space->stream;
+  whorl_stream *stream = cg->problem.op->space->stream;
   wh_allreduce(stream, cg->scalars, WH_CG_SUMS, WHORL_OP_ADD);
   wh_stream_note(stream, whorl_copy_async(stream, host, cg->scalars, WH_CG_SUMS * sizeof(double)));
 }
@@ -130,7 +132,7 @@ static wh_ratio mean_to_remove(const wh_cg *cg) {
 }
 
 static void choose_direction(const wh_cg *cg) {
-  const wh_space *space = cg->problem.space;
+  const wh_space *space = cg->problem.op->space;
   wh_cg_args a = cg->args;
   a.has_p = cg->kind > 0;
   a.has_x = cg->kind > 1;
@@ -158,26 +160,17 @@ static void choose_direction(const wh_cg *cg) {
 
 static void iterate(void *data) {
   const wh_cg *cg = data;
-  const wh_space *space = cg->problem.space;
+  const wh_space *space = cg->problem.op->space;
   const whorl_type type = cg->problem.type;
   if (is_direct(cg)) {
     cg->problem.preconditioner.apply(cg->problem.preconditioner.data, cg->scalars + COEFFICIENTS);
     return;
   }
   choose_direction(cg);
-  wh_helmholtz_args product = {.on = space->typed[type].on,
-                               .fields = cg->problem.fields,
-                               .coefficients = cg->scalars + COEFFICIENTS,
-                               .x = cg->args.p,
-                               .y = space->split,
-                               .rows = space->rows[0]};
-  if (cg->problem.varying.apply)
-    cg->problem.varying.apply(cg->problem.varying.data, &product);
-  else if (is_laplacian(cg))
-    WH_ASSEMBLE(space, type, 1, laplacian, product);
-  else
-    WH_ASSEMBLE(space, type, product.fields, helmholtz, product);
-  wh_reduce_rows(space, type, product.rows, WHORL_OP_ADD, cg->scalars + PQ);
+  const double *coefficients = is_laplacian(cg) ? NULL : cg->scalars + COEFFICIENTS;
+  wh_operator_apply(cg->problem.op,
+                    (wh_application){.type = type, .coefficients = coefficients, .x = cg->args.p});
+  wh_reduce_rows(space, type, space->rows[0], WHORL_OP_ADD, cg->scalars + PQ);
   wh_allreduce(space->stream, cg->scalars + PQ, 1, WHORL_OP_ADD);
   wh_cg_args update = cg->args;
   update.on.ratio[0] = (wh_ratio){rz(cg), cg->scalars + PQ};
@@ -197,7 +190,7 @@ static bool is_within(double factor, const wh_cg_task *task, const wh_cg_result 
 }
 
 static wh_norms norms_of(const wh_cg *cg, const double *sums, double scale) {
-  const double volume = cg->problem.space->volume;
+  const double volume = cg->problem.op->space->volume;
   return (wh_norms){sqrt(sums[WH_SUM_PLAIN] / volume) / scale,
                     sqrt(sums[WH_SUM_WEIGHTED] / cg->unit_mass / volume) / scale};
 }
@@ -220,7 +213,7 @@ static bool judge(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r) {
  * which are a small part of the solution, stay in range;
  * and again if the solution is about to grow hugely. */
 static whorl_status start(const wh_cg *cg, const wh_cg_task *task, wh_cg_args *a) {
-  const wh_space *space = cg->problem.space;
+  const wh_space *space = cg->problem.op->space;
   const bool scaled = cg->problem.type == WHORL_FLOAT32;
   a->rhs = task->rhs;
   a->split = task->split;
@@ -236,13 +229,12 @@ static whorl_status start(const wh_cg *cg, const wh_cg_task *task, wh_cg_args *a
 }
 
 whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result) {
-  const wh_space *space = cg->problem.space;
+  const wh_space *space = cg->problem.op->space;
   const bool records = !space->pool.ctx->profile && wh_network_can_record(space->pool.ctx) &&
                        (is_jacobi(cg) || cg->problem.preconditioner.can_record);
   wh_cg_args a = cg->args;
-  if (cg->problem.varying.prepare)
-    cg->problem.varying.prepare(cg->problem.varying.data, cg->scalars + COEFFICIENTS,
-                                (void *)a.inverse_diagonal);
+  if (is_jacobi(cg) && wh_operator_varies(cg->problem.op))
+    wh_invert_varying_diagonal(cg->problem.op, cg->scalars + COEFFICIENTS, (void *)a.inverse_diagonal);
   WH_CHECK(start(cg, task, &a));
   *result = (wh_cg_result){.first = norms_of(cg, cg->first_sums, a.scale)};
   result->last = result->first;

@@ -2,36 +2,27 @@
 #ifndef WH_SOLVE_CG_H
 #define WH_SOLVE_CG_H
 
-#include "sem/space.h"
+#include "solve/operator.h"
 
 typedef struct wh_cg wh_cg;
 
-/* z = M r in FP32, for vectors of its own. M need not be symmetric, and its scale does not matter. The
+/* z = M r, for vectors of its own. M need not be symmetric, and its scale does not matter. The
  * operator's two coefficients are on the device. */
 typedef struct {
   void (*apply)(void *data, const double *coefficients); /* NULL for Jacobi */
   void (*apply_lightly)(void *data); /* if set, a cheaper form for when little is left to do */
   void *data;
   float *r, *z;
+  double *r64, *z64; /* in place of those, for a solver in FP64 */
   bool can_record;
   bool is_exact; /* to the rounding of FP32: an FP32 solver then applies it once and does not iterate */
 } wh_preconditioner;
 
-/* An operator whose stiffness varies from node to node, in place of the Helmholtz kernel, under Jacobi. */
 typedef struct {
-  void (*apply)(void *data, const wh_helmholtz_args *args); /* collective, and may be recorded */
-  void (*prepare)(void *data, const double *coefficients, void *inverse_diagonal); /* before each solve */
-  void *data;
-} wh_operator;
-
-typedef struct {
-  const wh_space *space;
-  whorl_type type; /* of the iteration; the first residual and the solution are FP64 */
-  int fields;      /* 1, or 3 that are solved as one system */
-  wh_constraint constraint;
-  bool singular; /* the constants are a null space */
+  const wh_operator *op; /* borrowed */
+  whorl_type type;       /* of the iteration; the first residual and the solution are FP64 */
+  bool singular;         /* the constants are a null space */
   wh_preconditioner preconditioner;
-  wh_operator varying;
 } wh_cg_problem;
 
 /* Of a residual r, summed over nodes and fields: sqrt(sum r^2 / V), and sqrt(sum r^2 / B / V). */

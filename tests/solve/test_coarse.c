@@ -272,15 +272,6 @@ static void the_error_flag_of_hypre_does_not_change_a_solve(void **state) {
   wh_mesh_destroy(mesh);
 }
 
-static void a_piece_whose_pressure_floats_is_refused(void **state) {
-  wh_mesh *mesh = separate_cubes(*state, 1);
-  subject s;
-  REQUIRE_ERROR(*state, prepare(&s, mesh, (variant){NO_ZONES}), WHORL_ERR_INPUT, "separate piece");
-  REQUIRE(s.coarse == NULL);
-  finish(&s);
-  wh_mesh_destroy(mesh);
-}
-
 static void real_meshes_converge_as_fast(void **state) {
   test_is_long();
   static const char *const files[] = {"re2/hemi.re2", "re2/pipe_periodic.re2"};
@@ -302,7 +293,6 @@ int main(int argc, char **argv) {
       cmocka_unit_test(bits_do_not_depend_on_the_run_or_the_threads),
       cmocka_unit_test(the_error_flag_of_hypre_is_left_as_found),
       cmocka_unit_test(the_error_flag_of_hypre_does_not_change_a_solve),
-      cmocka_unit_test(a_piece_whose_pressure_floats_is_refused),
       cmocka_unit_test(real_meshes_converge_as_fast),
   };
   return TEST_RUN(argc, argv, tests);

@@ -184,9 +184,12 @@ static void nudge_centre(double point[3]) {
   if (point[0] == 0.5 && point[1] == 0.5 && point[2] == 0.5) point[1] += 1e-3;
 }
 
+static void a_box_may_lie_askew(void **state) {
+  require_box(turned_box(*state, (sample_box){{3, 4, 2}, .move = turn}), 5);
+}
+
 static void other_meshes_are_refused(void **state) {
   REQUIRE(!is_box(turned_box(*state, (sample_box){{3, 3, 3}, .move = twist})));
-  REQUIRE(!is_box(turned_box(*state, (sample_box){{3, 3, 3}, .move = turn})));
   REQUIRE(!is_box(turned_box(*state, (sample_box){{4, 4, 4}, .move = nudge_centre})));
   REQUIRE(!is_box(turned_pipe(*state)));
   REQUIRE(!is_box(turned_fan(*state)));
@@ -204,12 +207,21 @@ static void curved_elements_serve_if_each_axis_is_stretched_alone(void **state) 
   wh_formula_destroy(wavy);
 }
 
-static void sides_know_their_zones(void **state) {
+static void sides_are_fixed_whole_or_not_at_all(void **state) {
   subject s;
   if (detect(&s, turned_box(*state, (sample_box){{3, 2, 2}, .periodic = 2}), 3))
-    for (int side = 0; side < 6; side++)
-      for (int32_t zone = 0; zone < s.mesh->zone_count; zone++)
-        REQUIRE(wh_box_has_zone(s.box, side, zone) == (s.mesh->zone[zone].label == side + 1));
+    for (int side = 0; side < 6; side++) {
+      uint8_t faces[12] = {0}, *last = NULL;
+      bool fixed[6];
+      for (int32_t f = 0; f < 6 * s.mesh->count; f++) {
+        const int32_t zone = s.mesh->element[f / 6].zone[f % 6];
+        if (zone != WH_NO_ZONE && s.mesh->zone[zone].label == side + 1) *(last = &faces[f / 6]) = 1 << f % 6;
+      }
+      REQUIRE(wh_box_fixed_sides(s.box, s.mesh, faces, fixed));
+      for (int other = 0; other < 6; other++) REQUIRE(fixed[other] == (other == side && side / 2 != 1));
+      if (last) *last = 0;
+      REQUIRE(wh_box_fixed_sides(s.box, s.mesh, faces, fixed) == !last);
+    }
   REQUIRE(s.box || s.ctx->ranks > 1);
   finish(&s);
 }
@@ -248,9 +260,10 @@ int main(int argc, char **argv) {
       cmocka_unit_test(even_boxes_are_solved_with_any_periodic_axes),
       cmocka_unit_test(stretched_and_thin_boxes_are_solved),
       cmocka_unit_test(every_order_is_solved),
+      cmocka_unit_test(a_box_may_lie_askew),
       cmocka_unit_test(other_meshes_are_refused),
       cmocka_unit_test(curved_elements_serve_if_each_axis_is_stretched_alone),
-      cmocka_unit_test(sides_know_their_zones),
+      cmocka_unit_test(sides_are_fixed_whole_or_not_at_all),
       cmocka_unit_test(bits_do_not_depend_on_the_threads),
       cmocka_unit_test(boxes_in_files_are_found),
   };

@@ -70,9 +70,30 @@ static void divide(whorl_stream *stream, const wh_fold *f, const double *coeffic
   }
 }
 
+static void transform_points(const wh_line_transform *t, int32_t first) {
+  const int points = t->points - first < PIECE_LINES ? t->points - first : PIECE_LINES;
+  double *values = t->values + first, *amplitudes = t->amplitudes + (size_t)first * t->width;
+  if (t->backwards)
+    cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, points, t->modes, t->modes, 1, amplitudes, t->width,
+                t->basis, t->width, 0, values, t->stride);
+  else
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, t->modes, points, t->modes, 1, t->basis, t->width,
+                values, t->stride, 0, amplitudes, t->width);
+}
+
+static void transform_line(whorl_stream *stream, void *library, const wh_line_transform *t) {
+  (void)stream, (void)library;
+  const int threads = omp_get_max_threads(); /* NOLINT(*DeadStores): the pragma reads it */
+  const int blas_threads = wh_set_blas_threads(1);
+#pragma omp parallel for num_threads(threads)
+  for (int32_t first = 0; first < t->points; first += PIECE_LINES) transform_points(t, first);
+  wh_set_blas_threads(blas_threads);
+}
+
 const wh_direct_kernels wh_direct_cpu = {.open = open_library,
                                          .close = close_library,
                                          .fold = fold,
                                          .unfold = unfold,
                                          .transform = transform,
-                                         .divide = divide};
+                                         .divide = divide,
+                                         .transform_line = transform_line};

@@ -36,4 +36,17 @@ static void dense(whorl_stream *stream, wh_dense_product p) {
   }
 }
 
-const wh_matvec_kernels wh_matvec_cpu = {.sparse = sparse, .dense = dense, .dense_limit = 256};
+static void relax(whorl_stream *stream, wh_relaxation p) {
+  (void)stream;
+#pragma omp parallel for schedule(static, 256) firstprivate(p) if (p.entries > THREADED_ENTRIES)
+  for (int32_t i = 0; i < p.rows; i++) {
+    const double own = p.x && p.row_sum ? p.x[i] : 0;
+    double sum = p.row_sum ? p.row_sum[i] * own : 0;
+    for (int32_t k = p.start[i]; p.x && k < p.start[i + 1]; k++)
+      sum += p.entry[k].value * (p.x[p.entry[k].column] - own);
+    p.y[i] = (p.add ? p.add[i] : 0) + p.weight * (p.scale ? p.scale[i] : 1) * ((p.b ? p.b[i] : 0) - sum);
+  }
+}
+
+const wh_matvec_kernels wh_matvec_cpu = {
+    .sparse = sparse, .dense = dense, .relax = relax, .dense_limit = 256};

@@ -15,6 +15,7 @@ typedef struct {
   decltype(&cublasSetStream_v2) set_stream;
   decltype(&cublasSetWorkspace_v2) set_workspace;
   decltype(&cublasSgemmStridedBatched) multiply;
+  decltype(&cublasDgemm_v2) multiply_doubles;
 } cublas;
 
 template <typename Function> static bool find(void *module, const char *name, Function *out) {
@@ -27,14 +28,34 @@ static whorl_status check(whorl_context *ctx, cublasStatus_t status) {
   return wh_fail(ctx, WHORL_ERR_DEVICE, "cuBLAS failed with status %d", (int)status);
 }
 
+static cublasStatus_t bind(const cublas *c, whorl_stream *stream) {
+  const cublasStatus_t status =
+      c->set_stream(c->handle, (cudaStream_t)stream->native); /* forgets the work space */
+  return status == CUBLAS_STATUS_SUCCESS ? c->set_workspace(c->handle, c->workspace, WH_CUBLAS_WORKSPACE)
+                                         : status;
+}
+
+static void transform_line(whorl_stream *stream, void *library, const wh_line_transform *t) {
+  const cublas *c = static_cast<const cublas *>(library);
+  const double one = 1, zero = 0;
+  if (t->points == 0) return;
+  cublasStatus_t status = bind(c, stream);
+  if (status == CUBLAS_STATUS_SUCCESS)
+    status =
+        t->backwards
+            ? c->multiply_doubles(c->handle, CUBLAS_OP_T, CUBLAS_OP_N, t->points, t->modes, t->modes, &one,
+                                  t->amplitudes, t->width, t->basis, t->width, &zero, t->values, t->stride)
+            : c->multiply_doubles(c->handle, CUBLAS_OP_N, CUBLAS_OP_T, t->modes, t->points, t->modes, &one,
+                                  t->basis, t->width, t->values, t->stride, &zero, t->amplitudes, t->width);
+  wh_stream_note(stream, check(stream->ctx, status));
+}
+
 static void transform(whorl_stream *stream, void *library, const wh_transform *t) {
   const cublas *c = static_cast<const cublas *>(library);
   const int size = t->axis.size, blocks = t->axis.blocks, lines = t->lines;
   const long long basis_stride = (long long)size * size, mode_stride = (long long)size * lines;
   const float one = 1, zero = 0;
-  cublasStatus_t status = c->set_stream(c->handle, (cudaStream_t)stream->native); /* forgets the work space */
-  if (status == CUBLAS_STATUS_SUCCESS)
-    status = c->set_workspace(c->handle, c->workspace, WH_CUBLAS_WORKSPACE);
+  cublasStatus_t status = bind(c, stream);
   if (status == CUBLAS_STATUS_SUCCESS)
     status =
         t->backwards
@@ -68,8 +89,9 @@ static whorl_status open_library(wh_pool *pool, void **library) {
   if (!module || !find(module, "cublasCreate_v2", &c->create) ||
       !find(module, "cublasDestroy_v2", &c->destroy) || !find(module, "cublasSetStream_v2", &c->set_stream) ||
       !find(module, "cublasSetWorkspace_v2", &c->set_workspace) ||
-      !find(module, "cublasSgemmStridedBatched", &c->multiply))
-    return wh_fail(pool->ctx, WHORL_ERR_UNSUPPORTED, "%s", dlerror());
+      !find(module, "cublasSgemmStridedBatched", &c->multiply) ||
+      !find(module, "cublasDgemm_v2", &c->multiply_doubles))
+    return wh_fail(pool->ctx, WHORL_ERR_UNSUPPORTED, "the direct solver needs cuBLAS (%s)", dlerror());
   c->workspace = wh_pool_device(pool, WH_CUBLAS_WORKSPACE, 1, "cuBLAS work space");
   WH_CHECK(pool->status);
   WH_CHECK(check(pool->ctx, c->create(&c->handle)));
@@ -125,5 +147,5 @@ static void divide(whorl_stream *stream, const wh_fold *f, const double *coeffic
   wh_stream_launched(stream, "divide modes");
 }
 
-const wh_direct_kernels wh_direct_cuda = {open_library, close_library, fold<false>,
-                                          fold<true>,   transform,     divide};
+const wh_direct_kernels wh_direct_cuda = {open_library, close_library, fold<false>,   fold<true>,
+                                          transform,    divide,        transform_line};

@@ -6,7 +6,7 @@
 
 enum { BLOCK = 256, WARP = 32, BATCH = 4 };
 
-static __device__ float sum_lanes(float sum, int lanes) {
+template <typename Real> static __device__ Real sum_lanes(Real sum, int lanes) {
   for (int distance = lanes / 2; distance > 0; distance /= 2) sum += __shfl_xor_sync(~0U, sum, distance);
   return sum;
 }
@@ -31,6 +31,25 @@ static __global__ void __launch_bounds__(BLOCK) sparse_kernel(wh_sparse_product 
   }
   sum = sum_lanes(sum, lanes);
   if (writes) p.y[row] = p.scale * sum + add;
+}
+
+static __global__ void __launch_bounds__(BLOCK) relax_kernel(wh_relaxation p, int shift) {
+  const int lanes = 1 << shift, lane = threadIdx.x & (lanes - 1);
+  const int row = blockIdx.x * (BLOCK >> shift) + (threadIdx.x >> shift);
+  const bool writes = row < p.rows && lane == 0, multiplies = row < p.rows && p.x;
+  const int begin = multiplies ? p.start[row] : 0, end = multiplies ? p.start[row + 1] : 0;
+  const double own = multiplies && p.row_sum ? p.x[row] : 0, add = writes && p.add ? p.add[row] : 0;
+  const double scale = p.weight * (writes && p.scale ? p.scale[row] : 1);
+  double sum = (writes && p.b ? p.b[row] : 0) - (writes && p.row_sum ? p.row_sum[row] : 0) * own;
+  for (int k = begin + lane; k < end; k += BATCH * lanes) {
+    wh_entry e[BATCH];
+#pragma unroll
+    for (int b = 0; b < BATCH; b++) e[b] = p.entry[min(k + b * lanes, end - 1)];
+#pragma unroll
+    for (int b = 0; b < BATCH; b++) sum -= (k + b * lanes < end ? e[b].value : 0) * (p.x[e[b].column] - own);
+  }
+  sum = sum_lanes(sum, lanes);
+  if (writes) p.y[row] = add + scale * sum;
 }
 
 /* A block takes WH_DENSE_ROWS rows, and a thread four columns of them at a time. */
@@ -62,11 +81,22 @@ static __global__ void __launch_bounds__(BLOCK) dense_kernel(wh_dense_product p)
   p.y[first + r] = total;
 }
 
+static int lanes_for(int rows, int entries) {
+  int shift = 0;
+  while ((1 << shift) < WARP && (BATCH << shift) < entries / rows) shift++;
+  return shift;
+}
+
+static void relax(whorl_stream *stream, wh_relaxation p) {
+  if (p.rows == 0) return;
+  const int shift = p.x ? lanes_for(p.rows, p.entries) : 0, rows = BLOCK >> shift;
+  relax_kernel<<<(p.rows + rows - 1) / rows, BLOCK, 0, (cudaStream_t)stream->native>>>(p, shift);
+  wh_stream_launched(stream, "relaxation");
+}
+
 static void sparse(whorl_stream *stream, wh_sparse_product p) {
   if (p.rows == 0) return;
-  int shift = 0;
-  while ((1 << shift) < WARP && (BATCH << shift) < p.entries / p.rows) shift++;
-  const int rows = BLOCK >> shift;
+  const int shift = lanes_for(p.rows, p.entries), rows = BLOCK >> shift;
   sparse_kernel<<<(p.rows + rows - 1) / rows, BLOCK, 0, (cudaStream_t)stream->native>>>(p, shift);
   wh_stream_launched(stream, "sparse product");
 }
@@ -77,4 +107,4 @@ static void dense(whorl_stream *stream, wh_dense_product p) {
   wh_stream_launched(stream, "dense product");
 }
 
-const wh_matvec_kernels wh_matvec_cuda = {sparse, dense, 3200};
+const wh_matvec_kernels wh_matvec_cuda = {sparse, dense, relax, 3200};

@@ -180,10 +180,10 @@ WH_BODY void stress_body(wh_team t, int nq, int m, const wh_real *basis, const w
       for (int k = 0; k < nq; k++) column[k] += *wh_on(pair.r, k) + *wh_on(pair.s, k);
     }
   }
-  if (WH_BITS == 64) stress_add_pressure(t, nq, basis, a, u);
+  if (WH_BITS == 64 && a->p) stress_add_pressure(t, nq, basis, a, u);
   WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) diffusion_finish(t, nq, a, c, u, eddy, products);
-  if (WH_BITS == 32) wh_write_products(t, nq, products, a->rows);
+  wh_write_products(t, nq, products, a->rows);
 }
 
 #endif

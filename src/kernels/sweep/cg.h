@@ -14,6 +14,20 @@ WH_BODY wh_real cg_inverse_diagonal(wh_point p, const wh_cg_args *a) {
   return p.variant & WH_JACOBI ? *cg_at(p, a, a->inverse_diagonal, 0) : 0;
 }
 
+WH_BODY wh_real cg_preconditioned(wh_point p, const wh_cg_args *a, int field) {
+  const size_t at = field * a->on.stride + p.i;
+  return WH_BITS == 64 && a->z64 ? (wh_real)a->z64[at] : a->z[at];
+}
+
+/* Keeps only the free part of a node's values. */
+WH_BODY void cg_constrain(wh_point p, const wh_cg_args *a, wh_real *v) {
+  if (wh_rule(p, &a->on, a->constraint) == WH_FREE) return;
+  double free[3];
+  for (int f = 0; f < cg_fields(p); f++) free[f] = v[f];
+  wh_constrain(p, &a->on, a->constraint, cg_fields(p), free);
+  for (int f = 0; f < cg_fields(p); f++) v[f] = (wh_real)free[f];
+}
+
 /* Stores a new residual and adds to its sums. */
 WH_BODY void cg_set_residual(wh_point p, const wh_cg_args *a, const wh_real *r, wh_real inverse_diagonal) {
   const wh_real inverse_mass = a->inverse_mass[p.i];
@@ -21,7 +35,7 @@ WH_BODY void cg_set_residual(wh_point p, const wh_cg_args *a, const wh_real *r, 
   for (int f = 0; f < cg_fields(p); f++) {
     square += r[f] * r[f];
     *cg_at(p, a, a->r, f) = r[f];
-    if (WH_BITS == 64 && !(p.variant & WH_JACOBI)) a->r32[f * a->on.stride + p.i] = (float)r[f];
+    if (WH_BITS == 64 && !(p.variant & WH_JACOBI) && !a->z64) a->r32[f * a->on.stride + p.i] = (float)r[f];
   }
   if (p.variant & WH_JACOBI) wh_add(p, &a->on, 0, square * inverse_diagonal);
   wh_add(p, &a->on, WH_SUM_PLAIN, square);
@@ -47,7 +61,7 @@ WH_BODY void cg_start_point(wh_point p, const wh_cg_args *a) {
 /* z . (r - ratio[1]) and -z . q, where the ratio is as in the update. */
 WH_BODY void cg_dots_point(wh_point p, const wh_cg_args *a) {
   for (int f = 0; f < cg_fields(p); f++) {
-    const double z = a->z[f * a->on.stride + p.i];
+    const double z = cg_preconditioned(p, a, f);
     wh_add(p, &a->on, 0, z * (*cg_at(p, a, a->r, f) - p.ratio[1]));
     if (a->has_p) wh_add(p, &a->on, 1, -z * *cg_at(p, a, a->q, f));
   }
@@ -58,10 +72,11 @@ WH_BODY void cg_direction_point(wh_point p, const wh_cg_args *a) {
   const wh_real inverse_diagonal = cg_inverse_diagonal(p, a);
   wh_real z[3], direction[3], x[3];
   for (int f = 0; f < cg_fields(p); f++) {
-    z[f] = p.variant & WH_JACOBI ? inverse_diagonal * *cg_at(p, a, a->r, f) : a->z[f * a->on.stride + p.i];
+    z[f] = p.variant & WH_JACOBI ? inverse_diagonal * *cg_at(p, a, a->r, f) : cg_preconditioned(p, a, f);
     direction[f] = a->has_p ? *cg_at(p, a, a->p, f) : 0;
     x[f] = a->has_x ? *cg_at(p, a, a->x, f) : 0;
   }
+  if (!(p.variant & WH_JACOBI)) cg_constrain(p, a, z);
   for (int f = 0; f < cg_fields(p); f++) {
     if (a->has_p) *cg_at(p, a, a->x, f) = x[f] + p.ratio[0] * direction[f];
     *cg_at(p, a, a->p, f) = z[f] + p.ratio[1] * direction[f];
@@ -73,12 +88,7 @@ WH_BODY void cg_update_point(wh_point p, const wh_cg_args *a) {
   const wh_real inverse_diagonal = cg_inverse_diagonal(p, a);
   wh_real q[3], r[3];
   for (int f = 0; f < cg_fields(p); f++) q[f] = wh_sum(p, &a->on, a->product, f);
-  if (wh_rule(p, &a->on, a->constraint) != WH_FREE) {
-    double free[3];
-    for (int f = 0; f < cg_fields(p); f++) free[f] = q[f];
-    wh_constrain(p, &a->on, a->constraint, cg_fields(p), free);
-    for (int f = 0; f < cg_fields(p); f++) q[f] = (wh_real)free[f];
-  }
+  cg_constrain(p, a, q);
   for (int f = 0; f < cg_fields(p); f++) r[f] = *cg_at(p, a, a->r, f) - p.ratio[0] * q[f] - p.ratio[1];
   cg_set_residual(p, a, r, inverse_diagonal);
   if (!(p.variant & WH_JACOBI))

@@ -32,11 +32,15 @@ WH_BODY void invert_point(wh_point p, const wh_invert_args *a) {
   ((wh_real *)a->y)[p.i] = (wh_real)(1 / (a->c[0] * a->x[0][p.i] + a->c[1] * a->x[1][p.i]));
 }
 
-#if WH_BITS == 32
 WH_BODY void pick_point(wh_point p, const wh_pick_args *a) {
-  ((wh_real *)a->y)[p.i] = ((const wh_real *)a->x)[a->index[p.i]];
+  const int32_t index = a->index[p.i];
+  wh_real value = 0;
+  if (index >= 0) value = ((const wh_real *)a->x)[index];
+  if (index <= WH_PICK_OTHER) value = ((const wh_real *)a->other)[WH_PICK_OTHER - index];
+  ((wh_real *)a->y)[p.i] = value;
 }
-#else
+
+#if WH_BITS == 64
 WH_BODY void largest_point(wh_point p, const wh_total_args *a) {
   p.sums[0] = wh_reduce(WH_LARGEST, p.sums[0], ((const wh_real *)a->values)[p.i]);
 }

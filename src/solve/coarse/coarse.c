@@ -33,11 +33,11 @@ static bool replicates(const wh_coarse_problem *problem) {
 }
 
 static whorl_status make_pick(wh_coarse *c, const wh_coarse_matrix *matrix, wh_pool *scratch) {
-  wh_sparse pick = wh_sparse_allocate(scratch, c->nodes.count, (int32_t)matrix->rows, c->nodes.count);
+  wh_sparse pick = wh_sparse_allocate(scratch, c->nodes.count, (int32_t)matrix->rows.total, c->nodes.count);
   WH_CHECK(scratch->status);
   for (int32_t i = 0; i < pick.rows; i++) {
     pick.start[i + 1] = i + 1;
-    pick.column[i] = (int32_t)matrix->row[i];
+    pick.column[i] = (int32_t)matrix->rows.of_node[i];
     pick.value[i] = 1;
   }
   c->whole_b = wh_pool_device(&c->pool, pick.columns, sizeof *c->whole_b, "whole coarse right-hand side");

@@ -148,27 +148,6 @@ static whorl_status schedule_cycles(wh_cycle *c, const wh_sparse *a, wh_pool *sc
   return pool->status;
 }
 
-/* Every row must be connected to one that is tied to zero, which shows in its sum. */
-static whorl_status check_pieces(const wh_sparse *a, wh_pool *scratch) {
-  int32_t *queue = wh_pool_host(scratch, a->rows, sizeof *queue, "connected rows"), count = 0;
-  bool *reached = wh_pool_host(scratch, a->rows, sizeof *reached, "connected rows");
-  WH_CHECK(scratch->status);
-  for (int32_t i = 0; i < a->rows; i++) {
-    double sum = 0;
-    for (int32_t k = a->start[i]; k < a->start[i + 1]; k++) sum += a->value[k];
-    reached[i] = sum >= 1e-10 * wh_sparse_diagonal(a, i);
-    if (reached[i]) queue[count++] = i;
-  }
-  for (int32_t q = 0; q < count; q++)
-    for (int32_t k = a->start[queue[q]]; k < a->start[queue[q] + 1]; k++) {
-      if (!reached[a->column[k]]) queue[count++] = a->column[k];
-      reached[a->column[k]] = true;
-    }
-  if (count == a->rows) return WHORL_OK;
-  return wh_fail(scratch->ctx, WHORL_ERR_INPUT,
-                 "the pressure is not determined: the mesh has a separate piece with no outflow");
-}
-
 static int32_t dense_rows(const wh_cycle *c, size_t bytes) {
   enum { ALWAYS_SMALL = 256 };
   const double affordable = bytes ? fmax(sqrt((double)bytes / sizeof(float)), ALWAYS_SMALL) : INFINITY;
@@ -177,7 +156,6 @@ static int32_t dense_rows(const wh_cycle *c, size_t bytes) {
 
 static whorl_status build(wh_cycle *c, const wh_sparse *matrix, int32_t limit, wh_pool *scratch,
                           wh_pool *pool) {
-  WH_CHECK(check_pieces(matrix, scratch));
   wh_hierarchy h = {.levels = 1, .matrix = {*matrix}};
   if (wh_sparse_filled_rows(matrix) > limit) WH_CHECK(wh_coarsen(matrix, limit, scratch, &h));
   const wh_sparse *last = &h.matrix[h.levels - 1];

@@ -1,6 +1,5 @@
 #include "solve/coarse/matrix.h"
 
-#include "mesh/sharing.h"
 #include <math.h>
 
 enum { CORNERS = 8, ELEMENT_ENTRIES = CORNERS * CORNERS };
@@ -45,27 +44,8 @@ static size_t list_spring(const wh_coarse_problem *p, wh_triple *spring) {
   return !any_fixed && stiffest.rank == ctx->rank;
 }
 
-static whorl_status number_rows(const wh_numbering *numbering, wh_pool *pool, wh_coarse_matrix *m) {
-  const wh_nodes *n = &numbering->nodes;
-  const int64_t owned = n->owned;
-  const int32_t shared = n->count - n->halo_start;
-  MPI_Scan(&owned, &m->first, 1, MPI_INT64_T, MPI_SUM, pool->ctx->comm);
-  m->first -= owned;
-  m->row = wh_pool_host(pool, n->count, sizeof *m->row, "coarse rows");
-  double *row = wh_pool_host(pool, shared, sizeof *row, "shared coarse rows");
-  WH_CHECK(wh_agree(pool->ctx, pool->status));
-  for (int32_t i = 0; i < n->owned; i++) m->row[i] = m->first + i;
-  if (pool->ctx->ranks == 1) return WHORL_OK;
-  for (int32_t i = n->halo_start; i < n->owned; i++) row[i - n->halo_start] = (double)m->row[i];
-  WH_CHECK(wh_combine_once(pool->ctx, shared, numbering->id + (n->halo_start - n->list_start), 1,
-                           WHORL_OP_ADD, row));
-  for (int32_t i = n->owned; i < n->count; i++) m->row[i] = (int64_t)row[i - n->halo_start];
-  return WHORL_OK;
-}
-
 whorl_status wh_coarse_assemble(const wh_coarse_problem *problem, wh_pool *pool, wh_coarse_matrix *out) {
   const wh_nodes *nodes = &problem->numbering->nodes;
-  *out = (wh_coarse_matrix){.owned = nodes->owned, .rows = problem->numbering->global_count};
   wh_triple *triple = wh_pool_host(pool, (size_t)problem->mesh->count * ELEMENT_ENTRIES + 1, sizeof *triple,
                                    "coarse entries");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
@@ -73,7 +53,7 @@ whorl_status wh_coarse_assemble(const wh_coarse_problem *problem, wh_pool *pool,
   for (int32_t e = 0; e < problem->mesh->count; e++) count += list_element(problem, e, triple + count);
   out->share = wh_sparse_assemble(pool, nodes->count, nodes->count, count, triple);
   wh_pool_drop(pool, triple);
-  return number_rows(problem->numbering, pool, out);
+  return wh_number_rows(problem->numbering, pool, &out->rows);
 }
 
 whorl_status wh_coarse_replicate(const wh_coarse_matrix *matrix, wh_pool *pool, wh_sparse *whole) {
@@ -94,14 +74,15 @@ whorl_status wh_coarse_replicate(const wh_coarse_matrix *matrix, wh_pool *pool, 
   for (int r = 1; r < ctx->ranks; r++) before[r] = before[r - 1] + count[r - 1];
   for (int32_t i = 0; i < a->rows; i++)
     for (int32_t k = a->start[i]; k < a->start[i + 1]; k++)
-      triple[before[ctx->rank] + k] =
-          (wh_triple){(int32_t)matrix->row[i], (int32_t)matrix->row[a->column[k]], a->value[k]};
+      triple[before[ctx->rank] + k] = (wh_triple){(int32_t)matrix->rows.of_node[i],
+                                                  (int32_t)matrix->rows.of_node[a->column[k]], a->value[k]};
   MPI_Datatype type;
   MPI_Type_contiguous(sizeof *triple, MPI_BYTE, &type);
   MPI_Type_commit(&type);
   MPI_Allgatherv(MPI_IN_PLACE, 0, type, triple, count, before, type, ctx->comm);
   MPI_Type_free(&type);
-  *whole = wh_sparse_assemble(pool, (int32_t)matrix->rows, (int32_t)matrix->rows, (size_t)total, triple);
+  *whole = wh_sparse_assemble(pool, (int32_t)matrix->rows.total, (int32_t)matrix->rows.total, (size_t)total,
+                              triple);
   wh_pool_drop(pool, triple);
   return wh_agree(ctx, pool->status);
 }

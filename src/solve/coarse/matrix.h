@@ -4,14 +4,12 @@
 
 #include "solve/coarse/coarse.h"
 #include "solve/coarse/sparse.h"
+#include "solve/rows.h"
 
-/* The whole matrix is the sum of the ranks' shares. Its rows are each rank's owned nodes, in rank order. */
+/* The whole matrix is the sum of the ranks' shares. */
 typedef struct {
   wh_sparse share; /* from this rank's elements, by node */
-  int64_t *row;    /* [node]: in the whole matrix */
-  int64_t first;   /* the row of node 0, if this rank owns any */
-  int32_t owned;
-  int64_t rows;
+  wh_rows rows;
 } wh_coarse_matrix;
 
 /* Both are collective, and their results belong to the pool. */

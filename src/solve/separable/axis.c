@@ -15,13 +15,13 @@ static bool same_widths(int32_t count, const double *a, const double *b, int ste
   return true;
 }
 
-bool wh_same_axis(const wh_grid_axis *a, const wh_grid_axis *b) {
+bool wh_same_axis(const wh_line *a, const wh_line *b) {
   return a->periodic == b->periodic && a->cells == b->cells &&
          same_widths(a->cells * a->nq, a->jacobian, b->jacobian, 1);
 }
 
 /* A periodic axis may repeat after half its length, and any other may be its own mirror image. */
-static wh_fold_axis choose_fold(const wh_grid_axis *a, const bool fixed[2]) {
+static wh_fold_axis choose_fold(const wh_line *a, const bool fixed[2]) {
   const int32_t n = a->nodes, points = a->cells * a->nq;
   const double *width = a->jacobian;
   const bool symmetric = a->periodic
@@ -61,7 +61,7 @@ static int32_t row_of(const eigenproblem *p, int32_t node, double *sign) {
   return row < p->n ? row : -1;
 }
 
-static void assemble(const wh_grid_axis *a, eigenproblem *p) {
+static void assemble(const wh_line *a, eigenproblem *p) {
   const int nq = a->nq;
   double point[WH_MAX_NQ], weight[WH_MAX_NQ], d[WH_MAX_NQ * WH_MAX_NQ];
   wh_lobatto_rule(nq, point, weight);
@@ -98,7 +98,7 @@ static whorl_status decompose(wh_pool *scratch, eigenproblem *p) {
                : WHORL_OK;
 }
 
-static whorl_status solve_block(const wh_grid_axis *a, const wh_fold_axis *f, int block, wh_pool *scratch,
+static whorl_status solve_block(const wh_line *a, const wh_fold_axis *f, int block, wh_pool *scratch,
                                 float *basis, float *eigenvalue) {
   /* A node that is its own partner has no difference. */
   const int32_t end = f->blocks == 1 ? f->end_free
@@ -128,8 +128,7 @@ static whorl_status solve_block(const wh_grid_axis *a, const wh_fold_axis *f, in
   return WHORL_OK;
 }
 
-whorl_status wh_diagonalise_axis(const wh_grid_axis *axis, const bool fixed[2], wh_pool *pool,
-                                 wh_fold_axis *out) {
+whorl_status wh_diagonalise_axis(const wh_line *axis, const bool fixed[2], wh_pool *pool, wh_fold_axis *out) {
   *out = choose_fold(axis, fixed);
   const size_t size = out->size, modes = out->blocks * size;
   wh_pool scratch = {.ctx = pool->ctx};

@@ -28,20 +28,18 @@ static size_t largest_grid(const wh_box_grid *grid) {
 
 static whorl_status prepare(wh_box_mesh *box, const wh_mesh *mesh, const wh_numbering *numbering,
                             bool *usable) {
-  WH_CHECK(wh_find_grid(mesh, numbering, &box->pool, &box->grid));
-  if (!box->grid.node || largest_grid(&box->grid) > INT32_MAX) return WHORL_OK;
+  WH_CHECK(wh_make_grid(mesh, numbering, &box->pool, &box->grid));
   const whorl_status st = box->kernels->open(&box->pool, &box->library);
   *usable = st == WHORL_OK;
   if (st != WHORL_ERR_UNSUPPORTED) return st;
-  wh_info(mesh->ctx,
-          "the mesh is a box, but the direct solver needs cuBLAS (%s), so the iterative solvers are used",
+  wh_info(mesh->ctx, "the mesh is a box, but %s, so the iterative solvers are used",
           whorl_last_error(mesh->ctx));
   return WHORL_OK;
 }
 
 whorl_status wh_box_detect(const wh_mesh *mesh, const wh_numbering *numbering, wh_box_mesh **out) {
   *out = NULL;
-  if (mesh->ctx->ranks > 1) return WHORL_OK;
+  if (!wh_suits_box_solver(mesh, numbering->nq)) return WHORL_OK;
   wh_pool pool = {.ctx = mesh->ctx};
   wh_box_mesh *box = wh_pool_host(&pool, 1, sizeof *box, "box");
   WH_CHECK(pool.status);
@@ -62,12 +60,16 @@ void wh_box_destroy(wh_box_mesh *box) {
   wh_pool_free(&box->pool);
 }
 
-bool wh_box_has_zone(const wh_box_mesh *box, int side, int32_t zone) {
-  return box->grid.has_zone[6 * zone + side];
+bool wh_box_fixed_sides(const wh_box_mesh *box, const wh_mesh *mesh, const uint8_t *fixed_faces,
+                        bool fixed[6]) {
+  bool whole = true;
+  for (int d = 0; d < 3; d++)
+    whole &= wh_find_fixed_ends(mesh, box->grid.along[d], fixed_faces, &fixed[2 * d]);
+  return whole;
 }
 
 static whorl_status move_to_device(wh_box_mesh *box) {
-  const wh_grid_axis *axis = box->grid.axis;
+  const wh_line *axis = box->grid.axis;
   const size_t nodes = (size_t)axis[0].nodes * axis[1].nodes * axis[2].nodes;
   box->node = wh_pool_upload(&box->pool, box->grid.node, nodes, sizeof *box->node, "nodes of the box");
   wh_pool_drop(&box->pool, box->grid.node);
@@ -79,7 +81,7 @@ static whorl_status move_to_device(wh_box_mesh *box) {
 }
 
 static whorl_status find_axis(wh_box_mesh *box, int d, const bool fixed_end[2], wh_fold_axis *out) {
-  const wh_grid_axis *axis = box->grid.axis;
+  const wh_line *axis = box->grid.axis;
   const bool fixed[2] = {fixed_end[0] && !axis[d].periodic, fixed_end[1] && !axis[d].periodic};
   int first = 0;
   while (first < d && !wh_same_axis(&axis[first], &axis[d])) first++;

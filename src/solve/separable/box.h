@@ -1,9 +1,9 @@
-/* A direct solver for meshes that are axis-aligned tensor-product boxes, stretched or not. With the 1D
+/* A direct solver for meshes that are tensor-product boxes, stretched or not. With the 1D
  * eigenvectors A_d S_d = B_d S_d L_d, S_d^T B_d S_d = I, and S = S_z x S_y x S_x,
  *
  *   (stiffness A + mass B)^-1 = S (stiffness (L_x + L_y + L_z) + mass)^-1 S^T.
  *
- * Sides 0 to 5 of a box are xmin, xmax, ymin, ymax, zmin and zmax. */
+ * Sides 0 to 5 of a box are xmin, xmax, ymin, ymax, zmin and zmax, or what is nearest to those. */
 #ifndef WH_SOLVE_DIRECT_H
 #define WH_SOLVE_DIRECT_H
 
@@ -14,15 +14,15 @@ enum { WH_DIRECT_FIELDS = 3 };
 typedef struct wh_box_mesh wh_box_mesh;
 typedef struct wh_direct wh_direct;
 
-/* Succeeds with *out NULL if the mesh is no box, or is spread over several ranks, or if the GPU's library of
+/* Succeeds with *out NULL unless wh_suits_box_solver, or if the GPU's library of
  * matrix products is missing, which is logged. Borrows neither argument. Takes no device memory to speak of
  * until the first solver is made. */
 whorl_status wh_box_detect(const wh_mesh *mesh, const wh_numbering *numbering, wh_box_mesh **out);
 void wh_box_destroy(wh_box_mesh *box); /* With its solvers. Accepts NULL. */
 
-/* Whether any face of this zone, an index into the mesh's zones, lies on the side.
- * A periodic side has none. */
-bool wh_box_has_zone(const wh_box_mesh *box, int side, int32_t zone);
+/* From a bit for each face of each element. Returns false if a side is fixed only in part. */
+bool wh_box_fixed_sides(const wh_box_mesh *box, const wh_mesh *mesh, const uint8_t *fixed_faces,
+                        bool fixed[6]);
 
 /* A solver whose solutions are zero on the fixed sides; the flags of periodic sides are ignored. It belongs
  * to the box and shares work space with the box's other solvers, so they must all run on one stream. */

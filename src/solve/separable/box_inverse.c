@@ -1,7 +1,5 @@
 #include "solve/separable/box_inverse.h"
 
-#include <string.h>
-
 typedef struct {
   const wh_space *space;
   int fields, at_once; /* fields with the same sides fixed are solved together */
@@ -18,28 +16,16 @@ static void apply(void *data, const double *coefficients) {
   wh_mark(v->space, WHORL_FLOAT32, "direct solve", NULL);
 }
 
-/* Returns whether every side has one kind of condition. */
-static bool find_fixed_sides(const wh_mesh *mesh, const wh_box_mesh *box, int field, wh_is_fixed *is_fixed,
-                             const void *data, bool fixed[6]) {
-  for (int side = 0; side < 6; side++) {
-    bool seen[2] = {false, false};
-    for (int32_t zone = 0; zone < mesh->zone_count; zone++)
-      if (wh_box_has_zone(box, side, zone)) seen[is_fixed(data, zone, side, field)] = true;
-    if (seen[0] && seen[1]) return false;
-    fixed[side] = seen[1];
-  }
-  return true;
-}
-
-whorl_status wh_box_inverse(wh_pool *pool, const wh_space *space, wh_box_mesh *box, int fields,
-                            wh_is_fixed *is_fixed, const void *data, wh_preconditioner *out) {
-  bool fixed[WH_DIRECT_FIELDS][6], alike = true;
-  *out = (wh_preconditioner){0};
-  if (!box) return WHORL_OK;
+whorl_status wh_box_inverse(wh_pool *pool, const wh_operator *op, wh_box_mesh *box, wh_preconditioner *out) {
+  const wh_space *space = op->space;
+  const int fields = op->fields;
+  bool fixed[WH_DIRECT_FIELDS][6], alike = true, separates = !wh_operator_varies(op) && !op->couples_fields;
   for (int f = 0; f < fields; f++) {
-    if (!find_fixed_sides(space->mesh, box, f, is_fixed, data, fixed[f])) return WHORL_OK;
-    alike = alike && memcmp(fixed[f], fixed[0], sizeof fixed[0]) == 0;
+    separates = separates && wh_box_fixed_sides(box, space->mesh, op->fixed_faces[f], fixed[f]);
+    alike = alike && wh_fields_are_alike(op, 0, f);
   }
+  if (!separates)
+    return wh_fail(pool->ctx, WHORL_ERR_UNSUPPORTED, "the operator does not separate on the box");
   inverse *v = wh_pool_host(pool, 1, sizeof *v, "direct solver");
   WH_CHECK(pool->status);
   *v = (inverse){.space = space, .fields = fields, .at_once = alike ? fields : 1};

@@ -1,0 +1,167 @@
+#include "solve/extruded/plane.h"
+
+#include "solve/extruded/dissection.h"
+#include <stdlib.h>
+
+enum { FREE_IN_A_LAYER = 1, FIXED_IN_A_LAYER = 2 };
+
+typedef struct {
+  int64_t key; /* twice the entity, plus 1 for an edge */
+  int32_t column, part;
+} occurrence;
+
+static int by_key(const void *left, const void *right) {
+  const int64_t a = ((const occurrence *)left)->key, b = ((const occurrence *)right)->key;
+  return (a > b) - (a < b);
+}
+
+static void number_skeleton(wh_plane *plane, occurrence *list) {
+  const wh_product *product = &plane->mesh->product;
+  size_t count = 0;
+  for (int32_t c = 0; c < product->columns; c++)
+    for (int part = 0; part < 9; part++)
+      if (part != 4) list[count++] = (occurrence){2 * product->column[c].entity[part] + part % 2, c, part};
+  qsort(list, count, sizeof *list, by_key);
+  for (size_t i = 0; i < count; i++) {
+    plane->first[list[i].column][list[i].part] = plane->nodes;
+    if (i + 1 == count || list[i + 1].key != list[i].key) plane->nodes += list[i].key % 2 ? plane->nq - 2 : 1;
+  }
+}
+
+static int32_t any_node(const wh_plane *plane, int32_t column, int p) {
+  const int last = plane->nq - 1, i = p % plane->nq, j = p / plane->nq;
+  const int part = (i > 0) + (i == last) + 3 * ((j > 0) + (j == last)), along = part % 3 == 1 ? i : j;
+  if (part % 2 == 0) return plane->first[column][part];
+  return plane->first[column][part] +
+         (plane->mesh->product.column[column].reversed[part] ? last - along : along) - 1;
+}
+
+int32_t wh_skeleton_node(const wh_plane *plane, int32_t column, int p) {
+  const int32_t node = any_node(plane, column, p);
+  return plane->copies[node] > 0 ? node : -1;
+}
+
+int32_t wh_plane_row(const wh_plane *plane, int32_t leaf, int p) {
+  const int interior = wh_interior_point(plane->nq, p);
+  return interior >= 0 ? plane->interior_row[leaf] + interior
+                       : plane->row[any_node(plane, plane->column[leaf], p)];
+}
+
+static whorl_status count_copies(wh_plane *plane, const uint8_t *fixed_faces, uint8_t (*seen)[4]) {
+  const wh_mesh *mesh = plane->mesh;
+  const int32_t columns = mesh->product.columns;
+  const int nq = plane->nq;
+  for (int32_t e = 0; e < mesh->count; e++)
+    for (int side = 0; side < 4; side++) {
+      const wh_element *element = &mesh->element[e];
+      seen[element->column][wh_column_side(element->column_corner, side)] |=
+          fixed_faces[e] >> wh_side_face(element->along[0], side) & 1 ? FIXED_IN_A_LAYER : FREE_IN_A_LAYER;
+    }
+  MPI_Allreduce(MPI_IN_PLACE, seen, 4 * columns, MPI_UINT8_T, MPI_BOR, mesh->ctx->comm);
+  for (int32_t c = 0; c < columns; c++)
+    for (int p = 0; p < nq * nq; p++)
+      if (wh_interior_point(nq, p) < 0) plane->copies[any_node(plane, c, p)]++;
+  for (int32_t c = 0; c < columns; c++)
+    for (int side = 0; side < 4; side++) {
+      const double *at = mesh->product.column[c].corner[side % 2 << side / 2];
+      if (seen[c][side] == FREE_IN_A_LAYER) continue;
+      if (seen[c][side] != FIXED_IN_A_LAYER)
+        return wh_fail(mesh->ctx, WHORL_ERR_UNSUPPORTED,
+                       "the kind of boundary condition changes along the extrusion from (%g, %g, %g)", at[0],
+                       at[1], at[2]);
+      plane->has_fixed_side = true;
+      for (int n = 0, end = side % 2 * (nq - 1); n < nq; n++)
+        plane->copies[any_node(plane, c, side < 2 ? n * nq + end : end * nq + n)] = 0;
+    }
+  return WHORL_OK;
+}
+
+static int by_node(const void *left, const void *right) {
+  return ((const wh_front_node *)left)->node - ((const wh_front_node *)right)->node;
+}
+
+/* In a thin periodic plane, a quadrilateral has a node more than once. */
+static int list_leaf(const wh_plane *plane, int32_t column, wh_front_node *list) {
+  int count = 0, distinct = 0;
+  for (int p = 0; p < plane->nq * plane->nq; p++) {
+    const int32_t node = wh_interior_point(plane->nq, p) < 0 ? wh_skeleton_node(plane, column, p) : -1;
+    if (node >= 0) list[count++] = (wh_front_node){.node = node, .copies = 1};
+  }
+  qsort(list, count, sizeof *list, by_node);
+  for (int i = 0; i < count; i++)
+    if (distinct > 0 && list[distinct - 1].node == list[i].node)
+      list[distinct - 1].copies++;
+    else
+      list[distinct++] = list[i];
+  return distinct;
+}
+
+static whorl_status grow_tree(wh_plane *plane, wh_pool *pool, wh_pool *scratch) {
+  const wh_product *product = &plane->mesh->product;
+  for (int32_t c = 0; c < product->columns; c++)
+    if (product->column[c].rank == pool->ctx->rank) plane->column[plane->leaves++] = c;
+  const size_t leaves = plane->leaves;
+  int32_t *formula = wh_pool_host(scratch, 2 * leaves, sizeof *formula, "dissection");
+  int64_t *start = wh_pool_host(scratch, leaves + 1, sizeof *start, "nodes of leaves");
+  wh_front_node *node = wh_pool_host(scratch, leaves * 4 * (plane->nq - 1), sizeof *node, "nodes of leaves");
+  WH_CHECK(scratch->status);
+  WH_CHECK(wh_dissect(plane->mesh, plane->leaves, plane->column, formula));
+  for (int32_t leaf = 0; leaf < plane->leaves; leaf++) {
+    plane->leaf[plane->column[leaf]] = leaf;
+    start[leaf + 1] = start[leaf] + list_leaf(plane, plane->column[leaf], node + start[leaf]);
+  }
+  const wh_leaves all = {
+      .count = plane->leaves, .start = start, .node = node, .formula = formula, .copies = plane->copies};
+  return wh_grow_tree(&all, pool, &plane->tree);
+}
+
+static void give_rows(wh_plane *plane, const wh_front *front) {
+  for (int32_t i = 0; i < front->outer; i++) {
+    int32_t *row = &plane->row[plane->tree.node[front->first + front->inner + i].node];
+    if (*row == 0) *row = ++plane->points;
+  }
+}
+
+static whorl_status number_rows(wh_plane *plane, wh_pool *pool) {
+  plane->row = wh_pool_host(pool, plane->nodes, sizeof *plane->row, "rows of nodes");
+  plane->front = wh_pool_host(pool, plane->leaves, sizeof *plane->front, "fronts of leaves");
+  plane->interior_row = wh_pool_host(pool, plane->leaves, sizeof *plane->interior_row, "rows of leaves");
+  WH_CHECK(pool->status);
+  const wh_front root = wh_root(&plane->tree);
+  give_rows(plane, &root);
+  for (int32_t f = 0; f < plane->tree.count; f++) {
+    const wh_front *front = &plane->tree.front[f];
+    if (front->leaf < 0) continue;
+    plane->front[front->leaf] = f;
+    plane->interior_row[front->leaf] = plane->points + 1;
+    plane->points += plane->interior;
+    give_rows(plane, front);
+  }
+  return WHORL_OK;
+}
+
+whorl_status wh_plane_create(const wh_mesh *mesh, int nq, const uint8_t *fixed_faces, wh_pool *pool,
+                             wh_plane *out) {
+  whorl_context *ctx = mesh->ctx;
+  const size_t columns = mesh->product.columns;
+  if (columns * nq * nq > INT32_MAX / 4)
+    return wh_fail(ctx, WHORL_ERR_UNSUPPORTED, "its plane has too many nodes to factor");
+  wh_pool scratch = {.ctx = ctx};
+  whorl_status st;
+  *out = (wh_plane){.mesh = mesh, .nq = nq, .interior = (nq - 2) * (nq - 2)};
+  out->first = wh_pool_host(pool, columns, sizeof *out->first, "nodes of the plane");
+  out->column = wh_pool_host(pool, columns, sizeof *out->column, "columns of leaves");
+  out->leaf = wh_pool_host(pool, columns, sizeof *out->leaf, "leaves of columns");
+  occurrence *list = wh_pool_host(&scratch, 8 * columns, sizeof *list, "entities of the plane");
+  uint8_t(*seen)[4] = wh_pool_host(&scratch, columns, sizeof *seen, "fixed sides");
+  WH_TRY(wh_agree(ctx, pool->status ? pool->status : scratch.status));
+  number_skeleton(out, list);
+  out->copies = wh_pool_host(pool, out->nodes, sizeof *out->copies, "copies of nodes");
+  WH_TRY(wh_agree(ctx, pool->status));
+  WH_TRY(count_copies(out, fixed_faces, seen));
+  WH_TRY(wh_agree(ctx, grow_tree(out, pool, &scratch)));
+  st = wh_agree(ctx, number_rows(out, pool));
+done:
+  wh_pool_free(&scratch);
+  return st;
+}

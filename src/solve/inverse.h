@@ -1,0 +1,23 @@
+/* An inverse of A + shift B for one field, exact or not, in FP64. */
+#ifndef WH_SOLVE_INVERSE_H
+#define WH_SOLVE_INVERSE_H
+
+#include "sem/space.h"
+
+typedef struct {
+  const wh_space *space;
+  const uint8_t *fixed_faces; /* [element]: a bit for each face on which the field is zero */
+  double shift;               /* if it is zero and no face is fixed, solutions are good up to a constant */
+} wh_field_problem;
+
+/* Both calls are collective. */
+typedef struct {
+  void (*apply)(void *data, const double *r, double *z); /* ignores r on fixed faces */
+  void (*destroy)(void *data);
+  void *data;
+} wh_inverse;
+
+/* Collective. WHORL_ERR_UNSUPPORTED if the method does not suit the problem: the message then says why. */
+typedef whorl_status wh_make_inverse(const wh_field_problem *problem, wh_inverse *out);
+
+#endif

@@ -1,0 +1,54 @@
+#include "solve/low_order/stencil.h"
+
+#include "mesh/parts.h"
+#include "sem/metrics.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* Two edges count as square if the cosine between their gradients is below this. That changes no energy by
+ * more than twice as much, and most meshes are left with 7 entries a row in place of 19. */
+static const double least_cosine = 0.1;
+
+static void add_corner(const double *xyz, int nq, int node, const int sign[3], double shift,
+                       double (*stencil)[WH_STENCIL]) {
+  const int points = nq * nq * nq, step[3] = {sign[0], sign[1] * nq, sign[2] * nq * nq};
+  const int entry[3] = {sign[0], 3 * sign[1], 9 * sign[2]};
+  double edge[3][3], gradient[3][3], square[3];
+  for (int a = 0; a < 3; a++)
+    for (int d = 0; d < 3; d++) edge[a][d] = xyz[d * points + node + step[a]] - xyz[d * points + node];
+  for (int a = 0; a < 3; a++) {
+    wh_cross(edge[(a + 1) % 3], edge[(a + 2) % 3], gradient[a]);
+    square[a] = wh_dot(gradient[a], gradient[a]);
+  }
+  const double volume = fabs(wh_dot(edge[0], gradient[0]));
+  double *own = stencil[node] + WH_STENCIL_CENTRE;
+  *own += shift * volume / 8;
+  for (int a = 0; a < 3; a++)
+    for (int b = 0; b < 3; b++) {
+      const double product = wh_dot(gradient[a], gradient[b]), factor = product / (8 * volume);
+      if (product * product < least_cosine * least_cosine * square[a] * square[b]) continue;
+      double *beside = stencil[node + step[a]] + WH_STENCIL_CENTRE;
+      beside[entry[b] - entry[a]] += factor;
+      beside[-entry[a]] -= factor;
+      own[entry[b]] -= factor;
+      *own += factor;
+    }
+}
+
+void wh_low_order_stencils(const wh_mesh *mesh, int32_t element, int nq, double shift,
+                           double (*stencil)[WH_STENCIL]) {
+  double xyz[3 * WH_MAX_NODES];
+  wh_mesh_nodes(mesh, element, nq, xyz);
+  memset(stencil, 0, (size_t)nq * nq * nq * sizeof *stencil);
+  for (int node = 0; node < nq * nq * nq; node++)
+    for (int corner = 0; corner < 8; corner++) {
+      const int index[3] = {node % nq, node / nq % nq, node / nq / nq};
+      int sign[3];
+      bool inside = true;
+      for (int a = 0; a < 3; a++) {
+        sign[a] = corner >> a & 1 ? -1 : 1;
+        inside &= index[a] + sign[a] >= 0 && index[a] + sign[a] < nq;
+      }
+      if (inside) add_corner(xyz, nq, node, sign, shift, stencil);
+    }
+}

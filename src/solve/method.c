@@ -1,0 +1,99 @@
+#include "solve/method.h"
+
+#include "solve/extruded/extruded.h"
+#include "solve/low_order/low_order.h"
+#include "solve/separable/box_inverse.h"
+
+static void apply_inverses(void *data, const double *coefficients) {
+  const wh_method *m = data;
+  const size_t stride = m->request.op->space->stride;
+  (void)coefficients;
+  for (int f = 0; f < m->request.op->fields; f++) {
+    const wh_inverse *inverse = &m->inverse[m->inverse[f].apply ? f : 0];
+    inverse->apply(inverse->data, m->r + f * stride, m->z + f * stride);
+  }
+}
+
+static whorl_status make_inverses(wh_method *m, wh_make_inverse *make, wh_preconditioner *out) {
+  const wh_operator *op = m->request.op;
+  for (int f = 0; f < op->fields; f++) {
+    const wh_field_problem problem = {
+        .space = op->space, .fixed_faces = op->fixed_faces[f], .shift = m->request.shift};
+    if (f == 0 || !wh_fields_are_alike(op, 0, f)) WH_CHECK(make(&problem, &m->inverse[f]));
+  }
+  m->r = wh_new_vector(op->space, &m->pool, WHORL_FLOAT64, op->fields, "residual");
+  m->z = wh_new_vector(op->space, &m->pool, WHORL_FLOAT64, op->fields, "preconditioned residual");
+  *out =
+      (wh_preconditioner){.apply = apply_inverses, .data = m, .r64 = m->r, .z64 = m->z, .can_record = true};
+  return WHORL_OK;
+}
+
+/* Its levels go by zones, on which a Laplacian has one kind of condition each. */
+static whorl_status make_multigrid(wh_method *m, wh_preconditioner *out) {
+  const wh_operator *op = m->request.op;
+  const wh_mesh *mesh = op->space->mesh;
+  double *fixed = wh_pool_host(&m->pool, mesh->zone_count + 1, sizeof *fixed, "fixed zones");
+  WH_CHECK(wh_agree(mesh->ctx, m->pool.status));
+  for (int32_t zone = 0; zone < mesh->zone_count; zone++) fixed[zone] = mesh->zone[zone].faces > 0;
+  for (int32_t f = 0; f < 6 * mesh->count; f++) {
+    const int32_t zone = mesh->element[f / 6].zone[f % 6];
+    if (zone != WH_NO_ZONE && !(op->fixed_faces[0][f / 6] >> f % 6 & 1)) fixed[zone] = 0;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, fixed, mesh->zone_count, MPI_DOUBLE, MPI_MIN, mesh->ctx->comm);
+  WH_CHECK(wh_multigrid_create(op->space, fixed, &m->multigrid));
+  *out = wh_multigrid_preconditioner(m->multigrid);
+  return WHORL_OK;
+}
+
+static whorl_status make_preconditioner(wh_method *m, wh_preconditioner *out) {
+  switch (m->request.kind) {
+  case WH_BY_BOX: return wh_box_inverse(&m->pool, m->request.op, m->request.box, out);
+  case WH_BY_EXTRUSION: return make_inverses(m, wh_extruded_inverse, out);
+  case WH_BY_MULTIGRID: return make_multigrid(m, out);
+  case WH_BY_LOW_ORDER: return make_inverses(m, wh_low_order_inverse, out);
+  default: return WHORL_OK;
+  }
+}
+
+whorl_status wh_method_create(const wh_method_request *request, wh_method **out) {
+  whorl_context *ctx = request->op->space->pool.ctx;
+  wh_pool pool = {.ctx = ctx};
+  wh_method *m = wh_pool_host(&pool, 1, sizeof *m, "solver");
+  if (m) *m = (wh_method){.pool = pool, .request = *request};
+  wh_cg_problem problem = {.op = request->op,
+                           .singular = request->is_laplacian && !request->op->has_fixed_faces};
+  whorl_status st;
+  *out = NULL;
+  WH_TRY(wh_agree(ctx, pool.status));
+  WH_TRY(make_preconditioner(m, &problem.preconditioner));
+  problem.type = request->is_laplacian || m->inverse->apply ? WHORL_FLOAT64 : WHORL_FLOAT32;
+  m->cg = wh_cg_create(&m->pool, &problem);
+  WH_TRY(wh_agree(ctx, m->pool.status));
+  *out = m;
+  m = NULL;
+done:
+  wh_method_destroy(m);
+  return st;
+}
+
+void wh_method_destroy(wh_method *method) {
+  if (!method) return;
+  wh_cg_release(method->cg);
+  wh_multigrid_destroy(method->multigrid);
+  for (int f = 0; f < 3; f++)
+    if (method->inverse[f].destroy) method->inverse[f].destroy(method->inverse[f].data);
+  wh_pool_free(&method->pool);
+}
+
+bool wh_is_direct(wh_method_kind kind, const wh_mesh *mesh) {
+  return kind == WH_BY_BOX || (kind == WH_BY_EXTRUSION && mesh->product.is_extruded);
+}
+
+const char *wh_method_name(wh_method_kind kind, const wh_mesh *mesh) {
+  static const char *const name[] = {
+      [WH_BY_JACOBI] = "conjugate gradients",
+      [WH_BY_EXTRUSION] = "conjugate gradients with the solver of the nearest extruded mesh",
+      [WH_BY_MULTIGRID] = "conjugate gradients with multigrid",
+      [WH_BY_LOW_ORDER] = "conjugate gradients with low-order algebraic multigrid"};
+  return wh_is_direct(kind, mesh) ? "direct" : name[kind];
+}

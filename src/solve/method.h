@@ -1,0 +1,41 @@
+/* The ways to solve for an operator. Each is conjugate gradients with a preconditioner, so that even a direct
+ * solver works under the true residual. */
+#ifndef WH_SOLVE_METHOD_H
+#define WH_SOLVE_METHOD_H
+
+#include "solve/cg.h"
+#include "solve/inverse.h"
+#include "solve/multigrid/multigrid.h"
+#include "solve/separable/box.h"
+
+typedef enum { WH_BY_JACOBI, WH_BY_BOX, WH_BY_EXTRUSION, WH_BY_MULTIGRID, WH_BY_LOW_ORDER } wh_method_kind;
+
+typedef struct {
+  wh_method_kind kind;
+  const wh_operator *op; /* borrowed, as is the box */
+  wh_box_mesh *box;
+  double shift; /* mass over stiffness, for which the preconditioner is made; zero for a Laplacian, which is
+                   in FP64 */
+  bool is_laplacian;
+} wh_method_request;
+
+typedef struct {
+  wh_pool pool;
+  wh_method_request request;
+  wh_cg *cg;
+  wh_multigrid *multigrid;
+  wh_inverse inverse[3]; /* [field]; that of the first serves those that have none */
+  double *r, *z;
+} wh_method;
+
+/* Collective. WHORL_ERR_UNSUPPORTED if the method does not suit the operator: the message then says why. */
+whorl_status wh_method_create(const wh_method_request *request, wh_method **out);
+void wh_method_destroy(wh_method *method); /* Collective. Accepts NULL. */
+
+/* Whether one iteration nearly solves. */
+bool wh_is_direct(wh_method_kind kind, const wh_mesh *mesh);
+
+/* For the log. */
+const char *wh_method_name(wh_method_kind kind, const wh_mesh *mesh);
+
+#endif

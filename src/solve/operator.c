@@ -1,0 +1,134 @@
+#include "solve/operator.h"
+
+#include "sem/assemble.h"
+#include <math.h>
+
+/* How far a plane may be from lying along two axes, as a sine, and still fix one field alone. */
+static const double alignment = 1e-6;
+
+/* A bit for each field that a rule fixes, and COUPLED if it mixes the others. */
+enum { ALL_FIELDS = 7, COUPLED = 8 };
+
+static int effect_of(int32_t rule, const double *projectors) {
+  if (rule < WH_FIRST_PROJECTOR) return rule == WH_FIXED ? ALL_FIELDS : 0;
+  const double *p = projectors + 9 * (size_t)(rule - WH_FIRST_PROJECTOR);
+  int effect = fabs(p[1]) + fabs(p[2]) + fabs(p[5]) > alignment ? COUPLED : 0;
+  for (int f = 0; f < 3; f++) effect |= (p[4 * f] < alignment) << f;
+  return effect;
+}
+
+static whorl_status download(const wh_operator *op, wh_pool *pool, int32_t **rule, double **projectors) {
+  const size_t listed = op->space->listed;
+  size_t count = 0;
+  *rule = wh_pool_host(pool, listed, sizeof **rule, "constraint");
+  WH_CHECK(pool->status);
+  if (op->constraint.rule)
+    WH_CHECK(whorl_copy(pool->ctx, *rule, op->constraint.rule, listed * sizeof **rule));
+  for (size_t n = 0; n < listed; n++)
+    if ((*rule)[n] >= WH_FIRST_PROJECTOR + (int64_t)count) count = (*rule)[n] - WH_FIRST_PROJECTOR + 1;
+  *projectors = wh_pool_host(pool, 9 * count, sizeof(double), "constraint");
+  WH_CHECK(pool->status);
+  return whorl_copy(pool->ctx, *projectors, op->constraint.projector, 9 * count * sizeof(double));
+}
+
+static void find_fixed_faces(wh_operator *op, const int32_t *rule, const double *projectors) {
+  const wh_space *space = op->space;
+  int seen = 0;
+  for (int32_t f = 0; f < 6 * space->mesh->count; f++) {
+    if (space->mesh->element[f / 6].zone[f % 6] == WH_NO_ZONE) continue;
+    int everywhere = ALL_FIELDS;
+    for (int p = 0; p < space->reference.nq * space->reference.nq; p++) {
+      const int effect = effect_of(rule[wh_listed_at(space, f / 6, f % 6, p)], projectors);
+      everywhere &= effect;
+      seen |= effect & COUPLED;
+    }
+    seen |= everywhere;
+    for (int field = 0; field < op->fields; field++)
+      op->fixed_faces[field][f / 6] |= (everywhere >> field & 1) << f % 6;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &seen, 1, MPI_INT, MPI_BOR, space->pool.ctx->comm);
+  op->has_fixed_faces = seen & ALL_FIELDS;
+  op->couples_fields = seen & COUPLED;
+}
+
+whorl_status wh_operator_complete(wh_operator *op, wh_pool *pool) {
+  const wh_space *space = op->space;
+  wh_pool scratch = {.ctx = pool->ctx};
+  for (int f = 0; f < op->fields; f++)
+    op->fixed_faces[f] = wh_pool_host(pool, space->mesh->count, 1, "fixed faces");
+  op->in_fp32 = space->typed[WHORL_FLOAT32].on;
+  if (wh_operator_varies(op))
+    op->ratio = wh_new_vector(space, pool, WHORL_FLOAT32, 1, "relative eddy diffusivity");
+  if (op->full_stress)
+    op->in_fp32.geometry.metrics = wh_make_metrics(pool, space->mesh, &space->reference, WHORL_FLOAT32);
+  int32_t *rule = NULL;
+  double *projectors = NULL;
+  const whorl_status st =
+      wh_agree(pool->ctx, pool->status ? pool->status : download(op, &scratch, &rule, &projectors));
+  if (st == WHORL_OK) find_fixed_faces(op, rule, projectors);
+  wh_pool_free(&scratch);
+  return st;
+}
+
+bool wh_fields_are_alike(const wh_operator *op, int a, int b) {
+  int alike = true;
+  for (int32_t e = 0; e < op->space->mesh->count; e++)
+    alike &= op->fixed_faces[a][e] == op->fixed_faces[b][e];
+  MPI_Allreduce(MPI_IN_PLACE, &alike, 1, MPI_INT, MPI_LAND, op->space->pool.ctx->comm);
+  return alike;
+}
+
+const double *wh_operator_eddy(const wh_operator *op, const double *spare, double *scale) {
+  *scale = op->eddy ? op->eddy_scale : 0;
+  return op->eddy ? *op->eddy : spare;
+}
+
+static void apply_varying(const wh_operator *op, wh_application to) {
+  const wh_space *space = op->space;
+  wh_diffusion_args args = {.on = op->in_fp32,
+                            .coefficients = to.coefficients,
+                            .eddy_scale = 1,
+                            .eddy = op->ratio,
+                            .x = to.x,
+                            .y = space->split,
+                            .rows = space->rows[0]};
+  if (to.type == WHORL_FLOAT64) {
+    args.on = space->typed[WHORL_FLOAT64].on;
+    args.eddy = wh_operator_eddy(op, space->mass, &args.eddy_scale);
+  }
+  if (op->fields == 3)
+    WH_ASSEMBLE(space, to.type, 3, stress, args);
+  else
+    WH_ASSEMBLE(space, to.type, 1, diffusion, args);
+}
+
+void wh_operator_apply(const wh_operator *op, wh_application to) {
+  const wh_space *space = op->space;
+  wh_helmholtz_args args = {.on = space->typed[to.type].on,
+                            .fields = op->fields,
+                            .coefficients = to.coefficients,
+                            .x = to.x,
+                            .y = space->split,
+                            .rows = space->rows[0]};
+  WH_ASSERT(to.coefficients || (op->fields == 1 && !wh_operator_varies(op)));
+  if (wh_operator_varies(op))
+    apply_varying(op, to);
+  else if (to.coefficients)
+    WH_ASSEMBLE(space, to.type, args.fields, helmholtz, args);
+  else
+    WH_ASSEMBLE(space, to.type, 1, laplacian, args);
+}
+
+/* The diagonal of the full stress is that of A times 4/3, as a mean over the components. */
+void wh_invert_varying_diagonal(const wh_operator *op, const double *coefficients, void *inverse) {
+  const wh_space *space = op->space;
+  wh_eddy_diagonal_args args = {.on = wh_sweep_over(space, space->count),
+                                .coefficients = coefficients,
+                                .stiffness = space->stiffness_diagonal,
+                                .mass = space->mass,
+                                .excess = op->fields == 3 ? 4.0 / 3 : 1,
+                                .ratio = op->ratio,
+                                .inverse = inverse};
+  args.eddy = wh_operator_eddy(op, space->mass, &args.eddy_scale);
+  WH_SWEEP(space, WHORL_FLOAT64, eddy_diagonal, args);
+}

@@ -1,0 +1,48 @@
+/* What is solved for: stiffness A + mass B on the values that the boundary conditions leave free. Solvers
+ * know the operator only through this file. */
+#ifndef WH_SOLVE_OPERATOR_H
+#define WH_SOLVE_OPERATOR_H
+
+#include "sem/space.h"
+
+typedef struct {
+  const wh_space *space;
+  int fields; /* 1, or 3 that are solved as one system */
+  wh_constraint constraint;
+  bool full_stress; /* A is that of grad u plus its transpose */
+  double *const
+      *eddy; /* if set, A has the coefficient 1 + eddy_scale times the vector that is there at the time */
+  double eddy_scale;
+  /* The rest is set by wh_operator_complete. */
+  uint8_t *fixed_faces[3]; /* [field][element]: a bit for each face on which that field is fixed */
+  bool has_fixed_faces;    /* on any rank */
+  bool couples_fields;     /* the constraint does, on a plane that lies along no two axes */
+  wh_elements in_fp32;
+  float *ratio; /* the eddy's part of the coefficient */
+} wh_operator;
+
+/* Collective. The arrays belong to the pool. */
+whorl_status wh_operator_complete(wh_operator *op, wh_pool *pool);
+
+static inline bool wh_operator_varies(const wh_operator *op) { return op->full_stress || op->eddy; }
+
+/* Collective. Whether two fields are fixed on the same faces. */
+bool wh_fields_are_alike(const wh_operator *op, int a, int b);
+
+typedef struct {
+  whorl_type type;
+  const double *coefficients; /* stiffness and mass, on the device; NULL for A alone, of one field */
+  const void *x;
+} wh_application;
+
+/* Collective, and may be recorded. Leaves the product in space->split, and the terms of x . product in
+ * space->rows[0]. In FP32 an operator that varies is as wh_invert_varying_diagonal last saw it. */
+void wh_operator_apply(const wh_operator *op, wh_application to);
+
+/* In FP32. */
+void wh_invert_varying_diagonal(const wh_operator *op, const double *coefficients, void *inverse);
+
+/* The eddy field and its scale. Without one, `spare` serves with a scale of zero. */
+const double *wh_operator_eddy(const wh_operator *op, const double *spare, double *scale);
+
+#endif

@@ -1,0 +1,39 @@
+/* Chooses a method for an operator. The choice rests on counts of iterations and never on time, so a run and
+ * its resumption make the same one. All calls are collective. */
+#ifndef WH_SOLVE_SOLVER_H
+#define WH_SOLVE_SOLVER_H
+
+#include "solve/method.h"
+
+typedef struct {
+  const char *name; /* of the field, for the log */
+  bool iterative;   /* forbids direct solvers */
+  wh_box_mesh *box; /* if the mesh is one */
+} wh_solver_options;
+
+/* It must not move once it has a method. */
+typedef struct {
+  wh_operator op;
+  wh_solver_options options;
+  wh_method *method;
+  int32_t rung; /* of a Helmholtz solver's ladder */
+} wh_solver;
+
+/* Gives a solver whose first two members are set the best method for the Laplacian of one field, by solving a
+ * trial problem with each that may be. `scratch` is two FP64 vectors. What it makes belongs to the pool, but
+ * release the solver whether or not this fails. */
+whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, double *scratch);
+
+/* Likewise for stiffness A + mass B. That starts with the cheapest method, since the mass usually dominates.
+ */
+whorl_status wh_choose_for_helmholtz(wh_solver *solver, wh_pool *pool);
+
+/* The iterations of a usual solve beyond which the next rung would pay. */
+int32_t wh_solver_patience(const wh_solver *solver);
+
+/* Takes the method of a rung, or else of the next that suits, made for this ratio of mass to stiffness. */
+whorl_status wh_solver_climb(wh_solver *solver, int32_t rung, double shift);
+
+void wh_solver_release(wh_solver *solver); /* Accepts a zeroed one. */
+
+#endif
