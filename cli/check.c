@@ -31,6 +31,9 @@ static void print_sizes(json_object *report) {
   print_point(member(report, "to"), "\n");
   printf("Volume         %.10g\nShortest edge  %g\n", number(report, "volume"),
          number(report, "shortest_edge"));
+  if (!member(report, "extruded_along")) return;
+  printf("Extruded       along ");
+  print_point(member(report, "extruded_along"), "\n");
 }
 
 static void print_zones(json_object *zones) {
@@ -58,6 +61,25 @@ static void print_worst(json_object *elements) {
   }
 }
 
+static void print_bytes(const char *before, double bytes, const char *after) {
+  const double mebibytes = bytes / (1 << 20);
+  printf("%s%.1f %s%s", before, mebibytes < 1024 ? mebibytes : mebibytes / 1024,
+         mebibytes < 1024 ? "MiB" : "GiB", after);
+}
+
+static void print_solver(json_object *solver) {
+  if (!solver) return;
+  printf("\nPressure solver: %s", json_object_get_string(member(solver, "name")));
+  if (member(solver, "factor_bytes")) print_bytes(", with ", number(solver, "factor_bytes"), " of factors");
+  putchar('\n');
+  if (member(solver, "obstacle"))
+    printf("  The fastest solver is for extruded meshes, but %s.\n",
+           json_object_get_string(member(solver, "obstacle")));
+  if (member(solver, "fallback_bytes"))
+    print_bytes("  If a trial finds multigrid slow, a run takes a stronger solver, of about ",
+                number(solver, "fallback_bytes"), " more.\n");
+}
+
 static void print_run(json_object *report) {
   if (member(report, "net_inflow"))
     printf("\nNet inflow     %.6g through the given velocities\n", number(report, "net_inflow"));
@@ -65,9 +87,8 @@ static void print_run(json_object *report) {
     printf("First step     %.3g, at a CFL number of %.2g\n", number(report, "first_timestep"),
            number(report, "first_cfl"));
   if (!member(report, "memory_bytes")) return;
-  const double mebibytes = number(report, "memory_bytes") / (1 << 20), ranks = number(report, "ranks");
-  printf("Memory         %.1f %s ", mebibytes < 1024 ? mebibytes : mebibytes / 1024,
-         mebibytes < 1024 ? "MiB" : "GiB");
+  const double ranks = number(report, "ranks");
+  print_bytes("Memory         ", number(report, "memory_bytes"), " ");
   ranks > 1 ? printf("on each of %.0f GPUs\n", ranks) : puts("on one GPU");
 }
 
@@ -77,6 +98,7 @@ static void print_plain(const char *text) {
   print_sizes(report);
   print_zones(member(report, "zones"));
   print_worst(member(report, "worst_elements"));
+  print_solver(member(report, "pressure_solver"));
   print_run(report);
   json_object_put(report);
 }

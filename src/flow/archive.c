@@ -11,7 +11,8 @@ static void archive_method(wh_solver *solver, wh_archive *archive) {
   wh_archive_int32(archive, "rung", &rung);
   wh_archive_real(archive, "shift", &shift);
   wh_archive_leave(archive);
-  if (wh_archive_loads(archive) && shift > 0) wh_archive_note(archive, wh_solver_climb(solver, rung, shift));
+  if (wh_archive_loads(archive) && shift > 0)
+    wh_archive_note(archive, wh_solver_take_rung(solver, rung, shift));
 }
 
 static void archive_history(wh_flow *flow, wh_archive *archive) {

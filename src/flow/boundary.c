@@ -36,7 +36,7 @@ static double *sum_at(const survey *s, int quantity, int32_t node) {
 static void add_point(const survey *s, const wh_boundary *condition, int32_t node, const double *area) {
   const wh_boundary_kind kind = condition->kind;
   const double size = sqrt(wh_dot(area, area));
-  const bool dong = (kind == WH_OUTFLOW || kind == WH_NORMAL_OUTFLOW) && condition->dong_width > 0;
+  const bool dong = wh_is_outflow(kind) && condition->dong_width > 0;
   if (dong) *sum_at(s, DONG_AREA, node) += size;
   for (int x = 0; x < 3; x++) {
     if (kind == WH_GIVEN_VELOCITY) *sum_at(s, GIVEN_AREA + x, node) += area[x];
@@ -225,7 +225,7 @@ whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   if (!boundaries->exists) return WHORL_OK;
   for (int32_t zone = 0; zone < zones; zone++)
-    if (of_zone[zone].kind == WH_OUTFLOW || of_zone[zone].kind == WH_NORMAL_OUTFLOW) {
+    if (wh_is_outflow(of_zone[zone].kind)) {
       boundaries->is_outflow[zone] = 1;
       boundaries->has_outflow = true;
     }

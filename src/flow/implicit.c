@@ -9,14 +9,16 @@ enum { MORE_PATIENCE = 4 }; /* for a solve that is not usual */
 
 whorl_status wh_implicit_create(wh_flow *flow, const char *title, wh_constraint constraint,
                                 wh_implicit *implicit) {
-  implicit->solver =
-      (wh_solver){.op = {.space = flow->space,
-                         .fields = implicit->fields,
-                         .constraint = constraint,
-                         .full_stress = implicit->full_stress,
-                         .eddy = implicit->eddy,
-                         .eddy_scale = implicit->eddy_share / implicit->diffusivity},
-                  .options = {.name = title, .iterative = implicit->settings.iterative, .box = flow->box}};
+  implicit->solver = (wh_solver){.op = {.space = flow->space,
+                                        .fields = implicit->fields,
+                                        .constraint = constraint,
+                                        .full_stress = implicit->full_stress,
+                                        .eddy = implicit->eddy,
+                                        .eddy_scale = implicit->eddy_share / implicit->diffusivity},
+                                 .options = {.name = title,
+                                             .iterative = implicit->settings.iterative,
+                                             .box = flow->box,
+                                             .least_bytes = flow->settings.least_bytes}};
   return wh_choose_for_helmholtz(&implicit->solver, &flow->pool);
 }
 
@@ -54,7 +56,7 @@ static double settled_shift(const wh_flow *flow, const wh_implicit *implicit) {
 static whorl_status follow_step(wh_solver *solver, double shift) {
   const wh_method_request *made = &solver->method->request;
   const bool is_stale = fmax(made->shift / shift, shift / made->shift) > 2;
-  return is_stale && solver->method->inverse->apply ? wh_solver_climb(solver, 0, shift) : WHORL_OK;
+  return is_stale && solver->method->inverse->apply ? wh_solver_take_rung(solver, 0, shift) : WHORL_OK;
 }
 
 whorl_status wh_implicit_solve(const wh_flow *flow, wh_implicit *implicit, const wh_cg_task *accuracy,
@@ -84,7 +86,7 @@ whorl_status wh_implicit_solve(const wh_flow *flow, wh_implicit *implicit, const
       task.goal.weighted = task.reduction * round.first.weighted; /* of all rounds together */
     task.reduction = 0;
     if (round.outcome == WH_CG_FAILED && may_climb && isfinite(round.first.weighted + round.last.weighted)) {
-      WH_CHECK(wh_solver_climb(solver, solver->rung + 1, shift));
+      WH_CHECK(wh_solver_climb(solver, shift));
       earlier = result->iterations;
       before = INFINITY;
       continue;

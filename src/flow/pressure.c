@@ -9,11 +9,16 @@ whorl_status wh_pressure_create(wh_flow *flow) {
   const wh_space *space = flow->space;
   const int32_t asked = flow->settings.pressure_solver.projection_size;
   wh_pressure_solver *solver = &flow->pressure;
-  solver->solver = (wh_solver){
-      .op = {.space = space, .fields = 1, .constraint = flow->boundaries.args.pressure},
-      .options = {
-          .name = "pressure", .iterative = flow->settings.pressure_solver.iterative, .box = flow->box}};
-  WH_CHECK(wh_choose_for_laplacian(&solver->solver, &flow->pool, flow->work));
+  solver->solver =
+      (wh_solver){.op = {.space = space, .fields = 1, .constraint = flow->boundaries.args.pressure},
+                  .options = {.name = "pressure",
+                              .iterative = flow->settings.pressure_solver.iterative,
+                              .box = flow->box,
+                              .least_bytes = flow->settings.least_bytes}};
+  const wh_method_kind stand_in =
+      flow->settings.stand_in == WH_JACOBI_STANDS_IN ? WH_BY_JACOBI : WH_BY_MULTIGRID;
+  WH_CHECK(flow->settings.stand_in ? wh_take_for_laplacian(&solver->solver, &flow->pool, stand_in)
+                                   : wh_choose_for_laplacian(&solver->solver, &flow->pool, flow->work));
   const bool direct = wh_is_direct(wh_flow_pressure_method(flow), space->mesh);
   solver->residual = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 1, "pressure residual");
   solver->volume = wh_pool_upload(&flow->pool, &space->volume, 1, sizeof(double), "volume");

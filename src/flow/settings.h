@@ -20,6 +20,11 @@ static inline bool wh_slips(wh_boundary_kind kind) {
   return kind == WH_SYMMETRY || kind == WH_SHEAR_STRESS || kind == WH_WALL_MODEL;
 }
 
+/* Whether the pressure is fixed. */
+static inline bool wh_is_outflow(wh_boundary_kind kind) {
+  return kind == WH_OUTFLOW || kind == WH_NORMAL_OUTFLOW;
+}
+
 typedef struct {
   wh_boundary_kind kind;
   const wh_formula *velocity[3]; /* for WH_GIVEN_VELOCITY */
@@ -131,6 +136,10 @@ typedef struct {
   const wh_scalar_settings *scalar;
   const wh_eddy_settings *eddy;
   wh_callbacks callbacks;
+  double least_bytes; /* of a device that the whole run needs with its plainest solvers, if that is known */
+  /* For a flow that only counts memory: the pressure takes the box solver if it may, or else this method,
+   * untried. */
+  enum { WH_NO_STAND_IN, WH_MULTIGRID_STANDS_IN, WH_JACOBI_STANDS_IN } stand_in;
 } wh_flow_settings;
 
 #endif

@@ -8,6 +8,7 @@
 #include "sim/footprint.h"
 #include "sim/inflow.h"
 #include "sim/start.h"
+#include "solve/low_order/low_order.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -89,9 +90,22 @@ static whorl_status check_mesh(checker *k, const char *name, int order) {
   put_number(report, "volume", k->survey.volume);
   put_point(report, "from", &k->survey.bounds[0][0], 2);
   put_point(report, "to", &k->survey.bounds[0][1], 2);
+  if (k->mesh->product.is_extruded) put_point(report, "extruded_along", k->mesh->product.along[0].normal, 1);
   report_quality(k);
   report_zones(k);
   return WHORL_OK;
+}
+
+static void report_solver(checker *k, const wh_footprint *f) {
+  const double nodes = json_object_get_double(wh_member(k->report, "nodes")) / k->ctx->ranks;
+  const double more = f->factor_bytes > 0 ? f->factor_bytes : WH_LOW_ORDER_BYTES_A_NODE * nodes;
+  json_object *solver = json_object_new_object();
+  json_object_object_add(k->report, "pressure_solver", solver);
+  json_object_object_add(solver, "name", json_object_new_string(wh_method_name(f->method, k->mesh)));
+  if (*f->obstacle) json_object_object_add(solver, "obstacle", json_object_new_string(f->obstacle));
+  if (f->method == WH_BY_EXTRUSION && f->factor_bytes > 0)
+    put_count(solver, "factor_bytes", (int64_t)f->factor_bytes);
+  if (!f->is_certain) put_count(solver, "fallback_bytes", (int64_t)more);
 }
 
 static whorl_status check_bare_mesh(checker *k, const char *path) {
@@ -102,7 +116,13 @@ static whorl_status check_bare_mesh(checker *k, const char *path) {
     return wh_fail(k->ctx, WHORL_ERR_ARGUMENT, "the order must be from 1 to %d, not %d", WH_MAX_NQ - 1,
                    order);
   WH_CHECK(wh_mesh_load(k->ctx, &(wh_mesh_source){.path = path}, &k->mesh));
-  return check_mesh(k, path, order);
+  WH_CHECK(check_mesh(k, path, order));
+  const wh_product *product = &k->mesh->product;
+  wh_footprint unbound = {.method = product->is_extruded ? WH_BY_EXTRUSION : WH_BY_MULTIGRID,
+                          .is_certain = product->is_extruded};
+  memcpy(unbound.obstacle, product->obstacle, sizeof product->obstacle);
+  report_solver(k, &unbound);
+  return WHORL_OK;
 }
 
 /* Also after a failure, so that the report shows all zones that have no condition. */
@@ -158,10 +178,11 @@ static whorl_status check_case(checker *k, const char *path) {
   report_conditions(k);
   WH_CHECK(wh_case_bind_zones(c, k->mesh));
   WH_CHECK(check_start(k));
-  double bytes;
-  WH_CHECK(wh_find_footprint(c, &k->options, k->mesh, &k->survey, &bytes));
+  wh_footprint footprint;
+  WH_CHECK(wh_find_footprint(c, &k->options, k->mesh, &k->survey, &footprint));
+  report_solver(k, &footprint);
   put_count(k->report, "ranks", k->ctx->ranks);
-  put_count(k->report, "memory_bytes", (int64_t)bytes);
+  put_count(k->report, "memory_bytes", (int64_t)footprint.bytes);
   return WHORL_OK;
 }
 

@@ -10,7 +10,9 @@
 #include "mesh/geometry.h"
 #include "sim/output/outputs.h"
 #include "sim/start.h"
+#include "solve/direct/extruded.h"
 #include "solve/separable/grid.h"
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,13 +21,15 @@ typedef struct {
   const whorl_check_options *options;
   const wh_mesh *mesh;
   const wh_survey *survey;
-  bool is_grid;                      /* so that the direct solver applies */
+  bool is_grid;                      /* so that the box solver applies */
+  int stand_in;                      /* as in wh_flow_settings */
   bool on_side[6][WH_MAX_ZONES + 1]; /* whether the zone has a face that looks that way */
   bool bounded[3];                   /* whether any has, along this axis */
 } original;
 
 typedef struct {
   double elements, faces, bytes;
+  wh_method_kind method;
 } sample;
 
 static sample count_parts(const wh_mesh *mesh) {
@@ -132,6 +136,8 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   WH_TRY(wh_case_read(ctx, o->c->path, o->options->settings, o->options->setting_count, &c));
   WH_TRY(elements ? make_model(o, ctx, elements, &mesh) : wh_mesh_load(ctx, &c->mesh, &mesh));
   if (elements && !o->is_grid) forbid_direct_solves(c);
+  c->flow.stand_in = o->stand_in;
+  if (o->stand_in == WH_JACOBI_STANDS_IN) c->flow.pressure_solver.projection_size = 0;
   c->flow.callbacks = stand_ins(o->c->flow.callbacks);
   c->on_model = elements != NULL;
   for (int32_t n = 0; elements && n < c->flow.scalar_count; n++)
@@ -147,7 +153,9 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   }
   WH_TRY(whorl_memory_used(ctx, WHORL_MEMORY_DEVICE, NULL, &peak));
   *s = count_parts(mesh);
-  s->bytes = (double)peak + (wh_is_direct(wh_flow_pressure_method(flow), mesh) ? WH_CUBLAS_WORKSPACE : 0);
+  s->method = wh_flow_pressure_method(flow);
+  s->bytes =
+      (double)peak + (s->method == WH_BY_BOX || s->method == WH_BY_EXTRUSION ? WH_CUBLAS_WORKSPACE : 0);
 done:
   wh_outputs_close(&outputs);
   wh_flow_destroy(flow);
@@ -213,20 +221,69 @@ static whorl_status extrapolate(const original *o, int32_t width, double *bytes)
   return WHORL_OK;
 }
 
-whorl_status wh_find_footprint(const wh_case *c, const whorl_check_options *options, const wh_mesh *mesh,
-                               const wh_survey *survey, double *bytes) {
-  original o = {.c = c, .options = options, .mesh = mesh, .survey = survey};
-  const bool low_order = c->flow.order < 5; /* then models are cheap, and must outweigh the fixed costs */
-  const int32_t width = mesh->dimension == 3 ? (low_order ? 12 : 8) : (low_order ? 40 : 24);
-  if (c->ctx->ranks == 1 && mesh->count <= 2 * pow(width, mesh->dimension)) {
-    sample whole = {0};
-    const whorl_status st = take_sample(&o, NULL, &whole);
-    *bytes = whole.bytes;
-    return st;
-  }
-  find_sides(&o);
+static int32_t model_width(const original *o) {
+  const bool low_order = o->c->flow.order < 5; /* then models are cheap, and must outweigh the fixed costs */
+  return o->mesh->dimension == 3 ? (low_order ? 12 : 8) : (low_order ? 40 : 24);
+}
+
+static bool is_small(const original *o) {
+  return o->c->ctx->ranks == 1 && o->mesh->count <= 2 * pow(model_width(o), o->mesh->dimension);
+}
+
+static whorl_status count_bytes(original *o, sample *s) {
+  if (is_small(o)) return take_sample(o, NULL, s);
+  find_sides(o);
+  WH_CHECK(wh_agree(o->c->ctx, extrapolate(o, model_width(o), &s->bytes)));
+  MPI_Allreduce(MPI_IN_PLACE, &s->bytes, 1, MPI_DOUBLE, MPI_MAX, o->c->ctx->comm);
+  return WHORL_OK;
+}
+
+whorl_status wh_find_least_footprint(const wh_case *c, const whorl_check_options *options,
+                                     const wh_mesh *mesh, const wh_survey *survey, double *bytes) {
+  original o = {
+      .c = c, .options = options, .mesh = mesh, .survey = survey, .stand_in = WH_MULTIGRID_STANDS_IN};
+  sample s = {0};
   o.is_grid = wh_suits_box_solver(mesh, c->flow.order + 1);
-  WH_CHECK(wh_agree(c->ctx, extrapolate(&o, width, bytes)));
-  MPI_Allreduce(MPI_IN_PLACE, bytes, 1, MPI_DOUBLE, MPI_MAX, c->ctx->comm);
+  WH_CHECK(count_bytes(&o, &s));
+  *bytes = s.bytes;
+  return WHORL_OK;
+}
+
+/* Finds whether the box solver can take the pressure, and else what the extruded solver would need. */
+static whorl_status plan_direct_solver(const original *o, wh_footprint *out) {
+  const wh_mesh *mesh = o->mesh;
+  wh_pool pool = {.ctx = mesh->ctx};
+  uint8_t *outflows = wh_pool_host(&pool, mesh->count, sizeof *outflows, "fixed faces");
+  WH_CHECK(wh_agree(pool.ctx, pool.status));
+  for (int32_t f = 0; f < 6 * mesh->count; f++) {
+    const int32_t zone = mesh->element[f / 6].zone[f % 6];
+    if (zone != WH_NO_ZONE) outflows[f / 6] |= wh_is_outflow(o->c->flow.boundary[zone].kind) << f % 6;
+  }
+  bool is_box = o->is_grid, fixed[2];
+  for (int axis = 0; axis < 3; axis++) is_box = is_box && wh_find_fixed_ends(mesh, axis, outflows, fixed);
+  whorl_status st =
+      is_box ? WHORL_OK : wh_extruded_bytes(mesh, o->c->flow.order + 1, outflows, &out->factor_bytes);
+  MPI_Allreduce(MPI_IN_PLACE, &out->factor_bytes, 1, MPI_DOUBLE, MPI_MAX, pool.ctx->comm);
+  if (st == WHORL_OK && mesh->product.is_extruded) out->method = is_box ? WH_BY_BOX : WH_BY_EXTRUSION;
+  snprintf(out->obstacle, sizeof out->obstacle, "%s",
+           st == WHORL_OK ? mesh->product.obstacle : whorl_last_error(pool.ctx));
+  wh_pool_free(&pool);
+  return st == WHORL_ERR_UNSUPPORTED ? WHORL_OK : st;
+}
+
+whorl_status wh_find_footprint(const wh_case *c, const whorl_check_options *options, const wh_mesh *mesh,
+                               const wh_survey *survey, wh_footprint *out) {
+  original o = {.c = c, .options = options, .mesh = mesh, .survey = survey};
+  sample s = {0};
+  o.is_grid = wh_suits_box_solver(mesh, c->flow.order + 1);
+  *out = (wh_footprint){.method = WH_BY_MULTIGRID,
+                        .obstacle = "case.fluid.pressure_solver.type is \"iterative\""};
+  if (!c->flow.pressure_solver.iterative) WH_CHECK(plan_direct_solver(&o, out));
+  if (!is_small(&o))
+    o.stand_in = out->method == WH_BY_EXTRUSION ? WH_JACOBI_STANDS_IN : WH_MULTIGRID_STANDS_IN;
+  WH_CHECK(count_bytes(&o, &s));
+  out->bytes = s.bytes + (o.stand_in == WH_JACOBI_STANDS_IN ? out->factor_bytes + WH_CUBLAS_WORKSPACE : 0);
+  out->is_certain = is_small(&o) || out->method != WH_BY_MULTIGRID;
+  if (is_small(&o)) out->method = s.method;
   return WHORL_OK;
 }

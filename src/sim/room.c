@@ -1,68 +1,32 @@
 #include "sim/room.h"
 
 #include "device/host_room.h"
-#include "device/runtime.h"
+#include "device/room.h"
 #include <cblas.h>
 #include <math.h>
 
-enum { GPU, ADDRESS_SPACE, CGROUP, NODE, KINDS }; /* of memory that can run out */
 static const double ERROR_OF_FOOTPRINT = 0.1, GIB = 0x1p30;
 
-/* One kind of memory, as this rank shares it with others. */
-typedef struct {
-  double free, need; /* in bytes, for all of them */
-  int ranks;
-} store;
-
-static wh_room room_of(whorl_context *ctx, int kind) {
-  if (kind != GPU)
-    return kind == NODE     ? wh_room_on_node()
-           : kind == CGROUP ? wh_room_in_cgroup()
-                            : wh_room_in_address_space();
-  if (ctx->backend != WHORL_BACKEND_CUDA) return (wh_room){INFINITY, 0};
-  size_t bytes;
-  return (wh_room){whorl_memory_available(ctx, &bytes) == WHORL_OK ? (double)bytes : INFINITY,
-                   ctx->device->runtime->bus_address(ctx->device->number)};
+/* Collective. The first store that this rank clearly has too little of, or WH_STORES. `any` is whether some
+ * rank has. */
+static int find_shortage(whorl_context *ctx, double on_device, double on_host, wh_store *stores, int *any) {
+  int kind = 0;
+  wh_find_stores(ctx, on_device, on_host, stores);
+  while (kind < WH_STORES && (1 - ERROR_OF_FOOTPRINT) * stores[kind].need <= stores[kind].free) kind++;
+  MPI_Allreduce(&(int){kind < WH_STORES}, any, 1, MPI_INT, MPI_LOR, ctx->comm);
+  return kind;
 }
 
-/* Collective. */
-static void find_stores(whorl_context *ctx, store stores[KINDS]) {
-  MPI_Comm node, users;
-  MPI_Comm_split_type(ctx->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  for (int kind = 0; kind < KINDS; kind++) {
-    const wh_room room = room_of(ctx, kind);
-    MPI_Comm_split(node, room.shared_by, 0, &users);
-    MPI_Comm_size(users, &stores[kind].ranks);
-    MPI_Allreduce(&room.bytes, &stores[kind].free, 1, MPI_DOUBLE, MPI_MIN, users);
-    MPI_Comm_free(&users);
-  }
-  MPI_Comm_free(&node);
-}
-
-/* Collective. Sets each store's need from that of a rank, and returns whether any rank has too little. */
-static bool is_short(whorl_context *ctx, store stores[KINDS], double on_device, double on_host) {
-  int lacks = false;
-  if (ctx->backend != WHORL_BACKEND_CUDA) on_host += on_device;
-  for (int kind = 0; kind < KINDS; kind++) {
-    stores[kind].need = stores[kind].ranks * (kind == GPU ? on_device : on_host);
-    lacks |= (1 - ERROR_OF_FOOTPRINT) * stores[kind].need > stores[kind].free;
-  }
-  MPI_Allreduce(MPI_IN_PLACE, &lacks, 1, MPI_INT, MPI_LOR, ctx->comm);
-  return lacks;
-}
-
-static whorl_status refuse(whorl_context *ctx, int kind, const store *s) {
-  static const char *const place[KINDS] = {"its GPU", "its address space (ulimit -v)",
-                                           "its job's limit (cgroup)", "its node"};
-  static const char *const unit[KINDS] = {"GPUs like this one", "ranks under this limit", "such allocations",
-                                          "nodes like this one"};
+static whorl_status refuse(whorl_context *ctx, int kind, const wh_store *s) {
+  static const char *const unit[WH_STORES] = {"GPUs like this one", "ranks under this limit",
+                                              "such allocations", "nodes like this one"};
   const double total = s->need / s->ranks * ctx->ranks;
   const double enough = ceil((1 + ERROR_OF_FOOTPRINT) * total / fmax(s->free, 1));
   return wh_fail(
       ctx, WHORL_ERR_MEMORY,
       "too little memory: rank %d%s would need about %.3g GiB, and %s has %.3g GiB free. The run needs "
       "about %.3g GiB in all, for which %.0f %s would do; or use a lower order or fewer elements",
-      ctx->rank, s->ranks > 1 ? ", with the ranks that share it," : "", s->need / GIB, place[kind],
+      ctx->rank, s->ranks > 1 ? ", with the ranks that share it," : "", s->need / GIB, s->name,
       fmax(s->free, 0) / GIB, total / GIB, enough, unit[kind]);
 }
 
@@ -90,7 +54,7 @@ static whorl_status start_blas(whorl_context *ctx) {
 }
 
 /* The footprint takes up to some seconds to find, so a run that is far from any limit goes without. */
-whorl_status wh_check_room(const wh_case *c, const whorl_check_options *options, const wh_mesh *mesh,
+whorl_status wh_check_room(wh_case *c, const whorl_check_options *options, const wh_mesh *mesh,
                            const wh_survey *survey) {
   whorl_context *ctx = c->ctx;
   const double field = field_bytes(c, mesh);
@@ -98,16 +62,14 @@ whorl_status wh_check_room(const wh_case *c, const whorl_check_options *options,
       (ctx->ranks > 1 ? 2 : 1) * (WH_FIRST_SCALAR + c->flow.scalar_count) * field + 3 * field;
   const double generous = (250 + 25 * c->flow.scalar_count + 100 * c->component_count) * field;
   WH_CHECK(start_blas(ctx));
-  store stores[KINDS];
-  find_stores(ctx, stores);
-  if (!is_short(ctx, stores, generous, to_write)) return WHORL_OK;
-  double on_device;
-  /* The real set-up will say better what is wrong. */
-  if (wh_find_footprint(c, options, mesh, survey, &on_device) != WHORL_OK) return WHORL_OK;
-  if (!is_short(ctx, stores, on_device, to_write)) return WHORL_OK;
-  int kind = 0;
-  while (kind < KINDS && (1 - ERROR_OF_FOOTPRINT) * stores[kind].need <= stores[kind].free) kind++;
-  return wh_agree(ctx, kind < KINDS ? refuse(ctx, kind, &stores[kind]) : WHORL_OK);
+  wh_store stores[WH_STORES];
+  int any;
+  find_shortage(ctx, generous, to_write, stores, &any);
+  /* If the footprint is not found, the real set-up will say better what is wrong. */
+  if (!any || wh_find_least_footprint(c, options, mesh, survey, &c->flow.least_bytes) != WHORL_OK)
+    return WHORL_OK;
+  const int kind = find_shortage(ctx, c->flow.least_bytes, to_write, stores, &any);
+  return wh_agree(ctx, kind < WH_STORES ? refuse(ctx, kind, &stores[kind]) : WHORL_OK);
 }
 
 void wh_advise_on_memory(whorl_context *ctx) {

@@ -4,8 +4,9 @@
 
 #include "sim/footprint.h"
 
-/* Collective, before the flow is set up. Refuses a run that clearly will not, and says what would do. */
-whorl_status wh_check_room(const wh_case *c, const whorl_check_options *options, const wh_mesh *mesh,
+/* Collective, before the flow is set up. Refuses a run that clearly will not, and says what would do. For one
+ * that is near a limit, sets c->flow.least_bytes. */
+whorl_status wh_check_room(wh_case *c, const whorl_check_options *options, const wh_mesh *mesh,
                            const wh_survey *survey);
 
 /* Local. Adds to the last error what to do, for a run that was not refused and still did not fit. */

@@ -8,7 +8,13 @@ typedef struct {
   const wh_space *space;
   const uint8_t *fixed_faces; /* [element]: a bit for each face on which the field is zero */
   double shift;               /* if it is zero and no face is fixed, solutions are good up to a constant */
+  double reserve;             /* bytes of this rank's device that must stay free */
+  double most_operations;     /* that the set-up of wh_volume_inverse may take */
 } wh_field_problem;
+
+/* Collective. Gives a flag for each node, which belongs to the pool. */
+whorl_status wh_find_fixed_nodes(const wh_field_problem *problem, wh_pool *pool, bool **is_fixed,
+                                 bool *singular);
 
 /* Both calls are collective. */
 typedef struct {
@@ -17,7 +23,8 @@ typedef struct {
   void *data;
 } wh_inverse;
 
-/* Collective. WHORL_ERR_UNSUPPORTED if the method does not suit the problem: the message then says why. */
+/* Collective. WHORL_ERR_UNSUPPORTED if the method does not suit the problem: the message then says why.
+ * WHORL_ERR_MEMORY if it does not fit. */
 typedef whorl_status wh_make_inverse(const wh_field_problem *problem, wh_inverse *out);
 
 #endif

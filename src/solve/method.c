@@ -1,8 +1,11 @@
 #include "solve/method.h"
 
-#include "solve/extruded/extruded.h"
+#include "solve/direct/extruded.h"
+#include "solve/direct/volume.h"
 #include "solve/low_order/low_order.h"
 #include "solve/separable/box_inverse.h"
+
+enum { VECTORS = 6 }; /* of conjugate gradients */
 
 static void apply_inverses(void *data, const double *coefficients) {
   const wh_method *m = data;
@@ -18,7 +21,11 @@ static whorl_status make_inverses(wh_method *m, wh_make_inverse *make, wh_precon
   const wh_operator *op = m->request.op;
   for (int f = 0; f < op->fields; f++) {
     const wh_field_problem problem = {
-        .space = op->space, .fixed_faces = op->fixed_faces[f], .shift = m->request.shift};
+        .space = op->space,
+        .fixed_faces = op->fixed_faces[f],
+        .shift = m->request.shift,
+        .reserve = m->request.reserve + (double)(VECTORS * sizeof(double) * op->fields * op->space->stride),
+        .most_operations = m->request.most_operations};
     if (f == 0 || !wh_fields_are_alike(op, 0, f)) WH_CHECK(make(&problem, &m->inverse[f]));
   }
   m->r = wh_new_vector(op->space, &m->pool, WHORL_FLOAT64, op->fields, "residual");
@@ -49,6 +56,7 @@ static whorl_status make_preconditioner(wh_method *m, wh_preconditioner *out) {
   switch (m->request.kind) {
   case WH_BY_BOX: return wh_box_inverse(&m->pool, m->request.op, m->request.box, out);
   case WH_BY_EXTRUSION: return make_inverses(m, wh_extruded_inverse, out);
+  case WH_BY_VOLUME: return make_inverses(m, wh_volume_inverse, out);
   case WH_BY_MULTIGRID: return make_multigrid(m, out);
   case WH_BY_LOW_ORDER: return make_inverses(m, wh_low_order_inverse, out);
   default: return WHORL_OK;
@@ -86,7 +94,7 @@ void wh_method_destroy(wh_method *method) {
 }
 
 bool wh_is_direct(wh_method_kind kind, const wh_mesh *mesh) {
-  return kind == WH_BY_BOX || (kind == WH_BY_EXTRUSION && mesh->product.is_extruded);
+  return kind == WH_BY_BOX || kind == WH_BY_VOLUME || (kind == WH_BY_EXTRUSION && mesh->product.is_extruded);
 }
 
 const char *wh_method_name(wh_method_kind kind, const wh_mesh *mesh) {
@@ -95,5 +103,6 @@ const char *wh_method_name(wh_method_kind kind, const wh_mesh *mesh) {
       [WH_BY_EXTRUSION] = "conjugate gradients with the solver of the nearest extruded mesh",
       [WH_BY_MULTIGRID] = "conjugate gradients with multigrid",
       [WH_BY_LOW_ORDER] = "conjugate gradients with low-order algebraic multigrid"};
+  if (kind == WH_BY_VOLUME) return "direct, by dissection of the whole mesh";
   return wh_is_direct(kind, mesh) ? "direct" : name[kind];
 }

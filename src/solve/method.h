@@ -8,7 +8,14 @@
 #include "solve/multigrid/multigrid.h"
 #include "solve/separable/box.h"
 
-typedef enum { WH_BY_JACOBI, WH_BY_BOX, WH_BY_EXTRUSION, WH_BY_MULTIGRID, WH_BY_LOW_ORDER } wh_method_kind;
+typedef enum {
+  WH_BY_JACOBI,
+  WH_BY_BOX,
+  WH_BY_EXTRUSION,
+  WH_BY_MULTIGRID,
+  WH_BY_LOW_ORDER,
+  WH_BY_VOLUME
+} wh_method_kind;
 
 typedef struct {
   wh_method_kind kind;
@@ -17,6 +24,7 @@ typedef struct {
   double shift; /* mass over stiffness, for which the preconditioner is made; zero for a Laplacian, which is
                    in FP64 */
   bool is_laplacian;
+  double reserve, most_operations; /* as in wh_field_problem */
 } wh_method_request;
 
 typedef struct {

@@ -8,25 +8,40 @@
 
 static const wh_mesh *mesh_of(const wh_solver *solver) { return solver->op.space->mesh; }
 
-static bool may_extrude(const wh_solver *solver) {
-  return !solver->options.iterative && mesh_of(solver)->product.axes > 0;
+/* The set-up of the solver for whole volumes may take some minutes of a few cores where iterations are slow,
+ * and an hour where they fail. */
+static const double cheap_operations = 2e13, dear_operations = 5e14;
+
+enum { SPARE_VECTORS = 16 }; /* that a method leaves for the projection and for output */
+
+static bool may_use(const wh_solver *solver, wh_method_kind kind) {
+  if (kind != WH_BY_BOX && kind != WH_BY_EXTRUSION && kind != WH_BY_VOLUME) return true;
+  return !solver->options.iterative &&
+         (kind == WH_BY_BOX ? solver->options.box != NULL
+                            : kind == WH_BY_VOLUME || mesh_of(solver)->product.axes > 0);
 }
 
 /* Leaves *out NULL, and says why, if a method that another can stand in for does not suit or does not fit. */
 static whorl_status try_method(const wh_solver *solver, wh_method_request request, wh_method **out) {
+  static const char *const title[] = {[WH_BY_EXTRUSION] = "the direct solver for extruded meshes",
+                                      [WH_BY_LOW_ORDER] = "low-order multigrid",
+                                      [WH_BY_VOLUME] = "the direct solver for whole volumes"};
   whorl_context *ctx = mesh_of(solver)->ctx;
+  size_t used = 0;
+  *out = NULL;
+  if (!may_use(solver, request.kind)) return WHORL_OK;
+  whorl_memory_used(ctx, WHORL_MEMORY_DEVICE, &used, NULL);
   request.op = &solver->op;
   request.box = solver->options.box;
+  request.reserve = fmax(solver->options.least_bytes - (double)used,
+                         (double)(SPARE_VECTORS * sizeof(double) * solver->op.space->stride));
   const whorl_status st = wh_method_create(&request, out);
-  const char *name = solver->options.name;
-  const char *method = request.kind == WH_BY_LOW_ORDER ? "low-order multigrid" : "the direct solver";
-  if (request.kind == WH_BY_JACOBI || request.kind == WH_BY_MULTIGRID) return st;
-  if (request.kind == WH_BY_BOX) return st == WHORL_ERR_UNSUPPORTED ? WHORL_OK : st;
+  const char *name = solver->options.name, *method = title[request.kind], *cause = whorl_last_error(ctx);
+  if (!method) return st == WHORL_ERR_UNSUPPORTED && request.kind == WH_BY_BOX ? WHORL_OK : st;
   if (st == WHORL_ERR_UNSUPPORTED)
-    wh_info(ctx, "%s: %s does not suit this mesh: %s", name, method, whorl_last_error(ctx));
+    wh_info(ctx, "%s: %s does not suit this mesh: %s", name, method, cause);
   else if (st == WHORL_ERR_MEMORY)
-    wh_warn(ctx, "%s: %s does not fit into memory, so a slower one iterates (%s)", name, method,
-            whorl_last_error(ctx));
+    wh_warn(ctx, "%s: %s does not fit into memory, so a slower one iterates: %s", name, method, cause);
   else
     return st;
   return WHORL_OK;
@@ -45,18 +60,25 @@ void wh_solver_release(wh_solver *solver) {
 /* ---- The Laplacian ---- */
 
 /* Counts are of the iterations that reduce the trial's residual by 1e-8. */
-enum { MOST_ITERATIONS = 45 };
+enum { MOST_ITERATIONS = 45, PENALTY = 10, HOPELESS = 300 };
 
+/* A method's score is its count, weighed by the cost of an iteration, and by the penalty if they are too
+ * many. */
 typedef struct {
   wh_method_kind kind;
-  double cost;   /* of an iteration, against one of multigrid */
+  double cost;
   double enough; /* a score at which this method is not worth its set-up */
 } contender;
 
-static const contender for_extruded_mesh[] = {
-    {WH_BY_EXTRUSION, 1, 0}, {WH_BY_MULTIGRID, 1, 15}, {WH_BY_LOW_ORDER, 1.5, MOST_ITERATIONS}};
-static const contender for_other_mesh[] = {
-    {WH_BY_MULTIGRID, 1, 0}, {WH_BY_EXTRUSION, 1, 25}, {WH_BY_LOW_ORDER, 1.5, MOST_ITERATIONS}};
+enum { CONTENDERS = 4 };
+static const contender for_extruded_mesh[CONTENDERS] = {{WH_BY_EXTRUSION, 1, 0},
+                                                        {WH_BY_MULTIGRID, 1, 15},
+                                                        {WH_BY_LOW_ORDER, 1.5, MOST_ITERATIONS},
+                                                        {WH_BY_VOLUME, 20, 1.5 * MOST_ITERATIONS}};
+static const contender for_other_mesh[CONTENDERS] = {{WH_BY_MULTIGRID, 1, 0},
+                                                     {WH_BY_EXTRUSION, 1, 25},
+                                                     {WH_BY_LOW_ORDER, 1.5, MOST_ITERATIONS},
+                                                     {WH_BY_VOLUME, 20, 1.5 * MOST_ITERATIONS}};
 
 /* Noise with no sum, if the equation needs that. Ranks agree on the ids of listed nodes. */
 static whorl_status make_trial(const wh_operator *op, double *source) {
@@ -81,7 +103,7 @@ done:
   return st;
 }
 
-/* The cost of the trial, or what its rate so far would make of that. Too many iterations weigh tenfold. */
+/* A trial that is cut short counts for what its rate so far would make of it. */
 static whorl_status score(const wh_method *method, double cost, double *scratch, double *out) {
   const wh_space *space = method->request.op->space;
   wh_cg_task task = {.rhs = scratch, .reduction = 1e-8, .max_iterations = MOST_ITERATIONS};
@@ -89,7 +111,7 @@ static whorl_status score(const wh_method *method, double cost, double *scratch,
   task.solution = scratch + space->stride;
   WH_CHECK(wh_agree(space->pool.ctx, wh_cg_solve(method->cg, &task, &r)));
   const double digits = log10(r.first.weighted / r.last.weighted);
-  *out = cost * r.iterations * (r.outcome == WH_CG_FAILED ? 10 * 8 / fmax(digits, 1e-3) : 1);
+  *out = cost * r.iterations * (r.outcome == WH_CG_FAILED ? PENALTY * 8 / fmax(digits, 1e-3) : 1);
   if (getenv("K_SHOW"))
     wh_info(space->pool.ctx, "trial %d: %d iterations, %.1f digits", method->request.kind, r.iterations,
             digits);
@@ -100,12 +122,16 @@ static whorl_status hold_trials(wh_solver *solver, double *scratch) {
   const contender *list = mesh_of(solver)->product.is_extruded ? for_extruded_mesh : for_other_mesh;
   double best = INFINITY;
   WH_CHECK(make_trial(&solver->op, scratch));
-  for (const contender *c = list; c < list + 3; c++) {
+  for (const contender *c = list; c < list + CONTENDERS; c++) {
     if (getenv("K_ONLY") && atoi(getenv("K_ONLY")) != (int)c->kind) continue;
-    if (best <= c->enough || (c->kind == WH_BY_EXTRUSION && !may_extrude(solver))) continue;
+    if (best <= c->enough) continue;
     wh_method *method;
     double its_score = INFINITY;
-    WH_CHECK(try_method(solver, (wh_method_request){.kind = c->kind, .is_laplacian = true}, &method));
+    const wh_method_request request = {.kind = c->kind,
+                                       .is_laplacian = true,
+                                       .most_operations =
+                                           best > PENALTY * HOPELESS ? dear_operations : cheap_operations};
+    WH_CHECK(try_method(solver, request, &method));
     const whorl_status st = method ? score(method, c->cost, scratch, &its_score) : WHORL_OK;
     if (its_score < best) {
       wh_method *const loser = solver->method;
@@ -119,7 +145,7 @@ static whorl_status hold_trials(wh_solver *solver, double *scratch) {
   return WHORL_OK;
 }
 
-whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, double *scratch) {
+static whorl_status begin_laplacian(wh_solver *solver, wh_pool *pool) {
   bool is_determined;
   WH_CHECK(wh_operator_complete(&solver->op, pool));
   WH_CHECK(wh_all_reach_marks(mesh_of(solver), solver->op.fixed_faces[0], &is_determined));
@@ -127,51 +153,64 @@ whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, double *s
     return wh_fail(pool->ctx, WHORL_ERR_INPUT,
                    "the %s is not determined: the mesh has a separate piece with no outflow",
                    solver->options.name);
-  if (solver->options.box && !solver->options.iterative)
-    WH_CHECK(
-        try_method(solver, (wh_method_request){.kind = WH_BY_BOX, .is_laplacian = true}, &solver->method));
+  return try_method(solver, (wh_method_request){.kind = WH_BY_BOX, .is_laplacian = true}, &solver->method);
+}
+
+whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, double *scratch) {
+  WH_CHECK(begin_laplacian(solver, pool));
   if (!solver->method) WH_CHECK(hold_trials(solver, scratch));
   announce(solver);
   return WHORL_OK;
 }
 
+whorl_status wh_take_for_laplacian(wh_solver *solver, wh_pool *pool, wh_method_kind kind) {
+  WH_CHECK(begin_laplacian(solver, pool));
+  return solver->method
+             ? WHORL_OK
+             : try_method(solver, (wh_method_request){.kind = kind, .is_laplacian = true}, &solver->method);
+}
+
 /* ---- Helmholtz operators ---- */
 
-/* Jacobi's iterations are in FP32, and about a tenth as dear as the others. It stands in for what does not
- * suit. */
+/* Jacobi's iterations are in FP32, and about a tenth as dear as the others. A rung that `stands_in` is only
+ * for when the one before it does not suit. Checkpoints hold the numbers of rungs. */
+enum { ENDLESS = INT32_MAX };
 static const struct {
   wh_method_kind kind;
-  int32_t patience;
-} ladder[] = {{WH_BY_BOX, INT32_MAX}, {WH_BY_JACOBI, 25},           {WH_BY_EXTRUSION, 50},
-              {WH_BY_JACOBI, 150},    {WH_BY_LOW_ORDER, INT32_MAX}, {WH_BY_JACOBI, INT32_MAX}};
-enum { BOX_RUNG, BEFORE_EXTRUSION, EXTRUSION_RUNG, BEFORE_LOW_ORDER, RUNGS = sizeof ladder / sizeof *ladder };
+  int32_t patience,
+      if_far; /* the second for an operator that varies or couples its fields, as no inverse does */
+  bool stands_in;
+} ladder[] = {{WH_BY_BOX, ENDLESS, ENDLESS, false},      {WH_BY_JACOBI, 25, 150, false},
+              {WH_BY_EXTRUSION, 50, 400, false},         {WH_BY_JACOBI, 150, 150, true},
+              {WH_BY_LOW_ORDER, 100, 400, false},        {WH_BY_VOLUME, ENDLESS, ENDLESS, false},
+              {WH_BY_LOW_ORDER, ENDLESS, ENDLESS, true}, {WH_BY_JACOBI, ENDLESS, ENDLESS, true}};
+enum { BEFORE_EXTRUSION = 1, RUNGS = sizeof ladder / sizeof *ladder };
 
-static bool may_take(const wh_solver *solver, int32_t rung) {
-  if (rung == BOX_RUNG) return solver->options.box && !solver->options.iterative;
-  return rung > EXTRUSION_RUNG || may_extrude(solver);
-}
-
-/* An operator that varies or couples its fields is further from what the direct solver inverts. */
 int32_t wh_solver_patience(const wh_solver *solver) {
   const bool is_far = wh_operator_varies(&solver->op) || solver->op.couples_fields;
-  return ladder[solver->rung == BEFORE_EXTRUSION && is_far ? BEFORE_LOW_ORDER : solver->rung].patience;
+  return is_far ? ladder[solver->rung].if_far : ladder[solver->rung].patience;
 }
 
-whorl_status wh_solver_climb(wh_solver *solver, int32_t rung, double shift) {
+whorl_status wh_solver_take_rung(wh_solver *solver, int32_t rung, double shift) {
   const int before = solver->method ? (int)solver->method->request.kind : -1;
-  if (rung == BEFORE_LOW_ORDER && before == WH_BY_EXTRUSION) rung++;
   wh_solver_release(solver);
   for (rung = rung < 0 ? 0 : rung < RUNGS ? rung : RUNGS - 1; !solver->method; rung++) {
+    const wh_method_request request = {
+        .kind = ladder[rung].kind, .shift = shift, .most_operations = cheap_operations};
     solver->rung = rung;
-    if (may_take(solver, rung))
-      WH_CHECK(try_method(solver, (wh_method_request){.kind = ladder[rung].kind, .shift = shift},
-                          &solver->method));
+    if (rung != BEFORE_EXTRUSION || may_use(solver, WH_BY_EXTRUSION))
+      WH_CHECK(try_method(solver, request, &solver->method));
   }
   if ((int)solver->method->request.kind != before) announce(solver);
   return WHORL_OK;
 }
 
+whorl_status wh_solver_climb(wh_solver *solver, double shift) {
+  WH_ASSERT(wh_solver_patience(solver) < ENDLESS);
+  return wh_solver_take_rung(solver, solver->rung + 1 + ladder[solver->rung + 1].stands_in, shift);
+}
+
 whorl_status wh_choose_for_helmholtz(wh_solver *solver, wh_pool *pool) {
   WH_CHECK(wh_operator_complete(&solver->op, pool));
-  return wh_solver_climb(solver, BOX_RUNG, 0);
+  return wh_solver_take_rung(solver, 0, 0);
 }

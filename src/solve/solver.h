@@ -6,9 +6,11 @@
 #include "solve/method.h"
 
 typedef struct {
-  const char *name; /* of the field, for the log */
-  bool iterative;   /* forbids direct solvers */
-  wh_box_mesh *box; /* if the mesh is one */
+  const char *name;   /* of the field, for the log */
+  bool iterative;     /* forbids direct solvers */
+  wh_box_mesh *box;   /* if the mesh is one */
+  double least_bytes; /* of this rank's device, that the run will need beside what its solvers choose to take;
+                         or 0 */
 } wh_solver_options;
 
 /* It must not move once it has a method. */
@@ -24,7 +26,10 @@ typedef struct {
  * release the solver whether or not this fails. */
 whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, double *scratch);
 
-/* Likewise for stiffness A + mass B. That starts with the cheapest method, since the mass usually dominates.
+/* The same without trials: the box solver if it may, or else this method. */
+whorl_status wh_take_for_laplacian(wh_solver *solver, wh_pool *pool, wh_method_kind kind);
+
+/* For stiffness A + mass B. That starts with the cheapest method, since the mass usually dominates.
  */
 whorl_status wh_choose_for_helmholtz(wh_solver *solver, wh_pool *pool);
 
@@ -32,7 +37,10 @@ whorl_status wh_choose_for_helmholtz(wh_solver *solver, wh_pool *pool);
 int32_t wh_solver_patience(const wh_solver *solver);
 
 /* Takes the method of a rung, or else of the next that suits, made for this ratio of mass to stiffness. */
-whorl_status wh_solver_climb(wh_solver *solver, int32_t rung, double shift);
+whorl_status wh_solver_take_rung(wh_solver *solver, int32_t rung, double shift);
+
+/* Likewise from the next rung up, for a solver whose patience has run out. */
+whorl_status wh_solver_climb(wh_solver *solver, double shift);
 
 void wh_solver_release(wh_solver *solver); /* Accepts a zeroed one. */
 

@@ -31,7 +31,8 @@ whorl_status poisson_use(poisson *p, wh_method_kind kind, double shift) {
                                      .op = &p->solver.op,
                                      .box = p->solver.options.box,
                                      .shift = shift,
-                                     .is_laplacian = shift == 0};
+                                     .is_laplacian = shift == 0,
+                                     .most_operations = INFINITY};
   wh_solver_release(&p->solver);
   p->shift = shift;
   WH_CHECK(wh_method_create(&request, &p->solver.method));

@@ -1,7 +1,7 @@
 #include "poisson.h"
 
 #include "kernels/direct.h"
-#include "solve/extruded/extruded.h"
+#include "solve/direct/extruded.h"
 #include <math.h>
 #include <omp.h>
 #include <string.h>
@@ -140,7 +140,8 @@ static void its_memory_is_counted_beforehand(void **state) {
   REQUIRE_OK(p.ctx, wh_extruded_inverse(&problem, &inverse));
   REQUIRE_OK(p.ctx, whorl_memory_used(p.ctx, WHORL_MEMORY_DEVICE, &after, NULL));
   const double library = p.ctx->backend == WHORL_BACKEND_CUDA ? WH_CUBLAS_WORKSPACE : 0;
-  REQUIRE_NEAR(sum_over_ranks(p.ctx, (double)(after - before) - library) / counted, 1, 0.05);
+  REQUIRE_NEAR(sum_over_ranks(p.ctx, (double)(after - before) - library) / sum_over_ranks(p.ctx, counted), 1,
+               0.05);
   inverse.destroy(inverse.data);
   poisson_close(&p);
 }

@@ -1,6 +1,6 @@
 /* The lowest level of the pressure multigrid: an approximate inverse of the order-1 Laplacian. */
-#ifndef WH_SOLVE_COARSE_H
-#define WH_SOLVE_COARSE_H
+#ifndef WH_SOLVE_COARSE_COARSE_H
+#define WH_SOLVE_COARSE_COARSE_H
 
 #include "mesh/numbering.h"
 

@@ -1,6 +1,6 @@
 #include "solve/low_order/low_order.h"
 
-#include "sem/assemble.h"
+#include "device/room.h"
 #include "solve/low_order/product.h"
 #include "solve/low_order/stencil.h"
 #include <math.h>
@@ -31,28 +31,11 @@ typedef struct {
   const wh_field_problem *problem;
   wh_pool pool;
   wh_rows rows;
-  double *fixed; /* [listed node] */
-  double unit;   /* of the entries, which keeps them in the range of FP32 */
+  bool *is_fixed; /* [node] */
+  double unit;    /* of the entries, which keeps them in the range of FP32 */
   bool singular;
   wh_amg amg;
 } builder;
-
-static whorl_status find_fixed_nodes(builder *b) {
-  const wh_space *space = b->problem->space;
-  const int nq = space->reference.nq;
-  int any = 0;
-  for (int32_t f = 0; f < 6 * space->mesh->count; f++)
-    for (int p = 0; p < nq * nq && b->problem->fixed_faces[f / 6] >> f % 6 & 1; p++)
-      b->fixed[wh_listed_at(space, f / 6, f % 6, p)] = any = 1;
-  MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_MAX, b->pool.ctx->comm);
-  b->singular = !any && b->problem->shift == 0;
-  return wh_combine_listed(space, WHORL_OP_MAX, b->fixed);
-}
-
-static bool is_fixed(const builder *b, int32_t node) {
-  const int32_t list_start = b->problem->space->numbering.nodes.list_start;
-  return node >= list_start && b->fixed[node - list_start] != 0;
-}
 
 static void add_element(const builder *b, int32_t e, double (*stencil)[WH_STENCIL]) {
   const wh_numbering *numbering = &b->problem->space->numbering;
@@ -60,14 +43,14 @@ static void add_element(const builder *b, int32_t e, double (*stencil)[WH_STENCI
   int32_t node[WH_MAX_NODES];
   for (int n = 0; n < nq * nq * nq; n++) node[n] = wh_node_of(numbering, e, n);
   for (int n = 0; n < nq * nq * nq; n++) {
-    if (is_fixed(b, node[n])) continue;
+    if (b->is_fixed[node[n]]) continue;
     HYPRE_BigInt column[WH_STENCIL] = {(HYPRE_BigInt)b->rows.of_node[node[n]]};
     double value[WH_STENCIL] = {0};
     HYPRE_Int length = 1;
     for (int s = 0; s < WH_STENCIL; s++) {
       const int32_t other =
           stencil[n][s] == 0 ? -1 : node[n + s % 3 - 1 + nq * (s / 3 % 3 - 1 + nq * (s / 9 - 1))];
-      if (other < 0 || is_fixed(b, other)) continue;
+      if (other < 0 || b->is_fixed[other]) continue;
       int k = 0; /* in a thin periodic mesh, two neighbours can be one node */
       while (k < length && column[k] != b->rows.of_node[other]) k++;
       column[k] = (HYPRE_BigInt)b->rows.of_node[other];
@@ -97,7 +80,7 @@ static whorl_status coarsen(builder *b) {
   }
   for (int32_t i = 0; i < b->rows.owned; i++) {
     const HYPRE_BigInt row = (HYPRE_BigInt)b->rows.of_node[i];
-    if (is_fixed(b, i))
+    if (b->is_fixed[i])
       HYPRE_IJMatrixAddToValues(b->amg.entries, 1, &(HYPRE_Int){1}, &row, &row, &(double){WH_FIXED_ROW});
   }
   HYPRE_BoomerAMGSetStrongThreshold(b->amg.amg, knob("K_THETA", 0.25));
@@ -148,10 +131,11 @@ static whorl_status set_up(solver *s, builder *b) {
   whorl_context *ctx = s->pool.ctx;
   const double spacing = cbrt(space->volume / (double)space->numbering.global_count);
   b->unit = spacing * (1 + b->problem->shift * spacing * spacing);
-  b->fixed = wh_pool_host(&b->pool, space->listed, sizeof *b->fixed, "fixed nodes");
+  const double bytes = (double)WH_LOW_ORDER_BYTES_A_NODE * space->count;
+  WH_CHECK(wh_require_room(ctx, bytes + b->problem->reserve, 2 * bytes));
   WH_CHECK(wh_amg_check_size(ctx, space->numbering.global_count));
   WH_CHECK(wh_number_rows(&space->numbering, &b->pool, &b->rows));
-  WH_CHECK(find_fixed_nodes(b));
+  WH_CHECK(wh_find_fixed_nodes(b->problem, &b->pool, &b->is_fixed, &b->singular));
   WH_CHECK(coarsen(b));
   WH_CHECK(copy_levels(s, b));
   const int32_t owned = b->rows.owned;

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Two edges count as square if the cosine between their gradients is below this. That changes no energy by
- * more than twice as much, and most meshes are left with 7 entries a row in place of 19. */
+/* Two edges count as square if the cosine between their gradients is below this, times the determinant of all
+ * those cosines. That changes no energy by much, and leaves most meshes with 7 entries a row in place of 19.
+ */
 static const double least_cosine = 0.1;
 
 static void add_corner(const double *xyz, int nq, int node, const int sign[3], double shift,
@@ -21,12 +22,14 @@ static void add_corner(const double *xyz, int nq, int node, const int sign[3], d
     square[a] = wh_dot(gradient[a], gradient[a]);
   }
   const double volume = fabs(wh_dot(edge[0], gradient[0]));
+  const double least =
+      least_cosine * (volume / square[0]) * (volume / square[1]) * (volume * volume / square[2]);
   double *own = stencil[node] + WH_STENCIL_CENTRE;
   *own += shift * volume / 8;
   for (int a = 0; a < 3; a++)
     for (int b = 0; b < 3; b++) {
       const double product = wh_dot(gradient[a], gradient[b]), factor = product / (8 * volume);
-      if (product * product < least_cosine * least_cosine * square[a] * square[b]) continue;
+      if (product * product < least * least * square[a] * square[b]) continue;
       double *beside = stencil[node + step[a]] + WH_STENCIL_CENTRE;
       beside[entry[b] - entry[a]] += factor;
       beside[-entry[a]] -= factor;

@@ -1,7 +1,7 @@
 /* One level of the pressure multigrid: its vectors, its Laplacian and its smoother, in FP32.
  * All is collective. */
-#ifndef WH_SOLVE_LEVEL_H
-#define WH_SOLVE_LEVEL_H
+#ifndef WH_SOLVE_MULTIGRID_LEVEL_H
+#define WH_SOLVE_MULTIGRID_LEVEL_H
 
 #include "solve/multigrid/schwarz.h"
 

@@ -1,6 +1,6 @@
 /* One V-cycle of p-multigrid in FP32, as a preconditioner for the Laplacian. */
-#ifndef WH_SOLVE_MULTIGRID_H
-#define WH_SOLVE_MULTIGRID_H
+#ifndef WH_SOLVE_MULTIGRID_MULTIGRID_H
+#define WH_SOLVE_MULTIGRID_MULTIGRID_H
 
 #include "solve/cg.h"
 

@@ -1,6 +1,6 @@
 /* The restricted additive Schwarz method on one multigrid level. */
-#ifndef WH_SOLVE_SCHWARZ_H
-#define WH_SOLVE_SCHWARZ_H
+#ifndef WH_SOLVE_MULTIGRID_SCHWARZ_H
+#define WH_SOLVE_MULTIGRID_SCHWARZ_H
 
 #include "sem/space.h"
 

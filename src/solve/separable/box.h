@@ -4,8 +4,8 @@
  *   (stiffness A + mass B)^-1 = S (stiffness (L_x + L_y + L_z) + mass)^-1 S^T.
  *
  * Sides 0 to 5 of a box are xmin, xmax, ymin, ymax, zmin and zmax, or what is nearest to those. */
-#ifndef WH_SOLVE_DIRECT_H
-#define WH_SOLVE_DIRECT_H
+#ifndef WH_SOLVE_SEPARABLE_BOX_H
+#define WH_SOLVE_SEPARABLE_BOX_H
 
 #include "mesh/numbering.h"
 

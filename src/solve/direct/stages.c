@@ -1,4 +1,4 @@
-#include "solve/extruded/stages.h"
+#include "solve/direct/stages.h"
 
 /* The lists of all stages, on the host. */
 typedef struct {
@@ -106,16 +106,16 @@ static void add_leaves(builder *b, const double *matrices, leaf_step step) {
   const int32_t interior = plane->interior;
   b->stages.stage[b->stages.count++] = (wh_stage){.matrices = matrices, .divides = to_modes};
   for (int32_t leaf = 0; leaf < plane->leaves; leaf++) {
-    const wh_front *front = &plane->tree.front[plane->front[leaf]];
-    const wh_task whole = {.entry =
-                               (int64_t)(leaf * wh_leaf_values(plane)) + (uses_w ? interior * interior : 0),
-                           .row_step = to_modes ? 1 : interior,
-                           .term_step = to_modes ? interior : 1,
-                           .rows = step == ONTO_SIDES ? front->outer : interior,
-                           .terms = step == FROM_SIDES ? front->outer : interior,
-                           .term = b->first_term[plane->front[leaf]] + interior * (step == INTO_MODES   ? 0
-                                                                                   : step == FROM_SIDES ? 2
-                                                                                                        : 1)};
+    const wh_front *front = &plane->tree.front[plane->tree.front_of_leaf[leaf]];
+    const wh_task whole = {
+        .entry = (int64_t)(leaf * wh_leaf_values(plane)) + (uses_w ? interior * interior : 0),
+        .row_step = to_modes ? 1 : interior,
+        .term_step = to_modes ? interior : 1,
+        .rows = step == ONTO_SIDES ? front->outer : interior,
+        .terms = step == FROM_SIDES ? front->outer : interior,
+        .term = b->first_term[plane->tree.front_of_leaf[leaf]] + interior * (step == INTO_MODES   ? 0
+                                                                             : step == FROM_SIDES ? 2
+                                                                                                  : 1)};
     for (int32_t i = 0; i < whole.rows; i++) b->result[b->results++] = leaf_result(b, front, step, i);
     add_tasks(b, whole);
   }

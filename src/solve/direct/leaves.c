@@ -1,4 +1,4 @@
-#include "solve/extruded/leaves.h"
+#include "solve/direct/leaves.h"
 
 #include "base/blas_threads.h"
 #include "base/route.h"
@@ -56,7 +56,7 @@ typedef struct {
 } quadrilateral;
 
 static void place_points(const wh_plane *plane, int32_t leaf, quadrilateral *q) {
-  const wh_front *front = &plane->tree.front[plane->front[leaf]];
+  const wh_front *front = &plane->tree.front[plane->tree.front_of_leaf[leaf]];
   q->n = plane->interior + front->outer;
   for (int p = 0; p < plane->nq * plane->nq; p++) {
     q->place[p] = wh_interior_point(plane->nq, p);
@@ -161,7 +161,8 @@ done:
 
 void wh_condensed_matrix(const void *data, int32_t leaf, int32_t factor, double *matrix) {
   const wh_leaf_set *set = data;
-  const size_t interior = set->interior, outer = set->plane->tree.front[set->plane->front[leaf]].outer;
+  const size_t interior = set->interior,
+               outer = set->plane->tree.front[set->plane->tree.front_of_leaf[leaf]].outer;
   const double *w = set->matrices + leaf * wh_leaf_values(set->plane) + interior * interior;
   const double shift = set->shift[factor];
   double scaled[MOST_OUTER * MOST_POINTS], scale[MOST_POINTS];

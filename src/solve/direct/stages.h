@@ -1,10 +1,10 @@
 /* Turns a factored tree into the stages of a solve. They belong to the pool, whose status says whether that
  * worked. */
-#ifndef WH_SOLVE_EXTRUDED_STAGES_H
-#define WH_SOLVE_EXTRUDED_STAGES_H
+#ifndef WH_SOLVE_DIRECT_STAGES_H
+#define WH_SOLVE_DIRECT_STAGES_H
 
 #include "kernels/modes.h"
-#include "solve/extruded/leaves.h"
+#include "solve/direct/leaves.h"
 
 /* Going up, each front leaves the right-hand side of its outer nodes in its rows of *sums*. Going down, it
  * finds the solution at its inner nodes from that at the outer ones. */

@@ -2,11 +2,11 @@
  *
  * The *skeleton* is made of the free nodes on the sides of the quadrilaterals, and has the same numbers on
  * all ranks. A rank's columns are the leaves of its tree. */
-#ifndef WH_SOLVE_EXTRUDED_PLANE_H
-#define WH_SOLVE_EXTRUDED_PLANE_H
+#ifndef WH_SOLVE_DIRECT_PLANE_H
+#define WH_SOLVE_DIRECT_PLANE_H
 
 #include "mesh/product/product.h"
-#include "solve/extruded/tree.h"
+#include "solve/direct/tree.h"
 
 typedef struct {
   const wh_mesh *mesh;
@@ -20,7 +20,6 @@ typedef struct {
   int32_t *column; /* [leaf] */
   int32_t *leaf;   /* [column] */
   wh_tree tree;
-  int32_t *front; /* [leaf]: in the tree */
   /* The rows of kernels/modes.h that hold points: first the root's outer nodes, which other ranks have too.
    */
   int32_t points;

@@ -1,5 +1,5 @@
 /* With G the weighted derivative at the quadrature points, A = G^T G. */
-#include "solve/extruded/modes.h"
+#include "solve/direct/modes.h"
 
 #include "base/blas_threads.h"
 #include "base/round_up.h"

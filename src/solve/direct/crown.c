@@ -1,10 +1,10 @@
-#include "solve/extruded/crown.h"
+#include "solve/direct/crown.h"
 
 #include "base/route.h"
-#include "solve/extruded/dissection.h"
+#include "solve/direct/dissection.h"
 #include <string.h>
 
-/* The ranks were numbered by halving the plane, so halving their numbers dissects it. */
+/* The ranks were numbered by halving the mesh, so halving their numbers dissects it. */
 /* NOLINTNEXTLINE(misc-no-recursion): each call takes half the ranks */
 static int32_t *halve(int first, int count, int32_t *formula) {
   const int half = (count + 1) / 2;
@@ -13,10 +13,11 @@ static int32_t *halve(int first, int count, int32_t *formula) {
   return formula + 1;
 }
 
-static whorl_status grow_crown(const wh_plane *plane, wh_pool *pool, wh_pool *scratch, wh_tree *out) {
+static whorl_status grow_crown(const wh_tree *own, const int32_t *copies, wh_pool *pool, wh_pool *scratch,
+                               wh_tree *out) {
   enum { WORDS = sizeof(wh_front_node) / sizeof(int32_t) };
   whorl_context *ctx = pool->ctx;
-  const wh_front root = wh_root(&plane->tree);
+  const wh_front root = wh_root(own);
   const int mine = WORDS * root.outer;
   int *length = wh_pool_host(scratch, 2 * ctx->ranks + 1, sizeof *length, "shared nodes of ranks");
   int64_t *start = wh_pool_host(scratch, ctx->ranks + 1, sizeof *start, "shared nodes of ranks");
@@ -30,24 +31,25 @@ static whorl_status grow_crown(const wh_plane *plane, wh_pool *pool, wh_pool *sc
   }
   wh_front_node *node = wh_pool_host(scratch, start[ctx->ranks] + 1, sizeof *node, "shared nodes");
   WH_CHECK(wh_agree(ctx, scratch->status));
-  MPI_Allgatherv(mine ? plane->tree.node + root.first + root.inner : NULL, mine, MPI_INT32_T, node, length,
-                 offset, MPI_INT32_T, ctx->comm);
+  MPI_Allgatherv(mine ? own->node + root.first + root.inner : NULL, mine, MPI_INT32_T, node, length, offset,
+                 MPI_INT32_T, ctx->comm);
   halve(0, ctx->ranks, formula);
   const wh_leaves leaves = {
-      .count = ctx->ranks, .start = start, .node = node, .formula = formula, .copies = plane->copies};
+      .count = ctx->ranks, .start = start, .node = node, .formula = formula, .copies = copies};
   return wh_agree(ctx, wh_grow_tree(&leaves, pool, out));
 }
 
-whorl_status wh_plan_crown(const wh_plane *plane, wh_pool *pool, wh_crown_plan *out) {
+whorl_status wh_plan_crown(const wh_tree *own, int32_t nodes, const int32_t *copies, wh_pool *pool,
+                           wh_crown_plan *out) {
   wh_pool scratch = {.ctx = pool->ctx};
-  *out = (wh_crown_plan){.front = wh_pool_host(pool, pool->ctx->ranks, sizeof(int32_t), "fronts of ranks"),
-                         .row = wh_pool_host(pool, plane->nodes, sizeof(int32_t), "rows of shared nodes")};
-  const whorl_status st = grow_crown(plane, pool, &scratch, &out->tree);
+  *out = (wh_crown_plan){0};
+  if (pool->ctx->ranks == 1) return WHORL_OK;
+  out->row = wh_pool_host(pool, nodes, sizeof *out->row, "rows of shared nodes");
+  const whorl_status st = grow_crown(own, copies, pool, &scratch, &out->tree);
   wh_pool_free(&scratch);
   WH_CHECK(st);
   for (int32_t f = 0; f < out->tree.count; f++) {
     const wh_front *front = &out->tree.front[f];
-    if (front->leaf >= 0) out->front[front->leaf] = f;
     for (int32_t i = 0; i < front->inner; i++)
       out->row[out->tree.node[front->first + i].node] = ++out->points;
   }
@@ -83,9 +85,9 @@ static whorl_status gather_matrices(builder *b, const double *rest) {
   b->start = wh_pool_host(&b->scratch, ctx->ranks, sizeof *b->start, "matrices of ranks");
   WH_CHECK(wh_agree(ctx, b->scratch.status));
   for (int r = 0; r < ctx->ranks; r++) {
-    const size_t outer = b->plan->tree.front[b->plan->front[r]].outer;
+    const size_t outer = b->plan->tree.front[b->plan->tree.front_of_leaf[r]].outer;
     if (b->per_factor + outer * outer > INT32_MAX)
-      return wh_fail(ctx, WHORL_ERR_UNSUPPORTED, "the ranks share too many nodes of its plane");
+      return wh_fail(ctx, WHORL_ERR_UNSUPPORTED, "the ranks share too many nodes");
     b->start[r] = (int)b->per_factor;
     b->length[r] = (int)(outer * outer);
     b->per_factor += outer * outer;
@@ -131,7 +133,7 @@ static whorl_status plan_way_in(builder *b, int32_t own_first_sum, wh_crown *cro
 static whorl_status plan_way_out(builder *b, wh_crown *crown) {
   whorl_context *ctx = b->scratch.ctx;
   const wh_modes *modes = b->modes;
-  const wh_front *own = &b->plan->tree.front[b->plan->front[ctx->rank]];
+  const wh_front *own = &b->plan->tree.front[b->plan->tree.front_of_leaf[ctx->rank]];
   const int32_t count = own->outer * modes->width;
   wh_place *from = wh_pool_host(&b->scratch, count, sizeof *from, "places of solutions");
   WH_CHECK(wh_agree(ctx, b->scratch.status));

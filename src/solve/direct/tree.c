@@ -1,6 +1,8 @@
-#include "solve/extruded/tree.h"
+#include "solve/direct/tree.h"
 
-#include "solve/extruded/dissection.h"
+#include "solve/direct/dissection.h"
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -29,6 +31,7 @@ static void append(grower *g, wh_front front) {
   g->used += front.inner + front.outer;
   tree->entries += (int64_t)front.inner * (front.inner + front.outer);
   tree->sums += front.outer;
+  tree->operations += front.inner * pow(front.inner + front.outer, 2);
   tree->front[tree->count++] = front;
 }
 
@@ -37,6 +40,7 @@ static whorl_status add_leaf(grower *g, int32_t leaf) {
   const int32_t outer = (int32_t)(start[1] - start[0]);
   WH_CHECK(make_room(g, outer));
   for (int32_t i = 0; i < outer; i++) g->tree->node[g->used + i] = g->leaves->node[start[0] + i];
+  g->tree->front_of_leaf[leaf] = g->tree->count;
   append(g, (wh_front){.leaf = leaf, .child = {-1, -1}, .outer = outer});
   return WHORL_OK;
 }
@@ -74,7 +78,8 @@ static whorl_status add_parent(grower *g, int32_t other) {
 }
 
 whorl_status wh_grow_tree(const wh_leaves *leaves, wh_pool *pool, wh_tree *out) {
-  *out = (wh_tree){.front = wh_pool_host(pool, 2 * (size_t)leaves->count, sizeof(wh_front), "fronts")};
+  *out = (wh_tree){.front = wh_pool_host(pool, 3 * (size_t)leaves->count, sizeof(wh_front), "fronts")};
+  out->front_of_leaf = wh_pool_host(pool, leaves->count, sizeof *out->front_of_leaf, "fronts of leaves");
   int32_t *waiting = wh_pool_host(pool, leaves->count, sizeof *waiting, "fronts without a parent");
   grower g = {.leaves = leaves, .pool = pool, .tree = out};
   WH_CHECK(pool->status);
@@ -82,8 +87,33 @@ whorl_status wh_grow_tree(const wh_leaves *leaves, wh_pool *pool, wh_tree *out) 
     const bool joins = leaves->formula[term] == WH_JOIN;
     if (joins) depth -= 2;
     WH_CHECK(joins ? add_parent(&g, waiting[depth]) : add_leaf(&g, leaf++));
+    if (!joins && (leaves->condenses || leaves->count == 1)) WH_CHECK(add_parent(&g, -1));
     waiting[depth++] = out->count - 1;
   }
   wh_pool_drop(pool, waiting);
-  return leaves->count == 1 ? add_parent(&g, -1) : WHORL_OK;
+  return WHORL_OK;
+}
+
+static int by_node(const void *left, const void *right) {
+  return ((const wh_front_node *)left)->node - ((const wh_front_node *)right)->node;
+}
+
+/* In a thin periodic mesh, a cell has a node more than once. */
+int wh_count_nodes(int count, wh_front_node *list) {
+  int distinct = 0;
+  qsort(list, count, sizeof *list, by_node);
+  for (int i = 0; i < count; i++) {
+    if (list[i].node < 0) continue;
+    if (distinct == 0 || list[distinct - 1].node != list[i].node)
+      list[distinct++] = (wh_front_node){.node = list[i].node};
+    list[distinct - 1].copies++;
+  }
+  return distinct;
+}
+
+void wh_give_rows(const wh_tree *tree, wh_front front, int32_t *row, int32_t *last) {
+  for (int32_t i = 0; i < front.outer; i++) {
+    int32_t *own = &row[tree->node[front.first + front.inner + i].node];
+    if (*own == 0) *own = ++*last;
+  }
 }

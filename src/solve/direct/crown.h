@@ -1,22 +1,22 @@
 /* The top of the tree, whose leaves are the ranks and whose nodes are those that ranks share. Each rank
  * solves all of it for a run of the factors, so a solve has two exchanges however many ranks there are. */
-#ifndef WH_SOLVE_EXTRUDED_CROWN_H
-#define WH_SOLVE_EXTRUDED_CROWN_H
+#ifndef WH_SOLVE_DIRECT_CROWN_H
+#define WH_SOLVE_DIRECT_CROWN_H
 
 #include "gs/redistribution.h"
-#include "solve/extruded/modes.h"
-#include "solve/extruded/stages.h"
+#include "solve/direct/modes.h"
+#include "solve/direct/stages.h"
 
 /* The same on every rank. */
 typedef struct {
   wh_tree tree;
-  int32_t *front; /* [rank]: its leaf in the tree */
-  int32_t *row;   /* [node], from 1 */
+  int32_t *row; /* [node], from 1 */
   int32_t points;
 } wh_crown_plan;
 
-/* Collective. The host arrays belong to the pool. */
-whorl_status wh_plan_crown(const wh_plane *plane, wh_pool *pool, wh_crown_plan *out);
+/* Collective. `copies` is as in wh_leaves, for all `nodes`. The host arrays belong to the pool. */
+whorl_status wh_plan_crown(const wh_tree *own, int32_t nodes, const int32_t *copies, wh_pool *pool,
+                           wh_crown_plan *out);
 
 typedef struct {
   wh_amplitudes amplitudes;

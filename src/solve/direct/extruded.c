@@ -1,11 +1,12 @@
 /* A solve moves a vector into a *grid*, [level][point], on the ranks of its columns; turns that into
  * amplitudes; goes up each rank's tree, through the crown and down again; and returns the same way. */
-#include "solve/extruded/extruded.h"
+#include "solve/direct/extruded.h"
 
 #include "base/round_up.h"
 #include "base/route.h"
+#include "device/room.h"
 #include "kernels/direct.h"
-#include "solve/extruded/crown.h"
+#include "solve/direct/crown.h"
 #include <math.h>
 
 /* A rank that streams more entries of the crown than this, for each node of a rank, would iterate faster.
@@ -71,7 +72,7 @@ static whorl_status make_plan(const wh_mesh *mesh, int nq, const uint8_t *fixed_
   *p = (plan){0};
   WH_CHECK(plan_line(mesh, nq, fixed_faces, pool, p));
   WH_CHECK(wh_plane_create(mesh, nq, fixed_faces, pool, &p->plane));
-  if (mesh->ctx->ranks > 1) WH_CHECK(wh_plan_crown(&p->plane, pool, &p->crown));
+  WH_CHECK(wh_plan_crown(&p->plane.tree, p->plane.nodes, p->plane.copies, pool, &p->crown));
   const wh_plane *plane = &p->plane;
   const size_t width = p->modes.width,
                later_rows = plane->tree.sums + (size_t)plane->leaves * plane->interior;
@@ -83,20 +84,24 @@ static whorl_status make_plan(const wh_mesh *mesh, int nq, const uint8_t *fixed_
   return wh_agree(mesh->ctx, check_size(mesh, p));
 }
 
+static double device_bytes(const plan *p) {
+  const whorl_context *ctx = p->plane.mesh->ctx;
+  const double entries =
+      (double)p->plane.tree.entries * p->modes.factors +
+      (double)(p->crown.tree.entries * wh_slice_length(p->modes.factors, ctx->ranks, ctx->rank));
+  const double leaves = p->plane.leaves,
+               rows = (double)p->values / p->modes.width + 2 * leaves * p->plane.interior;
+  const size_t a_row = sizeof(wh_task_result) + sizeof(wh_row_sum) + sizeof(wh_task) / WH_TASK_ROWS;
+  return sizeof(double) * (entries + leaves * (double)wh_leaf_values(&p->plane) + (double)p->values +
+                           (double)p->modes.modes * p->modes.width) +
+         2.0 * sizeof(int32_t) * p->stride * p->modes.modes + rows * (double)a_row;
+}
+
 whorl_status wh_extruded_bytes(const wh_mesh *mesh, int nq, const uint8_t *fixed_faces, double *bytes) {
   wh_pool pool = {.ctx = mesh->ctx};
   plan p;
   const whorl_status st = make_plan(mesh, nq, fixed_faces, &pool, &p);
-  if (st == WHORL_OK) {
-    const double entries = (double)p.plane.tree.entries + (double)p.crown.tree.entries / mesh->ctx->ranks;
-    const double leaves = p.plane.leaves,
-                 rows = (double)p.values / p.modes.width + 2 * leaves * p.plane.interior;
-    const size_t a_row = sizeof(wh_task_result) + sizeof(wh_row_sum) + sizeof(wh_task) / WH_TASK_ROWS;
-    *bytes = sizeof(double) * (entries * p.modes.factors + leaves * (double)wh_leaf_values(&p.plane) +
-                               (double)p.values + (double)p.modes.modes * p.modes.width) +
-             2.0 * sizeof(int32_t) * p.stride * p.modes.modes + rows * (double)a_row;
-    MPI_Allreduce(MPI_IN_PLACE, bytes, 1, MPI_DOUBLE, MPI_SUM, mesh->ctx->comm);
-  }
+  if (st == WHORL_OK) *bytes = device_bytes(&p);
   wh_pool_free(&pool);
   return st;
 }
@@ -248,6 +253,8 @@ whorl_status wh_extruded_inverse(const wh_field_problem *problem, wh_inverse *ou
   whorl_status st;
   WH_TRY(wh_agree(ctx, pool.status));
   WH_TRY(make_plan(space->mesh, space->reference.nq, problem->fixed_faces, &scratch, &p));
+  WH_TRY(wh_require_room(ctx, device_bytes(&p) + problem->reserve,
+                         wh_factoring_bytes(&p.plane.tree, p.modes.factors)));
   WH_TRY(factor(s, &p, problem->shift, &scratch));
   WH_TRY(connect_grid(s, &p, &scratch));
   *out = (wh_inverse){.apply = apply, .destroy = destroy, .data = s};

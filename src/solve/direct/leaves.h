@@ -4,10 +4,10 @@
  *   (A_ii + shift B_ii)^-1 = V (L + shift)^-1 V^T,
  *
  * and since B is diagonal, the coupling W = -A_oi V to the outer nodes does not depend on the shift. */
-#ifndef WH_SOLVE_EXTRUDED_LEAVES_H
-#define WH_SOLVE_EXTRUDED_LEAVES_H
+#ifndef WH_SOLVE_DIRECT_LEAVES_H
+#define WH_SOLVE_DIRECT_LEAVES_H
 
-#include "solve/extruded/plane.h"
+#include "solve/direct/plane.h"
 
 /* Host arrays, with the same room for each leaf. */
 typedef struct {

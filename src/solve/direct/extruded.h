@@ -2,15 +2,15 @@
  * of the line, with the eigenvalue l, leaves the plane problem A_plane + (l + shift) B_plane. Those are
  * factored once, by nested dissection. On a mesh that is only near such a product, this is a preconditioner.
  */
-#ifndef WH_SOLVE_EXTRUDED_EXTRUDED_H
-#define WH_SOLVE_EXTRUDED_EXTRUDED_H
+#ifndef WH_SOLVE_DIRECT_EXTRUDED_H
+#define WH_SOLVE_DIRECT_EXTRUDED_H
 
 #include "solve/inverse.h"
 
 wh_make_inverse wh_extruded_inverse;
 
 /* Collective, and needs no space. Declines what the solver would, unless only its numbers show the cause.
- * Counts the bytes that it would take of the devices of all ranks together. */
+ * Counts the bytes that it would take of this rank's device. */
 whorl_status wh_extruded_bytes(const wh_mesh *mesh, int nq, const uint8_t *fixed_faces, double *bytes);
 
 #endif

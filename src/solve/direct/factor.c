@@ -1,11 +1,10 @@
 /* Factors a tree on the host. Each factor keeps a stack of the matrices that wait for a parent. The threads
  * share out the factors for a run of fronts, whose results then go to the device, so the host never holds
  * them all. */
-#include "solve/extruded/tree.h"
+#include "solve/direct/tree.h"
 
 #include "base/blas_threads.h"
-#include <cblas.h>
-#include <lapacke.h>
+#include "solve/direct/eliminate.h"
 #include <math.h>
 #include <omp.h>
 #include <string.h>
@@ -15,7 +14,7 @@ enum { RUN_VALUES = 1 << 22 };
 typedef struct {
   const wh_tree *tree;
   const wh_factoring *job;
-  int threads;
+  int threads, in_front;   /* over the factors, and within a front if there is only one */
   int64_t *stacked;        /* [front]: where its matrix lies in a stack */
   size_t stack, work, run; /* values of a stack, of the largest front, and of a run for one factor */
   double *stacks, *works;  /* [factor], [thread] */
@@ -38,7 +37,7 @@ static void measure(factoriser *f) {
     if (n > f->most_nodes) f->most_nodes = n;
     if (front->inner * n > f->run) f->run = front->inner * n;
   }
-  f->work = f->most_nodes * f->most_nodes;
+  f->work = f->most_nodes * (f->most_nodes + WH_PIVOT_BLOCK);
 }
 
 static void add_child(const factoriser *f, const wh_front *front, int c, const double *stack, int32_t *place,
@@ -51,25 +50,6 @@ static void add_child(const factoriser *f, const wh_front *front, int c, const d
   for (size_t j = 0; j < m; j++)
     for (size_t i = j; i < m; i++)
       matrix[place[i] > place[j] ? place[j] * n + place[i] : place[i] * n + place[j]] += from[j * m + i];
-}
-
-/* Leaves in the first columns what the front keeps, and after them the lower triangle of what it leaves. */
-static bool eliminate(int inner, int outer, double *matrix) {
-  const int n = inner + outer;
-  double *below = matrix + inner;
-  if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', inner, matrix, n)) return false;
-  if (outer > 0) {
-    cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, outer, inner, 1, matrix, n,
-                below, n);
-    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, outer, inner, -1, below, n, 1,
-                below + (size_t)inner * n, n);
-    cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasNoTrans, CblasNonUnit, outer, inner, -1, matrix,
-                n, below, n);
-  }
-  if (LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', inner, matrix, n)) return false;
-  for (size_t j = 1; j < (size_t)inner; j++)
-    for (size_t i = 0; i < j; i++) matrix[j * n + i] = matrix[i * n + j];
-  return true;
 }
 
 /* A high mode dies out within a few nodes. Left alone, its tails would become slow subnormal numbers. */
@@ -93,7 +73,8 @@ static bool factor_front(const factoriser *f, int32_t number, int32_t factor, do
   for (int c = 0; c < 2 && front->child[c] >= 0; c++)
     add_child(f, front, c, stack, f->places + thread * f->most_nodes, matrix);
   cut_tails(n, matrix);
-  if (inner > 0 && !eliminate(front->inner, front->outer, matrix)) return false;
+  if (inner > 0 && !wh_eliminate(front->inner, front->outer, matrix, matrix + n * n, f->in_front))
+    return false;
   memcpy(kept, matrix, inner * n * sizeof *matrix);
   for (size_t j = 0; j < outer; j++)
     memcpy(rest + j * outer + j, matrix + (inner + j) * (n + 1), (outer - j) * sizeof *rest);
@@ -137,11 +118,20 @@ static whorl_status factor_runs(whorl_context *ctx, const factoriser *f) {
   return WHORL_OK;
 }
 
+/* A stack holds about two of the largest fronts, and so do the results of a run. */
+double wh_factoring_bytes(const wh_tree *tree, int32_t factors) {
+  double largest = 0;
+  for (int32_t i = 0; i < tree->count; i++)
+    largest = fmax(largest, tree->front[i].inner + tree->front[i].outer);
+  return 4.0 * sizeof(double) * factors * largest * largest;
+}
+
 whorl_status wh_factor_tree(whorl_context *ctx, const wh_tree *tree, const wh_factoring *job) {
   if (tree->count == 0 || job->factors == 0) return WHORL_OK;
   wh_pool pool = {.ctx = ctx};
   const int threads = omp_get_max_threads();
   factoriser f = {.tree = tree, .job = job, .threads = threads < job->factors ? threads : job->factors};
+  f.in_front = job->factors == 1 ? threads : 1;
   whorl_status st;
   f.stacked = wh_pool_host(&pool, tree->count, sizeof *f.stacked, "places of fronts");
   WH_TRY(pool.status);

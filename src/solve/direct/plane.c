@@ -1,6 +1,6 @@
-#include "solve/extruded/plane.h"
+#include "solve/direct/plane.h"
 
-#include "solve/extruded/dissection.h"
+#include "solve/direct/dissection.h"
 #include <stdlib.h>
 
 enum { FREE_IN_A_LAYER = 1, FIXED_IN_A_LAYER = 2 };
@@ -76,24 +76,11 @@ static whorl_status count_copies(wh_plane *plane, const uint8_t *fixed_faces, ui
   return WHORL_OK;
 }
 
-static int by_node(const void *left, const void *right) {
-  return ((const wh_front_node *)left)->node - ((const wh_front_node *)right)->node;
-}
-
-/* In a thin periodic plane, a quadrilateral has a node more than once. */
 static int list_leaf(const wh_plane *plane, int32_t column, wh_front_node *list) {
-  int count = 0, distinct = 0;
-  for (int p = 0; p < plane->nq * plane->nq; p++) {
-    const int32_t node = wh_interior_point(plane->nq, p) < 0 ? wh_skeleton_node(plane, column, p) : -1;
-    if (node >= 0) list[count++] = (wh_front_node){.node = node, .copies = 1};
-  }
-  qsort(list, count, sizeof *list, by_node);
-  for (int i = 0; i < count; i++)
-    if (distinct > 0 && list[distinct - 1].node == list[i].node)
-      list[distinct - 1].copies++;
-    else
-      list[distinct++] = list[i];
-  return distinct;
+  int count = 0;
+  for (int p = 0; p < plane->nq * plane->nq; p++)
+    if (wh_interior_point(plane->nq, p) < 0) list[count++].node = wh_skeleton_node(plane, column, p);
+  return wh_count_nodes(count, list);
 }
 
 static whorl_status grow_tree(wh_plane *plane, wh_pool *pool, wh_pool *scratch) {
@@ -104,8 +91,11 @@ static whorl_status grow_tree(wh_plane *plane, wh_pool *pool, wh_pool *scratch) 
   int32_t *formula = wh_pool_host(scratch, 2 * leaves, sizeof *formula, "dissection");
   int64_t *start = wh_pool_host(scratch, leaves + 1, sizeof *start, "nodes of leaves");
   wh_front_node *node = wh_pool_host(scratch, leaves * 4 * (plane->nq - 1), sizeof *node, "nodes of leaves");
+  int32_t *neighbour = wh_pool_host(scratch, product->columns, 4 * sizeof *neighbour, "neighbours");
   WH_CHECK(scratch->status);
-  WH_CHECK(wh_dissect(plane->mesh, plane->leaves, plane->column, formula));
+  for (int32_t i = 0; i < 4 * product->columns; i++) neighbour[i] = product->column[i / 4].neighbour[i % 4];
+  const wh_cells cells = {.count = product->columns, .sides = 4, .neighbour = neighbour};
+  WH_CHECK(wh_dissect(pool->ctx, &cells, plane->leaves, plane->column, formula));
   for (int32_t leaf = 0; leaf < plane->leaves; leaf++) {
     plane->leaf[plane->column[leaf]] = leaf;
     start[leaf + 1] = start[leaf] + list_leaf(plane, plane->column[leaf], node + start[leaf]);
@@ -115,27 +105,16 @@ static whorl_status grow_tree(wh_plane *plane, wh_pool *pool, wh_pool *scratch) 
   return wh_grow_tree(&all, pool, &plane->tree);
 }
 
-static void give_rows(wh_plane *plane, const wh_front *front) {
-  for (int32_t i = 0; i < front->outer; i++) {
-    int32_t *row = &plane->row[plane->tree.node[front->first + front->inner + i].node];
-    if (*row == 0) *row = ++plane->points;
-  }
-}
-
 static whorl_status number_rows(wh_plane *plane, wh_pool *pool) {
+  const wh_tree *tree = &plane->tree;
   plane->row = wh_pool_host(pool, plane->nodes, sizeof *plane->row, "rows of nodes");
-  plane->front = wh_pool_host(pool, plane->leaves, sizeof *plane->front, "fronts of leaves");
   plane->interior_row = wh_pool_host(pool, plane->leaves, sizeof *plane->interior_row, "rows of leaves");
   WH_CHECK(pool->status);
-  const wh_front root = wh_root(&plane->tree);
-  give_rows(plane, &root);
-  for (int32_t f = 0; f < plane->tree.count; f++) {
-    const wh_front *front = &plane->tree.front[f];
-    if (front->leaf < 0) continue;
-    plane->front[front->leaf] = f;
-    plane->interior_row[front->leaf] = plane->points + 1;
+  wh_give_rows(tree, wh_root(tree), plane->row, &plane->points);
+  for (int32_t leaf = 0; leaf < plane->leaves; leaf++) {
+    plane->interior_row[leaf] = plane->points + 1;
     plane->points += plane->interior;
-    give_rows(plane, front);
+    wh_give_rows(tree, tree->front[tree->front_of_leaf[leaf]], plane->row, &plane->points);
   }
   return WHORL_OK;
 }

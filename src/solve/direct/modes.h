@@ -1,6 +1,6 @@
 /* The eigenvectors of a line: A S = B S L, with S^T B S = I. */
-#ifndef WH_SOLVE_EXTRUDED_MODES_H
-#define WH_SOLVE_EXTRUDED_MODES_H
+#ifndef WH_SOLVE_DIRECT_MODES_H
+#define WH_SOLVE_DIRECT_MODES_H
 
 #include "solve/separable/line.h"
 
