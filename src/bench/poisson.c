@@ -93,13 +93,15 @@ static whorl_status time_laplacian(wh_bench *bench, problem *p, const char *shap
 }
 
 whorl_status wh_bench_laplacian(wh_bench *bench) {
-  static const char *const shape[] = {"affine", "trilinear", "curved"};
-  static const char *const map[][3] = {
-      {"x + y/4", "y", "z"}, {"x + y*z/4", "y", "z"}, {"x + y*y/4", "y", "z"}};
+  static const char *const shape[] = {"affine", "trilinear", "curved", "extruded"};
+  static const char *const map[][3] = {{"x + y/4", "y", "z"},
+                                       {"x + y*z/4", "y", "z"},
+                                       {"x + (y*y + z*z)/8", "y", "z"},
+                                       {"x + y*y/4", "y", "z"}};
   whorl_status st = WHORL_OK;
-  for (int n = 0; n < 3 && st == WHORL_OK; n++) {
+  for (int n = 0; n < 4 && st == WHORL_OK; n++) {
     problem p;
-    st = create(bench, map[n], n == 2, &p);
+    st = create(bench, map[n], n >= 2, &p);
     for (p.type = WHORL_FLOAT64; p.type <= WHORL_FLOAT32 && st == WHORL_OK; p.type++)
       st = time_laplacian(bench, &p, shape[n]);
     destroy(&p);

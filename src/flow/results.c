@@ -52,7 +52,7 @@ whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], w
   wh_load_args args = {.on = wh_sweep_over(space, surface->count),
                        .points = surface->points,
                        .nq = space->reference.nq,
-                       .read = space->typed[WHORL_FLOAT64].on.read,
+                       .read = space->parts,
                        .derivative = flow->derivative,
                        .u = flow->u[0],
                        .p = flow->p,

@@ -13,7 +13,7 @@ extern "C" {
 
 /* Elements come in groups that share a class of geometry. A group holds whole batches on every back end. */
 enum { WH_GROUP = 16 };
-enum { WH_GROUP_AFFINE = -1, WH_GROUP_TRILINEAR = -2 };
+enum { WH_GROUP_AFFINE = -1, WH_GROUP_TRILINEAR = -2, WH_GROUP_EXTRUDED = -3 };
 
 /* Values in the geometry tables. Cofactor 3a + x is J dr_a/dx, and the factors are w J grad r_a . grad r_b in
  * the order rr, ss, tt, rs, rt, st, followed by the mass w J. */
@@ -22,14 +22,18 @@ enum {
   WH_METRICS = WH_COFACTORS + 1, /* and J */
   WH_FACTORS = 7,
   /* Affine: the metrics, then the factors without w. Trilinear: the vectors that multiply r, s, rs, t, rt, st
-   * and rst in the element's map. */
+   * and rst in the element's map. Extruded: the length of dx/dt, and its inverse. */
   WH_LINEAR = 21
 };
 
-/* A batch is `lanes` elements, whose values lie side by side: table[batch][value][point][lane]. */
+/* A batch is `lanes` elements, whose values lie side by side: table[batch][value][point][lane].
+ * After the curved elements, a table has the *sections* of extruded ones, as [section][value][point of the
+ * plane]: the values for a dx/dt of length 1, and without w. */
 typedef struct {
-  const int32_t *group; /* a WH_GROUP_ class, or the place of its first element among the curved ones */
-  int32_t curved;       /* elements in curved groups */
+  /* [element]: a WH_GROUP_ class, or WH_GROUP_EXTRUDED less its section, or its place among the curved ones.
+   */
+  const int32_t *group;
+  int32_t curved; /* elements in curved groups */
   const void *linear;
   const void *factors, *metrics; /* of curved elements, at the nodes */
 } wh_geometry;
@@ -132,7 +136,7 @@ typedef struct {
 } wh_monitor_args;
 
 /* y = (stiffness A + mass B) x, where A has the coefficient 1 + eddy_scale eddy. `diffusion` takes one field.
- * `stress` takes three, and its A is that of the full stress; in FP64 it adds B grad p and sets no rows. */
+ * `stress` takes three, and its A is that of the full stress; in FP64 it adds B grad p, if p is set. */
 typedef struct {
   wh_elements on;
   const double *coefficients; /* stiffness and mass on the device, or NULL for these two: */

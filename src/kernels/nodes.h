@@ -15,7 +15,8 @@
 
 #include <stdint.h>
 
-/* Where one of an element's 27 parts lies: its node (i, j, k) is at base + i si + j sj + k sk. */
+/* Where one of an element's 27 parts lies: its node (i, j, k) is at base + i si + j sj + k sk. The strides of
+ * the interior are positive, and its first two count as unsigned. */
 typedef struct __attribute__((aligned(8))) {
   int32_t base;
   int8_t si, sj;
@@ -49,8 +50,10 @@ __device__
     static inline int32_t
     wh_node_at(const wh_part *parts, int nq, int i, int j, int k) {
   const int last = nq - 1;
-  const wh_part p = parts[(i > 0) + (i == last) + 3 * ((j > 0) + (j == last)) + 9 * ((k > 0) + (k == last))];
-  return p.base + i * p.si + j * p.sj + k * p.sk;
+  const int part = (i > 0) + (i == last) + 3 * ((j > 0) + (j == last)) + 9 * ((k > 0) + (k == last));
+  const wh_part p = parts[part];
+  const int mask = part == 13 ? UINT8_MAX : -1;
+  return p.base + i * (p.si & mask) + j * (p.sj & mask) + k * p.sk;
 }
 
 #endif

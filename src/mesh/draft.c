@@ -144,7 +144,7 @@ whorl_status wh_draft_finish(wh_draft *draft, wh_mesh **out) {
   static whorl_status (*const phases[])(wh_draft *) = {
       extrude,         wh_find_vertices, wh_align_corners,   wh_settle_curves, wh_shape_elements,
       wh_join_zones,   wh_find_seams,    wh_number_entities, wh_settle_zones,  wh_look_for_gaps,
-      wh_find_product, wh_partition,     wh_order_elements};
+      wh_find_product, wh_partition,     wh_order_elements,  wh_share_sections};
   for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
     free_scratch(draft);
     WH_CHECK(phases[i](draft));

@@ -46,7 +46,16 @@ typedef struct {
   /* The column's corner under each corner of the faces that along[0].axis crosses. Those are numbered as
    * wh_part_corners lists them. */
   uint8_t column_corner[4];
+  /* From 1 on this rank, or 0. Prisms with the same section differ only in place and thickness. The elements
+   * of a group of the kernels all have one, or none has. */
+  int32_t section;
 } wh_element;
+
+/* Element kernels see a prism with a section turned so that it is extruded along t. This is the element's own
+ * axis that they take for `axis`. */
+static inline int wh_own_axis(const wh_element *element, int axis) {
+  return element->section ? (element->along[0].axis + 1 + axis) % 3 : axis;
+}
 
 /* Flat layers of elements, one on top of another. */
 typedef struct {
@@ -114,6 +123,7 @@ typedef struct {
   int32_t zone_count; /* the zones are the same on every rank */
   wh_zone *zone;
   wh_product product;
+  int32_t sections;
   /* What wh_mesh_nodes works from. */
   int32_t curve_count;
   wh_curve *curve; /* of this rank's elements, sorted by element id and then by kind */

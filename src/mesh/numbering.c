@@ -14,6 +14,7 @@ typedef struct {
   int32_t uses, written; /* parts of this rank's elements that are this entity; those given a place so far */
   int32_t first, second; /* where its first copy and its second begin */
   uint8_t orientation;   /* of its first use */
+  uint8_t speed[3];      /* of each open axis of that use in memory: 0 is the fastest */
   uint8_t range;
   bool on_halo;
 } entity;
@@ -47,6 +48,15 @@ static int32_t *slot_of(const entity_table *t, int32_t *slots, size_t capacity, 
   return &slots[at];
 }
 
+static void rank_axes(const wh_element *element, int part, uint8_t speed[3]) {
+  for (int axis = 0, next = 0; axis < 3; axis++) {
+    const int own = wh_own_axis(element, axis);
+    int open = 0;
+    for (int lower = 0; lower < own; lower++) open += wh_part_place(part, lower) == 1;
+    if (wh_part_place(part, own) == 1) speed[open] = (uint8_t)next++;
+  }
+}
+
 static whorl_status collect_entities(entity_table *t) {
   const size_t uses = (size_t)t->mesh->count * PARTS, capacity = uses + 1;
   int32_t *slots = wh_pool_host(&t->scratch, capacity, sizeof *slots, "entity slots");
@@ -62,6 +72,7 @@ static whorl_status collect_entities(entity_table *t) {
       t->entity[t->count] = (entity){.key = key,
                                      .orientation = element->orientation[part],
                                      .on_halo = element->on_halo && part != WH_INTERIOR};
+      rank_axes(element, part, t->entity[t->count].speed);
       *slot = ++t->count;
     }
     entity *e = &t->entity[t->of_use[use] = *slot - 1];
@@ -132,9 +143,12 @@ static frame swapped(frame f, int orientation) {
   return orientation & WH_SWAP ? (frame){f.origin, {f.step[1], f.step[0], f.step[2]}} : f;
 }
 
-/* The entity's nodes by the indices on which all elements agree. They lie as its first use sees them. */
+/* The entity's nodes by the indices on which all elements agree. They lie as the kernels see its first use.
+ */
 static frame agreed_frame(const entity *e, int inner) {
-  return swapped(reversed((frame){0, {1, inner, inner * inner}}, e->orientation, inner), e->orientation);
+  const int step[3] = {1, inner, inner * inner};
+  const frame own = {0, {step[e->speed[0]], step[e->speed[1]], step[e->speed[2]]}};
+  return swapped(reversed(own, e->orientation, inner), e->orientation);
 }
 
 /* The part that sees an entity through this frame, if the entity begins at place 0. */
@@ -217,4 +231,17 @@ whorl_status wh_number_nodes(const wh_mesh *mesh, int nq, wh_pool *pool, wh_numb
 done:
   wh_pool_free(&table.scratch);
   return st;
+}
+
+void wh_turn_parts(const wh_element *element, const wh_part *own, wh_part *turned) {
+  static const int part_step[3] = {1, 3, 9};
+  for (int part = 0; part < PARTS; part++) {
+    int from = 0, step[3];
+    for (int axis = 0; axis < 3; axis++)
+      from += wh_part_place(part, axis) * part_step[wh_own_axis(element, axis)];
+    const int mask = part == WH_INTERIOR ? UINT8_MAX : -1,
+              own_step[3] = {own[from].si & mask, own[from].sj & mask, own[from].sk};
+    for (int axis = 0; axis < 3; axis++) step[axis] = own_step[wh_own_axis(element, axis)];
+    turned[part] = (wh_part){own[from].base, (int8_t)step[0], (int8_t)step[1], (int16_t)step[2]};
+  }
 }

@@ -21,6 +21,9 @@ static inline int32_t wh_node_of(const wh_numbering *numbering, int32_t element,
   return wh_node_at(numbering->read + 27 * (size_t)element, nq, n % nq, n / nq % nq, n / nq / nq);
 }
 
+/* An element's 27 parts as its kernels see them; see wh_own_axis. */
+void wh_turn_parts(const wh_element *element, const wh_part *own, wh_part *turned);
+
 /* Collective. The arrays belong to `pool`. */
 whorl_status wh_number_nodes(const wh_mesh *mesh, int nq, wh_pool *pool, wh_numbering *out);
 

@@ -1,5 +1,5 @@
 /* Cuts the graph of face neighbours, and moves each element to its rank. A product is cut by its plane if
- * that balances, so that the direct solver finds whole columns on each rank. */
+ * that pays, so that the direct solver finds whole columns on each rank. */
 #include "mesh/cut.h"
 #include "mesh/draft.h"
 #include "mesh/geometry.h"
@@ -9,6 +9,10 @@ enum { FEWEST_TO_CUT = 4 };
 
 /* Whole columns may give the fullest rank this many times the mean. */
 static const double most_load = 1.1;
+
+/* Faces that a rank may share beyond those of a compact cut, for each of its elements. In a step that many
+ * carry about as much as moving the pressure to its columns and back would. */
+static const double spare_faces = 0.25;
 
 static whorl_status cut_elements(wh_draft *draft, int *to) {
   const int32_t count = draft->mesh->count;
@@ -43,8 +47,8 @@ static whorl_status cut_plane(wh_draft *draft, int *to) {
   return WHORL_OK;
 }
 
-/* Gives each column a rank, and says whether the elements can go with their columns. */
-static whorl_status deal_columns(wh_draft *draft, bool *balances) {
+/* Gives each column a rank, and says whether the elements should go with their columns. */
+static whorl_status deal_columns(wh_draft *draft, bool *pays) {
   whorl_context *ctx = draft->ctx;
   const wh_product *product = &draft->mesh->product;
   int *to = wh_pool_host(&draft->scratch, product->columns, sizeof *to, "ranks of columns");
@@ -52,11 +56,18 @@ static whorl_status deal_columns(wh_draft *draft, bool *balances) {
   WH_CHECK(wh_agree(ctx, draft->scratch.status));
   WH_CHECK(wh_agree(ctx, ctx->rank == 0 ? cut_plane(draft, to) : WHORL_OK));
   MPI_Bcast(to, product->columns, MPI_INT, 0, ctx->comm);
-  *balances = product->columns >= FEWEST_TO_CUT * ctx->ranks;
+  const double elements = (double)draft->mesh->entities[3] / ctx->ranks;
+  double faces = 0; /* that a rank would share */
+  *pays = product->columns >= FEWEST_TO_CUT * ctx->ranks;
   for (int32_t c = 0; c < product->columns; c++) {
     product->column[c].rank = to[c];
-    *balances &= ++load[to[c]] <= most_load * product->columns / ctx->ranks;
+    *pays &= ++load[to[c]] <= most_load * product->columns / ctx->ranks;
+    for (int side = 0; side < 4; side++) {
+      const int32_t other = product->column[c].neighbour[side];
+      if (other >= 0 && to[other] != to[c]) faces += (double)product->along[0].layers / ctx->ranks;
+    }
   }
+  *pays &= faces <= fmin(2.0 * product->columns, 6 * pow(elements, 2.0 / 3)) + spare_faces * elements;
   return WHORL_OK;
 }
 

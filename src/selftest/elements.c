@@ -96,7 +96,9 @@ static whorl_status check_varying_operators(const rig *r) {
     args.on.geometry.metrics = wh_make_metrics(&r->t->pool, space->mesh, &space->reference, r->type);
   WH_CHECK(r->t->pool.status);
   CHECK_KERNEL(r, stress, args, single ? wh_stress_law : wh_stress_with_pressure_law, 3);
-  return single ? expect_product(r, "the product of the kernel stress", 3) : WHORL_OK;
+  args.p = NULL;
+  if (!single) CHECK_KERNEL(r, stress, args, wh_stress_law, 3);
+  return expect_product(r, "the product of the kernel stress", 3);
 }
 
 static whorl_status check_splitting(const rig *r) {
@@ -173,7 +175,7 @@ static whorl_status check_dealiasing(rig *r) {
 }
 
 static whorl_status check_space(wh_trial *t, const wh_space *space) {
-  const int power = t->variant == WH_CURVED ? t->order / 2 : t->order;
+  const int power = space->mesh->element[0].shape == WH_CURVED ? t->order / 2 : t->order;
   rig r = {.t = t, .space = space, .expected = wh_trial_zeros(t, 3 * space->stride)};
   r.coefficients = wh_trial_upload(t, WHORL_FLOAT64, (double[]){WH_LAW_STIFFNESS, WH_LAW_MASS}, 2);
   WH_CHECK(sample(&r, power, power));
@@ -193,7 +195,7 @@ whorl_status wh_check_elements(wh_trial *t) {
   wh_space *space = NULL;
   whorl_status st;
   WH_TRY(wh_trial_mesh(t, t->variant, &mesh));
-  if (mesh->element[0].shape != (wh_element_class)t->variant)
+  if ((mesh->element[0].section ? WH_EXTRUDED : (int)mesh->element[0].shape) != t->variant)
     WH_TRY(wh_fail(t->ctx, WHORL_ERR_DEVICE, "the elements are taken for another class"));
   WH_TRY(wh_space_create(mesh, t->order + 1, WH_FULL_SPACE, &space));
   st = check_space(t, space);

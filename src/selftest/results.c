@@ -145,7 +145,7 @@ static whorl_status check_expansion(wh_trial *t, const wh_space *space) {
   const wh_expand_args args = {.count = 2 * (size_t)nodes,
                                .nq = nq,
                                .element = wh_trial_upload(t, WHORL_INT32, list, 2),
-                               .read = space->typed[WHORL_FLOAT32].on.read,
+                               .read = space->parts,
                                .vector = wh_trial_upload(t, WHORL_FLOAT64, numbers, space->count),
                                .out = wh_trial_upload(t, WHORL_FLOAT64, NULL, 2 * (size_t)nodes)};
   WH_CHECK(t->pool.status);

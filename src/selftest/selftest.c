@@ -23,6 +23,7 @@ static const check checks[] = {
     {"affine elements", wh_check_elements, EACH_ORDER, WH_AFFINE, "operators on polynomials"},
     {"trilinear elements", wh_check_elements, EACH_ORDER, WH_TRILINEAR, "operators on polynomials"},
     {"curved elements", wh_check_elements, EACH_ORDER, WH_CURVED, "operators on polynomials"},
+    {"extruded elements", wh_check_elements, EACH_ORDER, WH_EXTRUDED, "operators on polynomials"},
     {"multigrid transfers", wh_check_transfer, EACH_ORDER, 0, "interpolation and its transpose"},
     {"vectors", wh_check_vectors, 0, 0, "combinations and reductions"},
     {"multigrid", wh_check_multigrid_flow, EACH_ORDER, 0, "an exact flow, and its iterations"},

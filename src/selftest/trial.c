@@ -69,12 +69,14 @@ const wh_formula *wh_trial_formula(wh_trial *t, const char *text, const wh_const
 #define SKEWED(bent)                                                                                         \
   { "(" bent ") + y/4 + z/8", "(" bent ")/5 + y - z/7", "(" bent ")/6 + y/9 + z" }
 
-whorl_status wh_trial_mesh(wh_trial *t, wh_element_class shape, wh_mesh **out) {
-  static const char *const map[][3] = {[WH_AFFINE] = SKEWED("x"),
-                                       [WH_TRILINEAR] = SKEWED("x + x*y*z/4"),
-                                       [WH_CURVED] = SKEWED("x + x*(x + y + z)/12 - y*y/5 + z*z/6")};
+whorl_status wh_trial_mesh(wh_trial *t, int shape, wh_mesh **out) {
+  static const char *const map[][3] = {
+      [WH_AFFINE] = SKEWED("x"),
+      [WH_TRILINEAR] = SKEWED("x + x*y*z/4"),
+      [WH_CURVED] = SKEWED("x + x*(x + y + z)/12 - y*y/5 + z*z/6"),
+      [WH_EXTRUDED] = {"0.8*x + 0.6*z", "y + y*(y + z)/12 - z*z/5", "-0.6*x + 0.8*z"}};
   wh_mesh_source source = {.box = {.to = {1, 0.9, 0.8}, .elements = {2, 2, 2}},
-                           .map_nodes = shape == WH_CURVED};
+                           .map_nodes = shape == WH_CURVED || shape == WH_EXTRUDED};
   *out = NULL;
   for (int x = 0; x < 3; x++) source.map[x] = wh_trial_formula(t, map[shape][x], NULL, 0);
   WH_CHECK(t->pool.status);

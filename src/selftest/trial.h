@@ -38,8 +38,11 @@ static inline double wh_rounding(whorl_type type) { return type == WHORL_FLOAT32
 /* A formula that lives as long as the pool. */
 const wh_formula *wh_trial_formula(wh_trial *t, const char *text, const wh_constant *constants, int count);
 
-/* Eight skewed elements of one class, whose cofactors and Jacobian are of degree 1 along each axis. */
-whorl_status wh_trial_mesh(wh_trial *t, wh_element_class shape, wh_mesh **out);
+enum { WH_EXTRUDED = WH_AFFINE + 1 }; /* curved, and along r, so that the kernels turn them */
+
+/* Eight skewed elements of one class, or of that one, whose cofactors and Jacobian are of degree 1 along each
+ * axis. */
+whorl_status wh_trial_mesh(wh_trial *t, int shape, wh_mesh **out);
 
 /* On a context of one rank: */
 whorl_status wh_check_elements(wh_trial *t);

@@ -91,8 +91,7 @@ static whorl_status check_type(wh_trial *t, const wh_space *space, whorl_type ty
   WH_CHECK(check_combine(&v));
   WH_CHECK(check_dots(&v));
   WH_CHECK(check_reductions(&v));
-  if (type == WHORL_FLOAT64) return WHORL_OK;
-  WH_CHECK(check_flexible_dots(&v));
+  if (type == WHORL_FLOAT32) WH_CHECK(check_flexible_dots(&v));
   return check_pick(&v);
 }
 

@@ -1,6 +1,8 @@
 #include "sem/geometry.h"
 
+#include "base/round_up.h"
 #include "base/typed.h"
+#include "mesh/parts.h"
 
 typedef struct {
   wh_pool *pool;
@@ -9,12 +11,14 @@ typedef struct {
   whorl_type type;
   int lanes;
   int32_t padded, curved; /* elements in all groups, and in the curved ones */
-  int32_t *group;
+  int32_t *group;         /* as in wh_geometry */
+  int32_t *model;         /* [section]: an element that has it */
 } builder;
 
 typedef struct {
   void *host;
   size_t length, values, points;
+  size_t sections; /* where they begin */
 } table;
 
 /* The last group is filled up with copies of the last element. */
@@ -23,23 +27,43 @@ static int32_t element_at(const builder *b, int32_t place) {
 }
 
 static builder start(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference, whorl_type type) {
-  const int32_t groups = (mesh->count + WH_GROUP - 1) / WH_GROUP;
-  builder b = {pool, mesh, reference, type, wh_element_kernels_for(mesh->ctx, type)->lanes, groups * WH_GROUP,
-               0,    NULL};
-  b.group = wh_pool_host(pool, groups, sizeof *b.group, "element groups");
-  for (int32_t g = 0; b.group && g < groups; g++) {
+  builder b = {.pool = pool,
+               .mesh = mesh,
+               .reference = reference,
+               .type = type,
+               .lanes = wh_element_kernels_for(mesh->ctx, type)->lanes,
+               .padded = (int32_t)wh_round_up(mesh->count, WH_GROUP)};
+  b.group = wh_pool_host(pool, b.padded + mesh->sections, sizeof *b.group, "element groups");
+  if (!b.group) return b;
+  b.model = b.group + b.padded;
+  for (int32_t first = 0; first < b.padded; first += WH_GROUP) {
     wh_element_class shape = WH_AFFINE;
-    for (int32_t e = g * WH_GROUP; e < (g + 1) * WH_GROUP; e++)
+    for (int32_t e = first; e < first + WH_GROUP; e++)
       if (mesh->element[element_at(&b, e)].shape < shape) shape = mesh->element[element_at(&b, e)].shape;
-    b.group[g] = shape == WH_AFFINE ? WH_GROUP_AFFINE : shape == WH_TRILINEAR ? WH_GROUP_TRILINEAR : b.curved;
-    if (shape == WH_CURVED) b.curved += WH_GROUP;
+    for (int32_t e = first; e < first + WH_GROUP; e++) {
+      const int32_t section = mesh->element[element_at(&b, e)].section;
+      if (section) b.model[section - 1] = element_at(&b, e);
+      b.group[e] = section                 ? WH_GROUP_EXTRUDED - (section - 1)
+                   : shape == WH_AFFINE    ? WH_GROUP_AFFINE
+                   : shape == WH_TRILINEAR ? WH_GROUP_TRILINEAR
+                                           : b.curved++;
+    }
   }
   return b;
 }
 
-static table new_table(const builder *b, size_t elements, size_t values, size_t points) {
-  const size_t length = elements * values * points;
-  return (table){wh_pool_host(b->pool, length, wh_type_size(b->type), "geometry"), length, values, points};
+static table new_table(const builder *b, size_t length, size_t values, size_t points) {
+  return (table){.host = wh_pool_host(b->pool, length, wh_type_size(b->type), "geometry"),
+                 .length = length,
+                 .values = values,
+                 .points = points};
+}
+
+/* For the curved elements and the sections, on a grid of n points a side. */
+static table new_grid_table(const builder *b, size_t values, size_t n) {
+  table t = new_table(b, (b->curved * n + b->mesh->sections) * values * n * n, values, n * n * n);
+  t.sections = b->curved * values * t.points;
+  return t;
 }
 
 static void set(const builder *b, table t, size_t place, int value, int point, double to) {
@@ -59,10 +83,59 @@ static void set_metrics(const builder *b, table t, size_t place, int point, cons
   set(b, t, place, WH_COFACTORS, point, m->jacobian);
 }
 
+static double half_thickness(const wh_element *element) {
+  return wh_distance(element->corner[0], element->corner[1 << element->along[0].axis]) / 2;
+}
+
+/* At the points of the plane as the kernels see it, for a dx/dt of length 1. */
+static void section_metrics(const builder *b, int32_t section, wh_metrics *plane) {
+  const wh_element *element = &b->mesh->element[b->model[section]];
+  const int nq = b->reference->nq, step[3] = {1, nq, nq * nq};
+  const double length = half_thickness(element);
+  wh_metrics own[WH_MAX_NODES];
+  wh_element_metrics(b->mesh, b->model[section], b->reference, own);
+  for (int p = 0; p < nq * nq; p++) {
+    const wh_metrics *m =
+        &own[p % nq * step[wh_own_axis(element, 0)] + p / nq * step[wh_own_axis(element, 1)]];
+    for (int v = 0; v < WH_COFACTORS; v++)
+      plane[p].cofactor[v / 3][v % 3] =
+          m->cofactor[wh_own_axis(element, v / 3)][v % 3] / (v / 3 == 2 ? 1 : length);
+    plane[p].jacobian = m->jacobian / length;
+  }
+}
+
+static void set_in_section(const builder *b, table t, size_t section, int value, int points, int point,
+                           double to) {
+  if (t.length) wh_set_value(b->type, t.host, t.sections + (section * t.values + value) * points + point, to);
+}
+
+static void set_sections(const builder *b, table factors, table metrics) {
+  const int points = b->reference->nq * b->reference->nq;
+#pragma omp parallel for
+  for (int32_t section = 0; section < b->mesh->sections; section++) {
+    wh_metrics m[WH_MAX_NQ * WH_MAX_NQ];
+    section_metrics(b, section, m);
+    for (int p = 0; p < points; p++) {
+      double f[WH_FACTORS];
+      wh_metric_factors(m + p, 1, f);
+      for (int v = 0; v < WH_FACTORS; v++) set_in_section(b, factors, section, v, points, p, f[v]);
+      for (int v = 0; v < WH_METRICS; v++)
+        set_in_section(b, metrics, section, v, points, p,
+                       v < WH_COFACTORS ? m[p].cofactor[v / 3][v % 3] : m[p].jacobian);
+    }
+  }
+}
+
 static void set_linear(const builder *b, table linear, int32_t e) {
   double terms[7][3], factors[WH_FACTORS];
   wh_linear_terms(&b->mesh->element[element_at(b, e)], terms);
-  if (b->group[e / WH_GROUP] == WH_GROUP_TRILINEAR) {
+  if (b->group[e] <= WH_GROUP_EXTRUDED) {
+    const double length = half_thickness(&b->mesh->element[element_at(b, e)]);
+    set(b, linear, e, 0, 0, length);
+    set(b, linear, e, 1, 0, 1 / length);
+    return;
+  }
+  if (b->group[e] == WH_GROUP_TRILINEAR) {
     for (int v = 0; v < WH_LINEAR; v++) set(b, linear, e, v, 0, terms[v / 3][v % 3]);
     return;
   }
@@ -73,7 +146,7 @@ static void set_linear(const builder *b, table linear, int32_t e) {
 }
 
 static void set_curved(const builder *b, table factors, table metrics, int32_t e) {
-  const size_t place = (size_t)b->group[e / WH_GROUP] + e % WH_GROUP;
+  const size_t place = b->group[e];
   wh_metrics m[WH_MAX_NODES];
   wh_element_metrics(b->mesh, element_at(b, e), b->reference, m);
   for (int node = 0; node < (int)factors.points; node++) {
@@ -87,20 +160,20 @@ static void set_curved(const builder *b, table factors, table metrics, int32_t e
 wh_geometry wh_make_geometry(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
                              whorl_type type) {
   const builder b = start(pool, mesh, reference, type);
-  const int nodes = reference->nq * reference->nq * reference->nq;
-  const table linear = new_table(&b, b.padded, WH_LINEAR, 1),
-              factors = new_table(&b, b.curved, WH_FACTORS, nodes);
-  const table metrics = new_table(&b, type == WHORL_FLOAT64 ? b.curved : 0, WH_METRICS, nodes);
+  const table linear = new_table(&b, (size_t)b.padded * WH_LINEAR, WH_LINEAR, 1);
+  const table factors = new_grid_table(&b, WH_FACTORS, reference->nq);
+  const table metrics = new_grid_table(&b, type == WHORL_FLOAT64 ? WH_METRICS : 0, reference->nq);
   if (pool->status != WHORL_OK) return (wh_geometry){0};
+  set_sections(&b, factors, metrics);
 #pragma omp parallel for schedule(static, WH_GROUP)
   for (int32_t e = 0; e < b.padded; e++) {
-    if (b.group[e / WH_GROUP] < 0)
+    if (b.group[e] < 0)
       set_linear(&b, linear, e);
     else
       set_curved(&b, factors, metrics, e);
   }
-  wh_geometry geometry = {
-      .group = wh_pool_upload(pool, b.group, b.padded / WH_GROUP, sizeof *b.group, "element groups")};
+  wh_geometry geometry = {.group =
+                              wh_pool_upload(pool, b.group, b.padded, sizeof *b.group, "element groups")};
   geometry.curved = b.curved;
   geometry.linear = upload(&b, linear, "geometry of straight elements");
   geometry.factors = upload(&b, factors, "factors of curved elements");
@@ -112,12 +185,12 @@ wh_geometry wh_make_geometry(wh_pool *pool, const wh_mesh *mesh, const wh_refere
 const void *wh_make_metrics(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
                             whorl_type type) {
   const builder b = start(pool, mesh, reference, type);
-  const table metrics =
-      new_table(&b, b.curved, WH_METRICS, (size_t)reference->nq * reference->nq * reference->nq);
+  const table metrics = new_grid_table(&b, WH_METRICS, reference->nq);
   if (pool->status != WHORL_OK) return NULL;
+  set_sections(&b, (table){0}, metrics);
 #pragma omp parallel for schedule(static, WH_GROUP)
   for (int32_t e = 0; e < b.padded; e++)
-    if (b.group[e / WH_GROUP] >= 0) set_curved(&b, (table){.points = metrics.points}, metrics, e);
+    if (b.group[e] >= 0) set_curved(&b, (table){.points = metrics.points}, metrics, e);
   wh_pool_drop(pool, b.group);
   return upload(&b, metrics, "metrics of curved elements");
 }
@@ -130,22 +203,42 @@ static void set_cofactors(const builder *b, table cofactors, int m, const double
   for (int v = 0; v < WH_COFACTORS; v++) {
     for (int node = 0; node < nq * nq * nq; node++) at_nodes[node] = metrics[node].cofactor[v / 3][v % 3];
     wh_apply_cubed(m, nq, interpolation, at_nodes, at_points);
-    for (int p = 0; p < m * m * m; p++)
-      set(b, cofactors, (size_t)b->group[e / WH_GROUP] + e % WH_GROUP, v, p, at_points[p]);
+    for (int p = 0; p < m * m * m; p++) set(b, cofactors, b->group[e], v, p, at_points[p]);
   }
+}
+
+static void set_section_cofactors(const builder *b, table cofactors, int m, const double *interpolation,
+                                  int32_t section) {
+  const int nq = b->reference->nq;
+  wh_metrics metrics[WH_MAX_NQ * WH_MAX_NQ];
+  section_metrics(b, section, metrics);
+  for (int v = 0; v < WH_COFACTORS; v++)
+    for (int j = 0; j < m; j++) {
+      double line[WH_MAX_NQ] = {0};
+      for (int p = 0; p < nq * nq; p++)
+        line[p % nq] += interpolation[j * nq + p / nq] * metrics[p].cofactor[v / 3][v % 3];
+      for (int i = 0; i < m; i++) {
+        double value = 0;
+        for (int n = 0; n < nq; n++) value += interpolation[i * nq + n] * line[n];
+        set_in_section(b, cofactors, section, v, m * m, j * m + i, value);
+      }
+    }
 }
 
 const void *wh_make_cofactors(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
                               whorl_type type, wh_second_grid grid) {
   const builder b = start(pool, mesh, reference, type);
-  const table cofactors = new_table(&b, b.curved, WH_COFACTORS, (size_t)grid.m * grid.m * grid.m);
+  const table cofactors = new_grid_table(&b, WH_COFACTORS, grid.m);
   if (pool->status != WHORL_OK) return NULL;
   double point[WH_MAX_FINE], interpolation[WH_MAX_FINE * WH_MAX_NQ];
   wh_second_rule(grid, point, NULL);
   wh_interpolation_matrix(grid.m, point, reference->nq, reference->node, interpolation);
 #pragma omp parallel for schedule(static, WH_GROUP)
   for (int32_t e = 0; e < b.padded; e++)
-    if (b.group[e / WH_GROUP] >= 0) set_cofactors(&b, cofactors, grid.m, interpolation, e);
+    if (b.group[e] >= 0) set_cofactors(&b, cofactors, grid.m, interpolation, e);
+#pragma omp parallel for
+  for (int32_t section = 0; section < mesh->sections; section++)
+    set_section_cofactors(&b, cofactors, grid.m, interpolation, section);
   wh_pool_drop(pool, b.group);
   return upload(&b, cofactors, "cofactors on the dealiasing grid");
 }

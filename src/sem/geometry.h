@@ -14,7 +14,7 @@ wh_geometry wh_make_geometry(wh_pool *pool, const wh_mesh *mesh, const wh_refere
 const void *wh_make_metrics(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
                             whorl_type type);
 
-/* The cofactors of curved elements, interpolated to a second grid. */
+/* The cofactors of curved elements and of sections, interpolated to a second grid. */
 const void *wh_make_cofactors(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
                               whorl_type type, wh_second_grid grid);
 

@@ -42,8 +42,7 @@ static whorl_status keep_used_elements(wh_pool *work, wh_pool *pool, wh_sampler 
   WH_CHECK(points->pool.status);
   const int nq = sampler->space->reference.nq;
   wh_expand_args *expand = &sampler->expand;
-  *expand = (wh_expand_args){
-      .count = (size_t)kept * nq * nq * nq, .nq = nq, .read = sampler->space->typed[WHORL_FLOAT64].on.read};
+  *expand = (wh_expand_args){.count = (size_t)kept * nq * nq * nq, .nq = nq, .read = sampler->space->parts};
   expand->element = wh_pool_upload(pool, used, kept, sizeof *used, "elements with points");
   expand->out = wh_pool_device(pool, expand->count, sampler->fields * sizeof(double), "elements with points");
   sampler->values =

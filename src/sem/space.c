@@ -34,13 +34,27 @@ static void upload_nodes(wh_space *s, wh_space_use use) {
       wh_pool_upload(&s->pool, nodes->copies, s->listed, sizeof(wh_copies), "copies of nodes");
 }
 
+static const wh_part *upload_turned(wh_space *s, const wh_part *own, const char *name) {
+  const size_t count = s->mesh->count;
+  wh_part *turned = wh_pool_host(&s->pool, 27 * count, sizeof *turned, name);
+  for (size_t e = 0; turned && e < count; e++)
+    wh_turn_parts(&s->mesh->element[e], own + 27 * e, turned + 27 * e);
+  const wh_part *device = wh_pool_upload(&s->pool, turned, 27 * count, sizeof *turned, name);
+  wh_pool_drop(&s->pool, turned);
+  return device;
+}
+
 static void prepare_kernels(wh_space *s, wh_space_use use) {
   const size_t parts = 27 * (size_t)s->mesh->count;
   const int nq = s->reference.nq;
   wh_elements on = {
       .end = s->mesh->count, .nq = nq, .stride = s->stride, .split_stride = s->on_nodes.split_stride};
-  on.read = wh_pool_upload(&s->pool, s->numbering.read, parts, sizeof(wh_part), "parts to read");
-  on.write = wh_pool_upload(&s->pool, s->numbering.write, parts, sizeof(wh_part), "parts to write");
+  bool any_turned = false;
+  for (int32_t e = 0; e < s->mesh->count; e++) any_turned |= wh_own_axis(&s->mesh->element[e], 0) != 0;
+  s->parts = on.read = upload_turned(s, s->numbering.read, "parts to read");
+  on.write = upload_turned(s, s->numbering.write, "parts to write");
+  if (any_turned)
+    s->parts = wh_pool_upload(&s->pool, s->numbering.read, parts, sizeof(wh_part), "parts to read");
   for (whorl_type type = use == WH_FULL_SPACE ? WHORL_FLOAT64 : WHORL_FLOAT32; type <= WHORL_FLOAT32;
        type++) {
     wh_typed_space *typed = &s->typed[type];

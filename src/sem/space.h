@@ -26,6 +26,7 @@ typedef struct {
   whorl_stream *stream;
   wh_reference reference;
   wh_numbering numbering;   /* on the host */
+  const wh_part *parts;     /* numbering.read on the device; element kernels may have it turned */
   int32_t count, listed;    /* nodes, and those from list_start on */
   size_t stride;            /* between the fields of a vector */
   int32_t halo_elements;    /* whole groups, which hold every element that touches the halo */

@@ -12,13 +12,16 @@ typedef struct {
 static passes cg_passes(const char *kernel, const wh_cg_args *a, double in_fp32, double in_fp64) {
   const double fields = a->on.variant & WH_THREE_FIELDS ? 3 : 1;
   const bool jacobi = a->on.variant & WH_JACOBI;
-  const double residual = in_fp32 + (jacobi ? 1 : in_fp64 == 1 ? fields * in_fp32 : 0); /* beside r itself */
+  const double z = a->z64 ? 1 : in_fp32;
+  const double residual = in_fp32 + (jacobi                    ? 1
+                                     : in_fp64 == 1 && !a->z64 ? fields * in_fp32
+                                                               : 0); /* beside r itself */
   if (!strcmp(kernel, "cg_start"))
     return (passes){residual + fields * (in_fp64 + 1 + jacobi), a->split ? fields * in_fp64 : 0, 0};
-  if (!strcmp(kernel, "cg_dots")) return (passes){fields * (in_fp32 + 1 + a->has_p), 0, 0};
+  if (!strcmp(kernel, "cg_dots")) return (passes){fields * (z + 1 + a->has_p), 0, 0};
   if (!strcmp(kernel, "cg_update")) return (passes){residual + fields * (2 + !jacobi), fields, 0};
   if (!strcmp(kernel, "cg_finish")) return (passes){fields * (2 * in_fp64 + 1 + a->has_x), 0, 0};
-  return (passes){jacobi + fields * ((jacobi ? 1 : in_fp32) + 1 + 2 * a->has_p + a->has_x), 0, 0};
+  return (passes){jacobi + fields * ((jacobi ? 1 : z) + 1 + 2 * a->has_p + a->has_x), 0, 0};
 }
 
 static double distinct(const void *const x[WH_TERMS]) {

@@ -79,10 +79,11 @@ static whorl_status copy_zones(const original *o, wh_mesh *model) {
   return WHORL_OK;
 }
 
-/* An element may be given a more general class than it needs. */
+/* An element may be given a more general class than it needs. Sections are counted apart. */
 static void copy_classes(const original *o, wh_mesh *model) {
   int32_t in_class[3] = {0};
-  for (int32_t e = 0; e < o->mesh->count; e++) in_class[o->mesh->element[e].shape]++;
+  for (int32_t e = 0; e < o->mesh->count; e++)
+    in_class[o->mesh->element[e].section ? WH_AFFINE : o->mesh->element[e].shape]++;
   for (int32_t e = 0; e < model->count; e++) {
     wh_element *element = &model->element[e];
     const double place = (e + 0.5) / model->count * o->mesh->count;
@@ -230,10 +231,18 @@ static bool is_small(const original *o) {
   return o->c->ctx->ranks == 1 && o->mesh->count <= 2 * pow(model_width(o), o->mesh->dimension);
 }
 
+/* Those of the full space, and on the dealiasing grid. */
+static double section_bytes(const original *o) {
+  const double nq = o->c->flow.order + 1, m = fmax(nq, o->c->flow.dealias_points);
+  return o->mesh->sections * sizeof(double) *
+         ((1.5 * WH_FACTORS + WH_METRICS) * nq * nq + WH_COFACTORS * m * m);
+}
+
 static whorl_status count_bytes(original *o, sample *s) {
   if (is_small(o)) return take_sample(o, NULL, s);
   find_sides(o);
   WH_CHECK(wh_agree(o->c->ctx, extrapolate(o, model_width(o), &s->bytes)));
+  s->bytes += section_bytes(o);
   MPI_Allreduce(MPI_IN_PLACE, &s->bytes, 1, MPI_DOUBLE, MPI_MAX, o->c->ctx->comm);
   return WHORL_OK;
 }

@@ -7,13 +7,10 @@
 
 static const double ERROR_OF_FOOTPRINT = 0.1, GIB = 0x1p30;
 
-/* Collective. The first store that this rank clearly has too little of, or WH_STORES. `any` is whether some
- * rank has. */
-static int find_shortage(whorl_context *ctx, double on_device, double on_host, wh_store *stores, int *any) {
+/* The first store that this rank clearly has too little of, or WH_STORES. */
+static int find_shortage(const wh_store *stores) {
   int kind = 0;
-  wh_find_stores(ctx, on_device, on_host, stores);
   while (kind < WH_STORES && (1 - ERROR_OF_FOOTPRINT) * stores[kind].need <= stores[kind].free) kind++;
-  MPI_Allreduce(&(int){kind < WH_STORES}, any, 1, MPI_INT, MPI_LOR, ctx->comm);
   return kind;
 }
 
@@ -63,12 +60,16 @@ whorl_status wh_check_room(wh_case *c, const whorl_check_options *options, const
   const double generous = (250 + 25 * c->flow.scalar_count + 100 * c->component_count) * field;
   WH_CHECK(start_blas(ctx));
   wh_store stores[WH_STORES];
-  int any;
-  find_shortage(ctx, generous, to_write, stores, &any);
+  wh_find_stores(ctx, generous, to_write, stores);
+  int any = find_shortage(stores) < WH_STORES;
+  MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_LOR, ctx->comm);
   /* If the footprint is not found, the real set-up will say better what is wrong. */
   if (!any || wh_find_least_footprint(c, options, mesh, survey, &c->flow.least_bytes) != WHORL_OK)
     return WHORL_OK;
-  const int kind = find_shortage(ctx, c->flow.least_bytes, to_write, stores, &any);
+  wh_store now[WH_STORES]; /* the models have left less free, which the run will use again */
+  wh_find_stores(ctx, c->flow.least_bytes, to_write, now);
+  for (int kind = 0; kind < WH_STORES; kind++) stores[kind].need = now[kind].need;
+  const int kind = find_shortage(stores);
   return wh_agree(ctx, kind < WH_STORES ? refuse(ctx, kind, &stores[kind]) : WHORL_OK);
 }
 

@@ -24,6 +24,7 @@ static bool may_use(const wh_solver *solver, wh_method_kind kind) {
 /* Leaves *out NULL, and says why, if a method that another can stand in for does not suit or does not fit. */
 static whorl_status try_method(const wh_solver *solver, wh_method_request request, wh_method **out) {
   static const char *const title[] = {[WH_BY_EXTRUSION] = "the direct solver for extruded meshes",
+                                      [WH_BY_MULTIGRID] = "multigrid",
                                       [WH_BY_LOW_ORDER] = "low-order multigrid",
                                       [WH_BY_VOLUME] = "the direct solver for whole volumes"};
   whorl_context *ctx = mesh_of(solver)->ctx;
@@ -38,9 +39,9 @@ static whorl_status try_method(const wh_solver *solver, wh_method_request reques
   const whorl_status st = wh_method_create(&request, out);
   const char *name = solver->options.name, *method = title[request.kind], *cause = whorl_last_error(ctx);
   if (!method) return st == WHORL_ERR_UNSUPPORTED && request.kind == WH_BY_BOX ? WHORL_OK : st;
-  if (st == WHORL_ERR_UNSUPPORTED)
+  if (st == WHORL_ERR_UNSUPPORTED || st == WHORL_ERR_DIVERGED)
     wh_info(ctx, "%s: %s does not suit this mesh: %s", name, method, cause);
-  else if (st == WHORL_ERR_MEMORY)
+  else if (st == WHORL_ERR_MEMORY && request.kind != WH_BY_MULTIGRID)
     wh_warn(ctx, "%s: %s does not fit into memory, so a slower one iterates: %s", name, method, cause);
   else
     return st;
@@ -159,15 +160,16 @@ static whorl_status begin_laplacian(wh_solver *solver, wh_pool *pool) {
 whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, double *scratch) {
   WH_CHECK(begin_laplacian(solver, pool));
   if (!solver->method) WH_CHECK(hold_trials(solver, scratch));
+  if (!solver->method)
+    WH_CHECK(try_method(solver, (wh_method_request){.is_laplacian = true}, &solver->method));
   announce(solver);
   return WHORL_OK;
 }
 
 whorl_status wh_take_for_laplacian(wh_solver *solver, wh_pool *pool, wh_method_kind kind) {
   WH_CHECK(begin_laplacian(solver, pool));
-  return solver->method
-             ? WHORL_OK
-             : try_method(solver, (wh_method_request){.kind = kind, .is_laplacian = true}, &solver->method);
+  const wh_method_request request = {.kind = kind, .op = &solver->op, .is_laplacian = true};
+  return solver->method ? WHORL_OK : wh_method_create(&request, &solver->method);
 }
 
 /* ---- Helmholtz operators ---- */

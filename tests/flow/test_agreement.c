@@ -144,7 +144,7 @@ static void substeps_agree_on_barely_curved_elements(void **state) {
     p.settings.substep_cfl = 0.1;
     p.source.map_nodes = true;
     const double straight = stir(*state, &p, false);
-    p.map[0] = "x + if(x > 0, 1e-7*sin(x)^2*sin(3*y), 0)", p.map[1] = "y", p.map[2] = "z";
+    p.map[0] = "x + if(x > 0, 1e-7*sin(x)^2*sin(3*y)*cos(z), 0)", p.map[1] = "y", p.map[2] = "z";
     REQUIRE_NEAR(stir(*state, &p, true), straight, 1e-8);
   }
 }

@@ -92,7 +92,9 @@ static void require_halo_and_order(const wh_mesh *mesh) {
     const wh_element *element = &mesh->element[e];
     bool shared = false;
     for (int c = 0; c < 8; c++) shared |= ranks[element->entity[wh_corner_part(c)]] > 1;
-    const int group = 3 * !shared + (int)element->shape;
+    const int group = 4 * !shared + (element->shape == WH_AFFINE ? 3
+                                     : element->is_prism         ? 1
+                                                                 : 2 * (int)element->shape);
     REQUIRE(element->on_halo == shared && group >= last_group);
     REQUIRE(element->entity[WH_INTERIOR] == element->id && copies[element->id] == 1);
     last_group = group;

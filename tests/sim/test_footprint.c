@@ -94,8 +94,12 @@ static void sheared_channel_with_scalars_and_eddy_viscosity(void **state) {
 
 static void thin_layer_at_a_low_order(void **state) {
   test_is_long();
-  COMPARE(state, "numerics.polynomial_order=3", "mesh.box.elements=[80, 50, 1]",
+  COMPARE(state, "numerics.polynomial_order=3", "mesh.box.elements=[80, 50, 1]", "mesh.box.z=[0, 0.03]",
           "fluid.pressure_solver.type=iterative");
+}
+
+static void extruded_mesh_with_its_factors(void **state) {
+  COMPARE(state, "mesh.map_nodes=true", "mesh.map=[\"x\", \"y + 0.1*sin(2*pi*x/3)\", \"z\"]");
 }
 
 int main(int argc, char **argv) {
@@ -103,6 +107,7 @@ int main(int argc, char **argv) {
       SCRATCH_TEST(channel_with_a_flow_rate_and_statistics),
       SCRATCH_TEST(partly_curved_duct_with_substeps),
       SCRATCH_TEST(sheared_channel_with_scalars_and_eddy_viscosity),
+      SCRATCH_TEST(extruded_mesh_with_its_factors),
       SCRATCH_TEST(thin_layer_at_a_low_order),
   };
   return TEST_RUN(argc, argv, tests);

@@ -6,10 +6,11 @@
 
 enum { WH_GROUP_CURVED = 0 };
 
-/* Calls function(class, ...) with the team's class as a constant. The function must not call wh_sync. */
+/* Calls function(class, ...) with the team's class as a constant. The function must not call wh_sync.
+ * Along a column an extruded element is affine, and goes by that class. */
 #define WH_BY_CLASS(t, function, ...)                                                                        \
   do {                                                                                                       \
-    if ((t).group == WH_GROUP_AFFINE)                                                                        \
+    if ((t).group == WH_GROUP_AFFINE || (t).group <= WH_GROUP_EXTRUDED)                                      \
       function(WH_GROUP_AFFINE, __VA_ARGS__);                                                                \
     else if ((t).group == WH_GROUP_TRILINEAR)                                                                \
       function(WH_GROUP_TRILINEAR, __VA_ARGS__);                                                             \
@@ -44,8 +45,32 @@ WH_BODY wh_grid wh_node_grid(int nq, const void *table, int values) {
 
 /* Where a curved element's column starts in the grid's table. */
 WH_BODY size_t wh_column_start(wh_team t, wh_grid grid, int i, int j) {
-  const size_t batch = (size_t)(t.group + wh_batch(t) * WH_LANES % WH_GROUP) / WH_LANES;
+  const size_t batch = (size_t)t.group / WH_LANES;
   return (batch * grid.values * grid.n * grid.n + j) * grid.n + i;
+}
+
+/* Gives the values of an affine element that the grid's table stands for. */
+WH_BODY void wh_load_section(wh_team t, const wh_elements *on, wh_grid grid, int i, int j, wh_lanes *linear) {
+  const size_t plane = (size_t)grid.n * grid.n;
+  const wh_real *sections =
+      (const wh_real *)grid.table + on->geometry.curved * (grid.values * plane * grid.n);
+  const wh_lanes *own = (const wh_lanes *)on->geometry.linear + (size_t)wh_batch(t) * WH_LINEAR;
+  const wh_lanes length = wh_fetch(own), inverse = wh_fetch(own + 1);
+  wh_lanes value[WH_METRICS];
+  WH_EACH_LANE (t, lane, element) {
+    const size_t section = WH_GROUP_EXTRUDED - (WH_LANES == 1 ? t.group : on->geometry.group[element]);
+    const wh_real *from = sections + section * grid.values * plane + (j * grid.n + i);
+    WH_UNROLL_FIXED
+    for (int v = 0; v < grid.values; v++) *wh_lane(value + v, lane) = wh_fetch(from + v * plane);
+  }
+  WH_UNROLL_FIXED
+  for (int v = 0; v < grid.values; v++) {
+    if (grid.values == WH_FACTORS)
+      linear[WH_METRICS + v] = v == 4 || v == 5 ? wh_splat(0) : value[v] * (v == 2 ? inverse : length);
+    else
+      linear[v] = v / 3 == 2 ? value[v] : value[v] * length;
+  }
+  if (grid.values == WH_FACTORS) linear[WH_COFACTORS] = linear[WH_METRICS + WH_FACTORS - 1];
 }
 
 WH_BODY wh_shape wh_shape_of(int kind, wh_team t, const wh_elements *on, const wh_real *basis, wh_grid grid,
@@ -62,6 +87,8 @@ WH_BODY wh_shape wh_shape_of(int kind, wh_team t, const wh_elements *on, const w
   shape.stored = (const wh_lanes *)grid.table;
   if (kind == WH_GROUP_CURVED) {
     shape.stored += wh_column_start(t, grid, i, j);
+  } else if (kind == WH_GROUP_AFFINE && t.group != WH_GROUP_AFFINE) {
+    wh_load_section(t, on, grid, i, j, shape.linear);
   } else if (kind == WH_GROUP_AFFINE) {
     WH_UNROLL_FIXED
     for (int v = 0; v < WH_METRICS + WH_FACTORS; v++) shape.linear[v] = wh_fetch(c + v);

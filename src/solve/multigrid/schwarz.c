@@ -4,8 +4,10 @@
 #include "solve/multigrid/schwarz.h"
 
 #include "mesh/overlap.h"
+#include "mesh/parts.h"
 #include <lapacke.h>
 #include <math.h>
+#include <string.h>
 
 /* An end is one of the two conditions, or a neighbour of length 2^((end - EQUAL) / STEPS). */
 enum {
@@ -73,17 +75,31 @@ static int32_t describe_boxes(const wh_mesh *mesh, const wh_overlap *overlap, co
     const double *length = overlap->length + 3 * (size_t)e;
     bool floats = true;
     for (int axis = 0; axis < 3; axis++) {
-      const int low = end_of(mesh->element + e, overlap, fixed, e, 2 * axis);
-      const int high = end_of(mesh->element + e, overlap, fixed, e, 2 * axis + 1);
+      const int own = wh_own_axis(mesh->element + e, axis);
+      const int low = end_of(mesh->element + e, overlap, fixed, e, 2 * own);
+      const int high = end_of(mesh->element + e, overlap, fixed, e, 2 * own + 1);
       if (!number[low * ENDS + high]) number[low * ENDS + high] = ++problems;
       boxes[e].problem[axis] = number[low * ENDS + high] - 1;
-      boxes[e].scale[axis] = (float)(length[0] * length[1] * length[2] / (length[axis] * length[axis]));
+      boxes[e].scale[axis] = (float)(length[0] * length[1] * length[2] / (length[own] * length[own]));
       floats = floats && low == FREE_END && high == FREE_END;
     }
     /* A mesh of one element with no fixed side would divide by zero. */
     if (floats) boxes[e].shift = fminf(boxes[e].scale[0], fminf(boxes[e].scale[1], boxes[e].scale[2]));
   }
   return problems;
+}
+
+/* From the element's own axes to those of its kernels. */
+static void turn_overlap(const wh_element *element, int nq, int32_t *node) {
+  int32_t own[6 * WH_MAX_NQ * WH_MAX_NQ];
+  memcpy(own, node, sizeof *node * 6 * nq * nq);
+  for (int face = 0; face < 6; face++) {
+    const int axis = face / 2, from = 2 * wh_own_axis(element, axis) + face % 2;
+    const bool swaps =
+        wh_own_axis(element, wh_other_axis(axis, 0)) > wh_own_axis(element, wh_other_axis(axis, 1));
+    for (int p = 0; p < nq * nq; p++)
+      node[face * nq * nq + p] = own[from * nq * nq + (swaps ? p % nq * nq + p / nq : p)];
+  }
 }
 
 static whorl_status make_tables(wh_pool *pool, wh_pool *temporary, const wh_overlap *overlap,
@@ -101,6 +117,8 @@ static whorl_status make_tables(wh_pool *pool, wh_pool *temporary, const wh_over
         !solve_problem(&space->reference, ends / ENDS, ends % ENDS, problems + (number[ends] - 1) * size))
       return wh_fail(pool->ctx, WHORL_ERR_DIVERGED,
                      "an eigenproblem of the Schwarz smoother has no solution");
+  for (size_t e = 0; e < elements; e++)
+    turn_overlap(&space->mesh->element[e], (int)nq, overlap->node + e * 6 * nq * nq);
   schwarz->args = (wh_schwarz_args){.on = space->typed[WHORL_FLOAT32].on, .y = space->split};
   schwarz->args.overlap =
       wh_pool_upload(pool, overlap->node, elements * 6 * nq * nq, sizeof(int32_t), "Schwarz overlap");

@@ -19,7 +19,7 @@ static void each_batch(const wh_elements *on, int tiles, batch_function *functio
 #pragma omp parallel for schedule(static) num_threads(threads_for(on))
   for (int32_t element = on->first; element < on->end; element += WH_LANES) {
     wh_lanes *mine = (wh_lanes *)((char *)on->scratch + omp_get_thread_num() * on->scratch_bytes);
-    function((wh_team){element, on->end, on->geometry.group[element / WH_GROUP], mine, mine + tiles}, args);
+    function((wh_team){element, on->end, on->geometry.group[element], mine, mine + tiles}, args);
   }
 }
 

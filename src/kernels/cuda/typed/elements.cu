@@ -44,7 +44,7 @@ __device__ __forceinline__ wh_team team_of(const wh_elements &on, const block_sh
     prefetch(on.read + 27 * size_t(t.element + AHEAD) + 16 * t.thread);
     prefetch(on.write + 27 * size_t(t.element + AHEAD) + 16 * t.thread);
   }
-  t.group = __ldg(on.geometry.group + wh_batch(t) / WH_GROUP);
+  t.group = __ldg(on.geometry.group + wh_batch(t));
   return t;
 }
 
