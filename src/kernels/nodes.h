@@ -13,6 +13,7 @@
 #ifndef WH_KERNELS_NODES_H
 #define WH_KERNELS_NODES_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* Where one of an element's 27 parts lies: its node (i, j, k) is at base + i si + j sj + k sk. The strides of
@@ -38,8 +39,7 @@ typedef struct {
 
 /* Items that have one copy each, and are all this rank's own. */
 static inline wh_nodes wh_plain_nodes(int32_t count) {
-  wh_nodes nodes = {0};
-  nodes.pair_start = nodes.list_start = nodes.halo_start = nodes.owned = nodes.count = count;
+  const wh_nodes nodes = {count, count, count, count, count, 0, 0, NULL};
   return nodes;
 }
 
