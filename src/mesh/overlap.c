@@ -65,19 +65,30 @@ static whorl_status sort_sides(side_table *t) {
   return WHORL_OK;
 }
 
-/* Simpson's rule over the faces, for the distance between points that lie opposite each other. */
+/* The integrals of |grad r_a|^2, by Simpson's rule, which in a box are its volume over the squares of its
+ * lengths. */
 static void measure_element(const wh_mesh *mesh, int32_t element, double *length) {
-  static const int stride[3] = {1, 3, 9};
-  double x[3][27];
+  static const double slope[3][3] = {{-3, 4, -1}, {-1, 0, 1}, {1, -4, 3}},
+                      weight[3] = {1.0 / 6, 4.0 / 6, 1.0 / 6};
+  double x[3][27], stiffness[3] = {0};
   wh_mesh_nodes(mesh, element, 3, &x[0][0]);
+  for (int p = 0; p < 27; p++) {
+    double tangent[3][3] = {{0}}, cofactor[3][3];
+    for (int axis = 0, step = 1; axis < 3; axis++, step *= 3)
+      for (int n = 0, i = p / step % 3; n < 9; n++)
+        tangent[axis][n % 3] += slope[i][n / 3] * (x[n % 3][p + (n / 3 - i) * step] - x[n % 3][p]);
+    for (int axis = 0; axis < 3; axis++)
+      wh_cross(tangent[(axis + 1) % 3], tangent[(axis + 2) % 3], cofactor[axis]);
+    /* A parabola can fold where the element itself does not. */
+    const double volume =
+        fmax(wh_dot(tangent[0], cofactor[0]),
+             1e-3 * sqrt(wh_dot(tangent[0], tangent[0]) * wh_dot(cofactor[0], cofactor[0])));
+    for (int axis = 0; axis < 3; axis++)
+      stiffness[axis] +=
+          weight[p % 3] * weight[p / 3 % 3] * weight[p / 9] * wh_dot(cofactor[axis], cofactor[axis]) / volume;
+  }
   for (int axis = 0; axis < 3; axis++)
-    for (int point = 0; point < 9; point++) {
-      const int a = point % 3, b = point / 3;
-      const int low = a * stride[(axis + 1) % 3] + b * stride[(axis + 2) % 3], high = low + 2 * stride[axis];
-      double square = 0;
-      for (int c = 0; c < 3; c++) square += (x[c][high] - x[c][low]) * (x[c][high] - x[c][low]);
-      length[axis] += (a == 1 ? 4 : 1) * (b == 1 ? 4 : 1) * sqrt(square) / 36;
-    }
+    length[axis] = sqrt(stiffness[(axis + 1) % 3] * stiffness[(axis + 2) % 3]);
 }
 
 static void look_behind(const side_table *t, int32_t side, int32_t other, wh_overlap *out) {

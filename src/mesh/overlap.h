@@ -15,7 +15,7 @@ typedef struct {
   int32_t ghosts;
   int32_t *source;
   int64_t *id;
-  double *length;  /* [element][axis]: the mean distance between its opposite faces */
+  double *length;  /* [element][axis]: of the box that is as stiff along each axis */
   double *outside; /* [element][face]: the neighbour's length at right angles to that face, or 0 if none */
 } wh_overlap;
 

@@ -17,7 +17,7 @@ enum {
 };
 
 /* The first iteration has no direction to build on, and the second no x to add to. */
-enum { KINDS = 3 };
+enum { KINDS = 3, ONCE = 2 * KINDS, GRAPHS };
 enum { MOST_RESCALINGS = 18 }; /* enough for any speed whose square is not zero in FP64 */
 enum { LIGHT_REDUCTION = 2 };  /* what the light form of a preconditioner can be expected to give */
 
@@ -27,10 +27,12 @@ struct wh_cg {
   double *scalars;
   double *first_sums, *last_sums, *coefficients; /* pinned */
   double stiffness, mass, size;                  /* the operator is divided by its size */
-  double unit_mass; /* a power of two near a node's mass, which keeps its inverse in FP32's range */
+  double unit_mass;     /* a power of two near a node's mass, which keeps its inverse in FP32's range */
+  double trusted_share; /* or 0 */
+  bool applies_once;    /* in this solve */
   int kind;
   bool light;
-  wh_graph graphs[2 * KINDS];
+  wh_graph graphs[GRAPHS];
 };
 
 static bool is_jacobi(const wh_cg *cg) { return !cg->problem.preconditioner.apply; }
@@ -96,7 +98,7 @@ wh_cg *wh_cg_create(wh_pool *pool, const wh_cg_problem *problem) {
 }
 
 void wh_cg_release(wh_cg *cg) {
-  for (int kind = 0; cg && kind < 2 * KINDS; kind++) wh_graph_reset(&cg->graphs[kind]);
+  for (int kind = 0; cg && kind < GRAPHS; kind++) wh_graph_reset(&cg->graphs[kind]);
 }
 
 void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass) {
@@ -117,6 +119,8 @@ void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass) {
     invert(space, cg->problem.type, cg->coefficients[0], cg->coefficients[1], cg->args.inverse_diagonal);
   if (was_laplacian != is_laplacian(cg)) wh_cg_release(cg);
 }
+
+void wh_cg_trust(wh_cg *cg, double share) { cg->trusted_share = share; }
 
 static void share_sums(const wh_cg *cg, double *host) {
   whorl_stream *stream = cg->problem.op->space->stream;
@@ -162,7 +166,7 @@ static void iterate(void *data) {
   const wh_cg *cg = data;
   const wh_space *space = cg->problem.op->space;
   const whorl_type type = cg->problem.type;
-  if (is_direct(cg)) {
+  if (cg->applies_once) {
     cg->problem.preconditioner.apply(cg->problem.preconditioner.data, cg->scalars + COEFFICIENTS);
     return;
   }
@@ -237,22 +241,27 @@ whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result
     wh_invert_varying_diagonal(cg->problem.op, cg->scalars + COEFFICIENTS, (void *)a.inverse_diagonal);
   WH_CHECK(start(cg, task, &a));
   *result = (wh_cg_result){.first = norms_of(cg, cg->first_sums, a.scale)};
-  result->last = result->first;
+  const double share = cg->trusted_share;
+  result->last = (wh_norms){share * result->first.plain, share * result->first.weighted};
+  const bool trusts = share > 0 && is_within(1, task, result);
+  cg->applies_once = trusts || is_direct(cg);
+  if (!trusts) result->last = result->first;
   bool may_be_light = cg->problem.preconditioner.apply_lightly; /* once: if that fails, it is too weak here */
   do {
     cg->light = may_be_light && is_within(LIGHT_REDUCTION, task, result);
     may_be_light = may_be_light && !cg->light;
     cg->kind = result->iterations < KINDS ? result->iterations : KINDS - 1;
     if (records)
-      wh_graph_run(&cg->graphs[2 * cg->kind + cg->light], space->stream, iterate, cg);
+      wh_graph_run(&cg->graphs[trusts ? ONCE : 2 * cg->kind + cg->light], space->stream, iterate, cg);
     else
       iterate(cg);
-    if (!is_direct(cg)) WH_CHECK(whorl_stream_synchronize(space->stream));
+    if (!cg->applies_once) WH_CHECK(whorl_stream_synchronize(space->stream));
     result->iterations++;
-    result->last = norms_of(cg, cg->last_sums, a.scale);
+    if (!trusts) result->last = norms_of(cg, cg->last_sums, a.scale);
   } while (!judge(cg, task, result));
   a.on.ratio[0] = (wh_ratio){is_jacobi(cg) ? cg->scalars + EARLIER_RZ : rz(cg), cg->scalars + PQ};
-  if (is_direct(cg)) a.on.ratio[0] = (wh_ratio){cg->scalars + ONE, cg->scalars + ONE};
+  if (trusts) a.p = (void *)a.z64;
+  if (cg->applies_once) a.on.ratio[0] = (wh_ratio){cg->scalars + ONE, cg->scalars + ONE};
   a.on.variant &= WH_THREE_FIELDS;
   a.has_x = result->iterations > 1;
   a.scale *= cg->size;

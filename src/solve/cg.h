@@ -60,10 +60,14 @@ void wh_cg_release(wh_cg *cg); /* Before the pool is freed. Accepts NULL. */
 
 void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass);
 
+/* Says that an FP64 preconditioner leaves no more than this share of any residual. A solve that asks for less
+ * then applies it once and forms no residual: it reports that share of the first. */
+void wh_cg_trust(wh_cg *cg, double share);
+
 /* Collective. */
 whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result);
 
-/* The last residual of an FP64 solver with the operator A. */
+/* The last residual of an FP64 solver with the operator A, unless it trusted its preconditioner. */
 const double *wh_cg_residual(const wh_cg *cg);
 
 #endif

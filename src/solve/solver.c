@@ -104,6 +104,10 @@ done:
   return st;
 }
 
+/* A smooth source has a far larger solution than noise has, and so leaves more of its rounding in the
+ * residual. */
+static const double smooth_margin = 1e4;
+
 /* A trial that is cut short counts for what its rate so far would make of it. */
 static whorl_status score(const wh_method *method, double cost, double *scratch, double *out) {
   const wh_space *space = method->request.op->space;
@@ -112,6 +116,8 @@ static whorl_status score(const wh_method *method, double cost, double *scratch,
   task.solution = scratch + space->stride;
   WH_CHECK(wh_agree(space->pool.ctx, wh_cg_solve(method->cg, &task, &r)));
   const double digits = log10(r.first.weighted / r.last.weighted);
+  if (r.outcome == WH_CG_CONVERGED && r.iterations == 1 && method->z)
+    wh_cg_trust(method->cg, smooth_margin * pow(10, -digits));
   *out = cost * r.iterations * (r.outcome == WH_CG_FAILED ? PENALTY * 8 / fmax(digits, 1e-3) : 1);
   if (getenv("K_SHOW"))
     wh_info(space->pool.ctx, "trial %d: %d iterations, %.1f digits", method->request.kind, r.iterations,
