@@ -12,7 +12,7 @@
 extern "C" {
 #endif
 
-enum { WH_TASK_ROWS = 6, WH_SPARE_VALUES = 8 };
+enum { WH_TASK_ROWS = 6, WH_SHARED_TASK_ROWS = 40, WH_SPARE_VALUES = 8 };
 
 /* The sum of two rows. */
 typedef struct __attribute__((aligned(8))) {
@@ -41,9 +41,10 @@ typedef struct {
   const wh_task_result *result;
   const wh_row_sum *term;
   const double *matrices;
-  /* The matrices are [entry][factor]. Otherwise all modes share them, and a term is only its row `a`. */
+  /* The matrices are [entry][factor], and tasks have up to WH_TASK_ROWS rows. Otherwise all modes share them,
+   * tasks have up to WH_SHARED_TASK_ROWS, sums are only their row `a`, and the width of rows is even. */
   bool by_factor;
-  bool divides; /* the sum over k is divided by result[i].eigenvalue + shift[mode] */
+  bool divides; /* if shared: the sum over k is divided by result[i].eigenvalue + shift[mode] */
 } wh_stage;
 
 typedef struct {

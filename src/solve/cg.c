@@ -17,7 +17,9 @@ enum {
 };
 
 /* The first iteration has no direction to build on, and the second no x to add to. */
-enum { KINDS = 3, ONCE = 2 * KINDS, GRAPHS };
+enum { KINDS = 3 };
+enum { USUAL, LIGHT, HEAVY, STRENGTHS };
+enum { ONCE = STRENGTHS * KINDS, GRAPHS };
 enum { MOST_RESCALINGS = 18 }; /* enough for any speed whose square is not zero in FP64 */
 enum { LIGHT_REDUCTION = 2 };  /* what the light form of a preconditioner can be expected to give */
 
@@ -30,8 +32,7 @@ struct wh_cg {
   double unit_mass;     /* a power of two near a node's mass, which keeps its inverse in FP32's range */
   double trusted_share; /* or 0 */
   bool applies_once;    /* in this solve */
-  int kind;
-  bool light;
+  int kind, strength;
   wh_graph graphs[GRAPHS];
 };
 
@@ -142,8 +143,8 @@ static void choose_direction(const wh_cg *cg) {
   a.has_x = cg->kind > 1;
   if (!is_jacobi(cg)) {
     const wh_preconditioner *m = &cg->problem.preconditioner;
-    if (cg->light)
-      m->apply_lightly(m->data);
+    if (cg->strength != USUAL)
+      (cg->strength == LIGHT ? m->apply_lightly : m->apply_heavily)(m->data);
     else
       m->apply(m->data, cg->scalars + COEFFICIENTS);
     a.on.sums = cg->scalars + FLEXIBLE_RZ;
@@ -191,6 +192,14 @@ static bool is_within(double factor, const wh_cg_task *task, const wh_cg_result 
   return meets(r->last.plain, factor * task->goal.plain) &&
          meets(r->last.weighted, factor * task->goal.weighted) &&
          meets(r->last.weighted, factor * task->reduction * r->first.weighted);
+}
+
+/* Whether the first iterations have gained so little that those to come should be heavy, while much is left
+ * to do. */
+static bool is_slow(const wh_cg *cg, const wh_cg_task *task, const wh_cg_result *r) {
+  enum { WATCHED = 2, GOOD_REDUCTION = 3, MUCH = 4 };
+  return cg->problem.preconditioner.apply_heavily && r->iterations >= WATCHED && !is_within(MUCH, task, r) &&
+         r->last.weighted * pow(GOOD_REDUCTION, r->iterations) > r->first.weighted;
 }
 
 static wh_norms norms_of(const wh_cg *cg, const double *sums, double scale) {
@@ -248,11 +257,15 @@ whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result
   if (!trusts) result->last = result->first;
   bool may_be_light = cg->problem.preconditioner.apply_lightly; /* once: if that fails, it is too weak here */
   do {
-    cg->light = may_be_light && is_within(LIGHT_REDUCTION, task, result);
-    may_be_light = may_be_light && !cg->light;
+    cg->strength = may_be_light && is_within(LIGHT_REDUCTION, task, result) ? LIGHT
+                   : is_slow(cg, task, result)                              ? HEAVY
+                                                                            : USUAL;
+    may_be_light = may_be_light && cg->strength != LIGHT;
+    result->heavy += cg->strength == HEAVY;
     cg->kind = result->iterations < KINDS ? result->iterations : KINDS - 1;
     if (records)
-      wh_graph_run(&cg->graphs[trusts ? ONCE : 2 * cg->kind + cg->light], space->stream, iterate, cg);
+      wh_graph_run(&cg->graphs[trusts ? ONCE : STRENGTHS * cg->kind + cg->strength], space->stream, iterate,
+                   cg);
     else
       iterate(cg);
     if (!cg->applies_once) WH_CHECK(whorl_stream_synchronize(space->stream));

@@ -10,7 +10,9 @@ typedef struct wh_cg wh_cg;
  * operator's two coefficients are on the device. */
 typedef struct {
   void (*apply)(void *data, const double *coefficients); /* NULL for Jacobi */
-  void (*apply_lightly)(void *data); /* if set, a cheaper form for when little is left to do */
+  /* If set: a cheaper form for when little is left to do, and a stronger one for when iterations gain little.
+   */
+  void (*apply_lightly)(void *data), (*apply_heavily)(void *data);
   void *data;
   float *r, *z;
   double *r64, *z64; /* in place of those, for a solver in FP64 */
@@ -51,6 +53,7 @@ typedef enum {
 typedef struct {
   wh_cg_outcome outcome;
   int32_t iterations; /* at least one */
+  int32_t heavy;      /* those with the stronger form of the preconditioner */
   wh_norms first, last;
 } wh_cg_result;
 

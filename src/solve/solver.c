@@ -75,11 +75,11 @@ enum { CONTENDERS = 4 };
 static const contender for_extruded_mesh[CONTENDERS] = {{WH_BY_EXTRUSION, 1, 0},
                                                         {WH_BY_MULTIGRID, 1, 15},
                                                         {WH_BY_LOW_ORDER, 1.5, MOST_ITERATIONS},
-                                                        {WH_BY_VOLUME, 20, 1.5 * MOST_ITERATIONS}};
+                                                        {WH_BY_VOLUME, 20, 2 * MOST_ITERATIONS}};
 static const contender for_other_mesh[CONTENDERS] = {{WH_BY_MULTIGRID, 1, 0},
                                                      {WH_BY_EXTRUSION, 1, 25},
                                                      {WH_BY_LOW_ORDER, 1.5, MOST_ITERATIONS},
-                                                     {WH_BY_VOLUME, 20, 1.5 * MOST_ITERATIONS}};
+                                                     {WH_BY_VOLUME, 20, 2 * MOST_ITERATIONS}};
 
 /* Noise with no sum, if the equation needs that. Ranks agree on the ids of listed nodes. */
 static whorl_status make_trial(const wh_operator *op, double *source) {
@@ -118,7 +118,8 @@ static whorl_status score(const wh_method *method, double cost, double *scratch,
   const double digits = log10(r.first.weighted / r.last.weighted);
   if (r.outcome == WH_CG_CONVERGED && r.iterations == 1 && method->z)
     wh_cg_trust(method->cg, smooth_margin * pow(10, -digits));
-  *out = cost * r.iterations * (r.outcome == WH_CG_FAILED ? PENALTY * 8 / fmax(digits, 1e-3) : 1);
+  *out = cost * (r.iterations + 0.6 * r.heavy) *
+         (r.outcome == WH_CG_FAILED ? PENALTY * 8 / fmax(digits, 1e-3) : 1);
   if (getenv("K_SHOW"))
     wh_info(space->pool.ctx, "trial %d: %d iterations, %.1f digits", method->request.kind, r.iterations,
             digits);

@@ -48,11 +48,12 @@ static void list_terms(builder *b, int32_t number) {
 /* Cuts a product for the last whole.rows results into tasks of the latest stage. */
 static void add_tasks(builder *b, wh_task whole) {
   wh_stage *stage = &b->stages.stage[b->stages.count - 1];
-  for (int32_t first = 0; first < whole.rows; first += WH_TASK_ROWS, stage->count++) {
+  const int32_t most = stage->by_factor ? WH_TASK_ROWS : WH_SHARED_TASK_ROWS;
+  for (int32_t first = 0; first < whole.rows; first += most, stage->count++) {
     wh_task *task = &b->task[b->tasks++];
     *task = whole;
     task->entry += (int64_t)first * whole.row_step;
-    task->rows = whole.rows - first < WH_TASK_ROWS ? whole.rows - first : WH_TASK_ROWS;
+    task->rows = whole.rows - first < most ? whole.rows - first : most;
     task->result = b->results - whole.rows + first;
   }
   if (whole.rows > 0 && whole.terms > stage->most_terms) stage->most_terms = whole.terms;

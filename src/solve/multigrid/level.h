@@ -5,7 +5,7 @@
 
 #include "solve/multigrid/schwarz.h"
 
-enum { WH_MAX_DEGREE = 2 };
+enum { WH_MAX_DEGREE = 4 };
 
 typedef struct {
   const wh_space *space;

@@ -104,11 +104,11 @@ static wh_transfer_args transfer(const wh_multigrid *mg, int upper, const wh_lev
   return args;
 }
 
-static void cycle(const wh_multigrid *mg, int degree) {
+static void cycle(const wh_multigrid *mg, int top_degree, int degree) {
   const int last = mg->count - 1;
   for (int l = 0; l < last; l++) {
     const wh_level *upper = &mg->level[l], *lower = upper + 1;
-    wh_level_smooth(upper, degree, true);
+    wh_level_smooth(upper, l == 0 ? top_degree : degree, true);
     wh_level_shared_residual(upper);
     wh_transfer_args down = transfer(mg, l, upper, lower, upper->r);
     WH_ASSEMBLE(lower->space, WHORL_FLOAT32, 1, coarsen, down);
@@ -121,23 +121,25 @@ static void cycle(const wh_multigrid *mg, int degree) {
     wh_transfer_args up = transfer(mg, l, lower, upper, lower->x);
     WH_ASSEMBLE(upper->space, WHORL_FLOAT32, 1, refine, up);
     wh_level_add_correction(upper);
-    wh_level_smooth(upper, degree, false);
+    wh_level_smooth(upper, l == 0 ? top_degree : degree, false);
   }
 }
 
-/* Degree 3 saves iterations on skewed meshes, but hardly any time,
- * and costs more in the usual solve of one or two. */
 static void full_cycle(void *data, const double *coefficients) {
   (void)coefficients;
-  cycle(data, 2);
+  cycle(data, 2, 2);
 }
 
-static void light_cycle(void *data) { cycle(data, 1); }
+static void light_cycle(void *data) { cycle(data, 1, 1); }
+
+/* What is slow on skewed elements has a high order, so the first level does the extra work. */
+static void heavy_cycle(void *data) { cycle(data, WH_MAX_DEGREE, 2); }
 
 wh_preconditioner wh_multigrid_preconditioner(wh_multigrid *multigrid) {
   const wh_level *top = &multigrid->level[0];
   return (wh_preconditioner){.apply = full_cycle,
                              .apply_lightly = light_cycle,
+                             .apply_heavily = heavy_cycle,
                              .data = multigrid,
                              .r = top->b,
                              .z = top->x,

@@ -71,7 +71,13 @@ static void run(whorl_stream *stream, const wh_amplitudes *v, const wh_stage *s)
       const int32_t end = s->by_factor && modes.mode < v->factors ? v->factors : v->modes;
       modes.factor = modes.mode < v->factors ? modes.mode : modes.mode - v->factors;
       modes.count = end - modes.mode < SPAN ? end - modes.mode : SPAN;
-      run_span(v, s, &s->task[number], modes);
+      for (wh_task part = s->task[number], whole = part; part.result < whole.result + whole.rows;
+           part.result += WH_TASK_ROWS) {
+        const int32_t done = part.result - whole.result;
+        part.rows = whole.rows - done < WH_TASK_ROWS ? whole.rows - done : WH_TASK_ROWS;
+        part.entry = whole.entry + (int64_t)done * whole.row_step;
+        run_span(v, s, &part, modes);
+      }
     }
 }
 

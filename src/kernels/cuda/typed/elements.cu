@@ -2,8 +2,12 @@
 #include "kernels/cuda/team.cuh"
 
 #include "kernels/element/all.h"
+#if WH_BITS == 32
+#include "kernels/cuda/schwarz.cuh"
+#endif
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 
 namespace {
 
@@ -83,10 +87,32 @@ void launch(void (*kernel)(Parameters...), whorl_stream *stream, const wh_elemen
            static_cast<cudaStream_t>(stream->native)>>>(arguments...);
 }
 
+#if WH_BITS == 32
+constexpr __host__ __device__ block_shape warp_shape(int nq) {
+  return {32, round_up(schwarz_needs(nq, 0).tiles, 4), SCHWARZ_WARPS, 32 * SCHWARZ_WARPS,
+          nq > 8   ? 3
+          : nq > 6 ? 4
+                   : 8};
+}
+
+template <int NQ>
+__global__ void __launch_bounds__(warp_shape(NQ).threads, warp_shape(NQ).blocks_per_multiprocessor)
+    schwarz_warps(const __grid_constant__ wh_schwarz_args a) {
+  schwarz_by_warp<NQ>(team_of(a.on, warp_shape(NQ), blockIdx.x, shared_tiles), &a);
+}
+
+#endif
+
 template <class Kernel, int NQ, int M>
 bool launch_sized(whorl_stream *stream, const typename Kernel::args &a) {
   constexpr block_shape s = shape_for(Kernel::needs(NQ, M));
-  if constexpr (s.shared_bytes() <= MAX_SHARED) {
+#if WH_BITS == 32
+  if constexpr (std::is_same_v<typename Kernel::args, wh_schwarz_args> && NQ <= 10) {
+    if (a.on.nq == NQ) launch(schwarz_warps<NQ>, stream, a.on, warp_shape(NQ), a);
+    return a.on.nq == NQ;
+  } else
+#endif
+      if constexpr (s.shared_bytes() <= MAX_SHARED) {
     if (a.on.nq == NQ && (M == 0 || a.on.basis.m == M)) {
       basis_copy<NQ, M> basis;
       std::memcpy(&basis, a.on.basis.host, sizeof basis);
