@@ -8,7 +8,7 @@
 
 /* Of these headers. whorl_version gives that of the library. */
 #define WHORL_VERSION_MAJOR 1
-#define WHORL_VERSION_MINOR 0
+#define WHORL_VERSION_MINOR 1
 #define WHORL_VERSION_PATCH 0
 
 #ifdef __cplusplus

@@ -1,7 +1,9 @@
 /* Each element casts a *shadow* on the kept axes: an interval or a quadrilateral. Elements with the same
- * shadow share its bins. */
+ * shadow share its bins. Where the mesh is extruded in a way that suits, its columns or layers are the
+ * shadows. Any other mesh will do too if its elements line up, as those beside a step do. */
 #include "sem/layers.h"
 
+#include "mesh/product/product.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -28,6 +30,7 @@ typedef struct {
   double xyz[3 * WH_MAX_NODES];
   int step[2]; /* between nodes along the shadow's axes */
   shadow cast;
+  double miss; /* by which the element is not all above it */
 } view;
 
 static double coordinate(const survey *s, const view *v, int which, int node) {
@@ -48,10 +51,29 @@ static double drift(const survey *s, const view *v, int step) {
 
 static double gap(const double *a, const double *b) { return hypot(a[0] - b[0], a[1] - b[1]); }
 
-/* False if the element has no such shadow. */
-static bool look(const survey *s, int32_t element, view *v) {
-  const int nq = s->nq, step[3] = {1, nq, nq * nq};
-  wh_mesh_nodes(s->mesh, element, nq, v->xyz);
+static bool follows_product(const survey *s) {
+  const wh_product *product = &s->mesh->product;
+  const int along = s->kept == 1 ? s->axis[0] : 3 - s->axis[0] - s->axis[1];
+  return product->is_extruded && product->along[0].normal[along] > 1 - 1e-7;
+}
+
+/* Takes the steps and the corners from the element's column, or from its layer. */
+static void look_at_product(const survey *s, const wh_element *element, const int step[3], view *v) {
+  const wh_product *product = &s->mesh->product;
+  const wh_placing placing = element->along[0];
+  for (int a = 0; a < 2; a++)
+    v->step[a] = s->kept == 2 ? step[wh_other_axis(placing.axis, a)] : a ? 0 : step[placing.axis];
+  for (int c = 0; c < 4; c++)
+    for (int a = 0; a < 2; a++)
+      v->cast.corner[c][a] =
+          s->kept == 2 ? product->column[element->column].corner[element->column_corner[c]][s->axis[a]]
+          : a          ? 0
+                       : product->along[0].height[placing.layer + (c % 2 != placing.reversed)];
+  v->miss = 0;
+}
+
+/* Takes them from the axes along which the kept coordinates move most. */
+static void look_at_nodes(const survey *s, const int step[3], view *v) {
   double moves[3];
   int rank[3] = {0, 1, 2}; /* by descending drift */
   for (int d = 0; d < 3; d++) moves[d] = drift(s, v, step[d]);
@@ -62,17 +84,27 @@ static bool look(const survey *s, int32_t element, view *v) {
   }
   v->step[0] = step[rank[0]];
   v->step[1] = s->kept == 2 ? step[rank[1]] : 0;
+  for (int c = 0; c < 4; c++)
+    for (int a = 0; a < 2; a++)
+      v->cast.corner[c][a] = coordinate(s, v, a, (s->nq - 1) * (c % 2 * v->step[0] + c / 2 * v->step[1]));
+  v->miss = moves[rank[s->kept]];
+}
+
+/* False if the element has no such shadow. */
+static bool look(const survey *s, int32_t element, view *v) {
+  const int nq = s->nq, step[3] = {1, nq, nq * nq};
+  wh_mesh_nodes(s->mesh, element, nq, v->xyz);
+  if (follows_product(s))
+    look_at_product(s, &s->mesh->element[element], step, v);
+  else
+    look_at_nodes(s, step, v);
   double(*corner)[2] = v->cast.corner;
   v->cast.key = 0;
-  for (int c = 0; c < 4; c++) {
-    for (int a = 0; a < 2; a++)
-      corner[c][a] = coordinate(s, v, a, (nq - 1) * (c % 2 * v->step[0] + c / 2 * v->step[1]));
-    v->cast.key += (corner[c][0] + SLANT * corner[c][1]) / 4;
-  }
+  for (int c = 0; c < 4; c++) v->cast.key += (corner[c][0] + SLANT * corner[c][1]) / 4;
   double side = fmin(gap(corner[0], corner[1]), gap(corner[2], corner[3]));
   if (s->kept == 2) side = fmin(side, fmin(gap(corner[0], corner[2]), gap(corner[1], corner[3])));
   v->cast.tolerance = TOLERANCE * side;
-  return moves[rank[s->kept]] < v->cast.tolerance;
+  return v->miss < v->cast.tolerance;
 }
 
 /* Exchanges two pairs of corners, if that makes the shadow ascend or turn left. */
@@ -123,10 +155,14 @@ static int32_t keep_distinct(shadow *shadows, int32_t count) {
 
 static whorl_status refuse(const survey *s, int32_t element) {
   const double *at = s->mesh->element[element].corner[0];
+  view v;
+  look(s, element, &v);
   return wh_fail(
-      s->work.ctx, WHORL_ERR_INPUT, "this needs a mesh that is %s, but the element at (%g, %g, %g) is not",
+      s->work.ctx, WHORL_ERR_INPUT,
+      "this needs a mesh that is %s, but the element at (%g, %g, %g) is not: it misses by %.2g, where %.2g "
+      "would pass. Use \"none\" and average the fields afterwards, or mend the mesh",
       s->kept == 1 ? "made of flat layers along the remaining direction" : "extruded in that direction",
-      at[0], at[1], at[2]);
+      at[0], at[1], at[2], v.miss, v.cast.tolerance);
 }
 
 /* `own` may be NULL. */

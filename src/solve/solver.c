@@ -4,7 +4,6 @@
 #include "mesh/pieces.h"
 #include "sem/vector.h"
 #include <math.h>
-#include <stdlib.h>
 
 static const wh_mesh *mesh_of(const wh_solver *solver) { return solver->op.space->mesh; }
 
@@ -118,11 +117,8 @@ static whorl_status score(const wh_method *method, double cost, double *scratch,
   const double digits = log10(r.first.weighted / r.last.weighted);
   if (r.outcome == WH_CG_CONVERGED && r.iterations == 1 && method->z)
     wh_cg_trust(method->cg, smooth_margin * pow(10, -digits));
-  *out = cost * (r.iterations + 0.6 * r.heavy) *
+  *out = cost * (r.iterations + 0.3 * r.heavy) *
          (r.outcome == WH_CG_FAILED ? PENALTY * 8 / fmax(digits, 1e-3) : 1);
-  if (getenv("K_SHOW"))
-    wh_info(space->pool.ctx, "trial %d: %d iterations, %.1f digits", method->request.kind, r.iterations,
-            digits);
   return WHORL_OK;
 }
 
@@ -131,7 +127,6 @@ static whorl_status hold_trials(wh_solver *solver, double *scratch) {
   double best = INFINITY;
   WH_CHECK(make_trial(&solver->op, scratch));
   for (const contender *c = list; c < list + CONTENDERS; c++) {
-    if (getenv("K_ONLY") && atoi(getenv("K_ONLY")) != (int)c->kind) continue;
     if (best <= c->enough) continue;
     wh_method *method;
     double its_score = INFINITY;

@@ -4,11 +4,9 @@
 #include "solve/low_order/product.h"
 #include "solve/low_order/stencil.h"
 #include <math.h>
-#include <stdlib.h>
 
 enum { MOST_LEVELS = 40, MOST_DENSE_ROWS = 400, BATCH = 64, USUAL_ROW = 19 };
-static double knob(const char *name, double preset) { return getenv(name) ? atof(getenv(name)) : preset; }
-#define DEGREE ((int)knob("K_DEGREE", 2))
+enum { DEGREE = 2 }; /* of the smoother: 1 costs as much in all, and takes more iterations */
 
 typedef struct {
   wh_shared_matrix a, up, down; /* `up` comes from the next level */
@@ -83,12 +81,7 @@ static whorl_status coarsen(builder *b) {
     if (b->is_fixed[i])
       HYPRE_IJMatrixAddToValues(b->amg.entries, 1, &(HYPRE_Int){1}, &row, &row, &(double){WH_FIXED_ROW});
   }
-  HYPRE_BoomerAMGSetStrongThreshold(b->amg.amg, knob("K_THETA", 0.25));
-  HYPRE_BoomerAMGSetCoarsenType(b->amg.amg, knob("K_COARSEN", 10));
-  HYPRE_BoomerAMGSetInterpType(b->amg.amg, knob("K_INTERP", 6));
-  HYPRE_BoomerAMGSetPMaxElmts(b->amg.amg, knob("K_PMAX", 4));
-  HYPRE_BoomerAMGSetAggNumLevels(b->amg.amg, knob("K_AGG", 0));
-  HYPRE_BoomerAMGSetMaxRowSum(b->amg.amg, knob("K_ROWSUM", 0.9));
+  HYPRE_BoomerAMGSetStrongThreshold(b->amg.amg, 0.25);
   HYPRE_BoomerAMGSetMaxLevels(b->amg.amg, MOST_LEVELS);
   HYPRE_BoomerAMGSetMaxCoarseSize(b->amg.amg, MOST_DENSE_ROWS);
   return wh_agree(ctx, wh_amg_coarsen(ctx, &b->amg, false));
@@ -112,16 +105,6 @@ static whorl_status copy_levels(solver *s, const builder *b) {
       here->x[n] = wh_pool_device(&s->pool, here->a.own + ghosts, sizeof(double), "low-order solution");
     if (l > 0) here->b = wh_pool_device(&s->pool, here->a.own + ghosts, sizeof(double), "low-order source");
     WH_CHECK(wh_agree(s->pool.ctx, s->pool.status));
-  }
-  if (getenv("K_SHOW")) {
-    double entries = 0, rows = 0, transfer = 0;
-    for (int l = 0; l < s->levels; l++)
-      entries += s->level[l].a.kernel.entries, rows += s->level[l].a.own,
-          transfer += s->level[l].up.kernel.entries;
-    const double n = s->level[0].a.own;
-    wh_info(s->pool.ctx, "levels %d first %.1f entries %.1f rows %.2f transfer %.1f bytes/cycle %.0f",
-            s->levels, s->level[0].a.kernel.entries / n, entries / n, rows / n, transfer / n,
-            (2 * DEGREE * (8 * entries + 36 * rows) + 16 * transfer + 60 * rows) / n);
   }
   return WHORL_OK;
 }

@@ -2,7 +2,6 @@
 
 #include "mesh/parts.h"
 #include "sem/metrics.h"
-#include <stdlib.h>
 #include <string.h>
 
 /* Two edges count as square if the cosine between their gradients is below this, times the determinant of all

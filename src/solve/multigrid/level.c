@@ -45,10 +45,7 @@ void wh_level_add_correction(const wh_level *level) { take_mean(level, WH_HAS_X,
  * (Numer. Linear Algebra Appl. 30, 2023). */
 void wh_level_smooth(const wh_level *level, int degree, bool from_zero) {
   static const double steps[WH_MAX_DEGREE][WH_MAX_DEGREE] = {
-      {1.125},
-      {1.0238728757, 1.2640890537},
-      {1.0084254478, 1.0886783921, 1.3375312591},
-      {1.0039131043, 1.0403581119, 1.1486349855, 1.3826886924}};
+      {1.125}, {1.0238728757, 1.2640890537}, {1.0084254478, 1.0886783921, 1.3375312591}};
   float *r = level->b;
   for (int i = 0; i < degree; i++) {
     const bool has_x = i > 0 || !from_zero;

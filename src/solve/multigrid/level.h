@@ -5,7 +5,7 @@
 
 #include "solve/multigrid/schwarz.h"
 
-enum { WH_MAX_DEGREE = 4 };
+enum { WH_MAX_DEGREE = 3 };
 
 typedef struct {
   const wh_space *space;

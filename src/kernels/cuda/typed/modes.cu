@@ -42,7 +42,7 @@ void launch(whorl_stream *stream, unsigned blocks, dim3 block, size_t bytes, con
 // A thread takes one factor of a task, for both its modes. Where a stage has too few tasks to fill the GPU,
 // the threads along y share out the terms.
 
-constexpr int BATCH = 3, MOST_SHARES = 16, ENOUGH_THREADS = 70000;
+constexpr int BATCH = 4, LEAST_TERMS = 3, MOST_SHARES = 16, ENOUGH_THREADS = 34000;
 
 // `at` is the first mode's place in row 0, and the second lies `twin` further, if that is not zero.
 __device__ double2 read_sum(const double *at, int width, int twin, wh_row_sum rows) {
@@ -83,7 +83,7 @@ __device__ void store(const wh_amplitudes &v, int row, int factor, int twin, dou
   if (twin) at[twin] = add.y + sum.y;
 }
 
-__global__ void __launch_bounds__(BLOCK, 3)
+__global__ void __launch_bounds__(BLOCK, 2)
     by_factor(const __grid_constant__ wh_amplitudes v, const __grid_constant__ wh_stage s) {
   extern __shared__ double2 partial[]; // [row][y][x]
   const unsigned item = blockIdx.x * blockDim.x + threadIdx.x, number = item / v.factors;
@@ -122,7 +122,7 @@ __global__ void __launch_bounds__(BLOCK, 3)
 void run_by_factor(whorl_stream *stream, const wh_amplitudes &v, const wh_stage &s) {
   const int64_t items = int64_t(s.count) * v.factors;
   int shares = 1;
-  while (shares < MOST_SHARES && items * shares < ENOUGH_THREADS && 2 * shares * BATCH <= s.most_terms)
+  while (shares < MOST_SHARES && items * shares < ENOUGH_THREADS && 2 * shares * LEAST_TERMS <= s.most_terms)
     shares *= 2;
   const dim3 block(BLOCK / shares, shares);
   launch<by_factor>(stream, unsigned((items + block.x - 1) / block.x), block,
