@@ -47,7 +47,7 @@ whorl_status wh_draft_start(wh_draft *draft, int dimension, int64_t elements) {
   draft->partner = wh_pool_host(&draft->pool, mesh->count, sizeof *draft->partner, "periodic faces");
   WH_CHECK(wh_agree(ctx, mesh->pool.status ? mesh->pool.status : draft->pool.status));
   for (int32_t e = 0; e < mesh->count; e++) {
-    mesh->element[e].id = mesh->element[e].entity[WH_INTERIOR] = draft->first + e;
+    mesh->element[e].id = mesh->element[e].file_id = mesh->element[e].entity[WH_INTERIOR] = draft->first + e;
     for (int face = 0; face < 6; face++) {
       mesh->element[e].zone[face] = WH_NO_ZONE;
       draft->partner[e][face] = WH_NO_PARTNER;

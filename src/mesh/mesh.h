@@ -29,7 +29,8 @@ typedef struct {
 } wh_placing;
 
 typedef struct {
-  int64_t id;          /* position in the mesh file, from 0 */
+  int64_t id;          /* position among the file's elements that are not left out, from 0 */
+  int64_t file_id;     /* by which other programs know it, from 0 */
   double corner[8][3]; /* after mesh.map */
   /* What each part is, with periodic sides joined: a number from 0 among the mesh's vertices, edges, faces or
    * elements, whichever the part is. The numbers do not depend on the number of ranks. In a thin periodic
@@ -115,6 +116,7 @@ typedef struct {
   wh_pool pool;
   int dimension;          /* of the file: a 2D mesh is held as one periodic layer from z = 0 to 1 */
   int64_t entities[4];    /* vertices, edges, faces and elements on all ranks */
+  int64_t left_out;       /* solid elements of the file, on all ranks */
   int64_t periodic_pairs; /* of faces, on all ranks; not those of a 2D mesh's layer */
   int32_t count;          /* elements on this rank, which may have none */
   /* Those on the halo come first; then they are sorted by class, with prisms between the curved and the
