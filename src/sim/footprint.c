@@ -138,7 +138,8 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   WH_TRY(elements ? make_model(o, ctx, elements, &mesh) : wh_mesh_load(ctx, &c->mesh, &mesh));
   if (elements && !o->is_grid) forbid_direct_solves(c);
   c->flow.stand_in = o->stand_in;
-  if (o->stand_in == WH_JACOBI_STANDS_IN) c->flow.pressure_solver.projection_size = 0;
+  if (o->stand_in == WH_JACOBI_STANDS_IN && wh_is_direct(WH_BY_EXTRUSION, o->mesh))
+    c->flow.pressure_solver.projection_size = 0;
   c->flow.callbacks = stand_ins(o->c->flow.callbacks);
   c->on_model = elements != NULL;
   for (int32_t n = 0; elements && n < c->flow.scalar_count; n++)

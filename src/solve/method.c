@@ -94,7 +94,7 @@ void wh_method_destroy(wh_method *method) {
 }
 
 bool wh_is_direct(wh_method_kind kind, const wh_mesh *mesh) {
-  return kind == WH_BY_BOX || kind == WH_BY_VOLUME || (kind == WH_BY_EXTRUSION && mesh->product.is_extruded);
+  return kind == WH_BY_BOX || kind == WH_BY_VOLUME || (kind == WH_BY_EXTRUSION && mesh->product.miss < 1e-2);
 }
 
 const char *wh_method_name(wh_method_kind kind, const wh_mesh *mesh) {
@@ -104,5 +104,5 @@ const char *wh_method_name(wh_method_kind kind, const wh_mesh *mesh) {
       [WH_BY_MULTIGRID] = "conjugate gradients with multigrid",
       [WH_BY_LOW_ORDER] = "conjugate gradients with low-order algebraic multigrid"};
   if (kind == WH_BY_VOLUME) return "direct, by dissection of the whole mesh";
-  return wh_is_direct(kind, mesh) ? "direct" : name[kind];
+  return kind == WH_BY_BOX || (kind == WH_BY_EXTRUSION && mesh->product.is_extruded) ? "direct" : name[kind];
 }

@@ -40,7 +40,7 @@ typedef struct {
 whorl_status wh_method_create(const wh_method_request *request, wh_method **out);
 void wh_method_destroy(wh_method *method); /* Collective. Accepts NULL. */
 
-/* Whether one iteration nearly solves. */
+/* Whether one iteration nearly solves, so that a better first guess would not pay. */
 bool wh_is_direct(wh_method_kind kind, const wh_mesh *mesh);
 
 /* For the log. */

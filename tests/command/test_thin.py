@@ -146,14 +146,24 @@ class Thin(CommandTest):
         self.assertEqual(report["pressure_solver"]["name"], "direct")
         self.assertEqual(report["extruded_along"], [0, 0, 1])
         self.assertIn("pressure solver: direct\n", self.run_case(case, small).stderr)
-        refusal = self.whorl("check", self.case_file(case), shifted.format(0.05), status=2).stderr
+        refusal = self.whorl("check", self.case_file(case), shifted.format(0.1), status=2).stderr
         self.assertRegex(refusal, r"misses by \S+, where \S+ would pass. Use \"none\"")
+
+    def test_a_wall_cell_that_changes_its_height_is_no_small_error(self):
+        case = ANNULUS | {"simulation_components": [{"type": "statistics", "avg_direction": "z"}]}
+        radius = "(1 + x^6*(1 + 0.5*sin(10*pi*z)*(x < 0.3)))"
+        bent = f'--set=mesh.map=["{radius}*cos(y)", "{radius}*sin(y)", "z"]'
+        settings = [bent, "--set=mesh.map_nodes=false", "--set=mesh.box.elements=[4,8,4]"]
+        self.assertIn(
+            "extruded in that direction",
+            self.whorl("check", self.case_file(case), *settings, status=2).stderr,
+        )
 
     def test_the_check_says_what_stands_in_the_way(self):
         solver = self.check(ANNULUS, "--set=mesh.box.elements=[16,32,4]")["pressure_solver"]
         self.assertEqual(solver["name"], "direct")
         self.assertGreater(solver["factor_bytes"], 0)
-        swollen = '--set=mesh.map[1]="exp(2*x^2 + x/10)*sin(y)*(1 + 0.001*sin(10*pi*z))"'
+        swollen = '--set=mesh.map[1]="exp(2*x^2 + x/10)*sin(y)*(1 + 0.002*sin(10*pi*z))"'
         solver = self.check(ANNULUS, "--set=mesh.box.elements=[16,64,4]", swollen)["pressure_solver"]
         self.assertRegex(solver["obstacle"], r"element \d+ near .* misses an extrusion along \(0, 0, 1\) by")
         self.assertGreater(solver["fallback_bytes"], 0)

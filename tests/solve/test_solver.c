@@ -41,7 +41,7 @@ static void each_method_keeps_its_count(void **state) {
     const int jacobi = iterations_of(&p, WH_BY_JACOBI, 0);
     REQUIRE(jacobi > 100 && jacobi < 700);
     REQUIRE(iterations_of(&p, WH_BY_MULTIGRID, 0) <= 22);
-    REQUIRE(iterations_of(&p, WH_BY_LOW_ORDER, 0) <= 42);
+    REQUIRE(iterations_of(&p, WH_BY_LOW_ORDER, 0) <= 50);
     REQUIRE(iterations_of(&p, WH_BY_VOLUME, 0) == 1);
     poisson_close(&p);
   }

@@ -2,6 +2,7 @@
 #include "mesh/geometry.h"
 #include "mesh/product/attempt.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -38,7 +39,7 @@ static void normalise(double normal[3]) {
   for (int d = 1; d < 3; d++)
     if (fabs(normal[d]) > fabs(normal[largest])) largest = d;
   const double length = copysign(sqrt(wh_dot(normal, normal)), normal[largest]);
-  for (int d = 0; d < 3; d++) normal[d] = normal[d] / length + 0.0;
+  for (int d = 0; d < 3; d++) normal[d] = fabs(normal[d] / length) < DBL_EPSILON ? 0 : normal[d] / length;
 }
 
 /* One element may be tiny, and its corners rounded, so all elements have a say. */

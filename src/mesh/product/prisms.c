@@ -7,10 +7,10 @@
 
 enum { MOST_NQ = 5, SAMPLES = MOST_NQ * MOST_NQ * MOST_NQ };
 
-/* How far the nodes of an extruded mesh may stray, as a share of the longest side of their quadrilateral or
- * of the layer's thickness. Files round the corners. Gmsh places the other nodes of an extruded spline anew
- * in each layer, to some 1e-3 of their spacing. */
-static const double corner_tolerance = 1e-3, node_tolerance = 2e-2;
+/* How far the nodes of an extruded mesh may stray, as a share of their element's width in that direction.
+ * Gmsh places the nodes of an extruded spline anew in each layer, to some 1e-3, and the layers of Cubit's
+ * sweeps differ by up to 3e-2. */
+static const double tolerance = 4e-2;
 
 typedef struct {
   double corner[4][3];
@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
   double miss;
-  double stray, allowed; /* the worst distance, and its limit */
+  double stray;    /* as that share */
+  double distance; /* of the node that strays most */
   bool is_prism;
 } verdict;
 
@@ -29,14 +30,6 @@ typedef struct {
   const double *node, *derivative;
   double actual[SAMPLES][3], ideal[SAMPLES][3];
 } comparison;
-
-static void note_stray(verdict *v, const double *offset, const double *normal, double side, double thickness,
-                       double tolerance) {
-  const double up = wh_dot(offset, normal), across = sqrt(fmax(0, wh_dot(offset, offset) - up * up));
-  const double stray[2] = {across, fabs(up)}, allowed[2] = {tolerance * side, tolerance * thickness};
-  for (int i = 0; i < 2; i++)
-    if (stray[i] * v->allowed > v->stray * allowed[i]) v->stray = stray[i], v->allowed = allowed[i];
-}
 
 /* The ideal has the element's own lower face, moved so that its corners stand over the column's. It rises as
  * the element's first edge does, scaled to fill the layer. Both are measured from the column's first corner.
@@ -62,8 +55,8 @@ static void build_ideal(comparison *c, const quadrilateral *plane, const double 
   }
 }
 
-/* The norm of (F - G) G^-1, where F and G are the Jacobians of the element and of the ideal at one node. */
-static double tangent_miss(const comparison *c, int p) {
+/* The miss is the norm of (F - G) G^-1, where F and G are the Jacobians of the element and of the ideal. */
+static void compare_node(const comparison *c, int p, verdict *v) {
   double ideal[3][3] = {{0}}, change[3][3] = {{0}}, cofactor[3][3], sum = 0;
   for (int a = 0, stride = 1; a < 3; a++, stride *= c->nq) {
     const int i = p / stride % c->nq;
@@ -81,30 +74,28 @@ static double tangent_miss(const comparison *c, int p) {
     for (int a = 0; a < 3; a++) entry += change[a][i / 3] * cofactor[a][i % 3];
     sum += entry * entry;
   }
-  const double miss = sqrt(sum) / fabs(wh_dot(ideal[0], cofactor[0]));
-  return isnan(miss) ? INFINITY : miss;
+  const double volume = fabs(wh_dot(ideal[0], cofactor[0])), miss = sqrt(sum) / volume;
+  v->miss = isnan(miss) ? INFINITY : fmax(v->miss, miss);
+  for (int a = 0; a < 3; a++) {
+    const double stray =
+        fabs(wh_dot(c->actual[p], cofactor[a]) - wh_dot(c->ideal[p], cofactor[a])) / (2 * volume);
+    if (stray > v->stray) v->stray = stray, v->distance = wh_distance(c->actual[p], c->ideal[p]);
+  }
 }
 
 static verdict compare(const comparison *c, const double *height, double magnitude) {
   const int nq = c->nq, last = nq - 1;
-  double side = 0, shortest = height[1] - height[0];
+  double shortest = height[1] - height[0];
   for (int k = 0; k < 4; k++) {
     const double *corner = c->ideal[c->lowest + last * (k / 2) * (c->step[0] + c->step[1])];
     const double length = wh_distance(corner, c->ideal[c->lowest + last * c->step[k % 2]]);
-    side = fmax(side, length);
     shortest = fmin(shortest, length);
   }
   const double rounding = 32 * DBL_EPSILON * magnitude + 1e-10 * shortest;
-  verdict v = {.allowed = 1, .is_prism = true};
+  verdict v = {.is_prism = true};
   for (int p = 0; p < nq * nq * nq; p++) {
-    const int index[3] = {p % nq, p / nq % nq, p / nq / nq};
-    const bool is_corner = index[0] % last == 0 && index[1] % last == 0 && index[2] % last == 0;
-    double offset[3];
-    for (int d = 0; d < 3; d++) offset[d] = c->actual[p][d] - c->ideal[p][d];
-    note_stray(&v, offset, c->normal, side, height[1] - height[0],
-               is_corner ? corner_tolerance : node_tolerance);
-    v.is_prism &= sqrt(wh_dot(offset, offset)) <= rounding;
-    v.miss = fmax(v.miss, tangent_miss(c, p));
+    v.is_prism &= wh_distance(c->actual[p], c->ideal[p]) <= rounding;
+    compare_node(c, p, &v);
   }
   for (int k = 1; k < last; k++) {
     const double steady = height[0] + (1 + c->node[k]) / 2 * (height[1] - height[0]);
@@ -140,19 +131,20 @@ static verdict judge(const wh_attempt *attempt, int32_t e, const quadrilateral *
   return compare(&c, height, fmax(wh_magnitude(8, &mesh->element[e].corner[0][0]), wh_magnitude(1, origin)));
 }
 
-/* Names the element that strays furthest beyond its limit, on any rank. */
+/* Names the element that strays furthest on any rank, if that is too far. */
 static whorl_status blame(const wh_attempt *attempt, const verdict *verdicts) {
   const wh_mesh *mesh = attempt->draft->mesh;
   const double *n = attempt->layering.normal;
   double worst = 0;
-  for (int32_t e = 0; e < mesh->count; e++) worst = fmax(worst, verdicts[e].stray / verdicts[e].allowed);
+  for (int32_t e = 0; e < mesh->count; e++) worst = fmax(worst, verdicts[e].stray);
   MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
   whorl_status st = WHORL_OK;
-  for (int32_t e = 0; e < mesh->count && worst > 1 && st == WHORL_OK; e++)
-    if (verdicts[e].stray / verdicts[e].allowed > worst * (1 - 1e-6))
-      st = wh_bad_element(mesh->ctx, &mesh->element[e], WH_INTERIOR,
-                          "misses an extrusion along (%.3g, %.3g, %.3g) by %.2g, where %.2g would pass", n[0],
-                          n[1], n[2], verdicts[e].stray, verdicts[e].allowed);
+  for (int32_t e = 0; e < mesh->count && worst > tolerance && st == WHORL_OK; e++)
+    if (verdicts[e].stray > worst * (1 - 1e-6))
+      st = wh_bad_element(
+          mesh->ctx, &mesh->element[e], WH_INTERIOR,
+          "misses an extrusion along (%.3g, %.3g, %.3g) by %.2g, which is %.3g%% of its width; %g%% would pass",
+          n[0], n[1], n[2], verdicts[e].distance, 100 * worst, 100 * tolerance);
   return wh_agree(mesh->ctx, st);
 }
 
