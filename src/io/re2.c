@@ -69,6 +69,7 @@ static whorl_status read_elements(const reader *in) {
             bytes = (1 + dimension * corners) * in->word;
   WH_CHECK(wh_records_section(file, (double)in->fluid, bytes, "element"));
   WH_CHECK(wh_draft_start(in->draft, dimension, in->fluid));
+  in->draft->mesh->left_out = in->total - in->fluid;
   for (int32_t e = 0; e < file->count && wh_records_next(file); e++) {
     file->cursor = in->word; /* past the group number */
     for (int i = 0; i < dimension * corners; i++)
