@@ -152,3 +152,18 @@ bool wh_dataset_move(const wh_archive *archive, wh_dataset *dataset, hsize_t fie
   if (moved) dataset->checksum += checksum(values, place, length);
   return moved;
 }
+
+int wh_archive_count_groups(const wh_archive *archive, const char *name) {
+  H5G_info_t group;
+  if (H5Gget_info_by_name(archive->file, archive->group, &group, H5P_DEFAULT) < 0) return 0;
+  int count = 0;
+  for (hsize_t n = 0; n < group.nlinks; n++) {
+    char member[3 * NAME_MAX + 1], path[2 * PATH_MAX];
+    if (H5Lget_name_by_idx(archive->file, archive->group, H5_INDEX_NAME, H5_ITER_INC, n, member,
+                           sizeof member, H5P_DEFAULT) < 0)
+      continue;
+    snprintf(path, sizeof path, "%s/%s/%s", archive->group, member, name);
+    count += H5Lexists(archive->file, path, H5P_DEFAULT) > 0;
+  }
+  return count;
+}

@@ -23,6 +23,9 @@ bool wh_archive_json(wh_archive *archive, const char *name, json_object **value)
 bool wh_archive_rows(wh_archive *archive, const char *name, int field, int64_t first, int32_t count,
                      size_t width, double *values);
 
+/* Local. How many groups in the present one hold something of this name. */
+int wh_archive_count_groups(const wh_archive *archive, const char *name);
+
 #define WH_ARCHIVE_UNFINISHED ".part"
 
 #endif

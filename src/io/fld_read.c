@@ -89,6 +89,9 @@ typedef struct {
   int files;
   place *places; /* for ids from snapshot->first on, and one more: files count from 1, or from 0 */
   int base;      /* which of the two */
+  int64_t seen;  /* ids, so far */
+  /* The ids pass the number of elements, as those of the mesh do. The elements then count as they come. */
+  bool has_gaps, counts;
 } reader;
 
 /* The name of a part has its number before the last dot, and may have it in the name of its folder, after
@@ -135,13 +138,18 @@ static whorl_status count_elements(reader *r, part *p, int number) {
 }
 
 static whorl_status find_elements(reader *r, part *p, int number) {
-  const wh_snapshot *s = r->snapshot;
+  wh_snapshot *s = r->snapshot;
+  const int64_t last = s->last_id > s->elements ? s->last_id : s->elements;
   p->file.what = "element id";
   p->file.record_size = sizeof(int32_t);
   p->file.number = 0;
   for (int32_t position = 0; position < p->count && wh_records_next(&p->file); position++) {
-    const int64_t id = wh_records_within(&p->file, wh_records_int32(&p->file), 0, s->elements, "id");
+    int64_t id = wh_records_within(&p->file, wh_records_int32(&p->file), 0, last, "id");
+    r->seen++;
+    if (r->counts) id = r->seen;
     if (id == 0) r->base = 0;
+    r->has_gaps |= id > s->elements;
+    s->is_shuffled |= id - r->base != r->seen - 1;
     if (id >= s->first && id <= s->first + s->count) r->places[id - s->first] = (place){number + 1, position};
   }
   return p->file.status;
@@ -211,8 +219,16 @@ whorl_status wh_read_nek_fields(wh_snapshot *s) {
   WH_CHECK(wh_snapshot_size(s, r.given.total, r.given.points[0]));
   s->time = r.given.time;
   s->is_flat = dimension_of(&r.given) == 2;
+  s->is_single = r.given.real == 4;
+  s->scalars = r.given.has_temperature + r.given.scalars;
   WH_CHECK(allocate(&r));
   WH_CHECK(each_part(&r, find_elements));
+  if (r.has_gaps) {
+    r = (reader){
+        .snapshot = s, .given = r.given, .files = r.files, .places = r.places, .base = 1, .counts = true};
+    s->is_shuffled = false;
+    WH_CHECK(each_part(&r, find_elements));
+  }
   for (int32_t e = 0; e < s->count; e++)
     if (!r.places[e + r.base].file)
       return wh_fail(ctx, WHORL_ERR_INPUT, "no element has the id %lld", (long long)s->first + e + r.base);

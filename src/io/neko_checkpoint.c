@@ -88,6 +88,7 @@ whorl_status wh_read_neko_checkpoint(wh_records *file, wh_snapshot *snapshot) {
   reader r = {file, snapshot, .at = HEADER_BYTES};
   WH_CHECK(read_header(&r));
   file->what = "field";
+  snapshot->scalars = r.flags & SCALAR ? 1 : 0;
   for (int field = 0; field < 4; field++) WH_CHECK(read_field(&r, 0, field));
   for (int n = 0; n < 6 && r.flags & EARLIER_VELOCITY; n++) WH_CHECK(read_field(&r, 1 + n % 2, n / 2));
   if (r.flags & SCALAR) WH_CHECK(read_field(&r, 0, WH_SNAPSHOT_SCALARS));

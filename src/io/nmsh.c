@@ -34,6 +34,7 @@ static whorl_status read_elements(reader *in) {
   WH_CHECK(wh_agree(file->ctx, draft->scratch.status));
   for (int32_t e = 0; e < file->count && wh_records_next(file); e++) {
     in->id[e] = wh_records_int32(file);
+    draft->mesh->element[e].file_id = in->id[e] - 1;
     for (int v = 0; v < 1 << dimension; v++) {
       draft->vertex[e][wh_nek_corner(v)] = wh_records_int32(file);
       for (int d = 0; d < 3; d++)

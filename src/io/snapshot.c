@@ -1,7 +1,6 @@
 #include "io/snapshot.h"
 
 #include "archive/file.h"
-#include "mesh/slices.h"
 #include <math.h>
 #include <string.h>
 
@@ -100,6 +99,7 @@ static whorl_status read_whorl_checkpoint(const wh_mesh *mesh, const char *const
     wh_archive_enter(archive, "flow");
     read_flow(archive, s);
     wh_archive_enter(archive, "fields");
+    s->scalars = wh_archive_count_groups(archive, "level0");
     for (int n = 0; scalars[n]; n++) read_scalar(archive, s, scalars[n], WH_SNAPSHOT_SCALARS + n);
   }
   WH_CHECK(wh_archive_close(archive));
@@ -119,6 +119,9 @@ static whorl_status read_foreign(wh_records *file, wh_snapshot *s) {
 whorl_status wh_snapshot_read(const wh_mesh *mesh, const char *path, const char *const *scalars,
                               wh_snapshot *snapshot) {
   *snapshot = (wh_snapshot){.pool = {.ctx = mesh->ctx}, .path = path, .levels = 1};
+  for (int32_t e = 0; e < mesh->count; e++)
+    if (mesh->element[e].file_id >= snapshot->last_id) snapshot->last_id = mesh->element[e].file_id + 1;
+  MPI_Allreduce(MPI_IN_PLACE, &snapshot->last_id, 1, MPI_INT64_T, MPI_MAX, mesh->ctx->comm);
   wh_records file;
   whorl_status st = wh_records_open(mesh->ctx, path, &file);
   if (st == WHORL_OK) st = read_foreign(&file, snapshot);
@@ -127,11 +130,28 @@ whorl_status wh_snapshot_read(const wh_mesh *mesh, const char *path, const char 
   return snapshot->format == WH_WHORL_CHECKPOINT ? read_whorl_checkpoint(mesh, scalars, snapshot) : WHORL_OK;
 }
 
+/* Collective. Brings values from this rank's elements of the mesh to its run. */
+static whorl_status return_to_run(wh_snapshot *s, const wh_slices *slices, double **values) {
+  double *mine = *values;
+  *values = wh_snapshot_array(s);
+  WH_CHECK(wh_agree(s->pool.ctx, s->pool.status));
+  WH_CHECK(wh_slices_gather(slices, wh_snapshot_nodes(s), mine, *values));
+  wh_pool_drop(&s->pool, mine);
+  return WHORL_OK;
+}
+
 whorl_status wh_snapshot_take_nodes(wh_snapshot *s, const wh_mesh *mesh) {
   const size_t nodes = wh_snapshot_nodes(s);
+  const bool moves = s->by_file_id;
+  if (moves) WH_CHECK(wh_snapshot_by_element(s, mesh, s->nq));
+  WH_CHECK(wh_snapshot_size(s, mesh->entities[3], s->nq));
+  s->by_file_id = s->is_shuffled = s->is_single = false;
   wh_slices slices;
   whorl_status st;
   WH_TRY(wh_slices_plan(mesh, &slices));
+  for (int level = 0; moves && level < s->levels; level++)
+    for (int field = 0; field < WH_SNAPSHOT_FIELDS; field++)
+      if (s->values[level][field]) WH_TRY(return_to_run(s, &slices, &s->values[level][field]));
   double *mine = wh_pool_host(&slices.pool, mesh->count, nodes * sizeof *mine, "coordinates of a start");
   for (int x = 0; x < 3; x++) {
     s->xyz[x] = wh_snapshot_array(s);

@@ -3,7 +3,7 @@
 #define WH_IO_SNAPSHOT_H
 
 #include "io/records.h"
-#include "mesh/mesh.h"
+#include "mesh/slices.h"
 
 /* The fields are u, v, w, p and then the scalars. */
 enum { WH_SNAPSHOT_PRESSURE = 3, WH_SNAPSHOT_SCALARS = 4, WH_SNAPSHOT_FIELDS = 104 };
@@ -14,11 +14,16 @@ typedef struct {
   enum { WH_NEK_FIELDS, WH_NEKO_CHECKPOINT, WH_WHORL_CHECKPOINT } format;
   int64_t elements;
   int nq;
-  bool is_flat; /* 2D, and held here as a layer from z = 0 to 1 */
+  bool is_flat;     /* 2D, and held here as a layer from z = 0 to 1 */
+  bool is_single;   /* the precision of its coordinates */
+  bool is_shuffled; /* a field file whose ids do not count up */
+  bool by_file_id;  /* its order is that of wh_element.file_id, not that of wh_element.id */
+  int64_t last_id;  /* the highest, from 1, that the mesh's file gives an element */
+  int scalars;      /* that the file has, whether or not they were read */
   double time;
   int levels;   /* in time, from 1 to 3 */
   double dt[2]; /* between them, newest first */
-  /* This rank has a run of elements, in the order of the mesh file. Arrays are [element][k][j][i] on the
+  /* This rank has a run of elements, in the order of their ids. Arrays are [element][k][j][i] on the
    * host, or NULL for what the file lacks. */
   int64_t first;
   int32_t count;
@@ -31,14 +36,27 @@ typedef struct {
 whorl_status wh_snapshot_read(const wh_mesh *mesh, const char *path, const char *const *scalars,
                               wh_snapshot *snapshot);
 
-/* Collective. Gives a snapshot the coordinates of its mesh. */
+/* How a snapshot's elements compare with those of a mesh, one for one. */
+typedef struct {
+  bool has_counterparts; /* there is one for each element of the mesh */
+  bool is_elsewhere;     /* there is not, or their nodes lie elsewhere */
+  double mismatch;       /* the greatest displacement of a node, as a share of its element's thickness */
+  double bulge;          /* the same as a length, if the corners agree; else 0 */
+  double jump; /* the greatest of the velocity or a scalar between neighbours, as a share of its range */
+} wh_fit;
+
+/* All that follow are collective. This finds the counterparts, by place or by id, whichever fits. */
+whorl_status wh_snapshot_fit(wh_snapshot *snapshot, const wh_mesh *mesh, wh_fit *fit);
+whorl_status wh_snapshot_plan(const wh_snapshot *snapshot, const wh_mesh *mesh, wh_slices *slices);
+
+/* The rounding of the coordinates, as a share of the thickness of the elements, up to 1. */
+double wh_snapshot_blur(const wh_snapshot *snapshot);
+
+/* Gives a snapshot the elements and the coordinates of the mesh that it has been fitted to. */
 whorl_status wh_snapshot_take_nodes(wh_snapshot *snapshot, const wh_mesh *mesh);
 
-/* These three are collective. The first sets the greatest distance between like corners of the snapshot's
- * elements and the mesh's, as a share of the element's diagonal. The others turn the values into those at
- * nq^3 nodes of this rank's elements of the mesh: element by element, or by a search, for which a node may
- * lie up to `reach` outside. */
-whorl_status wh_snapshot_mismatch(const wh_snapshot *snapshot, const wh_mesh *mesh, double *mismatch);
+/* These turn the values into those at nq^3 nodes of this rank's elements of the mesh: from the counterparts,
+ * or by a search, for which a node may lie up to `reach` outside. */
 whorl_status wh_snapshot_by_element(wh_snapshot *snapshot, const wh_mesh *mesh, int nq);
 whorl_status wh_snapshot_by_search(wh_snapshot *snapshot, const wh_mesh *mesh, int nq, double reach);
 

@@ -1,47 +1,11 @@
 /* Carries a snapshot onto a mesh, at any order. */
 #include "io/snapshot.h"
 
-#include "mesh/slices.h"
 #include "sem/sampler.h"
 #include <math.h>
 #include <whorl/points.h>
 
 enum { BATCH_NODES = 1 << 20 }; /* that a rank searches for at once */
-
-static double element_mismatch(const wh_element *element, const double corner[8][3]) {
-  double squares[8] = {0}, diagonal = 0, largest = 0;
-  for (int x = 0; x < 3; x++) {
-    diagonal += pow(element->corner[7][x] - element->corner[0][x], 2);
-    for (int c = 0; c < 8; c++)
-      squares[c] += isnan(corner[c][x]) ? 0 : pow(element->corner[c][x] - corner[c][x], 2);
-  }
-  for (int c = 0; c < 8; c++) largest = fmax(largest, squares[c]);
-  return sqrt(largest / diagonal);
-}
-
-whorl_status wh_snapshot_mismatch(const wh_snapshot *s, const wh_mesh *mesh, double *mismatch) {
-  *mismatch = s->elements == mesh->entities[3] ? 0 : INFINITY;
-  if (!s->xyz[0] || *mismatch > 0) return WHORL_OK;
-  wh_slices slices;
-  whorl_status st;
-  WH_TRY(wh_slices_plan(mesh, &slices));
-  double(*run)[8][3] = wh_pool_host(&slices.pool, s->count, sizeof *run, "corners of a start");
-  double(*mine)[8][3] = wh_pool_host(&slices.pool, mesh->count, sizeof *mine, "corners of a start");
-  WH_TRY(wh_agree(mesh->ctx, slices.pool.status));
-  for (int32_t e = 0; e < s->count; e++)
-    for (int c = 0; c < 8; c++) {
-      const int node = (s->nq - 1) * (c % 2 + s->nq * (c / 2 % 2 + s->nq * (c / 4)));
-      for (int x = 0; x < 3; x++) /* a 2D file says nothing of z */
-        run[e][c][x] = s->is_flat && x == 2 ? NAN : s->xyz[x][e * wh_snapshot_nodes(s) + node];
-    }
-  WH_TRY(wh_slices_scatter(&slices, 24, run[0][0], mine[0][0]));
-  for (int32_t e = 0; e < mesh->count; e++)
-    *mismatch = fmax(*mismatch, element_mismatch(&mesh->element[e], mine[e]));
-  MPI_Allreduce(MPI_IN_PLACE, mismatch, 1, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
-done:
-  wh_slices_free(&slices);
-  return st;
-}
 
 static whorl_status move_field(wh_snapshot *s, const wh_slices *slices, int nq, double **values) {
   const size_t from = wh_snapshot_nodes(s), to = (size_t)nq * nq * nq;
@@ -64,7 +28,7 @@ static whorl_status move_field(wh_snapshot *s, const wh_slices *slices, int nq, 
 
 whorl_status wh_snapshot_by_element(wh_snapshot *s, const wh_mesh *mesh, int nq) {
   wh_slices slices;
-  whorl_status st = wh_slices_plan(mesh, &slices);
+  whorl_status st = wh_snapshot_plan(s, mesh, &slices);
   for (int level = 0; level < s->levels; level++)
     for (int field = 0; field < WH_SNAPSHOT_FIELDS && st == WHORL_OK; field++)
       if (s->values[level][field]) st = move_field(s, &slices, nq, &s->values[level][field]);

@@ -2,21 +2,29 @@
 
 #include <string.h>
 
-whorl_status wh_slices_plan(const wh_mesh *mesh, wh_slices *slices) {
+static whorl_status plan(const wh_mesh *mesh, int64_t total, bool by_file_id, wh_slices *slices) {
   whorl_context *ctx = mesh->ctx;
-  const int64_t total = mesh->entities[3], first = wh_slice_start(total, ctx->ranks, ctx->rank);
-  *slices = (wh_slices){
-      .pool = {.ctx = ctx}, .first = first, .count = (int32_t)wh_slice_length(total, ctx->ranks, ctx->rank)};
-  slices->id = wh_pool_host(&slices->pool, slices->count, sizeof *slices->id, "ids of a run of elements");
+  *slices = (wh_slices){.pool = {.ctx = ctx}, .first = wh_slice_start(total, ctx->ranks, ctx->rank)};
+  slices->id = wh_pool_host(&slices->pool, wh_slice_length(total, ctx->ranks, ctx->rank), sizeof *slices->id,
+                            "ids of a run of elements");
   int64_t *id = wh_pool_host(&slices->pool, mesh->count, sizeof *id, "ids of elements");
   int *to = wh_pool_host(&slices->pool, mesh->count, sizeof *to, "readers of elements");
   WH_CHECK(wh_agree(ctx, slices->pool.status));
   for (int32_t e = 0; e < mesh->count; e++) {
-    id[e] = mesh->element[e].id;
+    id[e] = by_file_id ? mesh->element[e].file_id : mesh->element[e].id;
     to[e] = wh_slice_owner(total, ctx->ranks, id[e]);
   }
   WH_CHECK(wh_route_plan(ctx, mesh->count, to, &slices->route));
+  slices->count = slices->route.received;
   return wh_route_send(&slices->route, id, sizeof *id, slices->id);
+}
+
+whorl_status wh_slices_plan(const wh_mesh *mesh, wh_slices *slices) {
+  return plan(mesh, mesh->entities[3], false, slices);
+}
+
+whorl_status wh_slices_plan_by_file_id(const wh_mesh *mesh, int64_t total, wh_slices *slices) {
+  return plan(mesh, total, true, slices);
 }
 
 void wh_slices_free(wh_slices *slices) {

@@ -16,6 +16,9 @@ typedef struct {
 
 /* Collective. Free the slices whether or not this fails. */
 whorl_status wh_slices_plan(const wh_mesh *mesh, wh_slices *slices);
+/* The same for a file of `total` elements in the order of their file_id, which must lie below that. Such
+ * slices only scatter, and `count` is how many of the run's elements the mesh has. */
+whorl_status wh_slices_plan_by_file_id(const wh_mesh *mesh, int64_t total, wh_slices *slices);
 void wh_slices_free(wh_slices *slices); /* Accepts zeroed ones. */
 
 /* Collective. `mine` has a row of `width` for each of this rank's elements, `run` for each of its run. */

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+_Static_assert((int)WH_SNAPSHOT_SCALARS == (int)WH_FIRST_SCALAR, "a snapshot numbers fields as a flow does");
 _Static_assert(WH_SNAPSHOT_SCALARS + WH_MAX_SCALARS <= WH_SNAPSHOT_FIELDS, "a snapshot holds every scalar");
-static const double same_mesh = 1e-2; /* the greatest mismatch of one mesh in single precision */
 
 typedef struct {
   wh_case *c;
@@ -38,13 +38,27 @@ static whorl_status require_same_size(const wh_snapshot *snapshot, const char *o
                  (long long)snapshot->elements, other, (long long)elements);
 }
 
+static void warn_of_jump(const wh_snapshot *snapshot, const wh_fit *fit, const char *mesh,
+                         const char *advice) {
+  if (fit->jump <= 1e-2) return;
+  wh_warn(
+      snapshot->pool.ctx,
+      "%s seems to belong to another mesh than %s, or to another order of its elements: where they meet, its "
+      "values jump by %.0f%% of their range. For another mesh, %s%s",
+      snapshot->path, mesh, 100 * fit->jump, advice,
+      snapshot->format == WH_NEKO_CHECKPOINT ? ". After load_balancing, Neko's mesh is NAME_lb.nmsh" : "");
+}
+
 static whorl_status nodes_of_mesh_file(const starter *s, wh_snapshot *snapshot) {
   wh_mesh_source source = {0};
   wh_mesh *mesh = NULL;
   whorl_status st;
   WH_TRY(find_file(s, s->c->checked.root, "restart_mesh_file", &source.path));
   WH_TRY(wh_mesh_load(s->c->ctx, &source, &mesh));
-  WH_TRY(require_same_size(snapshot, source.path, mesh->entities[3]));
+  wh_fit fit;
+  WH_TRY(wh_snapshot_fit(snapshot, mesh, &fit));
+  if (!fit.has_counterparts) WH_TRY(require_same_size(snapshot, source.path, mesh->entities[3]));
+  warn_of_jump(snapshot, &fit, source.path, "correct restart_mesh_file");
   st = wh_snapshot_take_nodes(snapshot, mesh);
 done:
   wh_mesh_destroy(mesh);
@@ -58,6 +72,7 @@ static whorl_status nodes_of_field_file(const starter *s, json_object *entry, wh
   WH_TRY(require_same_size(snapshot, other.path, other.elements));
   if (other.nq != snapshot->nq || !other.xyz[0])
     WH_TRY(WH_CASE_FAULT(s->c, "%s holds no coordinates of order %d", other.path, snapshot->nq - 1));
+  snapshot->is_single = other.is_single;
   const size_t bytes = other.count * wh_snapshot_nodes(&other) * sizeof(double);
   for (int x = 0; x < 3 && (snapshot->xyz[x] = wh_snapshot_array(snapshot)); x++)
     memcpy(snapshot->xyz[x], other.xyz[x], bytes);
@@ -71,26 +86,101 @@ done:
 static whorl_status carry(const starter *s, wh_snapshot *snapshot, bool may_search, double reach,
                           const char *advice) {
   const wh_flow_settings *flow = &s->c->flow;
-  double mismatch;
-  WH_CHECK(wh_snapshot_mismatch(snapshot, s->mesh, &mismatch));
-  const bool searches = may_search && snapshot->xyz[0] && mismatch > same_mesh;
-  if (!searches && isinf(mismatch))
+  wh_fit fit;
+  WH_CHECK(wh_snapshot_fit(snapshot, s->mesh, &fit));
+  const bool searches = may_search && snapshot->xyz[0] && fit.is_elsewhere;
+  if (!searches && !fit.has_counterparts)
     return WH_CASE_FAULT(s->c, "%s has %lld elements, but the mesh has %lld. For another mesh, %s",
                          snapshot->path, (long long)snapshot->elements, (long long)s->mesh->entities[3],
                          advice);
-  if (!searches && mismatch > same_mesh)
+  if (!searches && fit.mismatch > 1e-3)
     wh_warn(
         s->c->ctx,
         "%s: its elements do not lie where those of the mesh do, but are taken one for one. To go by position, %s",
         snapshot->path, advice);
+  if (!searches) warn_of_jump(snapshot, &fit, "the case's", advice);
+  const double blur = searches ? wh_snapshot_blur(snapshot) : 0;
+  if (blur > 1e-3)
+    wh_warn(
+        s->c->ctx,
+        "%s: rounding has moved its nodes by up to %.2g of an element, and the start is no better than that. "
+        "Take a checkpoint, or a file in double precision",
+        snapshot->path, blur);
   wh_info(s->c->ctx, "starting from %s: time %.15g, order %d%s", snapshot->path, snapshot->time,
           snapshot->nq - 1, searches ? ", on another mesh" : "");
   double *pressure =
       snapshot->format == WH_WHORL_CHECKPOINT ? snapshot->values[0][WH_SNAPSHOT_PRESSURE] : NULL;
   for (size_t n = 0; pressure && n < snapshot->count * wh_snapshot_nodes(snapshot); n++)
     pressure[n] *= flow->density;
-  return searches ? wh_snapshot_by_search(snapshot, s->mesh, flow->order + 1, reach)
+  return searches ? wh_snapshot_by_search(snapshot, s->mesh, flow->order + 1, fmax(reach, 2 * fit.bulge))
                   : wh_snapshot_by_element(snapshot, s->mesh, flow->order + 1);
+}
+
+/* Where a snapshot has a scalar. A field file has the temperature first, and the others in the order of the
+ * case. With no scalar of that name, the first one takes its block, if the file has such a block. */
+static int32_t slot_of(const starter *s, const wh_snapshot *snapshot, int32_t index) {
+  if (snapshot->format != WH_NEK_FIELDS) return index;
+  for (int32_t n = 0; s->scalars[n]; n++)
+    if (!strcmp(s->scalars[n], "temperature")) return n == index ? 0 : index + (n > index);
+  return index + !snapshot->values[0][WH_SNAPSHOT_SCALARS];
+}
+
+static bool has_slot(const wh_snapshot *snapshot, int32_t slot) {
+  return slot >= 0 && WH_SNAPSHOT_SCALARS + slot < WH_SNAPSHOT_FIELDS &&
+         snapshot->values[0][WH_SNAPSHOT_SCALARS + slot];
+}
+
+/* Leaves the snapshot with `count` scalars, from these slots, and with or without the velocity and pressure.
+ */
+static void keep_fields(wh_snapshot *snapshot, bool flow, int32_t count, const int32_t *slot) {
+  for (int level = 0; level < 3; level++) {
+    double **values = snapshot->values[level], *kept[WH_SNAPSHOT_FIELDS] = {0};
+    for (int field = flow ? 0 : WH_SNAPSHOT_SCALARS; field < WH_SNAPSHOT_SCALARS + count; field++) {
+      const int from =
+          field < WH_SNAPSHOT_SCALARS ? field : WH_SNAPSHOT_SCALARS + slot[field - WH_SNAPSHOT_SCALARS];
+      if (from >= WH_SNAPSHOT_FIELDS) continue;
+      kept[field] = values[from];
+      values[from] = NULL;
+    }
+    for (int field = 0; field < WH_SNAPSHOT_FIELDS; field++) {
+      if (values[field]) wh_pool_drop(&snapshot->pool, values[field]);
+      values[field] = kept[field];
+    }
+  }
+}
+
+static json_object *scalar_entry(const starter *s, int32_t index) {
+  return wh_member(wh_case_scalar(s->c, index), "initial_condition");
+}
+
+static void log_block(const starter *s, const wh_snapshot *snapshot, int32_t index, int32_t slot) {
+  if (snapshot->format != WH_NEK_FIELDS) return;
+  if (slot == 0)
+    wh_info(s->c->ctx, "\"%s\" starts from the temperature of %s", s->scalars[index], snapshot->path);
+  else
+    wh_info(s->c->ctx, "\"%s\" starts from scalar %d of %s", s->scalars[index], slot, snapshot->path);
+}
+
+/* Puts the scalars of a restart file into the order of the case. */
+static void match_scalars(const starter *s, wh_snapshot *snapshot) {
+  int32_t slot[WH_MAX_SCALARS], count = 0, spare = snapshot->scalars;
+  for (; s->scalars[count]; count++) {
+    slot[count] = slot_of(s, snapshot, count);
+    spare -= has_slot(snapshot, slot[count]);
+  }
+  for (int32_t n = 0; n < count; n++)
+    if (has_slot(snapshot, slot[n]))
+      log_block(s, snapshot, n, slot[n]);
+    else if (spare > 0 && !wh_text_is(scalar_entry(s, n), "type", "field"))
+      wh_warn(
+          s->c->ctx,
+          "%s lacks the scalar \"%s\", which takes its initial condition, but holds %d that nothing takes. "
+          "Rename the scalar, or give it an initial_condition of the type field",
+          snapshot->path, s->scalars[n], spare);
+    else
+      wh_info(s->c->ctx, "%s lacks the scalar \"%s\", which takes its initial condition", snapshot->path,
+              s->scalars[n]);
+  keep_fields(snapshot, true, count, slot);
 }
 
 static whorl_status load_restart(const starter *s, wh_snapshot *snapshot) {
@@ -99,13 +189,13 @@ static whorl_status load_restart(const starter *s, wh_snapshot *snapshot) {
   if (!(snapshot->time < s->c->clock.end))
     return WH_CASE_FAULT(s->c, "%s: case.time.end_time: must lie after the time of %s, %.15g", s->c->path,
                          snapshot->path, snapshot->time);
+  match_scalars(s, snapshot);
   if (wh_member(root, "restart_mesh_file") && !snapshot->xyz[0]) WH_CHECK(nodes_of_mesh_file(s, snapshot));
   return carry(s, snapshot, true, wh_number(root, "mesh2mesh_tolerance"), "name it in restart_mesh_file");
 }
 
-static whorl_status load_field(const starter *s, json_object *entry, wh_snapshot *snapshot) {
+static whorl_status carry_field(const starter *s, json_object *entry, wh_snapshot *snapshot) {
   const bool interpolates = wh_flag(entry, "interpolate");
-  WH_CHECK(read_file(s, entry, "file_name", snapshot));
   snapshot->levels = 1;
   if (interpolates && !wh_text_is(entry, "mesh_file_name", "none"))
     WH_CHECK(nodes_of_field_file(s, entry, snapshot));
@@ -115,44 +205,44 @@ static whorl_status load_field(const starter *s, json_object *entry, wh_snapshot
   return carry(s, snapshot, interpolates, wh_number(entry, "tolerance"), "set \"interpolate\": true");
 }
 
-/* Where a snapshot has a scalar. Field files keep the order of the case, but put the temperature first. */
-static int32_t slot_of(const starter *s, const wh_snapshot *snapshot, int32_t index) {
-  for (int32_t n = index; snapshot->format == WH_NEK_FIELDS && s->scalars[n]; n++)
-    if (!strcmp(s->scalars[n], "temperature")) return n == index ? 0 : index + 1;
-  return index;
-}
+static bool restarts(const wh_case *c) { return !wh_text_is(c->checked.root, "restart_file", ""); }
 
-static double *values_of(const starter *s, const wh_snapshot *snapshot, int level, wh_flow_field field) {
-  if (field < WH_FIRST_SCALAR) return snapshot->values[level][field];
-  return snapshot->values[level][WH_SNAPSHOT_SCALARS + slot_of(s, snapshot, field - WH_FIRST_SCALAR)];
+/* A scalar that alone starts from a file with few blocks takes the one at its own place in the case. */
+static int32_t default_slot(const starter *s, const wh_snapshot *snapshot, int32_t index) {
+  const int32_t slot = slot_of(s, snapshot, index);
+  bool alone = !restarts(s->c);
+  for (int32_t n = 0; s->scalars[n]; n++) {
+    if (!strcmp(s->scalars[n], "temperature")) return slot;
+    alone &= n == index || !wh_text_is(scalar_entry(s, n), "type", "field");
+  }
+  return alone && !has_slot(snapshot, slot) ? index : slot;
 }
 
 static whorl_status start_scalar(const starter *s, wh_flow *flow, int32_t index) {
-  json_object *entry = wh_member(wh_case_scalar(s->c, index), "initial_condition");
+  json_object *entry = scalar_entry(s, index);
   if (!wh_text_is(entry, "type", "field")) return WHORL_OK;
   wh_snapshot snapshot = {0};
   whorl_status st;
-  WH_TRY(load_field(s, entry, &snapshot));
+  WH_TRY(read_file(s, entry, "file_name", &snapshot));
   const bool by_name = snapshot.format == WH_WHORL_CHECKPOINT;
   const int32_t slot = wh_member(entry, "target_index") && !by_name ? wh_integer(entry, "target_index")
-                                                                    : slot_of(s, &snapshot, index);
-  const double *values = snapshot.values[0][WH_SNAPSHOT_SCALARS + slot];
-  if (values)
-    st = wh_flow_place(flow, WH_FIRST_SCALAR + index, values);
-  else if (by_name)
-    st = WH_CASE_FAULT(s->c, "%s holds no scalar named \"%s\"", snapshot.path, s->scalars[index]);
-  else
-    st = WH_CASE_FAULT(s->c, "%s holds no scalar with the target_index %d, for \"%s\"", snapshot.path, slot,
-                       s->scalars[index]);
+                                                                    : default_slot(s, &snapshot, index);
+  if (!has_slot(&snapshot, slot))
+    WH_TRY(by_name ? WH_CASE_FAULT(s->c, "%s holds no scalar named \"%s\"", snapshot.path, s->scalars[index])
+                   : WH_CASE_FAULT(s->c, "%s holds no scalar with the target_index %d, for \"%s\"",
+                                   snapshot.path, slot, s->scalars[index]));
+  log_block(s, &snapshot, index, slot);
+  keep_fields(&snapshot, false, 1, &slot);
+  WH_TRY(carry_field(s, entry, &snapshot));
+  st = wh_flow_place(flow, WH_FIRST_SCALAR + index, snapshot.values[0][WH_SNAPSHOT_SCALARS]);
 done:
   wh_pool_free(&snapshot.pool);
   return st;
 }
 
-static whorl_status place_level(const starter *s, wh_flow *flow, const wh_snapshot *snapshot, int level,
-                                int fields) {
+static whorl_status place_level(wh_flow *flow, const wh_snapshot *snapshot, int level, int fields) {
   for (int field = 0; field < fields; field++) {
-    const double *values = values_of(s, snapshot, level, field);
+    const double *values = snapshot->values[level][field];
     if (values) WH_CHECK(wh_flow_place(flow, field, values));
   }
   return WHORL_OK;
@@ -173,22 +263,16 @@ static bool keeps_history(const starter *s, wh_flow *flow, const wh_snapshot *sn
  * the explicit terms of this case's physics, at this order, so the run goes on at its full order in time. */
 static whorl_status restart(const starter *s, wh_flow *flow, const wh_snapshot *snapshot) {
   const int fields = WH_FIRST_SCALAR + wh_flow_scalar_count(flow);
-  for (int32_t n = 0; s->scalars[n]; n++) {
-    if (values_of(s, snapshot, 0, WH_FIRST_SCALAR + n)) continue;
-    wh_info(s->c->ctx, "%s lacks the scalar \"%s\", which takes its initial condition", snapshot->path,
-            s->scalars[n]);
-    WH_CHECK(start_scalar(s, flow, n));
-  }
+  for (int32_t n = 0; s->scalars[n]; n++)
+    if (!has_slot(snapshot, n)) WH_CHECK(start_scalar(s, flow, n));
   for (int level = keeps_history(s, flow, snapshot) ? 2 : 0; level > 0; level--) {
     const double time = snapshot->time - (level == 2 ? snapshot->dt[0] : 0), dt = snapshot->dt[level - 1];
     wh_flow_set_time(flow, time - dt);
-    WH_CHECK(place_level(s, flow, snapshot, level, fields));
+    WH_CHECK(place_level(flow, snapshot, level, fields));
     WH_CHECK(wh_flow_step(flow, dt, time));
   }
-  return place_level(s, flow, snapshot, 0, fields);
+  return place_level(flow, snapshot, 0, fields);
 }
-
-static bool restarts(const wh_case *c) { return !wh_text_is(c->checked.root, "restart_file", ""); }
 
 static json_object *velocity_entry(const wh_case *c) {
   return wh_member(wh_member(c->checked.root, "fluid"), "initial_condition");
@@ -201,7 +285,13 @@ static starter make_starter(wh_case *c, const wh_mesh *mesh, const wh_folder *fo
 }
 
 static whorl_status load_velocity(const starter *s, wh_snapshot *snapshot) {
-  WH_CHECK(restarts(s->c) ? load_restart(s, snapshot) : load_field(s, velocity_entry(s->c), snapshot));
+  if (restarts(s->c)) {
+    WH_CHECK(load_restart(s, snapshot));
+  } else {
+    WH_CHECK(read_file(s, velocity_entry(s->c), "file_name", snapshot));
+    keep_fields(snapshot, true, 0, NULL);
+    WH_CHECK(carry_field(s, velocity_entry(s->c), snapshot));
+  }
   return snapshot->values[0][0] ? WHORL_OK : WH_CASE_FAULT(s->c, "%s holds no velocity", snapshot->path);
 }
 

@@ -54,12 +54,12 @@ done:
 }
 
 static whorl_status carry(wh_snapshot *snapshot, const wh_mesh *mesh) {
-  double mismatch;
+  wh_fit fit;
   REQUIRE(isfinite(snapshot->time));
   REQUIRE(snapshot->levels == 1 || (snapshot->dt[0] > 0 && snapshot->dt[1] > 0));
-  WH_CHECK(wh_snapshot_mismatch(snapshot, mesh, &mismatch));
-  if (snapshot->xyz[0] && mismatch > 1e-2) return wh_snapshot_by_search(snapshot, mesh, NQ, 0.1);
-  return isinf(mismatch) ? WHORL_OK : wh_snapshot_by_element(snapshot, mesh, NQ);
+  WH_CHECK(wh_snapshot_fit(snapshot, mesh, &fit));
+  if (snapshot->xyz[0] && fit.is_elsewhere) return wh_snapshot_by_search(snapshot, mesh, NQ, 0.1);
+  return fit.has_counterparts ? wh_snapshot_by_element(snapshot, mesh, NQ) : WHORL_OK;
 }
 
 static whorl_status read_snapshot(whorl_context *ctx, const char *path) {
