@@ -71,11 +71,15 @@ void wh_flow_set_time(wh_flow *flow, double time);
  * Of a node that ranks share, the owner's value holds. */
 whorl_status wh_flow_write(wh_flow *flow, wh_flow_field field, const double *values);
 
-/* What the fluid exerts on a zone: the integrals of p n and -2 mu S n, with n out of the fluid. */
+/* What the fluid exerts on a zone: the integrals of p n and -2 mu S n, with n out of the fluid. Along a
+ * wall with a given or modelled stress, the reaction to what the last step applied replaces the second. */
 typedef struct {
   double pressure_force[3], viscous_force[3], pressure_torque[3], viscous_torque[3];
 } wh_load;
 
 whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], wh_load *load);
+
+/* The integral over a zone of the flux of a scalar that the last step applied; 0 if none is given there. */
+whorl_status wh_flow_applied_flux(wh_flow *flow, wh_flow_field field, int32_t zone, double *flux);
 
 #endif

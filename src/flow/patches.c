@@ -9,7 +9,7 @@
 /* This rank's nodes on one zone. The arrays are on the device. */
 struct wh_patch {
   const wh_space *space;
-  int32_t priority;
+  int32_t zone, priority;
   wh_given given;
   wh_points points;
   const int32_t *node;
@@ -69,7 +69,7 @@ whorl_status wh_patches_join(wh_flow *flow, wh_patches *patches, int32_t zone, i
                              const wh_formula *formula, const char *field) {
   const wh_mesh *mesh = flow->space->mesh;
   wh_pool *pool = &flow->pool;
-  wh_patch patch = {.space = flow->space, .priority = priority};
+  wh_patch patch = {.space = flow->space, .zone = zone, .priority = priority};
   patch.given =
       wh_make_given(pool, formula, &flow->user, flow->user.callbacks.boundary, field, &mesh->zone[zone]);
   if (!patches->patch)
@@ -97,6 +97,19 @@ static void apply(const wh_patches *patches, double time, int variant, wh_patch_
     args.area = patch->area;
     WH_SWEEP(space, WHORL_FLOAT64, patch, args);
   }
+}
+
+bool wh_patches_applied(const wh_patches *patches, int32_t zone, wh_applied *applied) {
+  for (int32_t n = 0; n < patches->count; n++) {
+    const wh_patch *patch = &patches->patch[n];
+    if (patch->zone != zone) continue;
+    *applied = (wh_applied){.count = (int32_t)patch->points.count,
+                            .node = patch->node,
+                            .area = patch->area,
+                            .values = patch->values};
+    return true;
+  }
+  return false;
 }
 
 void wh_patches_set(const wh_patches *patches, double time, double scale, double *y) {

@@ -1,4 +1,4 @@
-/* The loads of a flow on its boundary. */
+/* The loads of a flow on its boundary, and the fluxes through it. */
 #include "flow/state.h"
 
 #include "sem/assemble.h"
@@ -59,6 +59,7 @@ whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], w
                        .eddy = flow->velocity.eddy ? *flow->velocity.eddy : NULL,
                        .viscosity = flow->settings.viscosity,
                        .centre = {centre[0], centre[1], centre[2]}};
+  wh_walls_describe(flow, zone, &args);
   WH_CHECK(wh_pressure_offset(flow, &args.pressure_offset));
   WH_SWEEP(space, WHORL_FLOAT64, load, args);
   const int sums = sizeof *load / sizeof(double);
@@ -67,4 +68,28 @@ whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], w
   for (int n = 0; n < sums; n++) space->host_sums[n] *= flow->settings.density;
   memcpy(load, space->host_sums, sizeof *load);
   return WHORL_OK;
+}
+
+static whorl_status integrate(wh_pool *pool, const wh_space *space, const wh_applied *applied, double *sum) {
+  const size_t count = applied->count;
+  int32_t *node = wh_pool_host(pool, count, sizeof *node, "nodes of a zone");
+  double *area = wh_pool_host(pool, count, sizeof *area, "areas of nodes");
+  double *values = wh_pool_host(pool, count, sizeof *values, "boundary values");
+  WH_CHECK(pool->status);
+  WH_CHECK(whorl_copy(pool->ctx, node, applied->node, count * sizeof *node));
+  WH_CHECK(whorl_copy(pool->ctx, area, applied->area, count * sizeof *area));
+  WH_CHECK(whorl_copy(pool->ctx, values, applied->values, count * sizeof *values));
+  for (size_t n = 0; n < count && node[n] < space->numbering.nodes.owned; n++) *sum += area[n] * values[n];
+  return WHORL_OK;
+}
+
+whorl_status wh_flow_applied_flux(wh_flow *flow, wh_flow_field field, int32_t zone, double *flux) {
+  wh_applied applied;
+  *flux = 0;
+  if (!wh_patches_applied(&flow->scalar[field - WH_FIRST_SCALAR].fluxes, zone, &applied)) return WHORL_OK;
+  wh_pool pool = {.ctx = flow->pool.ctx};
+  const whorl_status st = wh_agree(pool.ctx, integrate(&pool, flow->space, &applied, flux));
+  wh_pool_free(&pool);
+  MPI_Allreduce(MPI_IN_PLACE, flux, 1, MPI_DOUBLE, MPI_SUM, flow->pool.ctx->comm);
+  return st;
 }

@@ -115,7 +115,7 @@ struct wh_flow {
   wh_implicit velocity;
   wh_sources sources;
   wh_patches given_pressure, traction[3];
-  int32_t wall_count;
+  int32_t wall_count, *wall_zone;
   wh_wall_args *wall; /* for each zone with a wall model */
   wh_scalar *scalar;
   wh_eddy *eddy;
@@ -173,8 +173,18 @@ whorl_status wh_patches_join(wh_flow *flow, wh_patches *patches, int32_t zone, i
 void wh_patches_set(const wh_patches *patches, double time, double scale, double *y);
 void wh_patches_add(const wh_patches *patches, double time, double scale, double *y);
 
+/* This rank's nodes of a zone, ascending, with their areas on all ranks and the values that were last
+ * applied. The arrays are on the device. Not collective; false if the zone has not joined. */
+typedef struct {
+  int32_t count;
+  const int32_t *node;
+  const double *area, *values;
+} wh_applied;
+bool wh_patches_applied(const wh_patches *patches, int32_t zone, wh_applied *applied);
+
 whorl_status wh_walls_create(wh_flow *flow, const wh_boundary *of_zone);
-void wh_walls_add_traction(const wh_flow *flow, double time); /* to `force` */
+void wh_walls_add_traction(const wh_flow *flow, double time);                  /* to `force` */
+void wh_walls_describe(const wh_flow *flow, int32_t zone, wh_load_args *load); /* the last step's stress */
 
 whorl_status wh_scalar_create(wh_flow *flow, int32_t index);
 whorl_status wh_scalars_step(wh_flow *flow, double time); /* Creating and updating overwrite `work`. */

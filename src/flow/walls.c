@@ -80,6 +80,7 @@ static whorl_status make_model(wh_flow *flow, int32_t zone, const wh_boundary *b
   const int label = flow->space->mesh->zone[zone].label;
   wh_pool temporary = {.ctx = ctx};
   double lowest = INFINITY;
+  flow->wall_zone[flow->wall_count] = zone;
   wh_wall_args *wall = &flow->wall[flow->wall_count++];
   *wall = (wh_wall_args){
       .law = boundary->law, .viscosity = flow->settings.viscosity, .split = flow->space->split};
@@ -101,6 +102,7 @@ static whorl_status make_model(wh_flow *flow, int32_t zone, const wh_boundary *b
 whorl_status wh_walls_create(wh_flow *flow, const wh_boundary *of_zone) {
   const int32_t zones = flow->space->mesh->zone_count;
   flow->wall = wh_pool_host(&flow->pool, zones, sizeof *flow->wall, "walls");
+  flow->wall_zone = wh_pool_host(&flow->pool, zones, sizeof *flow->wall_zone, "walls");
   WH_CHECK(wh_agree(flow->pool.ctx, flow->pool.status));
   for (int32_t zone = 0; zone < zones; zone++) {
     const wh_boundary *b = &of_zone[zone];
@@ -142,4 +144,22 @@ void wh_walls_add_traction(const wh_flow *flow, double time) {
     wh_patches_add(&flow->traction[c], time, 1 / flow->settings.density,
                    flow->force + c * flow->space->stride);
   if (flow->wall_count > 0) add_friction(flow);
+}
+
+void wh_walls_describe(const wh_flow *flow, int32_t zone, wh_load_args *load) {
+  if (flow->steps == 0 || flow->settings.terms.frozen) return; /* nothing has been applied */
+  for (int32_t n = 0; n < flow->wall_count; n++) {
+    if (flow->wall_zone[n] != zone) continue;
+    load->wall = flow->wall[n];
+    load->wall.u = flow->u[1];
+    load->list = load->wall.node;
+    load->listed = load->wall.on.nodes.count;
+  }
+  wh_applied applied;
+  for (int c = 0; c < 3 && wh_patches_applied(&flow->traction[c], zone, &applied); c++) {
+    load->list = applied.node;
+    load->listed = applied.count;
+    load->traction[c] = applied.values;
+    load->traction_scale = 1 / flow->settings.density;
+  }
 }

@@ -195,24 +195,6 @@ typedef struct {
   double *p, *image;
 } wh_pressure_update_args;
 
-/* A point of a face on which the load is wanted. */
-typedef struct {
-  int32_t element;
-  uint8_t index[3];
-  double area[3], position[3], inverse[3][3]; /* n dA, x, and dr_a/dx */
-} wh_surface_point;
-
-/* Over such points: twelve sums, as in wh_load of flow/flow.h. */
-typedef struct {
-  wh_sweep on;
-  const wh_surface_point *points;
-  int nq;
-  const wh_part *read;
-  const double *derivative, *u, *p;
-  const double *eddy; /* is added to the viscosity, if it is set */
-  double viscosity, pressure_offset, centre[3];
-} wh_load_args;
-
 /* --- Sources, scalars and turbulence models, in FP64 --- */
 
 enum { WH_ADDS = 1 }; /* a variant that adds to y, where the other sets it */
@@ -280,6 +262,30 @@ typedef struct {
   const double *u;
   double *split;
 } wh_wall_args;
+
+/* A point of a face on which the load is wanted. */
+typedef struct {
+  int32_t element;
+  uint8_t index[3];
+  double area[3], position[3], inverse[3][3]; /* n dA, x, and dr_a/dx */
+} wh_surface_point;
+
+/* Over such points: twelve sums, as in wh_load of flow/flow.h. */
+typedef struct {
+  wh_sweep on;
+  const wh_surface_point *points;
+  int nq;
+  const wh_part *read;
+  const double *derivative, *u, *p;
+  const double *eddy; /* is added to the viscosity, if it is set */
+  double viscosity, pressure_offset, centre[3];
+  /* If a stress is applied to the zone: its nodes, ascending, with either their wall model or the stress. */
+  const int32_t *list;
+  int32_t listed;
+  wh_wall_args wall;
+  const double *traction[3];
+  double traction_scale;
+} wh_load_args;
 
 /* X(kernel, its arguments, variants, sums, how they are reduced) */
 #define WH_SWEEPS_TYPED(X)                                                                                   \

@@ -10,6 +10,7 @@
 #define WH_SWEEPS(X) WH_SWEEPS_TYPED(X) WH_SWEEPS_32(X)
 #else
 #include "kernels/sweep/boundary.h"
+#include "kernels/sweep/load.h"
 #include "kernels/sweep/physics.h"
 #include "kernels/sweep/step.h"
 #define WH_SWEEPS(X) WH_SWEEPS_TYPED(X) WH_SWEEPS_64(X)

@@ -58,11 +58,12 @@ WH_BODY double friction_velocity(const wh_wall_law *law, double viscosity, doubl
   return height > law->roughness ? (speed - law->b) * law->kappa / log(height / law->roughness) : 0;
 }
 
-WH_BODY void wall_point(wh_point p, const wh_wall_args *a) {
-  if (p.region != WH_SINGLE) return;
-  double force[3] = {0, 0, 0};
+/* Adds the friction on the i-th node of the list, and returns the area that it acts on. */
+WH_BODY double add_wall_friction(const wh_wall_args *a, int32_t i, double *force) {
+  double area = 0;
   WH_LOOP
-  for (const wh_wall_sample *s = a->samples + a->start[p.i]; s < a->samples + a->start[p.i + 1]; s++) {
+  for (const wh_wall_sample *s = a->samples + a->start[i]; s < a->samples + a->start[i + 1]; s++) {
+    area += s->area;
     double u[3];
     for (int c = 0; c < 3; c++) u[c] = a->u[c * a->on.stride + s->node];
     const double through = dot3(u, s->normal);
@@ -72,6 +73,13 @@ WH_BODY void wall_point(wh_point p, const wh_wall_args *a) {
     const double friction = friction_velocity(&a->law, a->viscosity, s->height, speed);
     for (int c = 0; c < 3; c++) force[c] -= s->area * friction * friction / speed * u[c];
   }
+  return area;
+}
+
+WH_BODY void wall_point(wh_point p, const wh_wall_args *a) {
+  if (p.region != WH_SINGLE) return;
+  double force[3] = {0, 0, 0};
+  add_wall_friction(a, p.i, force);
   for (int c = 0; c < 3; c++) a->split[c * a->on.split_stride + a->node[p.i]] += force[c];
 }
 
