@@ -14,7 +14,8 @@ static bool is_due(const wh_schedule *schedule, int64_t step, double reached) {
 }
 
 bool wh_schedule_fires(wh_schedule *schedule, int64_t step, double elapsed, double dt) {
-  const double reached = fmax(schedule->reached, elapsed + 0.1 * dt);
+  /* A restart file may lie before the start from which time is counted. */
+  const double reached = fmax(step == 0 ? -INFINITY : schedule->reached, elapsed + 0.1 * dt);
   const bool due = is_due(schedule, step, reached);
   schedule->firings += due;
   schedule->reached = reached;

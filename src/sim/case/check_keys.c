@@ -281,7 +281,7 @@ static whorl_status check_member(checker *c, const wh_key *key, const place *par
     if (preset ? !is_preset(value, preset) : !is_off(value)) st = refuse(c, &at, key->role, value);
     goto done;
   }
-  json_object_object_add(copy, key->name, json_object_get(value));
+  if (given || !key->stays_unset) json_object_object_add(copy, key->name, json_object_get(value));
   if (at.defines && key->type != WH_OBJECT && !is_preset(value, preset))
     json_object_object_add(c->checked->identity, at.path, json_object_new_string(show(value)));
   if (strcmp(at.path, "case.constants") == 0) st = define_constants(c, &at, value);

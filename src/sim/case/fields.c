@@ -2,6 +2,7 @@
 #include "sim/case/physics.h"
 
 #include "base/plain_text.h"
+#include <math.h>
 #include <string.h>
 
 json_object *wh_case_scalar(const wh_case *c, int i) {
@@ -120,10 +121,36 @@ static whorl_status use_as_eddy(wh_case *c, const char *key, const char *member,
   return c->pool.status;
 }
 
+/* Neko 1.0 has nut_field and Pr_t in the scalar itself. Later versions read only alphat. */
+static whorl_status read_plain_diffusivity(wh_case *c, const char *key, json_object *scalar,
+                                           wh_scalar_settings *s) {
+  json_object *field = wh_member(scalar, "nut_field"), *prandtl = wh_member(scalar, "Pr_t");
+  const char *name = json_object_get_boolean(field) ? json_object_get_string(field) : NULL;
+  if (wh_member(scalar, "alphat") && (name || prandtl))
+    wh_warn(c->ctx, "%s: %s.%s: has no effect beside alphat", c->path, key, name ? "nut_field" : "Pr_t");
+  else if (prandtl && !name)
+    wh_warn(c->ctx, "%s: %s.Pr_t: has no effect without nut_field", c->path, key);
+  if (wh_member(scalar, "alphat") || !name) return WHORL_OK;
+  if (json_object_is_type(prandtl, json_type_string))
+    prandtl = wh_member(c->checked.named, json_object_get_string(prandtl));
+  const double number = json_object_get_double(prandtl);
+  if (!(number > 0 && isnormal(number)) || json_object_is_type(prandtl, json_type_boolean))
+    return WH_CASE_FAULT(c, "%s.Pr_t: nut_field needs a positive number here, or the name of a constant",
+                         key);
+  s->eddy_share = 1 / number;
+  const char *path = wh_case_text(c, "%s.nut_field or Pr_t", key),
+             *value = wh_case_text(c, "%s, %.17g", name, number);
+  WH_CHECK(c->pool.status);
+  json_object_object_add(c->checked.identity, path, json_object_new_string(value));
+  return use_as_eddy(c, key, "nut_field", name, &s->eddy_field);
+}
+
 static whorl_status read_eddy_diffusivity(wh_case *c, int i, wh_scalar_settings *s) {
   json_object *alphat = wh_member(wh_case_scalar(c, i), "alphat");
   const char *key = wh_case_scalar_key(c, i);
-  if (!alphat || !key) return c->pool.status;
+  if (!key) return c->pool.status;
+  WH_CHECK(read_plain_diffusivity(c, key, wh_case_scalar(c, i), s));
+  if (!alphat) return WHORL_OK;
   const bool from_nut = wh_flag(alphat, "nut_dependency");
   if (from_nut && !wh_member(alphat, "Pr_t"))
     return WH_CASE_FAULT(c, "%s.alphat.Pr_t: this key is required", key);

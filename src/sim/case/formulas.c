@@ -98,7 +98,7 @@ static whorl_status try_condition(trial t, const char *place, json_object *entry
 }
 
 static whorl_status try_source(trial t, const char *place, json_object *entry) {
-  if (wh_number(entry, "start_time") >= t.time) t.time = NAN;
+  if (wh_member(entry, "start_time") && wh_number(entry, "start_time") >= t.time) t.time = NAN;
   WH_CHECK(try_member(&t, place, entry, "value"));
   WH_CHECK(try_member(&t, place, entry, "fringe"));
   char inner[160];

@@ -127,7 +127,8 @@ static const wh_key boundaries[] = {{"no_slip", .keys = KEYS({"moving", .role = 
                                     {"overset_interface", .role = WH_LACKED},
                                     {0}};
 
-static const wh_key duration[] = {{"start_time", WH_NUMBER, .preset = "0"}, {"end_time", WH_NUMBER}, {0}};
+static const wh_key duration[] = {
+    {"start_time", WH_NUMBER, .preset = "0", .stays_unset = true}, {"end_time", WH_NUMBER}, {0}};
 
 static const wh_key hpfrt[] = {{"filter_modes", WH_INTEGER, .required = true, FROM(1)},
                                {"filter_weight", WH_NUMBER, .required = true, FROM(0)},
@@ -235,7 +236,9 @@ static const wh_key scalar[] = {
                   {"Pr_t", WH_POSITIVE}, {"alphat_field", WH_TEXT})},
     {"advection", WH_FLAG, .preset = "true"},
     {"freeze", WH_FLAG, .preset = "false"},
-    {"nut_field", .role = WH_LACKED}, /* it belongs under alphat */
+    /* Neko 1.0's form of alphat. Their reader adds them to the case's identity if they act. */
+    {"nut_field", .role = WH_STEERS},
+    {"Pr_t", .role = WH_STEERS},
     {0}};
 
 #define SHAPE_KEYS                                                                                           \

@@ -36,6 +36,7 @@ typedef struct wh_key {
   wh_key_role role;
   bool required;
   const char *preset;         /* the default, as JSON */
+  bool stays_unset;           /* the checked case lacks it unless it is given, so its reader can tell */
   double least, most;         /* of a number, if they differ */
   int longest;                /* of a list; 0 stands for WH_LONGEST_LIST */
   const char *choices;        /* of a text, with ", " between them */

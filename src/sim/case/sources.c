@@ -152,9 +152,11 @@ whorl_status wh_case_read_terms(wh_case *c, const char *key, json_object *owner,
     WH_CHECK(c->pool.status);
     const reader r = {c, place, entry, fields, &sources[terms->source_count]};
     *r.source =
-        (wh_source){.start_time = wh_number(entry, "start_time"),
+        (wh_source){.start_time = wh_member(entry, "start_time") ? wh_number(entry, "start_time") : -INFINITY,
                     .end_time = wh_member(entry, "end_time") ? wh_number(entry, "end_time") : INFINITY};
-    if (wh_member(entry, "end_time") && r.source->end_time < r.source->start_time)
+    const bool restarts =
+        !wh_text_is(c->checked.root, "restart_file", ""); /* at a time that is not known yet */
+    if (r.source->end_time < fmax(r.source->start_time, restarts ? -INFINITY : fmin(0, c->clock.start)))
       wh_warn(c->ctx, "%s: %s.end_time: lies before start_time, so the term never acts", c->path, place);
     if (wh_text_is(entry, "type", "hpfrt")) WH_CHECK(read_filter(&r, filter));
     for (size_t t = 0; t < sizeof source_types / sizeof *source_types; t++)
