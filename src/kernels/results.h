@@ -53,7 +53,8 @@ enum {
   WH_IN_S,
   WH_IN_GRAD_U,
   WH_IN_GRAD_S = WH_IN_GRAD_U + 9,
-  WH_MOMENT_INPUTS = WH_IN_GRAD_S + 3
+  WH_MOMENT_INPUTS = WH_IN_GRAD_S + 3,
+  WH_ORIGINS = WH_IN_S + 1
 };
 
 /* X(set, its number of moments). docs/results.md lists them. */
@@ -83,13 +84,18 @@ typedef struct {
    * turn[2 (i % angles)]. */
   int32_t angles;
   const double *turn;
+  /* Those that are set are then subtracted from the first inputs. They have a value for each node, or in a
+   * sum over bins for each bin. */
+  const double *origin[WH_ORIGINS];
 } wh_moments;
 
-/* sums[moment * stride + i] += weight * that moment at node i. */
+/* sums[moment * stride + i] += weight * that moment at node i. The first `means` moments take mean_weight
+ * instead. The origins may lie in the sums. */
 typedef struct {
   int32_t count;
   wh_moments of;
-  double weight;
+  double weight, mean_weight;
+  int means;
   size_t stride;
   double *sums;
 } wh_accumulate_args;

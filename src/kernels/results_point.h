@@ -110,8 +110,27 @@ WH_BODY void add_set(wh_moment_set set, const double *in, double weight, double 
   }
 }
 
+WH_BODY void load_origin(const wh_moments *of, int32_t at, double *origin) {
+  WH_UNROLL
+  for (int n = 0; n < WH_ORIGINS; n++) origin[n] = of->origin[n] ? of->origin[n][at] : 0;
+}
+
+/* That of the chunk's bin, which is the last to begin no later. */
+WH_BODY void load_chunk_origin(const wh_bin_args *a, int32_t chunk, double *origin) {
+  int32_t low = 0, high = a->of.origin[0] ? a->bins - 1 : 0;
+  while (low < high) {
+    const int32_t middle = high - (high - low) / 2;
+    if (a->first_chunk[middle] <= chunk)
+      low = middle;
+    else
+      high = middle - 1;
+  }
+  load_origin(&a->of, low, origin);
+}
+
 /* The compiler drops the loads that the set does not need. */
-WH_BODY void add_moments(wh_moment_set set, const wh_moments *of, int32_t i, double weight, double *sums) {
+WH_BODY void add_moments(wh_moment_set set, const wh_moments *of, int32_t i, const double *origin,
+                         double weight, double *sums) {
   double in[WH_MOMENT_INPUTS];
   WH_UNROLL_INPUTS
   for (int n = 0; n < WH_MOMENT_INPUTS; n++) in[n] = of->in[n][i];
@@ -120,16 +139,23 @@ WH_BODY void add_moments(wh_moment_set set, const wh_moments *of, int32_t i, dou
     in[1] = turn[0] * v + turn[1] * w;
     in[2] = turn[0] * w - turn[1] * v;
   }
+  WH_UNROLL
+  for (int n = 0; n < WH_ORIGINS; n++) in[n] -= origin[n];
   add_set(set, in, weight, sums);
 }
 
 WH_BODY void accumulate_point(wh_moment_set set, int count, const wh_accumulate_args *a, int32_t i) {
-  double sums[WH_MAX_MOMENTS];
+  double origin[WH_ORIGINS], moments[WH_MAX_MOMENTS], sums[WH_MAX_MOMENTS];
+  load_origin(&a->of, i, origin);
   WH_UNROLL
-  for (int m = 0; m < count; m++) sums[m] = a->sums[m * a->stride + i];
-  add_moments(set, &a->of, i, a->weight, sums);
+  for (int m = 0; m < count; m++) {
+    sums[m] = a->sums[m * a->stride + i];
+    moments[m] = 0;
+  }
+  add_moments(set, &a->of, i, origin, 1, moments);
   WH_UNROLL
-  for (int m = 0; m < count; m++) a->sums[m * a->stride + i] = sums[m];
+  for (int m = 0; m < count; m++)
+    a->sums[m * a->stride + i] = sums[m] + (m < a->means ? a->mean_weight : a->weight) * moments[m];
 }
 
 /* n is bin * count + moment. */

@@ -114,6 +114,39 @@ static whorl_status check_moments(wh_trial *t, wh_moment_set set) {
   return check_bins(t, &args.of, known);
 }
 
+/* Inputs that lie off by their origin, which differs from bin to bin, give the moments of those that do not.
+ */
+static whorl_status check_origins(wh_trial *t) {
+  const size_t inputs = (size_t)WH_ORIGINS * COUNT, count = (size_t)wh_moment_count(WH_SCALAR_BASIC) * COUNT;
+  const double *in = wh_trial_noise(t, inputs, 1);
+  double *moved = wh_trial_zeros(t, 2 * inputs), *known = wh_trial_zeros(t, count);
+  WH_CHECK(t->pool.status);
+  for (size_t n = 0; n < WH_ORIGINS; n++)
+    for (size_t i = 0; i < COUNT; i++) {
+      moved[inputs + n * COUNT + i] = 0.25 * (double)(n + i % BINS);
+      moved[n * COUNT + i] = in[n * COUNT + i] + moved[inputs + n * COUNT + i];
+    }
+  const double *on_device = wh_trial_upload(t, WHORL_FLOAT64, moved, 2 * inputs);
+  wh_accumulate_args args = {.count = COUNT,
+                             .of = wh_plain_values(on_device),
+                             .weight = 1,
+                             .mean_weight = 2,
+                             .means = 1,
+                             .stride = COUNT,
+                             .sums = wh_trial_upload(t, WHORL_FLOAT64, NULL, count)};
+  WH_CHECK(t->pool.status);
+  args.of.set = WH_SCALAR_BASIC;
+  for (int n = 0; n < WH_ORIGINS; n++) {
+    args.of.in[n] = on_device + n * COUNT;
+    args.of.origin[n] = on_device + inputs + n * COUNT;
+  }
+  multiply_out(moments[WH_SCALAR_BASIC], in, known);
+  WH_CHECK(check_bins(t, &args.of, known));
+  for (int i = 0; i < COUNT; i++) known[i] *= args.mean_weight;
+  WH_BACKEND(t->ctx, wh_results_kernels)->accumulate(t->ctx->stream, &args);
+  return expect(t, "moments about an origin", args.sums, known, count);
+}
+
 /* The symmetric part of this gradient's square is [[-1, -6, 0], [-6, -9, 0], [0, 0, 16]]. */
 static whorl_status check_derivations(wh_trial *t) {
   static const double gradient[9] = {3, 2, 0, -5, 1, 0, 0, 0, 4};
@@ -161,6 +194,7 @@ whorl_status wh_check_results(wh_trial *t) {
   WH_TRY(wh_space_create(mesh, t->order + 1, WH_LEVEL_SPACE, &space));
   WH_TRY(check_expansion(t, space));
   WH_TRY(check_derivations(t));
+  WH_TRY(check_origins(t));
   for (size_t set = 0; set < sizeof moments / sizeof *moments; set++) WH_TRY(check_moments(t, set));
 done:
   wh_space_destroy(space);

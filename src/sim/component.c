@@ -1,5 +1,6 @@
 #include "sim/component.h"
 
+#include <math.h>
 #include <string.h>
 
 /* X(name) stands for wh_name_component. */
@@ -89,10 +90,25 @@ whorl_status wh_components_open(wh_case *c) {
   return WHORL_OK;
 }
 
+whorl_status wh_component_table(const wh_component *self, const char *columns, wh_csv *csv) {
+  static const char *const keys[] = {"type", "scale", "center", "mean", "field", "fields", "formulas"};
+  json_object *meaning = json_object_new_object();
+  for (size_t k = 0; meaning && k < sizeof keys / sizeof *keys; k++)
+    if (wh_member(self->entry, keys[k]))
+      json_object_object_add(meaning, keys[k], json_object_get(wh_member(self->entry, keys[k])));
+  const char *text = meaning ? json_object_to_json_string_ext(meaning, JSON_C_TO_STRING_PLAIN) : NULL;
+  const whorl_status st =
+      text ? wh_folder_table(self->folder, self->file, columns, text, csv)
+           : wh_fail(self->ctx, WHORL_ERR_MEMORY, "out of memory for the settings of %s", self->file);
+  json_object_put(meaning);
+  return st;
+}
+
 static bool fires(wh_trigger *trigger, const whorl_progress *now, bool fields_due) {
   if (trigger->with_fields) return fields_due;
-  return wh_schedule_fires(&trigger->schedule, now->step, now->time - now->start_time - trigger->delay,
-                           now->dt);
+  const double elapsed = now->time - now->start_time - trigger->delay;
+  const bool waits = trigger->delay > 0 && elapsed + 0.1 * now->dt < 0;
+  return wh_schedule_fires(&trigger->schedule, now->step, waits ? 0 : elapsed, waits ? 0 : now->dt);
 }
 
 whorl_status wh_components_step(wh_case *c, const whorl_progress *now, bool fields_due) {

@@ -72,6 +72,9 @@ bool wh_components_write(const wh_case *c, const char *file);
 void wh_components_list_files(const wh_case *c, json_object *names);
 bool wh_components_listed(json_object *names, const char *file);
 
+/* For `open`: wh_folder_table for the file that it has claimed. */
+whorl_status wh_component_table(const wh_component *self, const char *columns, wh_csv *csv);
+
 /* For `read`. */
 
 typedef enum { WH_TABLE_FILE, WH_FIELD_FILES, WH_PICTURE_FILES } wh_result_kind;

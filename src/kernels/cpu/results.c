@@ -28,9 +28,10 @@ static void accumulate(whorl_stream *stream, const wh_accumulate_args *a) {
 }
 
 WH_BODY void add_terms(wh_moment_set set, int count, const wh_bin_args *a, int32_t chunk) {
-  double sums[WH_MAX_MOMENTS] = {0};
+  double sums[WH_MAX_MOMENTS] = {0}, origin[WH_ORIGINS];
+  load_chunk_origin(a, chunk, origin);
   for (int64_t n = a->first_term[chunk]; n < a->first_term[chunk + 1]; n++)
-    add_moments(set, &a->of, a->point[n], a->weight[n], sums);
+    add_moments(set, &a->of, a->point[n], origin, a->weight[n], sums);
   memcpy(a->partial + (size_t)chunk * count, sums, count * sizeof *sums);
 }
 

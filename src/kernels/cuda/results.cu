@@ -37,10 +37,11 @@ template <wh_moment_set SET, int COUNT> __global__ void chunk_kernel(const __gri
   const size_t chunk = a.turn[thread_number() / WARP];
   const int lane = threadIdx.x % WARP;
   const int64_t end = a.first_term[chunk + 1];
-  double sums[WH_MAX_MOMENTS] = {};
+  double sums[WH_MAX_MOMENTS] = {}, origin[WH_ORIGINS];
+  load_chunk_origin(&a, int32_t(chunk), origin);
 #pragma unroll 2
   for (int64_t n = a.first_term[chunk] + lane; n < end; n += WARP)
-    add_moments(SET, &a.of, a.point[n], a.weight[n], sums);
+    add_moments(SET, &a.of, a.point[n], origin, a.weight[n], sums);
 #pragma unroll
   for (int m = 0; m < COUNT; m++) {
     for (int shift = WARP / 2; shift > 0; shift /= 2) sums[m] += __shfl_xor_sync(~0U, sums[m], shift);

@@ -7,6 +7,20 @@
 #include <string.h>
 
 enum { MAX_RING_POINTS = 1 << 27, RING_FIELDS = WH_IN_S + 1 };
+enum { P, U, V, W, S = 11 };
+
+const wh_central_moment wh_central_moments[] = {
+    {.name = "p"},        {.name = "u"},        {.name = "v"},        {.name = "w"},
+    {"pp", true, {P, P}}, {"uu", true, {U, U}}, {"vv", true, {V, V}}, {"ww", true, {W, W}},
+    {"uv", true, {U, V}}, {"uw", true, {U, W}}, {"vw", true, {V, W}}, {.name = "s"},
+    {"us", true, {U, S}}, {"vs", true, {V, S}}, {"ws", true, {W, S}}, {"ss", true, {S, S}}};
+
+/* The place of each input's mean among those. */
+static const int mean_of[WH_ORIGINS] = {U, V, W, P, S};
+
+static int origin_count(const wh_averages *a) {
+  return !a->central ? 0 : a->moments > S ? WH_ORIGINS : WH_IN_S;
+}
 
 static whorl_status read_rings(wh_component *self, wh_rings *rings) {
   double amount[3];
@@ -42,10 +56,8 @@ static whorl_status read_direction(wh_component *self, wh_averages *a) {
 }
 
 whorl_status wh_averages_read(wh_component *self, const char *key, wh_averages *a) {
-  const double start = self->c->clock.start;
-  a->start_time =
-      wh_member(self->entry, "start_time") ? fmax(start, wh_number(self->entry, "start_time")) : start;
-  self->compute.delay = self->output.delay = a->start_time - start;
+  a->start_time = wh_member(self->entry, "start_time") ? wh_number(self->entry, "start_time") : -INFINITY;
+  self->compute.delay = self->output.delay = fmax(0, a->start_time - self->c->clock.start);
   WH_CHECK(read_direction(self, a));
   const char *given = wh_text(self->entry, key), *dot = strrchr(given, '.');
   const bool has_ending = dot && (strcmp(dot, ".csv") == 0 || strcmp(dot, ".fld") == 0);
@@ -88,12 +100,20 @@ whorl_status wh_averages_create(wh_component *self, wh_averages *a) {
   if (a->around)
     st = wh_rings_create(space, &self->pool, RING_FIELDS, WH_MAX_MOMENTS, &a->rings, &a->bins, &a->position);
   else if (a->kept < 3)
-    st = wh_layers_create(space, &self->pool, a->kept, a->axis, a->kept == 1 ? WH_MAX_MOMENTS : 1, &a->bins,
-                          &a->position);
+    st = wh_layers_create(space, &self->pool, a->kept, a->axis,
+                          a->kept == 1 ? WH_MAX_MOMENTS
+                          : a->central ? wh_moment_count(WH_FLUID_BASIC)
+                                       : 1,
+                          &a->bins, &a->position);
   WH_CHECK(name_direction(self, st));
   a->sums = a->kept == 1
                 ? wh_pool_host(&self->pool, a->bins.count, a->moments * sizeof(double), "sums of a profile")
                 : wh_new_vector(space, &self->pool, WHORL_FLOAT64, a->moments, "sums of statistics");
+  if (a->central && a->kept < 3) {
+    a->origin = wh_pool_host(&self->pool, a->bins.count, WH_ORIGINS * sizeof(double), "origins of averages");
+    a->device_origin =
+        wh_pool_device(&self->pool, a->bins.count, WH_ORIGINS * sizeof(double), "origins of averages");
+  }
   return wh_agree(self->ctx, self->pool.status);
 }
 
@@ -113,9 +133,37 @@ static whorl_status gather_inputs(wh_averages *a, const wh_moment_group *group, 
   return WHORL_OK;
 }
 
+static whorl_status upload_origin(const wh_averages *a) {
+  const size_t bytes = sizeof(double) * WH_ORIGINS * a->bins.count;
+  return wh_agree(a->bins.ctx, whorl_copy(a->bins.ctx, a->device_origin, a->origin, bytes));
+}
+
+/* Collective. Sets the origins of the inputs whose means are in this set, which begins at the moment `first`.
+ */
+static whorl_status find_origin(wh_averages *a, const wh_moments *of, int first) {
+  const size_t bins = a->bins.count, count = wh_moment_count(of->set);
+  WH_CHECK(wh_bins_sum(&a->bins, of));
+  for (int n = first ? WH_IN_S : 0; n < (first ? WH_ORIGINS : WH_IN_S); n++)
+    for (size_t bin = 0; bin < bins; bin++)
+      a->origin[n * bins + bin] = a->bins.host_sums[bin * count + mean_of[n] - first] / a->bins.weight[bin];
+  return upload_origin(a);
+}
+
+static whorl_status sum_about_origin(wh_averages *a, wh_moments of) {
+  for (int n = 0; n < origin_count(a); n++) of.origin[n] = a->device_origin + (size_t)n * a->bins.count;
+  return wh_bins_sum(&a->bins, &of);
+}
+
+double wh_averages_origin(const wh_averages *a, size_t bin, int moment) {
+  for (int n = 0; n < origin_count(a); n++)
+    if (mean_of[n] == moment) return a->origin[(size_t)n * a->bins.count + bin];
+  return 0;
+}
+
 static whorl_status add_to_profile(wh_averages *a, const wh_moments *of, int first, double weight) {
   const int count = wh_moment_count(of->set);
-  WH_CHECK(wh_bins_sum(&a->bins, of));
+  if (a->central && a->weight == 0) WH_CHECK(find_origin(a, of, first));
+  WH_CHECK(sum_about_origin(a, *of));
   for (size_t bin = 0; bin < (size_t)a->bins.count; bin++)
     for (int m = 0; m < count; m++)
       a->sums[bin * a->moments + first + m] +=
@@ -125,11 +173,17 @@ static whorl_status add_to_profile(wh_averages *a, const wh_moments *of, int fir
 
 static void add_to_fields(const wh_space *space, wh_averages *a, const wh_moments *of, int first,
                           double weight) {
-  const wh_accumulate_args args = {.count = space->count,
-                                   .of = *of,
-                                   .weight = weight,
-                                   .stride = space->stride,
-                                   .sums = a->sums + first * space->stride};
+  wh_accumulate_args args = {.count = space->count,
+                             .of = *of,
+                             .weight = weight,
+                             .stride = space->stride,
+                             .sums = a->sums + first * space->stride};
+  if (a->central) {
+    for (int n = 0; n < origin_count(a); n++) args.of.origin[n] = a->sums + mean_of[n] * space->stride;
+    args.means = first ? 1 : WH_IN_S;
+    args.mean_weight = weight / (a->weight + weight);
+    args.weight = a->weight * args.mean_weight;
+  }
   if (args.count > 0) WH_BACKEND(space->pool.ctx, wh_results_kernels)->accumulate(space->stream, &args);
   wh_mark(space, WHORL_FLOAT64, "accumulate", NULL);
 }
@@ -139,7 +193,12 @@ whorl_status wh_averages_sample(wh_component *self, wh_averages *a, const whorl_
   const double weight = now->time - a->last_time;
   if (!(weight > 1e-6 * now->dt))
     return WHORL_OK; /* also where rounding has put the step just past the start */
-  for (int g = 0, first = 0; g < a->group_count; first += wh_moment_count(a->group[g++].set)) {
+  /* In central fields the scalar goes first: its products need the velocity's means as they were. */
+  const bool backwards = a->central && a->kept > 1;
+  for (int n = 0; n < a->group_count; n++) {
+    const int g = backwards ? a->group_count - 1 - n : n;
+    int first = 0;
+    for (int before = 0; before < g; before++) first += wh_moment_count(a->group[before].set);
     wh_moments of;
     WH_CHECK(gather_inputs(a, a->group + g, &of));
     if (a->kept == 1)
@@ -166,13 +225,29 @@ static whorl_status read_mean(const wh_space *space, wh_averages *a, int moment,
   const wh_moments sums = wh_plain_values(a->sums + moment * space->stride);
   WH_CHECK(a->kept == 3 ? wh_agree(space->pool.ctx, wh_read_elementwise(space, sums.in[0], 0, mean))
                         : wh_bins_sum(&a->bins, &sums));
+  const double weight = a->central && !wh_central_moments[moment].is_product ? 1 : a->weight;
   for (size_t n = 0; n < length; n++)
-    mean[n] = (a->kept == 3 ? mean[n] : a->bins.host_sums[n] / a->bins.weight[n]) / a->weight;
+    mean[n] = (a->kept == 3 ? mean[n] : a->bins.host_sums[n] / a->bins.weight[n]) / weight;
   return WHORL_OK;
 }
 
-whorl_status wh_averages_write_fields(wh_component *self, wh_averages *a, const whorl_progress *now,
-                                      wh_convert_means *convert) {
+/* Collective. Along a line, the means of its nodes scatter too, which adds to their own covariances. */
+static whorl_status add_scatter(const wh_space *space, wh_averages *a, size_t length, double *means) {
+  wh_moments of = wh_plain_values(a->sums);
+  for (int n = 0; n < origin_count(a); n++) of.in[n] = a->sums + mean_of[n] * space->stride;
+  for (int g = 0, first = 0; g < a->group_count; first += wh_moment_count(a->group[g++].set)) {
+    of.set = a->group[g].set;
+    const int count = wh_moment_count(of.set);
+    WH_CHECK(find_origin(a, &of, first));
+    WH_CHECK(sum_about_origin(a, of));
+    for (int m = 0; m < count; m++)
+      for (size_t bin = 0; bin < length && wh_central_moments[first + m].is_product; bin++)
+        means[(first + m) * length + bin] += a->bins.host_sums[bin * count + m] / a->bins.weight[bin];
+  }
+  return WHORL_OK;
+}
+
+whorl_status wh_averages_write_fields(wh_component *self, wh_averages *a, const whorl_progress *now) {
   const wh_space *space = wh_flow_space(self->flow);
   const size_t nq = space->reference.nq;
   const size_t length = a->kept == 3           ? nq * nq * nq * self->mesh->count
@@ -183,7 +258,7 @@ whorl_status wh_averages_write_fields(wh_component *self, wh_averages *a, const 
   whorl_status st;
   WH_TRY(wh_agree(self->ctx, work.status));
   for (int m = 0; m < a->moments; m++) WH_TRY(read_mean(space, a, m, length, means + m * length));
-  for (size_t n = 0; convert && n < length; n++) convert(a->moments, means + n, length);
+  if (a->central && a->kept == 2) WH_TRY(add_scatter(space, a, length, means));
   st = a->kept == 3 ? wh_series_write(self, &a->series, now, a->moments, means)
                     : wh_series_write_2d(self, &a->series, now, a->moments, length, a->position, means);
 done:
@@ -204,12 +279,33 @@ static uint64_t hash_settings(const wh_component *self) {
   return hash;
 }
 
+static bool archive_sums(const wh_space *space, wh_averages *a, wh_archive *archive, const char *name) {
+  return a->kept == 1 ? wh_archive_reals(archive, name, a->sums, (size_t)a->bins.count * a->moments)
+                      : wh_archive_vector(archive, name, space, a->moments, a->sums);
+}
+
+/* Turns fields of raw sums into central ones. */
+static void centre_fields(const wh_space *space, wh_averages *a) {
+  for (int m = a->moments - 1; m >= 0; m--) { /* a product lies after its factors */
+    const wh_central_moment *moment = wh_central_moments + m;
+    double *sum = a->sums + m * space->stride;
+    if (moment->is_product)
+      wh_affine_add(space, (wh_affine_args){.c = {-1 / a->weight},
+                                            .x = {a->sums + moment->of[0] * space->stride},
+                                            .weight = a->sums + moment->of[1] * space->stride,
+                                            .y = sum});
+    else
+      wh_affine_set(space, (wh_affine_args){.c = {1 / a->weight}, .x = {sum}, .y = sum});
+  }
+}
+
 bool wh_averages_enter_archive(wh_component *self, wh_averages *a, wh_archive *archive) {
   wh_archive_int32(archive, "files", &a->series.files);
   wh_archive_enter(archive, "%016llx", (unsigned long long)hash_settings(self));
-  const bool found = a->kept == 1
-                         ? wh_archive_reals(archive, "sums", a->sums, (size_t)a->bins.count * a->moments)
-                         : wh_archive_vector(archive, "sums", wh_flow_space(self->flow), a->moments, a->sums);
+  const wh_space *space = wh_flow_space(self->flow);
+  /* Release 1.0 kept raw sums for central averages too. */
+  const bool is_raw = !a->central || !archive_sums(space, a, archive, "central_sums");
+  const bool found = !is_raw || archive_sums(space, a, archive, "sums");
   if (!found && wh_archive_loads(archive)) {
     wh_info(self->ctx, "%s: the averages start anew, since the checkpoint has none with these settings",
             self->file);
@@ -219,5 +315,12 @@ bool wh_averages_enter_archive(wh_component *self, wh_averages *a, wh_archive *a
   }
   wh_archive_real(archive, "weight", &a->weight);
   wh_archive_real(archive, "last_time", &a->last_time);
+  if (!a->central) return true;
+  if (a->kept == 1) { /* that of raw sums stays 0 */
+    wh_archive_reals(archive, "origin", a->origin, (size_t)WH_ORIGINS * a->bins.count);
+    if (wh_archive_loads(archive)) wh_archive_note(archive, upload_origin(a));
+  } else if (is_raw && a->weight > 0) {
+    centre_fields(space, a);
+  }
   return true;
 }

@@ -2,7 +2,11 @@
  *
  * Each sample is weighted by the time since the one before. A *profile*, which keeps one coordinate, is
  * summed over space at each sample, and kept on the host. Otherwise the sums are fields on the device, and a
- * direction is averaged over only when they are written. */
+ * direction is averaged over only when they are written.
+ *
+ * Raw moments lose a small variance beside a large mean, so *central* averages keep other sums. Those of a
+ * profile are moments about an origin, the means of its first sample. Fields hold the running means, and the
+ * sums of products about them (West, Commun. ACM 22, 1979). */
 #ifndef WH_SIM_COMPONENTS_AVERAGES_H
 #define WH_SIM_COMPONENTS_AVERAGES_H
 
@@ -14,7 +18,17 @@ typedef struct {
   wh_field *input[WH_MOMENT_INPUTS]; /* NULL where the set has no use for one */
 } wh_moment_group;
 
+/* The moments of central averages: WH_FLUID_BASIC, and then WH_SCALAR_BASIC or nothing. */
+enum { WH_CENTRAL_MOMENTS = 16 };
 typedef struct {
+  const char *name;
+  bool is_product;
+  int of[2]; /* the places of the means of its factors */
+} wh_central_moment;
+extern const wh_central_moment wh_central_moments[WH_CENTRAL_MOMENTS];
+
+typedef struct {
+  bool central;           /* set before `create` */
   int kept, axis[3];      /* the coordinates that are left */
   bool around;            /* rings.axis */
   const char *coordinate; /* of a profile */
@@ -22,11 +36,12 @@ typedef struct {
   int group_count, moments;
   wh_rings rings;
   wh_bins bins;
-  double *position;             /* of the bins */
-  double start_time, last_time; /* the last sample's is NaN if that is unknown */
-  double weight;                /* in the sums */
-  double *sums;                 /* [bin][moment] of a profile, or else vectors */
-  wh_series series;             /* unless it is a profile */
+  double *position;               /* of the bins */
+  double start_time, last_time;   /* the last sample's is NaN if that is unknown */
+  double weight;                  /* in the sums */
+  double *sums;                   /* [bin][moment] of a profile, or else vectors */
+  double *origin, *device_origin; /* [input][bin] */
+  wh_series series;               /* unless it is a profile */
 } wh_averages;
 
 /* For a component's `read`: start_time, avg_direction, and the name of its output, which `key` gives. */
@@ -45,12 +60,11 @@ whorl_status wh_averages_sample(wh_component *self, wh_averages *a, const whorl_
 /* Empties the sums. */
 void wh_averages_reset(wh_component *self, wh_averages *a);
 
-/* Turns the means at one place, which lie `stride` apart, into what is written. */
-typedef void wh_convert_means(int moments, double *means, size_t stride);
+/* What must be added to a moment of a central profile to give the mean; 0 for a product. */
+double wh_averages_origin(const wh_averages *a, size_t bin, int moment);
 
-/* Collective. Writes the next file of means that are no profile. `convert` may be NULL. */
-whorl_status wh_averages_write_fields(wh_component *self, wh_averages *a, const whorl_progress *now,
-                                      wh_convert_means *convert);
+/* Collective. Writes the next file of means that are no profile. */
+whorl_status wh_averages_write_fields(wh_component *self, wh_averages *a, const whorl_progress *now);
 
 /* Enters a group for these settings, which the caller leaves. False if the archive has no such averages: then
  * they start anew. */

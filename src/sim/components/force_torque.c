@@ -22,8 +22,7 @@ static whorl_status read_force(wh_component *self) {
 
 static whorl_status open_table(wh_component *self) {
   force_torque *f = self->state;
-  return wh_folder_table(self->folder, self->file, "step,time" LOAD_COLUMNS("force") LOAD_COLUMNS("torque"),
-                         &f->table);
+  return wh_component_table(self, "step,time" LOAD_COLUMNS("force") LOAD_COLUMNS("torque"), &f->table);
 }
 
 /* Adds to nine columns: the total, the part of the pressure and that of viscosity. */

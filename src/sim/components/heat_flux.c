@@ -1,16 +1,19 @@
-/* The flux of a scalar through a zone. It is linear in the scalar, so it is a weighted sum over the nodes of
- * the elements there. */
+/* The flux of a scalar through a zone. Conduction is linear in the scalar, so it is a weighted sum over the
+ * nodes of the elements there. Where the case gives the flux, a step reports what it has applied. */
 #include "io/csv.h"
 #include "sem/bins.h"
 #include "sim/component.h"
 #include <math.h>
 #include <string.h>
 
-enum { SLOPE, VALUE, BINS };
+/* The second slope is that on zones with a given flux. The other zones also have a bin for each component of
+ * their area, for the eddies. */
+enum { SLOPE, GIVEN_SLOPE, VALUE, AREA, BINS = AREA + 3 };
 
 typedef struct {
   bool *zones;
   int32_t scalar;
+  wh_field *gradient[3]; /* if there is an eddy diffusivity */
   wh_bins bins;
   wh_csv table;
 } heat_flux;
@@ -27,16 +30,17 @@ static whorl_status read_flux(wh_component *self) {
   return wh_component_claim_zone(self, "heat_flux_", &h->zones);
 }
 
-/* Lists nq^3 terms of the integral of the normal derivative, and then nq^2 of that of the value. */
-static wh_term *list_face(const wh_space *space, int32_t element, int face, wh_term *terms) {
+/* Lists nq^3 terms of the integral of the normal derivative, nq^2 of that of the value, and 3 nq^2
+ * of the area. */
+static wh_term *list_face(const wh_space *space, int32_t element, int face, bool is_given, wh_term *terms) {
   const wh_reference *reference = &space->reference;
   const int nq = reference->nq, nodes = nq * nq * nq, step[3] = {1, nq, nq * nq};
   wh_metrics metrics[WH_MAX_NODES];
   wh_element_metrics(space->mesh, element, reference, metrics);
   for (int n = 0; n < nodes; n++)
     terms[n] = (wh_term){
-        SLOPE, wh_node_at(space->numbering.read + 27 * (size_t)element, nq, n % nq, n / nq % nq, n / nq / nq),
-        0};
+        is_given ? GIVEN_SLOPE : SLOPE,
+        wh_node_at(space->numbering.read + 27 * (size_t)element, nq, n % nq, n / nq % nq, n / nq / nq), 0};
   for (int p = 0; p < nq * nq; p++) {
     int index[3];
     double area[3];
@@ -44,6 +48,7 @@ static wh_term *list_face(const wh_space *space, int32_t element, int face, wh_t
     wh_face_area(reference, metrics, face, p, area);
     terms[nodes + p] = (wh_term){VALUE, terms[node].point, hypot(area[0], hypot(area[1], area[2]))};
     for (int a = 0; a < 3; a++) {
+      terms[nodes + (1 + a) * nq * nq + p] = (wh_term){AREA + a, terms[node].point, is_given ? 0 : area[a]};
       const double *cofactor = metrics[node].cofactor[a];
       const double along =
           (area[0] * cofactor[0] + area[1] * cofactor[1] + area[2] * cofactor[2]) / metrics[node].jacobian;
@@ -51,7 +56,7 @@ static wh_term *list_face(const wh_space *space, int32_t element, int face, wh_t
         terms[node + (m - index[a]) * step[a]].weight += along * reference->derivative[index[a] * nq + m];
     }
   }
-  return terms + nodes + nq * nq;
+  return terms + nodes + 4 * nq * nq;
 }
 
 static bool is_chosen(const wh_component *self, int32_t element, int face) {
@@ -59,25 +64,56 @@ static bool is_chosen(const wh_component *self, int32_t element, int face) {
   return zone != WH_NO_ZONE && ((const heat_flux *)self->state)->zones[zone];
 }
 
+static const wh_scalar_settings *settings_of(const wh_component *self) {
+  return &self->c->flow.scalar[((const heat_flux *)self->state)->scalar];
+}
+
+static bool gives_flux(const wh_component *self, int32_t zone) {
+  return !settings_of(self)->terms.frozen && settings_of(self)->boundary[zone].kind != WH_GIVEN_VALUE;
+}
+
 static whorl_status create(wh_component *self) {
+  heat_flux *h = self->state;
+  if (settings_of(self)->eddy_field >= WH_FIRST_SCALAR) {
+    wh_field *scalar;
+    WH_CHECK(wh_fields_find(self->fields, "field", settings_of(self)->name, &scalar));
+    for (int x = 0; x < 3; x++) h->gradient[x] = wh_field_slope(scalar, x);
+    WH_CHECK(wh_agree(self->ctx, self->fields->pool.status));
+  }
   const wh_space *space = wh_flow_space(self->flow);
   const size_t nq = space->reference.nq;
   size_t count = 0;
   for (int32_t e = 0; e < self->mesh->count; e++)
-    for (int face = 0; face < 6; face++) count += is_chosen(self, e, face) * nq * nq * (nq + 1);
+    for (int face = 0; face < 6; face++) count += is_chosen(self, e, face) * nq * nq * (nq + 4);
   wh_term *terms = wh_pool_host(&self->pool, count, sizeof *terms, "terms of a flux"), *next = terms;
   WH_CHECK(wh_agree(self->ctx, self->pool.status));
   for (int32_t e = 0; e < self->mesh->count; e++)
     for (int face = 0; face < 6; face++)
-      if (is_chosen(self, e, face)) next = list_face(space, e, face, next);
-  WH_CHECK(wh_bins_create(&self->pool, BINS, 1, terms, count, &((heat_flux *)self->state)->bins));
+      if (is_chosen(self, e, face))
+        next = list_face(space, e, face, gives_flux(self, self->mesh->element[e].zone[face]), next);
+  WH_CHECK(wh_bins_create(&self->pool, BINS, wh_moment_count(WH_SCALAR_BASIC), terms, count, &h->bins));
   wh_pool_drop(&self->pool, terms);
   return WHORL_OK;
 }
 
 static whorl_status open_table(wh_component *self) {
-  return wh_folder_table(self->folder, self->file, "step,time,flux,mean_flux,mean_value",
-                         &((heat_flux *)self->state)->table);
+  return wh_component_table(self, "step,time,flux,mean_flux,mean_value", &((heat_flux *)self->state)->table);
+}
+
+/* The moments of a scalar times a vector serve for the eddy diffusivity times the gradient. */
+static whorl_status add_eddies(wh_component *self, double *flux) {
+  heat_flux *h = self->state;
+  const wh_scalar_settings *settings = settings_of(self);
+  const double *eddy;
+  WH_CHECK(wh_flow_values(self->flow, settings->eddy_field, &eddy));
+  wh_moments of = wh_plain_values(eddy);
+  of.set = WH_SCALAR_BASIC;
+  for (int x = 0; x < 3; x++) WH_CHECK(wh_field_values(h->gradient[x], of.in + WH_IN_U + x));
+  WH_CHECK(wh_bins_sum(&h->bins, &of));
+  for (int x = 0; x < 3; x++)
+    *flux += settings->capacity * settings->eddy_share *
+             h->bins.host_sums[(AREA + x) * wh_moment_count(of.set) + 1 + x];
+  return WHORL_OK;
 }
 
 static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_due due) {
@@ -88,9 +124,17 @@ static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_
   const wh_moments of = wh_plain_values(values);
   WH_CHECK(wh_bins_sum(&h->bins, &of));
   const double *sums = h->bins.host_sums, area = h->bins.weight[VALUE];
-  const double flux =
-      wh_number(self->entry, "scale") * self->c->flow.scalar[h->scalar].conductivity * sums[SLOPE];
-  const double row[] = {(double)now->step, now->time, flux, flux / area, sums[VALUE] / area};
+  const double mean = sums[VALUE] / area;
+  double flux = settings_of(self)->conductivity * (sums[SLOPE] + (now->step == 0 ? sums[GIVEN_SLOPE] : 0));
+  if (h->gradient[0]) WH_CHECK(add_eddies(self, &flux));
+  for (int32_t zone = 0; now->step > 0 && zone < self->mesh->zone_count; zone++) {
+    double applied = 0;
+    if (h->zones[zone])
+      WH_CHECK(wh_flow_applied_flux(self->flow, WH_FIRST_SCALAR + h->scalar, zone, &applied));
+    flux += applied;
+  }
+  flux *= wh_number(self->entry, "scale");
+  const double row[] = {(double)now->step, now->time, flux, flux / area, mean};
   return wh_csv_append(&h->table, row, sizeof row / sizeof *row);
 }
 

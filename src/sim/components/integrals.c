@@ -43,7 +43,7 @@ static whorl_status create(wh_component *self) {
 
 static whorl_status open_table(wh_component *self) {
   integrals *all = self->state;
-  return wh_folder_table(self->folder, self->file, all->columns, &all->table);
+  return wh_component_table(self, all->columns, &all->table);
 }
 
 static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_due due) {

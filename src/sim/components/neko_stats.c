@@ -66,8 +66,7 @@ static whorl_status open_table(wh_component *self) {
       wh_pool_host(&self->pool, s->printer.rows, s->printer.columns * sizeof(double), "rows of a profile");
   WH_CHECK(self->pool.status);
   const char *columns = wh_case_text(self->c, "# time,%s,%s", s->averages.coordinate, s->columns);
-  return columns ? wh_folder_table(self->folder, self->file, columns, &s->printer.table)
-                 : self->c->pool.status;
+  return columns ? wh_component_table(self, columns, &s->printer.table) : self->c->pool.status;
 }
 
 static whorl_status append_profile(stats *s, double time) {
@@ -89,7 +88,7 @@ static whorl_status gather(wh_component *self, const whorl_progress *now, wh_due
   WH_CHECK(wh_averages_sample(self, a, now));
   if (a->weight == 0 || !(due.output || now->finished)) return WHORL_OK;
   const whorl_status st =
-      a->kept == 1 ? append_profile(s, now->time) : wh_averages_write_fields(self, a, now, NULL);
+      a->kept == 1 ? append_profile(s, now->time) : wh_averages_write_fields(self, a, now);
   wh_averages_reset(self, a);
   return st;
 }

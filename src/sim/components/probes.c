@@ -72,10 +72,9 @@ static whorl_status open_table(wh_component *self) {
     fprintf(text, "\n%.17g,%.17g,%.17g", p->list.position[n][0], p->list.position[n][1],
             p->list.position[n][2]);
   wh_leave_c_locale(previous);
-  const whorl_status st =
-      text && fclose(text) == 0
-          ? wh_folder_table(self->folder, self->file, head, &p->printer.table)
-          : wh_fail(self->ctx, WHORL_ERR_MEMORY, "out of memory for the head of %s", self->file);
+  const whorl_status st = text && fclose(text) == 0 ? wh_component_table(self, head, &p->printer.table)
+                                                    : wh_fail(self->ctx, WHORL_ERR_MEMORY,
+                                                              "out of memory for the head of %s", self->file);
   free(head);
   return st;
 }

@@ -5,17 +5,7 @@
 #include <string.h>
 
 enum { BATCHES = 16 };
-enum { P, U, V, W, S = 11, MOMENTS = 16 };
-
-/* A covariance is a moment less the product of the means `of`. */
-static const struct {
-  const char *name;
-  bool is_product;
-  int of[2];
-} moment[MOMENTS] = {{.name = "p"},        {.name = "u"},        {.name = "v"},        {.name = "w"},
-                     {"pp", true, {P, P}}, {"uu", true, {U, U}}, {"vv", true, {V, V}}, {"ww", true, {W, W}},
-                     {"uv", true, {U, V}}, {"uw", true, {U, W}}, {"vw", true, {V, W}}, {.name = "s"},
-                     {"us", true, {U, S}}, {"vs", true, {V, S}}, {"ws", true, {W, S}}, {"ss", true, {S, S}}};
+static const wh_central_moment *const moment = wh_central_moments;
 
 /* A batch is a run of samples. When all are in use, neighbours merge, and later ones are as long. */
 typedef struct {
@@ -38,6 +28,7 @@ static whorl_status create(wh_component *self) {
   const char *scalar = wh_text(self->entry, "field");
   WH_CHECK(wh_averages_add_set(self, a, WH_FLUID_BASIC, NULL));
   if (scalar) WH_CHECK(wh_averages_add_set(self, a, WH_SCALAR_BASIC, scalar));
+  a->central = true;
   WH_CHECK(wh_averages_create(self, a));
   for (int m = 0; m < a->moments; m++) a->series.name[m] = moment[m].name;
   s->batch_samples = 1;
@@ -60,10 +51,9 @@ static void count_sample(statistics *s) {
     memcpy(mark_of(s, b), mark_of(s, 2 * b + 1), (s->length + 1) * sizeof *mark);
 }
 
-static void subtract_products(int moments, double *means, size_t stride) {
+static void subtract_products(int moments, double *means) {
   for (int m = 0; m < moments; m++)
-    if (moment[m].is_product)
-      means[m * stride] -= means[moment[m].of[0] * stride] * means[moment[m].of[1] * stride];
+    if (moment[m].is_product) means[m] -= means[moment[m].of[0]] * means[moment[m].of[1]];
 }
 
 /* By how much the sum of a moment up to the end of a batch exceeds its share of the whole. */
@@ -95,11 +85,11 @@ static void print_profile(FILE *file, const void *contents) {
     fprintf(file, ",%s%s", moment[n % a->moments].name, n < a->moments ? "" : "_error");
   fputs(",averaging_time\n", file);
   for (size_t bin = 0; bin < (size_t)a->bins.count; bin++) {
-    double means[MOMENTS] = {0};
+    double means[WH_CENTRAL_MOMENTS] = {0};
     for (int m = 0; m < a->moments; m++) means[m] = a->sums[bin * a->moments + m] / a->weight;
-    subtract_products(a->moments, means, 1);
+    subtract_products(a->moments, means);
     fprintf(file, "%.17g", a->position[bin]);
-    for (int m = 0; m < a->moments; m++) fprintf(file, ",%.17g", means[m]);
+    for (int m = 0; m < a->moments; m++) fprintf(file, ",%.17g", means[m] + wh_averages_origin(a, bin, m));
     for (int m = 0; m < a->moments; m++)
       fprintf(file, ",%.6g", standard_error(s, bin * a->moments, m, means));
     fprintf(file, ",%.17g\n", a->weight);
@@ -121,7 +111,7 @@ static whorl_status gather(wh_component *self, const whorl_progress *now, wh_due
   if (due.compute || now->finished) WH_CHECK(wh_averages_sample(self, a, now));
   if (a->weight > earlier) count_sample(s);
   if (a->weight == 0 || !(due.output || now->finished)) return WHORL_OK;
-  return a->kept == 1 ? write_profile(self) : wh_averages_write_fields(self, a, now, subtract_products);
+  return a->kept == 1 ? write_profile(self) : wh_averages_write_fields(self, a, now);
 }
 
 static void describe(wh_component *self, wh_archive *archive) {

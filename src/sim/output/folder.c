@@ -143,7 +143,8 @@ whorl_status wh_folder_claim(wh_case *c, const wh_mesh *mesh, bool fresh, wh_fol
   *folder = (wh_folder){.c = c,
                         .mesh = mesh,
                         .path = *c->output.folder ? c->output.folder : ".",
-                        .tables = json_object_new_object()};
+                        .tables = json_object_new_object(),
+                        .meanings = json_object_new_object()};
   if (c->mesh.path)
     json_object_object_add(c->checked.identity, "mesh", json_object_new_int64(wh_mesh_checksum(mesh)));
   whorl_status st = WHORL_OK;
@@ -187,6 +188,7 @@ whorl_status wh_folder_start_over(wh_folder *folder) {
 void wh_folder_release(wh_folder *folder) {
   if (folder->owner) fclose(folder->owner);
   json_object_put(folder->tables);
+  json_object_put(folder->meanings);
   json_object_put(folder->files);
   json_object_put(folder->old_names);
   *folder = (wh_folder){0};

@@ -20,6 +20,7 @@ typedef struct {
   FILE *owner; /* the hidden file, on rank 0 */
   /* As of the last checkpoint: the length of each table by its name, and the names of all files. */
   json_object *tables, *files;
+  json_object *meanings;  /* of each table: the settings behind its numbers, as a text */
   json_object *old_names; /* of the tables and pictures of the case that this one replaces */
 } wh_folder;
 
@@ -30,8 +31,10 @@ whorl_status wh_folder_claim(wh_case *c, const wh_mesh *mesh, bool fresh, wh_fol
 whorl_status wh_folder_start_over(wh_folder *folder);
 
 /* Opens a table that grows with the run. A resumed run finds it as it was at the checkpoint, and any other
- * starts it with `columns`, which may be several lines. Can fail on rank 0 alone. */
-whorl_status wh_folder_table(const wh_folder *folder, const char *name, const char *columns, wh_csv *csv);
+ * starts it with `columns`, which may be several lines. `meaning` holds what else must stay the same for its
+ * rows to compare. Can fail on rank 0 alone. */
+whorl_status wh_folder_table(const wh_folder *folder, const char *name, const char *columns,
+                             const char *meaning, wh_csv *csv);
 
 /* Collective. Saves or loads the list of its files, and then takes it back to that. */
 struct wh_archive;

@@ -44,10 +44,12 @@ void wh_folder_archive(wh_folder *folder, wh_archive *archive) {
     wh_archive_note(archive, wh_agree(ctx, ctx->rank == 0 ? take_stock(folder) : WHORL_OK));
   wh_archive_enter(archive, "folder");
   wh_archive_json(archive, "tables", &folder->tables);
+  wh_archive_json(archive, "meanings", &folder->meanings);
   wh_archive_json(archive, "files", &folder->files);
   wh_archive_leave(archive);
   if (wh_archive_status(archive) != WHORL_OK) return;
   if (wh_archive_loads(archive) && !(json_object_is_type(folder->tables, json_type_object) &&
+                                     json_object_is_type(folder->meanings, json_type_object) &&
                                      json_object_is_type(folder->files, json_type_object)))
     wh_archive_note(archive,
                     WH_CASE_FAULT(folder->c, "the checkpoint in %s does not list its files", folder->path));
@@ -148,20 +150,58 @@ whorl_status wh_folder_rewind(const wh_folder *folder) {
   return wh_agree(folder->c->ctx, folder->owner ? rewind_files(folder) : WHORL_OK);
 }
 
-/* A table whose columns have changed on a resume is kept as NAME.1, or under the next free number. */
-whorl_status wh_folder_table(const wh_folder *folder, const char *name, const char *columns, wh_csv *csv) {
+/* The length of a file up to the end of its last whole line. */
+static int64_t whole_lines(const char *path, int64_t length) {
+  FILE *file = fopen(path, "r");
+  if (!file) return length;
+  while (length > 0 && fseeko(file, length - 1, SEEK_SET) == 0 && fgetc(file) != '\n') length--;
+  fclose(file);
+  return length;
+}
+
+/* Warns of a table that has lost rows since the checkpoint, and removes the rest of a torn one. */
+static whorl_status mend_table(const wh_folder *folder, const char *name, bool *has_lost) {
+  const wh_path path = wh_folder_path(folder, "%s", name);
+  const long long noted = json_object_get_int64(wh_member(folder->tables, name));
+  struct stat facts;
+  const long long whole = stat(path.text, &facts) == 0 ? whole_lines(path.text, facts.st_size) : 0;
+  *has_lost = whole < noted;
+  if (!*has_lost) return WHORL_OK;
+  wh_warn(folder->c->ctx,
+          "%s is shorter than at the checkpoint, with %lld bytes of %lld: some rows are missing", path.text,
+          whole, noted);
+  return cut_table(folder, name, whole);
+}
+
+/* As NAME.1, or under the next free number. */
+static whorl_status set_aside(const wh_folder *folder, const char *name, const char *reason) {
+  const wh_path path = wh_folder_path(folder, "%s", name);
+  if (access(path.text, F_OK) != 0) return WHORL_OK;
+  wh_path aside;
+  int number = 0;
+  do aside = wh_folder_path(folder, "%s.%d", name, ++number);
+  while (access(aside.text, F_OK) == 0);
+  if (rename(path.text, aside.text) != 0) return wh_folder_fault(folder, "write in");
+  wh_info(folder->c->ctx, "%s %s; its earlier rows are in %s", name, reason, aside.text);
+  return WHORL_OK;
+}
+
+whorl_status wh_folder_table(const wh_folder *folder, const char *name, const char *columns,
+                             const char *meaning, wh_csv *csv) {
   whorl_context *ctx = folder->c->ctx;
+  const bool has_changed = wh_member(folder->meanings, name) && !wh_text_is(folder->meanings, name, meaning);
+  json_object_object_add(folder->meanings, name, json_object_new_string(meaning));
   if (!wh_member(folder->tables, name)) {
     json_object_object_add(folder->tables, name, json_object_new_int64(0));
-  } else if (wh_csv_continue(ctx, folder->path, name, columns, csv)) {
-    return WHORL_OK;
-  } else if (access(csv->path, F_OK) == 0) {
-    wh_path aside;
-    int number = 0;
-    do aside = wh_folder_path(folder, "%s.%d", name, ++number);
-    while (access(aside.text, F_OK) == 0);
-    if (rename(csv->path, aside.text) != 0) return wh_folder_fault(folder, "write in");
-    wh_info(ctx, "%s has other columns now; its earlier rows are in %s", name, aside.text);
+  } else if (ctx->rank == 0) {
+    bool has_lost;
+    WH_CHECK(mend_table(folder, name, &has_lost));
+    const bool has_blocks = *columns == '#' || strchr(columns, '\n'); /* of rows, which readers count */
+    const char *reason = has_changed              ? "has other settings now"
+                         : has_lost && has_blocks ? "begins anew"
+                                                  : NULL;
+    if (!reason && wh_csv_continue(ctx, folder->path, name, columns, csv)) return WHORL_OK;
+    WH_CHECK(set_aside(folder, name, reason ? reason : "has other columns now"));
   }
   return wh_csv_create(ctx, folder->path, name, columns, csv);
 }

@@ -30,8 +30,8 @@ whorl_status wh_outputs_create(wh_case *c, const wh_folder *folder, const wh_mes
 
 whorl_status wh_outputs_open(wh_outputs *outputs) {
   wh_case *c = outputs->c;
-  WH_CHECK(wh_agree(c->ctx,
-                    wh_folder_table(outputs->folder, WH_HISTORY_FILE, HISTORY_COLUMNS, &outputs->history)));
+  WH_CHECK(wh_agree(
+      c->ctx, wh_folder_table(outputs->folder, WH_HISTORY_FILE, HISTORY_COLUMNS, "", &outputs->history)));
   WH_CHECK(wh_components_open(c));
   return c->output.boundary ? wh_write_boundary_file(outputs->folder, outputs->mesh) : WHORL_OK;
 }
