@@ -36,13 +36,29 @@ static void print_sizes(json_object *report) {
   print_point(member(report, "extruded_along"), "\n");
 }
 
+/* Of a zone or a region. */
+static const char *shown_name(json_object *entry) {
+  const char *name = json_object_get_string(member(entry, "name"));
+  if (strcmp(name, json_object_get_string(member(entry, "label"))) != 0) return name;
+  if (member(entry, "code")) return json_object_get_string(member(entry, "code"));
+  return number(entry, "label") == 0 ? "(no label)" : "";
+}
+
+static void print_regions(json_object *regions) {
+  for (size_t r = 0; r < json_object_array_length(regions); r++) {
+    json_object *region = json_object_array_get_idx(regions, r);
+    if (r == 0) printf("\nRegion  %-14s %9s\n", "Name", "Elements");
+    printf("%6.0f  %-14s %9.0f  %s\n", number(region, "label"), shown_name(region),
+           number(region, "elements"),
+           json_object_get_boolean(member(region, "solid")) ? "solid, left out" : "fluid");
+  }
+}
+
 static void print_zones(json_object *zones) {
   for (size_t z = 0; z < json_object_array_length(zones); z++) {
     json_object *zone = json_object_array_get_idx(zones, z), *condition = NULL;
     const bool of_case = json_object_object_get_ex(zone, "condition", &condition);
-    const char *name = json_object_get_string(member(zone, "name"));
-    if (strcmp(name, json_object_get_string(member(zone, "label"))) == 0)
-      name = number(zone, "label") == 0 ? "(no label)" : "";
+    const char *name = shown_name(zone);
     if (z == 0) printf("\nZone  %-16s %9s %16s%s\n", "Name", "Faces", "Area", of_case ? "  Condition" : "");
     printf("%4.0f  %-16s %9.0f %16.10g", number(zone, "label"), name, number(zone, "faces"),
            number(zone, "area"));
@@ -97,6 +113,7 @@ static void print_plain(const char *text) {
   if (!report) return;
   print_sizes(report);
   print_zones(member(report, "zones"));
+  print_regions(member(report, "regions"));
   print_worst(member(report, "worst_elements"));
   print_solver(member(report, "pressure_solver"));
   print_run(report);

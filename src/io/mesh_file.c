@@ -20,9 +20,30 @@ static int format_of(const char *path) {
 
 bool wh_is_mesh_file(const char *path) { return format_of(path) >= 0; }
 
+const char *wh_foreign_file(const char *path) {
+  static const struct {
+    const char *ending, *what;
+  } known[] = {
+      {".rea",
+       "this is a .rea file, Nek5000's text form of a case and its mesh; convert the mesh to .re2 with Nek5000's reatore2"},
+      {".box",
+       "this is a .box file, the input of Nek5000's genbox; run genbox for an .re2 mesh, or give mesh.box in the case"},
+      {".par",
+       "this is a .par file, the parameters of a Nek5000 or nekRS case; Whorl's cases are JSON, and its mesh is the .re2 file"},
+      {".geo",
+       "this is a .geo file, a script from which Gmsh makes a mesh; run gmsh -3 on it, or gmsh -2 in 2D, for a .msh file"},
+      {".exo", "this is an Exodus mesh; convert it to .re2 with Nek5000's exo2nek"},
+      {".cgns", "this is a CGNS mesh; convert it to .re2 with Nek5000's cgns2nek"}};
+  const char *ending = strrchr(path, '.');
+  for (size_t k = 0; ending && k < sizeof known / sizeof *known; k++)
+    if (strcasecmp(ending, known[k].ending) == 0) return known[k].what;
+  return NULL;
+}
+
 static whorl_status read_by_ending(const char *path, wh_records *file, wh_draft *draft) {
   const int format = format_of(path);
   if (format >= 0) return formats[format].read(file, draft);
+  if (wh_foreign_file(path)) return wh_fail(draft->ctx, WHORL_ERR_INPUT, "%s", wh_foreign_file(path));
   return wh_fail(draft->ctx, WHORL_ERR_INPUT, "the name of a mesh file must end in .nmsh, .re2 or .msh");
 }
 

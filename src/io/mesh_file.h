@@ -10,4 +10,8 @@ whorl_status wh_mesh_load(whorl_context *ctx, const wh_mesh_source *source, wh_m
 /* By its ending. */
 bool wh_is_mesh_file(const char *path);
 
+/* What a file of another program is, by its ending, and how to get from it to one that Whorl reads; or NULL.
+ */
+const char *wh_foreign_file(const char *path);
+
 #endif

@@ -56,7 +56,8 @@ static void read_section(wh_msh *in, bool seen[SECTIONS]) {
   if (scan->word[0] != '$') wh_msh_refuse(scan, "a section should start here, not \"%s\"", scan->word);
   memcpy(scan->section, scan->word, sizeof scan->section);
   int s = 0;
-  while (s < SECTIONS && strcmp(scan->section, sections[s].name) != 0) s++;
+  const char *name = strcmp(scan->section, "$ParametricNodes") == 0 ? "$Nodes" : scan->section;
+  while (s < SECTIONS && strcmp(name, sections[s].name) != 0) s++;
   if (s < SECTIONS) {
     if (seen[s]) wh_msh_refuse(scan, "the file has this section twice");
     if (s > 0 && !seen[0]) wh_msh_refuse(scan, "$MeshFormat must come first");
@@ -97,6 +98,7 @@ whorl_status wh_read_msh(wh_records *file, wh_draft *draft) {
   WH_TRY(wh_agree(draft->ctx, read_sections(&in)));
   WH_TRY(wh_msh_read_elements(&in));
   WH_TRY(wh_msh_place_cells(&in));
+  WH_TRY(wh_msh_mark_regions(&in));
   st = wh_msh_mark_sides(&in);
 done:
   wh_pool_free(&in.pool);

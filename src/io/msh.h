@@ -17,9 +17,10 @@ typedef struct {
   double position[3];
 } wh_msh_node;
 
-/* A curve or surface of the model, with the least and the greatest of its physical groups, or 0. */
+/* A curve, surface or volume of the model, with the least and the greatest of its physical groups, or 0. */
 typedef struct {
   int32_t dimension, tag, group[2];
+  int32_t solid; /* a group of it that mesh.solid has, or 0 */
 } wh_msh_entity;
 
 typedef struct {
@@ -59,13 +60,20 @@ typedef struct {
   wh_msh_facet *facet;
   wh_msh_census census[4];
   wh_msh_place elements; /* where that section starts */
-  int64_t *cell_node;    /* [cell][node]: tags, in Gmsh's order */
+  wh_msh_entity *cell_entity;
+  int64_t *cell_node; /* [cell][node]: tags, in Gmsh's order */
 } wh_msh;
 
 /* Room for `count` items, or NULL once anything has failed. */
 void *wh_msh_allocate(wh_msh *in, int64_t count, size_t size);
 
 int wh_msh_compare_entities(const void *left, const void *right);
+
+/* That of a physical group, or "". */
+const char *wh_msh_group_name(const wh_msh *in, int dimension, int64_t tag);
+
+/* Puts the entity in a further physical group; 0 is none. */
+void wh_msh_add_group(const wh_msh *in, wh_msh_entity *entity, int32_t group);
 
 /* These read a section, and leave a failure in the scanner. */
 void wh_msh_read_names(wh_msh *in);
@@ -77,6 +85,7 @@ void wh_msh_count_elements(wh_msh *in);
 /* Collective, and in this order. */
 whorl_status wh_msh_read_elements(wh_msh *in);
 whorl_status wh_msh_place_cells(wh_msh *in);
+whorl_status wh_msh_mark_regions(wh_msh *in);
 whorl_status wh_msh_mark_sides(wh_msh *in);
 
 #endif

@@ -60,6 +60,7 @@ static void keep(pass *p, const int64_t *corner) {
     wh_msh_skip(&in->scan, p->type.nodes - corners, in->scan.size_bytes);
   } else if (p->type.code == in->census[p->dimension].type.code) {
     int64_t *tag = &in->cell_node[(number - in->draft->first) * p->type.nodes];
+    in->cell_entity[number - in->draft->first] = p->entity;
     memcpy(tag, corner, corners * sizeof *corner);
     read_node_tags(&in->scan, p->type.nodes - corners, tag + corners);
   } else {
@@ -107,10 +108,14 @@ static void read_legacy_element(pass *p, int tags, int64_t last[8]) {
   read_node_tags(scan, corners, corner);
   const bool repeated = p->type.is_box && memcmp(corner, last, sizeof corner) == 0;
   memcpy(last, corner, sizeof corner);
-  p->entity = (wh_msh_entity){p->type.dimension, tag[1], {abs(tag[0]), abs(tag[0])}};
+  p->entity = (wh_msh_entity){.dimension = p->type.dimension, .tag = tag[1]};
+  wh_msh_add_group(p->in, &p->entity, abs(tag[0]));
   own_range(p, 1, range);
   if (repeated && p->dimension == 0) p->in->census[p->type.dimension].repeats++;
   const bool dropped = repeated && p->dimension > 0 && p->type.dimension == p->dimension;
+  const int64_t previous = p->seen[p->dimension] - 1 - p->in->draft->first;
+  if (dropped && previous >= 0 && previous < p->in->draft->mesh->count)
+    wh_msh_add_group(p->in, &p->in->cell_entity[previous], abs(tag[0]));
   if (range[0] < range[1] && !dropped) {
     keep(p, corner);
   } else {
@@ -192,6 +197,7 @@ whorl_status wh_msh_read_elements(wh_msh *in) {
   in->facet = wh_msh_allocate(in, own, sizeof *in->facet);
   in->facet_count = (int32_t)own;
   in->cell_node = wh_msh_allocate(in, in->draft->mesh->count, cells->type.nodes * sizeof *in->cell_node);
+  in->cell_entity = wh_msh_allocate(in, in->draft->mesh->count, sizeof *in->cell_entity);
   snprintf(in->scan.section, sizeof in->scan.section, "$Elements");
   wh_msh_seek(&in->scan, in->elements);
   walk(&second);

@@ -62,16 +62,32 @@ static whorl_status find_marks(wh_msh *in, marks *m) {
 }
 
 static const char *group_name(const wh_msh *in, int64_t tag) {
-  for (int32_t n = 0; n < in->name_count; n++)
-    if (in->name[n].tag == tag && in->name[n].dimension == in->draft->mesh->dimension - 1)
-      return in->name[n].name;
-  return "";
+  return wh_msh_group_name(in, in->draft->mesh->dimension - 1, tag);
+}
+
+/* As when version 2 is saved with Mesh.SaveAll, which puts every element in group 0. */
+static void warn_of_empty_groups(const wh_msh *in) {
+  const wh_msh_name *first = NULL;
+  int empty = 0;
+  for (int32_t n = 0; n < in->name_count; n++) {
+    const wh_msh_name *name = &in->name[n];
+    if (name->dimension != in->draft->mesh->dimension - 1) continue;
+    int used = false;
+    for (int32_t i = 0; i < in->facet_count && !used; i++)
+      used = in->facet[i].entity.group[0] <= name->tag && name->tag <= in->facet[i].entity.group[1];
+    MPI_Allreduce(MPI_IN_PLACE, &used, 1, MPI_INT, MPI_MAX, in->pool.ctx->comm);
+    if (!used && empty++ == 0) first = name;
+  }
+  if (first)
+    wh_warn(in->pool.ctx, "in the mesh, physical group %d (\"%s\") has no faces%s%s", first->tag, first->name,
+            empty > 1 ? ", and neither have others" : "",
+            in->legacy ? "; format 2.2 loses the groups if it is saved with Mesh.SaveAll or -save_all" : "");
 }
 
 static void warn_of_lost_groups(const wh_msh *in, const marks *m) {
-  int64_t lost[2] = {NONE, NONE}; /* the first group off the boundary, and the first that another overrules */
+  int64_t lost[2] = {NONE, NONE}; /* the first group off the mesh, and the first that another overrules */
   for (size_t i = m->faces; i < m->items; i++) {
-    if (m->cells[i] != 1 && m->least[i] < lost[0]) lost[0] = m->least[i];
+    if (m->cells[i] == 0 && m->least[i] < lost[0]) lost[0] = m->least[i];
     if (m->cells[i] == 1 && m->least[i] < -m->most_negated[i] && -m->most_negated[i] < lost[1])
       lost[1] = -m->most_negated[i];
   }
@@ -84,19 +100,25 @@ static void warn_of_lost_groups(const wh_msh *in, const marks *m) {
               group_name(in, lost[i]), faults[i]);
 }
 
+/* Whether a group's faces inside the mesh are a boundary depends on the solids, and on the case. */
 static whorl_status add_zones(wh_msh *in, const marks *m) {
   int32_t count = 0, zone[WH_MAX_ZONES];
-  for (size_t f = 0; f < m->faces; f++) count += m->cells[f] == 1 && m->least[f] != NONE;
+  for (size_t f = 0; f < m->faces; f++) count += m->least[f] != NONE;
   wh_side *sides = wh_pool_host(&in->pool, count, sizeof *sides, "boundary faces");
   WH_CHECK(wh_agree(in->pool.ctx, in->pool.status));
   for (size_t f = 0, s = 0; f < m->faces; f++)
-    if (m->cells[f] == 1 && m->least[f] != NONE)
+    if (m->least[f] != NONE)
       sides[s++] = (wh_side){6 * in->draft->first + (int64_t)f, WH_NO_PARTNER, m->least[f]};
   int64_t code[WH_MAX_ZONES];
-  int codes;
+  int codes, inside[WH_MAX_ZONES] = {0};
   WH_CHECK(wh_draft_list_codes(in->draft, count, sides, code, &codes));
-  for (int c = 0; c < codes; c++)
+  for (int32_t s = 0; s < count; s++)
+    inside[sides[s].zone] |= m->cells[sides[s].face - 6 * in->draft->first] > 1;
+  MPI_Allreduce(MPI_IN_PLACE, inside, codes, MPI_INT, MPI_MAX, in->pool.ctx->comm);
+  for (int c = 0; c < codes; c++) {
     zone[c] = wh_draft_zone(in->draft, (int32_t)code[c], group_name(in, code[c]));
+    if (inside[c]) in->draft->inner[zone[c]] = WH_INNER_DOUBTED;
+  }
   return wh_draft_add_sides(in->draft, count, sides, zone);
 }
 
@@ -105,7 +127,41 @@ typedef struct {
   const marks *marks;
   int32_t count, *face;
   wh_face_list side[2];
+  int unlinked[WH_MAX_ZONES + 1]; /* whether the zone has a boundary face that no link concerns */
 } candidates;
+
+static int32_t zone_of(const wh_msh *in, int32_t face) {
+  return in->draft->mesh->element[face / 6].zone[face % 6];
+}
+
+static void find_unlinked_zones(const wh_msh *in, candidates *c) {
+  const wh_mesh *mesh = in->draft->mesh;
+  for (int32_t i = 0; i < c->count; i++) {
+    const int32_t f = c->face[i], zone = zone_of(in, f);
+    if (zone == WH_NO_ZONE || c->marks->cells[f] != 1 || c->unlinked[zone]) continue;
+    bool linked = false;
+    for (int32_t l = 0; l < in->link_count; l++)
+      for (int s = 0; s < 2 && in->link[l].dimension == mesh->dimension - 1; s++)
+        linked |= in->link[l].tag[s] == c->marks->entity[f];
+    c->unlinked[zone] = !linked;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, c->unlinked, mesh->zone_count, MPI_INT, MPI_MAX, mesh->ctx->comm);
+}
+
+/* To Gmsh a link only says that two sides are meshed alike. So it yields to a condition of the case on a zone
+ * that the links would leave without faces, and to any if it could not be followed. */
+static bool yields_to_case(const wh_msh *in, const candidates *c, const wh_msh_link *link) {
+  const wh_mesh *mesh = in->draft->mesh;
+  int on_link[WH_MAX_ZONES + 1] = {0};
+  for (int s = 0; s < 2; s++)
+    for (int32_t i = 0; i < c->side[s].count; i++)
+      if (zone_of(in, c->side[s].face[i]) != WH_NO_ZONE) on_link[zone_of(in, c->side[s].face[i])] = true;
+  MPI_Allreduce(MPI_IN_PLACE, on_link, mesh->zone_count, MPI_INT, MPI_MAX, mesh->ctx->comm);
+  for (int32_t z = 0; z < mesh->zone_count; z++)
+    if (on_link[z] && (link->turns || !c->unlinked[z]) && wh_has_condition(in->draft->source, &mesh->zone[z]))
+      return true;
+  return false;
+}
 
 /* Lists the boundary faces on each of the link's entities. For one whose facets the file leaves out, as it
  * does without a physical group, any boundary face that has no facet may be meant. Returns whether the file
@@ -135,6 +191,10 @@ static whorl_status follow_link(wh_msh *in, candidates *c, const wh_msh_link *li
   int on_boundary = c->side[0].count + c->side[1].count > 0;
   MPI_Allreduce(MPI_IN_PLACE, &on_boundary, 1, MPI_INT, MPI_MAX, in->pool.ctx->comm);
   if (!on_boundary) return WHORL_OK; /* the link only made Gmsh copy a mesh */
+  if (yields_to_case(in, c, link)) {
+    wh_info(in->pool.ctx, "in the mesh, %s are not joined, since the case gives them a condition", name);
+    return WHORL_OK;
+  }
   if (link->turns)
     return wh_fail(in->pool.ctx, WHORL_ERR_UNSUPPORTED,
                    "%s are turned or mirrored against each other, but only translations can be periodic",
@@ -153,6 +213,7 @@ static whorl_status follow_links(wh_msh *in, const marks *m) {
   WH_CHECK(wh_agree(in->pool.ctx, in->pool.status));
   for (size_t f = 0, i = 0; f < m->faces; f++)
     if (m->cells[f] == 1 || m->entity[f] != NONE) c.face[i++] = (int32_t)f;
+  find_unlinked_zones(in, &c);
   for (int32_t l = 0; l < in->link_count; l++)
     if (in->link[l].dimension == in->draft->mesh->dimension - 1) WH_CHECK(follow_link(in, &c, &in->link[l]));
   return WHORL_OK;
@@ -162,6 +223,7 @@ whorl_status wh_msh_mark_sides(wh_msh *in) {
   marks m;
   WH_CHECK(find_marks(in, &m));
   warn_of_lost_groups(in, &m);
+  warn_of_empty_groups(in);
   WH_CHECK(add_zones(in, &m));
   return follow_links(in, &m);
 }

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int32_t read_tag(wh_msh_scanner *scan) { return wh_msh_int(scan, -INT32_MAX, INT32_MAX, "tag"); }
 
@@ -27,14 +28,28 @@ int wh_msh_compare_entities(const void *left, const void *right) {
   return a->dimension != b->dimension ? a->dimension - b->dimension : (a->tag > b->tag) - (a->tag < b->tag);
 }
 
-static wh_msh_entity read_entity(wh_msh_scanner *scan, int dimension) {
+const char *wh_msh_group_name(const wh_msh *in, int dimension, int64_t tag) {
+  for (int32_t n = 0; n < in->name_count; n++)
+    if (in->name[n].tag == tag && in->name[n].dimension == dimension) return in->name[n].name;
+  return "";
+}
+
+void wh_msh_add_group(const wh_msh *in, wh_msh_entity *entity, int32_t group) {
+  const wh_mesh_source *source = in->draft->source;
+  if (group == 0) return;
+  if (entity->group[0] == 0 || group < entity->group[0]) entity->group[0] = group;
+  if (group > entity->group[1]) entity->group[1] = group;
+  if (source->solid_count > 0 &&
+      wh_is_listed_solid(source, group, wh_msh_group_name(in, entity->dimension, group)))
+    entity->solid = group;
+}
+
+static wh_msh_entity read_entity(wh_msh *in, int dimension) {
+  wh_msh_scanner *scan = &in->scan;
   wh_msh_entity entity = {.dimension = dimension, .tag = read_tag(scan)};
   wh_msh_skip(scan, dimension == 0 ? 3 : 6, sizeof(double));
-  for (int64_t left = wh_msh_count(scan, "physical tags", 1); left > 0 && wh_msh_good(scan); left--) {
-    const int32_t group = abs(read_tag(scan)); /* the sign is an orientation */
-    if (entity.group[0] == 0 || group < entity.group[0]) entity.group[0] = group;
-    if (group > entity.group[1]) entity.group[1] = group;
-  }
+  for (int64_t left = wh_msh_count(scan, "physical tags", 1); left > 0 && wh_msh_good(scan); left--)
+    wh_msh_add_group(in, &entity, abs(read_tag(scan))); /* the sign is an orientation */
   if (dimension > 0) wh_msh_skip(scan, wh_msh_count(scan, "bounding entities", 1), sizeof(int32_t));
   return entity;
 }
@@ -44,11 +59,11 @@ void wh_msh_read_entities(wh_msh *in) {
   int64_t count[4];
   wh_msh_start_data(scan);
   for (int d = 0; d < 4; d++) count[d] = wh_msh_count(scan, "entities", 5);
-  in->entity = wh_msh_allocate(in, count[1] + count[2], sizeof *in->entity);
+  in->entity = wh_msh_allocate(in, count[1] + count[2] + count[3], sizeof *in->entity);
   for (int d = 0; d < 4; d++)
     for (int64_t i = 0; i < count[d] && wh_msh_good(scan); i++) {
-      const wh_msh_entity entity = read_entity(scan, d);
-      if (d == 1 || d == 2) in->entity[in->entity_count++] = entity;
+      const wh_msh_entity entity = read_entity(in, d);
+      if (d > 0) in->entity[in->entity_count++] = entity;
     }
   if (in->entity) qsort(in->entity, in->entity_count, sizeof *in->entity, wh_msh_compare_entities);
 }
@@ -124,9 +139,26 @@ static int64_t read_node_block(wh_msh *in, int64_t first, int64_t room) {
   return count;
 }
 
+/* With Mesh.SaveParametric, a node is followed by its entity, and by its place on that curve or surface. */
+static void read_parametric_nodes(wh_msh *in, int64_t first, int64_t total) {
+  wh_msh_scanner *scan = &in->scan;
+  for (int64_t n = 0; n < total && wh_msh_good(scan); n++) {
+    wh_msh_node node = {.tag = wh_msh_size(scan, "node tag")};
+    read_position(scan, &node);
+    const int dimension = wh_msh_int(scan, 0, 3, "dimension");
+    read_tag(scan);
+    wh_msh_skip(scan, dimension % 3, sizeof(double));
+    if (n >= first && n < first + in->node_count) in->node[n - first] = node;
+  }
+}
+
 static void read_legacy_nodes(wh_msh *in, int64_t first, int64_t total) {
   wh_msh_scanner *scan = &in->scan;
   wh_msh_start_data(scan);
+  if (strcmp(scan->section, "$ParametricNodes") == 0) {
+    read_parametric_nodes(in, first, total);
+    return;
+  }
   const int words = scan->binary ? 7 : 4; /* of a node: a binary one has 28 bytes */
   wh_msh_skip(scan, words * first, 4);
   for (int32_t i = 0; i < in->node_count && wh_msh_good(scan); i++) {

@@ -1,8 +1,9 @@
 /* The mesh format of Nek5000 and nekRS. After a text header come the elements, the curve records and one
- * block of boundary records for each field, each behind its count. Only the elements of the fluid
- * and the block of the velocity are used. */
+ * block of boundary records for each field, each behind its count. The elements of the fluid come first, and
+ * only their records in the block of the velocity are used. */
 #include "io/nek_mesh.h"
 
+#include "io/re2_zones.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,16 +68,18 @@ static whorl_status read_elements(const reader *in) {
   wh_records *file = in->file;
   const int dimension = (int)in->dimension, corners = 1 << dimension,
             bytes = (1 + dimension * corners) * in->word;
-  WH_CHECK(wh_records_section(file, (double)in->fluid, bytes, "element"));
-  WH_CHECK(wh_draft_start(in->draft, dimension, in->fluid));
-  in->draft->mesh->left_out = in->total - in->fluid;
+  WH_CHECK(wh_records_section(file, (double)in->total, bytes, "element"));
+  WH_CHECK(wh_draft_start(in->draft, dimension, in->total));
+  const int32_t fluid = wh_draft_region(in->draft, 1, "fluid", false),
+                solid = in->total > in->fluid ? wh_draft_region(in->draft, 2, "solid", true) : fluid;
+  in->draft->has_own_solids = in->total > in->fluid;
   for (int32_t e = 0; e < file->count && wh_records_next(file); e++) {
+    in->draft->mesh->element[e].region = in->draft->first + e < in->fluid ? fluid : solid;
     file->cursor = in->word; /* past the group number */
     for (int i = 0; i < dimension * corners; i++)
       in->draft->mesh->element[e].corner[wh_nek_corner(i % corners)][i / corners] = read_real(in);
   }
-  WH_CHECK(wh_agree(file->ctx, file->status));
-  return wh_records_section(file, (double)(in->total - in->fluid), bytes, "solid element");
+  return wh_agree(file->ctx, file->status);
 }
 
 /* Collective. Curve and boundary records both hold an element, a side, five numbers and a code. */
@@ -134,49 +137,32 @@ static whorl_status read_curves(const reader *in) {
   return wh_draft_set_curves(in->draft, count, curves);
 }
 
-/* Whether the code is one of those in `list`, which has a blank before and after each. */
-static bool is_among(const char *code, const char *list) {
-  char padded[8];
-  snprintf(padded, sizeof padded, " %.3s ", code);
-  return strstr(list, padded) != NULL;
+static bool has_id(const entry *it) {
+  return it->value[4] >= 1 && it->value[4] <= WH_RE2_LARGEST_ID && it->value[4] == floor(it->value[4]);
 }
 
-/* A zone's code holds its letters in the three low bytes, or else its number above them. */
+/* Some files have a record for every face, with E or a blank for those inside. */
+static bool is_side(const reader *in, const entry *it) {
+  if (it->element >= in->fluid || strcmp(it->code, "E") == 0) return false;
+  return it->code[0] || (has_id(it) && it->side >= 1 && it->side <= 2.0 * (double)in->dimension);
+}
+
 static wh_side make_side(const reader *in, const entry *it) {
   wh_records *file = in->file;
   const int64_t faces = 2 * in->dimension;
   wh_side side = {6 * it->element + face_of[wh_records_within(file, it->side, 1, faces, "face") - 1],
                   WH_NO_PARTNER, WH_NO_ZONE};
-  if (is_among(it->code, " P p ")) {
+  if (strcmp(it->code, "P") == 0 || strcmp(it->code, "p") == 0) {
     file->cursor = 2 * in->word; /* from a million elements on, the partner is stored as an integer */
     const double partner = in->total >= 1000000 ? read_integer(in) : read_real(in);
     side.partner = 6 * (wh_records_within(file, partner, 1, in->fluid, "periodic partner") - 1);
     side.partner += face_of[wh_records_within(file, it->value[1], 1, faces, "partner's face") - 1];
-  } else if (is_among(it->code, " MSH EXO msh exo ")) {
-    side.zone = wh_records_within(file, it->value[4], 0, INT32_MAX - 8, "boundary id") << 24;
+  } else if (wh_re2_is_only_id(it->code)) {
+    side.zone = wh_re2_code("", wh_records_within(file, it->value[4], 0, WH_RE2_LARGEST_ID, "boundary id"));
   } else {
-    side.zone = (it->code[0] & 127) | (it->code[1] & 127) << 8 | (it->code[2] & 127) << 16;
+    side.zone = wh_re2_code(it->code[0] ? it->code : " ", has_id(it) ? (int64_t)it->value[4] : 0);
   }
   return side;
-}
-
-/* As Neko's converter does it: letter codes fall into classes, which are labelled in order of first
- * appearance, after the largest boundary id. A code in no class gets no label. */
-static void label_zones(wh_draft *draft, int codes, const int64_t *code, int32_t *zone) {
-  static const char *const classes[6] = {" W ",       " v V ",   " O o ",
-                                         " SYM sym ", " ON on ", " s sl sh shl S SL SH SHL "};
-  int32_t last = 0, class_label[6] = {0};
-  for (int c = 0; c < codes; c++) last = code[c] >> 24 > last ? (int32_t)(code[c] >> 24) : last;
-  for (int c = 0; c < codes; c++) {
-    const char name[4] = {(char)(code[c] & 127), (char)(code[c] >> 8 & 127), (char)(code[c] >> 16 & 127)};
-    int32_t label = (int32_t)(code[c] >> 24);
-    for (int k = 0; k < 6; k++) {
-      if (!is_among(name, classes[k])) continue;
-      if (!class_label[k]) class_label[k] = ++last;
-      label = class_label[k];
-    }
-    zone[c] = wh_draft_zone(draft, label, name);
-  }
 }
 
 static whorl_status read_boundaries(const reader *in) {
@@ -184,18 +170,13 @@ static whorl_status read_boundaries(const reader *in) {
   WH_CHECK(enter_block(in, "count of boundary records", "boundary"));
   wh_side *sides = wh_pool_host(&in->draft->scratch, file->count, sizeof *sides, "boundary records");
   WH_CHECK(wh_agree(file->ctx, in->draft->scratch.status));
-  int32_t count = 0, zone[WH_MAX_ZONES];
+  int32_t count = 0;
   for (int32_t i = 0; i < file->count && wh_records_next(file); i++) {
     const entry it = read_entry(in, 3);
-    if (it.element < in->fluid && it.code[0] && strcmp(it.code, "E") != 0)
-      sides[count++] = make_side(in, &it);
+    if (is_side(in, &it)) sides[count++] = make_side(in, &it);
   }
   WH_CHECK(wh_agree(file->ctx, file->status));
-  int64_t code[WH_MAX_ZONES];
-  int codes;
-  WH_CHECK(wh_draft_list_codes(in->draft, count, sides, code, &codes));
-  label_zones(in->draft, codes, code, zone);
-  return wh_draft_add_sides(in->draft, count, sides, zone);
+  return wh_re2_add_sides(in->draft, count, sides);
 }
 
 whorl_status wh_read_re2(wh_records *file, wh_draft *draft) {

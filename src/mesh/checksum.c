@@ -6,10 +6,19 @@
 
 static uint64_t whole(double noise) { return (uint64_t)ldexp(noise + 1, 52); }
 
+/* The faces to an .re2 file's solids that have no record count with the others that have none. So the sum
+ * does not depend on whether the two are told apart, and checkpoints from before they were still fit. */
+static int32_t zone_number(const wh_mesh *mesh, int32_t zone) {
+  const wh_zone *z = mesh->zone;
+  return zone -
+         (zone > 0 && z[0].unrecorded && !*z[0].name && z[1].label == 0 && z[1].unrecorded && z[1].on_solid);
+}
+
 static uint64_t of_element(const wh_mesh *mesh, int32_t e) {
   const wh_element *element = &mesh->element[e];
   double seed = (double)element->id;
-  for (int face = 0; face < 6; face++) seed = wh_formula_noise(seed, (double[3]){element->zone[face]});
+  for (int face = 0; face < 6; face++)
+    seed = wh_formula_noise(seed, (double[3]){zone_number(mesh, element->zone[face])});
   for (int c = 0; c < 8; c++)
     seed = wh_formula_noise(seed, mesh->unmapped ? mesh->unmapped[e][c] : element->corner[c]);
   return whole(seed);

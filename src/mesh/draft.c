@@ -23,13 +23,17 @@ whorl_status wh_draft_create(whorl_context *ctx, const wh_mesh_source *source, w
   wh_mesh *mesh = draft->mesh = wh_pool_host(&pool, 1, sizeof *mesh, "mesh");
   if (mesh) {
     mesh->zone = wh_pool_host(&pool, WH_MAX_ZONES + 1, sizeof *mesh->zone, "mesh zones");
+    mesh->region = wh_pool_host(&pool, WH_MAX_ZONES + 1 + 2 * (size_t)source->region_count,
+                                sizeof *mesh->region, "mesh regions");
     mesh->ctx = ctx;
     mesh->pool = pool;
     memcpy(mesh->map, source->map, sizeof mesh->map);
     mesh->map_nodes = source->map_nodes && wh_mesh_has_map(mesh);
     for (int nq = 2; nq <= WH_MAX_NQ; nq++) wh_lobatto_rule(nq, mesh->lobatto[nq], NULL);
   }
-  return wh_agree(ctx, pool.status);
+  WH_CHECK(wh_agree(ctx, pool.status));
+  wh_draft_region(draft, 0, "", false);
+  return WHORL_OK;
 }
 
 whorl_status wh_draft_start(wh_draft *draft, int dimension, int64_t elements) {
@@ -142,9 +146,11 @@ static void free_scratch(wh_draft *draft) {
 
 whorl_status wh_draft_finish(wh_draft *draft, wh_mesh **out) {
   static whorl_status (*const phases[])(wh_draft *) = {
-      extrude,         wh_find_vertices, wh_align_corners,   wh_settle_curves, wh_shape_elements,
-      wh_join_zones,   wh_find_seams,    wh_number_entities, wh_settle_zones,  wh_look_for_gaps,
-      wh_find_product, wh_partition,     wh_order_elements,  wh_share_sections};
+      extrude,           wh_find_vertices,    wh_close_cracks,  wh_choose_regions,
+      wh_name_faces,     wh_leave_out_solids, wh_align_corners, wh_settle_curves,
+      wh_shape_elements, wh_join_zones,       wh_find_seams,    wh_number_entities,
+      wh_part_at_walls,  wh_settle_zones,     wh_look_for_gaps, wh_find_product,
+      wh_partition,      wh_order_elements,   wh_share_sections};
   for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
     free_scratch(draft);
     WH_CHECK(phases[i](draft));

@@ -10,7 +10,14 @@
 #include "mesh/mesh.h"
 #include "mesh/parts.h"
 
-enum { WH_MAX_ZONES = 1024, WH_NO_PARTNER = -1 };
+enum { WH_MAX_ZONES = 1024, WH_NO_PARTNER = -1, WH_NO_REGION = -1 };
+
+/* What becomes of a zone's faces between two elements of the fluid. */
+typedef enum {
+  WH_INNER_WALLS,   /* they are walls of no thickness */
+  WH_INNER_IGNORED, /* they are no boundary */
+  WH_INNER_DOUBTED  /* the same with a warning, unless the zone has only such faces and gets a condition */
+} wh_inner_faces;
 
 /* A face on the boundary, or on a periodic side. */
 typedef struct {
@@ -34,6 +41,8 @@ typedef struct {
   int64_t (*vertex)[8]; /* [element][corner]: any numbers, with periodic sides apart */
   bool has_vertices;    /* if not, they are found from the coordinates */
   int64_t (*partner)[6];
+  wh_inner_faces inner[WH_MAX_ZONES + 1]; /* [zone] */
+  bool has_own_solids; /* the file marks them; faces to them with no record then have the label 0 */
   int32_t seam_count;
   wh_seam *seam;
   int64_t (*neighbour)[6]; /* id of the element behind each face, or -1 */
@@ -49,6 +58,25 @@ void wh_draft_free(wh_draft *draft);
 /* The index of the zone with this label and name, which is added if new. All ranks must add the same zones in
  * the same order, and at most WH_MAX_ZONES. */
 int32_t wh_draft_zone(wh_draft *draft, int32_t label, const char *name);
+
+/* The same for a zone that a case adds, to a table that may be full. Local. */
+whorl_status wh_draft_new_zone(wh_draft *draft, int32_t label, const char *name, int32_t *zone);
+
+/* The largest label of a zone so far, plus 1 if there is room. */
+int32_t wh_draft_free_label(const wh_draft *draft);
+
+/* Whether one of the fluid's conditions picks this zone. */
+bool wh_has_condition(const wh_mesh_source *source, const wh_zone *zone);
+
+/* As wh_draft_zone, for regions. Elements start in region 0, which has neither label nor name. */
+int32_t wh_draft_region(wh_draft *draft, int32_t label, const char *name, bool solid);
+
+/* Whether mesh.solid has this label or name. */
+bool wh_is_listed_solid(const wh_mesh_source *source, int32_t label, const char *name);
+
+/* For each face of this rank, the region of the element that has the same vertices, or WH_NO_REGION. The list
+ * belongs to the draft's scratch. */
+whorl_status wh_look_behind_faces(wh_draft *draft, int32_t (**region)[6]);
 
 /* For sides whose `zone` still holds a code of the source's own, not negative: lists the distinct codes of
  * all ranks in order of first appearance, and puts an index into that list in their place. */
@@ -86,17 +114,25 @@ typedef struct {
 /* Sorts this rank's elements by key. `order` has an entry for each, and is left with the sorted keys. */
 void wh_sort_elements(wh_mesh *mesh, wh_ranking *order);
 
+/* Classes and checks the elements again, after their corners have moved. */
+whorl_status wh_reshape_elements(wh_draft *draft);
+
 /* The built-in source. */
 whorl_status wh_draft_box(wh_draft *draft, const wh_mesh_source *source);
 
 /* The phases of wh_draft_finish, in order. */
+whorl_status wh_choose_regions(wh_draft *draft);
 whorl_status wh_find_vertices(wh_draft *draft);
+whorl_status wh_close_cracks(wh_draft *draft);
+whorl_status wh_name_faces(wh_draft *draft);
+whorl_status wh_leave_out_solids(wh_draft *draft);
 whorl_status wh_align_corners(wh_draft *draft);
 whorl_status wh_settle_curves(wh_draft *draft);
 whorl_status wh_shape_elements(wh_draft *draft);
 whorl_status wh_join_zones(wh_draft *draft);
 whorl_status wh_find_seams(wh_draft *draft);
 whorl_status wh_number_entities(wh_draft *draft);
+whorl_status wh_part_at_walls(wh_draft *draft);
 whorl_status wh_settle_zones(wh_draft *draft);
 whorl_status wh_look_for_gaps(wh_draft *draft);
 whorl_status wh_find_product(wh_draft *draft);

@@ -38,6 +38,7 @@ typedef struct {
   int64_t entity[27];
   uint8_t orientation[27];
   int32_t zone[6]; /* of each face: an index into the mesh's zones, or WH_NO_ZONE if an element lies behind */
+  int32_t region;  /* an index into the mesh's regions */
   wh_element_class shape;
   bool on_halo; /* shares a vertex with an element of another rank */
   /* Its place in the mesh's wh_product, if there is one. */
@@ -94,10 +95,21 @@ typedef struct {
 /* A set of boundary faces. Every boundary face is in one zone. Zones are sorted by label, and two with
  * different names can have the same label. */
 typedef struct {
-  int32_t label; /* as a Neko case numbers it; 0 for faces that the file gives no label */
-  char name[64]; /* an .re2 code, a box side or a physical name; may be empty */
-  int64_t faces; /* on all ranks */
+  int32_t label;   /* as a Neko case numbers it; 0 for faces that the file gives no label */
+  char name[64];   /* an .re2 code, a box side or a physical name; may be empty */
+  int64_t faces;   /* on all ranks */
+  char code[4];    /* an .re2 code that it shares with other boundary ids, and that picks them all */
+  bool on_solid;   /* a solid lies behind each of its faces */
+  bool unrecorded; /* it has faces of which the source says nothing */
 } wh_zone;
+
+/* A set of elements. Every element is in one region. */
+typedef struct {
+  int32_t label;    /* 0 for elements that nothing gives a region */
+  char name[64];    /* may be empty */
+  bool solid;       /* it has no flow */
+  int64_t elements; /* on all ranks, also if they are left out */
+} wh_region;
 
 /* In the order in which they are applied. */
 typedef enum { WH_CURVE_MIDPOINT, WH_CURVE_SPHERE, WH_CURVE_ARC, WH_CURVE_NODE } wh_curve_kind;
@@ -123,7 +135,10 @@ typedef struct {
    * trilinear ones, and then along a space-filling curve. */
   wh_element *element;
   int32_t zone_count; /* the zones are the same on every rank */
+  int32_t dry_zones;  /* these touch no fluid, and follow the others in `zone` */
   wh_zone *zone;
+  int32_t region_count; /* so are the regions, the solid ones included */
+  wh_region *region;
   wh_product product;
   int32_t sections;
   /* What wh_mesh_nodes works from. */
@@ -136,6 +151,18 @@ typedef struct {
   double lobatto[WH_MAX_NQ + 1][WH_MAX_NQ]; /* [nq]: the nodes of that rule */
 } wh_mesh;
 
+/* Names the boundary faces, or the elements, at whose centre `where` is not zero. */
+typedef struct {
+  const char *name;
+  const wh_formula *where;
+} wh_naming;
+
+/* A label or a name by which a case picks zones. */
+typedef struct {
+  const char *id;
+  int32_t condition; /* the entry of the fluid's conditions that has it, or -1 for any other use */
+} wh_pick;
+
 typedef struct {
   const char *path; /* a .nmsh, .re2 or .msh file, or NULL for the box */
   struct {
@@ -146,11 +173,24 @@ typedef struct {
   const wh_formula *map[3]; /* new x, y and z, or NULL; borrowed for the life of the mesh */
   bool map_nodes;           /* the map moves every node, not only the vertices */
   int32_t periodic_count;
-  const char *(*periodic)[2]; /* pairs of zones to join, as for wh_zone_is */
+  const char *(*periodic)[2]; /* pairs of zones to join, as for wh_zone_fit; one zone may hold both sides */
+  double tolerance; /* for joining vertices and periodic faces, as a share of the edge; 0 for the defaults */
+  int32_t zone_count, region_count, solid_count, pick_count;
+  wh_naming *zone, *region;
+  const char **solid; /* labels or names of regions */
+  wh_pick *pick;      /* they decide where a file can be read in two ways */
 } wh_mesh_source;
 
-/* `id` is a name, or a label in digits. Several zones can share either. */
-bool wh_zone_is(const wh_zone *zone, const char *id);
+/* How closely an id means a zone. Where two ids mean the same zone, the closer one takes it. */
+typedef enum { WH_NO_FIT, WH_FITS_LOOSELY, WH_FITS_LABEL, WH_FITS_NAME } wh_fit;
+
+/* `id` is a name, or a label in digits. Several zones can share either. A shared code fits loosely, and so
+ * does a name that reads as a label. */
+wh_fit wh_zone_fit(const wh_zone *zone, const char *id);
+wh_fit wh_name_fit(int32_t label, const char *name, const char *id);
+static inline bool wh_zone_is(const wh_zone *zone, const char *id) {
+  return wh_zone_fit(zone, id) != WH_NO_FIT;
+}
 
 typedef struct {
   char text[1024];
@@ -158,6 +198,9 @@ typedef struct {
 
 /* Their labels and names, for a message. */
 wh_zone_text wh_describe_zones(const wh_zone *zone, int32_t count);
+
+/* Logs the solid regions that are left out, and the others if there are several. */
+void wh_log_regions(const wh_mesh *mesh);
 
 /* Collective. Accepts NULL. wh_mesh_load, in io/mesh_file.h, makes a mesh. */
 void wh_mesh_destroy(wh_mesh *mesh);

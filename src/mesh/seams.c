@@ -1,7 +1,11 @@
-/* Lays each periodic face on its partner, by a translation, to find which corners fall together. */
-#include "mesh/draft.h"
+/* Lays each periodic face on its partner, by a translation, to find which corners fall together. If some
+ * nearly match, it has them moved, and looks again. */
+#include "mesh/snap.h"
 
 #include <inttypes.h>
+
+/* Without mesh.tolerance, a face is moved onto its partner if it misses by up to this share of its width. */
+static const double near_share = 0.05;
 
 typedef struct {
   int64_t face, partner; /* numbered as in wh_side */
@@ -42,16 +46,75 @@ static double misfit(const outline *own, const outline *other, int flags) {
   return largest;
 }
 
-/* A thousandth of the face's width, or what six digits can miss by if that is more. */
-static double tolerance(const outline *own, const outline *other) {
-  const double width =
-      fmin(wh_distance(own->point[3], own->point[5]), wh_distance(own->point[1], own->point[7]));
-  const double scale = fmax(wh_magnitude(1, own->point[4]), wh_magnitude(1, other->point[4]));
-  return fmin(0.2 * width, fmax(1e-3 * width, 2e-5 * scale));
+/* The largest distance between their corners once the first ones coincide. */
+static double corner_misfit(const outline *own, const outline *other, int flags) {
+  static const int corner[3] = {2, 6, 8};
+  double largest = 0;
+  for (int c = 0; c < 3; c++) {
+    double moved[3];
+    for (int d = 0; d < 3; d++)
+      moved[d] = own->point[corner[c]][d] - own->point[0][d] + other->point[turned(0, 3, flags)][d];
+    largest = fmax(largest, wh_distance(moved, other->point[turned(corner[c], 3, flags)]));
+  }
+  return largest;
+}
+
+typedef struct {
+  double exact; /* the misfit that needs no move: a thousandth of the width, or what six digits can miss by */
+  double near;  /* the largest that is taken */
+  double reach; /* as in wh_twin */
+} limits;
+
+/* In 2D only the plane counts, since the depth of the layer has no unit. */
+static limits limits_of(const wh_draft *draft, const outline *own, const outline *other) {
+  const int dimension = draft->mesh->dimension;
+  const double given = draft->source->tolerance, share = given > 0 ? given : near_share;
+  const double along = wh_distance(own->point[3], own->point[5]);
+  const double across =
+      dimension == 2 && own->face % 6 < 4 ? along : wh_distance(own->point[1], own->point[7]);
+  const double width = fmin(along, across);
+  double scale = 0;
+  for (int d = 0; d < dimension; d++)
+    scale = fmax(scale, fmax(fabs(own->point[4][d]), fabs(other->point[4][d])));
+  const double exact = fmin(0.2 * width, fmax(1e-3 * width, 2e-5 * scale));
+  const double near = fmax(share * width, given > 0 ? 1e-14 * scale : exact);
+  return (limits){
+      .exact = fmin(exact, near), .near = near, .reach = 2 * fmax(near, share * fmax(along, across))};
+}
+
+/* One look at all the pairs. */
+typedef struct {
+  wh_draft *draft;
+  bool moved;   /* the sides have been, so their corners must match now */
+  double worst; /* the largest misfit beyond the exact limit, or 0 */
+  double at[3]; /* of that face */
+  size_t twins;
+  wh_twin *twin; /* listed if there is room */
+} fitting;
+
+static void set_twin_side(wh_twin *twin, int side, const outline *face, int p) {
+  /* The corners at the ends of point p, as points, and then as corners. */
+  const int from = p % 2 == 0 ? p : p % 3 == 1 ? p - 1 : p - 3, to = 2 * p - from;
+  const int64_t a = face->vertex[from % 3 / 2 + from / 6 * 2], b = face->vertex[to % 3 / 2 + to / 6 * 2];
+  twin->key[side][0] = a < b ? a : b;
+  twin->key[side][1] = a < b ? b : a;
+  for (int d = 0; d < 3; d++)
+    twin->at[side][d] = face->point[p][d] - (p % 2 ? (face->point[from][d] + face->point[to][d]) / 2 : 0);
+}
+
+static void list_twins(fitting *fit, const outline *own, const outline *other, int flags, double reach) {
+  for (int p = 0; p < 9; p++) {
+    if (p == 4) continue;
+    wh_twin *twin = &fit->twin[fit->twins++];
+    twin->reach = reach;
+    set_twin_side(twin, 0, other, turned(p, 3, flags));
+    set_twin_side(twin, 1, own, p);
+  }
 }
 
 /* `other` names a face of this rank as its partner. */
-static whorl_status join(wh_draft *draft, const outline *other) {
+static whorl_status join(fitting *fit, const outline *other) {
+  wh_draft *draft = fit->draft;
   const int32_t e = (int32_t)(other->partner / 6 - draft->first), face = (int32_t)(other->partner % 6);
   const wh_element *element = &draft->mesh->element[e];
   if (draft->partner[e][face] != other->face || other->face == other->partner)
@@ -67,18 +130,39 @@ static whorl_status join(wh_draft *draft, const outline *other) {
     const double gap = misfit(&own, other, flags);
     if (gap < least) least = gap, best = flags;
   }
-  if (!(least <= tolerance(&own, other)))
+  const limits limit = limits_of(draft, &own, other);
+  const bool unmovable = fit->moved && least > limit.exact && corner_misfit(&own, other, best) > limit.exact;
+  if (!(least <= limit.near) || unmovable)
     return wh_bad_element(draft->ctx, element, wh_face_part(face),
                           "has a periodic face that does not match its partner in element %" PRId64
-                          ": after a translation they are %g apart",
-                          other->face / 6 + 1, least);
+                          ": after a translation they are %g apart, and %s %g",
+                          other->face / 6 + 1, least,
+                          unmovable ? "cannot be moved to within" : "mesh.tolerance allows",
+                          unmovable ? limit.exact : limit.near);
+  if (least > limit.exact && least > fit->worst) {
+    fit->worst = least;
+    for (int d = 0; d < 3; d++) fit->at[d] = own.point[4][d];
+  }
+  if (fit->twin) list_twins(fit, &own, other, best, limit.reach);
   wh_seam *seam = &draft->seam[draft->seam_count++];
   *seam = (wh_seam){.element = e, .face = face};
   for (int c = 0; c < 4; c++) seam->image[c] = other->vertex[turned(c, 2, best)];
   return WHORL_OK;
 }
 
-whorl_status wh_find_seams(wh_draft *draft) {
+static void agree_on_worst(fitting *fit) {
+  whorl_context *ctx = fit->draft->ctx;
+  struct {
+    double value;
+    int rank;
+  } worst = {fit->worst, ctx->rank};
+  MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_DOUBLE_INT, MPI_MAXLOC, ctx->comm);
+  MPI_Bcast(fit->at, 3, MPI_DOUBLE, worst.rank, ctx->comm);
+  fit->worst = worst.value;
+}
+
+static whorl_status fit_pairs(fitting *fit) {
+  wh_draft *draft = fit->draft;
   const int64_t *partner = (const int64_t *)draft->partner;
   const int32_t faces = 6 * draft->mesh->count;
   int32_t count = 0;
@@ -93,12 +177,46 @@ whorl_status wh_find_seams(wh_draft *draft) {
   }
   void *arrived;
   WH_CHECK(wh_draft_send(draft, count, to, outlines, sizeof *outlines, &draft->scratch, &arrived));
+  wh_pool_drop(&draft->pool, draft->seam);
   draft->seam = wh_pool_host(&draft->pool, draft->route.received, sizeof *draft->seam, "periodic seams");
+  draft->seam_count = 0;
   whorl_status st = draft->pool.status;
   for (int32_t i = 0; i < draft->route.received && st == WHORL_OK; i++)
-    st = join(draft, (outline *)arrived + i);
+    st = join(fit, (outline *)arrived + i);
+  wh_pool_drop(&draft->scratch, arrived);
+  wh_pool_drop(&draft->scratch, outlines);
+  WH_CHECK(wh_agree(draft->ctx, st));
+  agree_on_worst(fit);
+  return WHORL_OK;
+}
+
+static whorl_status move_sides(wh_draft *draft) {
+  whorl_context *ctx = draft->ctx;
+  fitting before = {.draft = draft}, after = {.draft = draft, .moved = true};
+  before.twin =
+      wh_pool_host(&draft->scratch, draft->seam_count, 8 * sizeof *before.twin, "periodic vertices");
+  WH_CHECK(wh_agree(ctx, draft->scratch.status));
+  WH_CHECK(fit_pairs(&before));
+  double largest;
+  WH_CHECK(wh_snap_twins(draft, before.twins, before.twin, &largest));
+  WH_CHECK(fit_pairs(&after));
+  (draft->source->tolerance > 0 ? wh_info : wh_warn)(
+      ctx,
+      "in the mesh, periodic faces only nearly match, worst near (%g, %g, %g); vertices are moved by up to %g (mesh.tolerance)",
+      before.at[0], before.at[1], before.at[2], largest);
+  if (after.worst > 0)
+    wh_warn(ctx,
+            "in the mesh, periodic faces near (%g, %g, %g) are curved differently, which leaves a gap of %g",
+            after.at[0], after.at[1], after.at[2], after.worst);
+  return WHORL_OK;
+}
+
+whorl_status wh_find_seams(wh_draft *draft) {
+  fitting fit = {.draft = draft};
+  WH_CHECK(fit_pairs(&fit));
+  if (fit.worst > 0) WH_CHECK(move_sides(draft));
   int64_t *pairs = &draft->mesh->periodic_pairs;
   for (int32_t s = 0; s < draft->seam_count; s++) *pairs += draft->seam[s].face < 2 * draft->mesh->dimension;
   MPI_Allreduce(MPI_IN_PLACE, pairs, 1, MPI_INT64_T, MPI_SUM, draft->ctx->comm);
-  return wh_agree(draft->ctx, st);
+  return WHORL_OK;
 }

@@ -37,13 +37,9 @@ static bool is_trilinear(const wh_mesh *mesh, const wh_element *element, const d
 /* Nodes along an element of each class, enough to show where its Jacobian changes sign. */
 static const int sample_nq[3] = {[WH_CURVED] = CURVED_NQ, [WH_TRILINEAR] = 3, [WH_AFFINE] = 2};
 
-/* Moves the element, classes it, and leaves its sample nodes in `xyz`. */
+/* Classes the element, and leaves its sample nodes in `xyz`. */
 static void classify(wh_mesh *mesh, int32_t e, double *xyz) {
   wh_element *element = &mesh->element[e];
-  if (wh_mesh_has_map(mesh)) {
-    memcpy(mesh->unmapped[e], element->corner, sizeof element->corner);
-    for (int c = 0; c < 8; c++) wh_map_point(mesh, element->corner[c]);
-  }
   int32_t first;
   if (mesh->map_nodes || wh_element_curves(mesh, element->id, &first) > 0) {
     element->shape = WH_CURVED;
@@ -115,6 +111,17 @@ whorl_status wh_shape_elements(wh_draft *draft) {
   if (wh_mesh_has_map(mesh))
     mesh->unmapped = wh_pool_host(&mesh->pool, mesh->count, sizeof *mesh->unmapped, "unmapped corners");
   WH_CHECK(wh_agree(draft->ctx, mesh->pool.status));
+  const int32_t mapped = wh_mesh_has_map(mesh) ? mesh->count : 0;
+#pragma omp parallel for schedule(static, 64)
+  for (int32_t e = 0; e < mapped; e++) {
+    memcpy(mesh->unmapped[e], mesh->element[e].corner, sizeof *mesh->unmapped);
+    for (int c = 0; c < 8; c++) wh_map_point(mesh, mesh->element[e].corner[c]);
+  }
+  return wh_reshape_elements(draft);
+}
+
+whorl_status wh_reshape_elements(wh_draft *draft) {
+  wh_mesh *mesh = draft->mesh;
   sampler rules;
   for (int shape = 0; shape < 3; shape++)
     wh_derivative_matrix(sample_nq[shape], mesh->lobatto[sample_nq[shape]], rules.derivative[shape]);

@@ -6,9 +6,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool wh_zone_is(const wh_zone *zone, const char *id) {
+static bool is_label(const char *id, long *label) {
   char *end;
-  return *id && ((strtol(id, &end, 10) == zone->label && !*end) || strcmp(id, zone->name) == 0);
+  *label = strtol(id, &end, 10);
+  return *id && !*end;
+}
+
+wh_fit wh_name_fit(int32_t label, const char *name, const char *id) {
+  long number;
+  const bool numeric = is_label(id, &number);
+  if (numeric && number == label) return WH_FITS_LABEL;
+  if (!*id || strcmp(id, name) != 0) return WH_NO_FIT;
+  return numeric ? WH_FITS_LOOSELY : WH_FITS_NAME;
+}
+
+wh_fit wh_zone_fit(const wh_zone *zone, const char *id) {
+  const wh_fit fit = wh_name_fit(zone->label, zone->name, id);
+  return fit == WH_NO_FIT && *id && strcmp(id, zone->code) == 0 ? WH_FITS_LOOSELY : fit;
+}
+
+bool wh_has_condition(const wh_mesh_source *source, const wh_zone *zone) {
+  for (int32_t p = 0; p < source->pick_count; p++)
+    if (source->pick[p].condition >= 0 && wh_zone_is(zone, source->pick[p].id)) return true;
+  return false;
 }
 
 wh_zone_text wh_describe_zones(const wh_zone *zone, int32_t count) {
@@ -22,13 +42,27 @@ wh_zone_text wh_describe_zones(const wh_zone *zone, int32_t count) {
 
 int32_t wh_draft_zone(wh_draft *draft, int32_t label, const char *name) {
   wh_mesh *mesh = draft->mesh;
-  wh_zone zone = {.label = label};
+  wh_zone zone = {.label = label, .unrecorded = label == 0 && !*name};
   snprintf(zone.name, sizeof zone.name, "%s", name);
   wh_make_plain_text(zone.name);
   for (int32_t z = 0; z < mesh->zone_count; z++)
     if (mesh->zone[z].label == label && strcmp(mesh->zone[z].name, zone.name) == 0) return z;
   mesh->zone[mesh->zone_count] = zone;
   return mesh->zone_count++;
+}
+
+whorl_status wh_draft_new_zone(wh_draft *draft, int32_t label, const char *name, int32_t *zone) {
+  if (draft->mesh->zone_count >= WH_MAX_ZONES)
+    return wh_fail(draft->ctx, WHORL_ERR_INPUT, "there are more than %d boundary zones", WH_MAX_ZONES);
+  *zone = wh_draft_zone(draft, label, name);
+  return WHORL_OK;
+}
+
+int32_t wh_draft_free_label(const wh_draft *draft) {
+  int32_t largest = 0;
+  for (int32_t z = 0; z < draft->mesh->zone_count; z++)
+    if (draft->mesh->zone[z].label > largest) largest = draft->mesh->zone[z].label;
+  return largest + (largest < INT32_MAX);
 }
 
 /* The place of `code` in the list, to which it is added if new; WH_MAX_ZONES if there is no room. */
@@ -63,36 +97,38 @@ whorl_status wh_draft_list_codes(wh_draft *draft, int32_t count, wh_side *sides,
 }
 
 /* Leaves exactly the boundary faces in zones, and counts this rank's. */
-static whorl_status count_faces(wh_draft *draft, int64_t *faces) {
+static void count_faces(wh_draft *draft, int64_t *faces) {
   const wh_mesh *mesh = draft->mesh;
   const int32_t unlabelled = wh_draft_zone(draft, 0, "");
   for (int32_t e = 0; e < mesh->count; e++)
     for (int face = 0; face < 6; face++) {
       int32_t *zone = &mesh->element[e].zone[face];
-      if (draft->partner[e][face] != WH_NO_PARTNER) *zone = WH_NO_ZONE;
-      if (draft->neighbour[e][face] < 0) {
-        if (*zone == WH_NO_ZONE) *zone = unlabelled;
-        faces[*zone]++;
-      } else if (*zone != WH_NO_ZONE) {
-        return wh_bad_element(
-            draft->ctx, &mesh->element[e], wh_face_part(face),
-            "has a face in boundary zone %d with another element behind it; boundaries inside the mesh are not supported",
-            mesh->zone[*zone].label);
+      if (draft->neighbour[e][face] >= 0) {
+        *zone = WH_NO_ZONE;
+        continue;
       }
+      if (*zone == WH_NO_ZONE) *zone = unlabelled;
+      faces[*zone]++;
     }
-  return WHORL_OK;
+}
+
+/* Among equal labels, those without a name come first, and then those that wh_mesh_checksum counts with them.
+ */
+static int precedence(const wh_zone *zone) {
+  return !*zone->name ? 0 : zone->unrecorded && zone->on_solid ? 1 : 2;
 }
 
 static bool comes_before(const wh_zone *a, const wh_zone *b) {
-  return a->label != b->label ? a->label < b->label : strcmp(a->name, b->name) < 0;
+  if (a->label != b->label) return a->label < b->label;
+  return precedence(a) != precedence(b) ? precedence(a) < precedence(b) : strcmp(a->name, b->name) < 0;
 }
 
-/* Sorts the zones, and drops the empty ones. */
+/* Sorts the zones, and drops the empty ones. Those that had faces only on solids go to the end. */
 whorl_status wh_settle_zones(wh_draft *draft) {
   wh_mesh *mesh = draft->mesh;
   int64_t faces[WH_MAX_ZONES + 1] = {0};
   int32_t place[WH_MAX_ZONES + 1] = {0}, kept = 0;
-  WH_CHECK(wh_agree(draft->ctx, count_faces(draft, faces)));
+  count_faces(draft, faces);
   MPI_Allreduce(MPI_IN_PLACE, faces, mesh->zone_count, MPI_INT64_T, MPI_SUM, draft->ctx->comm);
   wh_zone *sorted = wh_pool_host(&mesh->pool, mesh->zone_count, sizeof *sorted, "mesh zones");
   WH_CHECK(wh_agree(draft->ctx, mesh->pool.status));
@@ -104,6 +140,8 @@ whorl_status wh_settle_zones(wh_draft *draft) {
     sorted[place[z]].faces = faces[z];
     kept++;
   }
+  for (int32_t z = 0; z < mesh->zone_count; z++)
+    if (faces[z] == 0 && mesh->zone[z].faces > 0) sorted[kept + mesh->dry_zones++] = mesh->zone[z];
   wh_pool_drop(&mesh->pool, mesh->zone);
   mesh->zone = sorted;
   mesh->zone_count = kept;

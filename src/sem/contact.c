@@ -26,7 +26,8 @@ static void list_loose_faces(const wh_mesh *mesh, probe *p) {
   for (int32_t e = 0; e < mesh->count; e++) {
     const int32_t before = p->faces;
     for (int face = 0; face < 6; face++) {
-      if (mesh->element[e].zone[face] != 0) continue;
+      const int32_t zone = mesh->element[e].zone[face];
+      if (zone == WH_NO_ZONE || !mesh->zone[zone].unrecorded) continue;
       if (p->face) p->face[p->faces] = (loose_face){e, face, p->elements};
       p->faces++;
     }
@@ -50,17 +51,20 @@ static whorl_status judge(const wh_mesh *mesh, const probe *p, const whorl_locat
   for (int32_t i = 0; i < p->faces; i++) {
     const bool own = found[i].rank == mesh->ctx->rank && found[i].element == p->face[i].place;
     if (found[i].status == WHORL_POINT_OUTSIDE || own) continue;
-    return wh_bad_element(mesh->ctx, &mesh->element[p->face[i].element], wh_face_part(p->face[i].face),
-                          "has a face that does not conform: an element lies behind it, but the two do not "
-                          "share their four vertices. Remove hanging and duplicate nodes (in Gmsh, with "
-                          "Coherence); if a thin wall is meant, give both its sides a zone");
+    return wh_bad_element(
+        mesh->ctx, &mesh->element[p->face[i].element], wh_face_part(p->face[i].face),
+        "has a face that does not conform: an element lies behind it, but the two do not "
+        "share their four vertices. Remove hanging and duplicate nodes (in Gmsh, with "
+        "Coherence), or raise mesh.tolerance; if a thin wall is meant, give both its sides a zone in the file");
   }
   return WHORL_OK;
 }
 
 whorl_status wh_refuse_contacts(const wh_mesh *mesh) {
   whorl_context *ctx = mesh->ctx;
-  if (mesh->zone_count == 0 || mesh->zone[0].label != 0 || *mesh->zone[0].name) return WHORL_OK;
+  bool any = false;
+  for (int32_t z = 0; z < mesh->zone_count; z++) any |= mesh->zone[z].unrecorded;
+  if (!any) return WHORL_OK;
   wh_pool pool = {.ctx = ctx};
   probe p = {0};
   list_loose_faces(mesh, &p);

@@ -41,7 +41,7 @@ typedef struct {
   wh_output_settings output;
   wh_checkpoint_settings checkpoints;
   bool strict_convergence, allow_stabilization;
-  wh_condition *condition; /* in the order of the file */
+  wh_condition *condition; /* in the order of the file, and last the wall that a solid is by default */
   int32_t *zone_condition; /* for each zone of the mesh, an index into them */
   bool on_model;           /* the mesh only stands for the real one, to count memory: see footprint.c */
   struct wh_component *component;
@@ -89,7 +89,14 @@ const char *wh_case_input_path(wh_case *c, const char *name);
 whorl_status wh_case_read_schedule(wh_case *c, const char *control, json_object *value, const char *key,
                                    wh_schedule *schedule);
 
-/* Sets for each zone of the mesh whether `id`, a label or a name, means it. A message begins with `key`. */
+/* Of a list of conditions, the entry whose zone_indices mean the zone most closely, or -1. */
+int wh_case_entry_of_zone(json_object *conditions, const wh_zone *zone);
+
+/* Refuses an entry that picks no zone, or one that is another entry's. `key` names the list. */
+whorl_status wh_case_check_picks(wh_case *c, const wh_mesh *mesh, json_object *conditions, const char *key);
+
+/* Sets for each zone of the mesh whether `id`, a label or a name, means it. An id that one of the fluid's
+ * conditions has means the same zones as there. A message begins with `key`. */
 whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id, const char *key,
                                 bool **zones);
 

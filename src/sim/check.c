@@ -43,19 +43,38 @@ static void put_point(json_object *object, const char *key, const double *first,
   for (int d = 0; d < 3; d++) json_object_array_add(list, json_object_new_double(first[d * stride]));
 }
 
+/* A zone or a region. Without a name it goes by its label. */
+static json_object *add_entry(json_object *list, int32_t label, const char *name) {
+  char digits[16];
+  snprintf(digits, sizeof digits, "%d", label);
+  json_object *entry = json_object_new_object();
+  put_count(entry, "label", label);
+  json_object_object_add(entry, "name", json_object_new_string(*name ? name : digits));
+  json_object_array_add(list, entry);
+  return entry;
+}
+
 static void report_zones(checker *k) {
   json_object *list = put_list(k->report, "zones");
   for (int32_t z = 0; z < k->mesh->zone_count; z++) {
     const wh_zone *zone = &k->mesh->zone[z];
-    char label[16];
-    snprintf(label, sizeof label, "%d", zone->label);
-    json_object *entry = json_object_new_object();
-    put_count(entry, "label", zone->label);
-    json_object_object_add(entry, "name", json_object_new_string(*zone->name ? zone->name : label));
+    json_object *entry = add_entry(list, zone->label, zone->name);
+    if (*zone->code) json_object_object_add(entry, "code", json_object_new_string(zone->code));
     put_count(entry, "faces", zone->faces);
     put_number(entry, "area", k->survey.area[z]);
-    json_object_array_add(list, entry);
   }
+}
+
+static void report_regions(checker *k) {
+  json_object *list = put_list(k->report, "regions");
+  for (int32_t r = 0; r < k->mesh->region_count; r++) {
+    const wh_region *region = &k->mesh->region[r];
+    if (region->label == 0 && k->mesh->region_count == 1) break;
+    json_object *entry = add_entry(list, region->label, region->name);
+    put_count(entry, "elements", region->elements);
+    json_object_object_add(entry, "solid", json_object_new_boolean(region->solid));
+  }
+  wh_log_regions(k->mesh);
 }
 
 static void report_quality(checker *k) {
@@ -93,6 +112,7 @@ static whorl_status check_mesh(checker *k, const char *name, int order) {
   if (k->mesh->product.is_extruded) put_point(report, "extruded_along", k->mesh->product.along[0].normal, 1);
   report_quality(k);
   report_zones(k);
+  report_regions(k);
   return WHORL_OK;
 }
 
@@ -129,14 +149,12 @@ static whorl_status check_bare_mesh(checker *k, const char *path) {
 static void report_conditions(checker *k) {
   json_object *list = wh_member(wh_member(k->c->checked.root, "fluid"), "boundary_conditions");
   for (int32_t z = 0; z < k->mesh->zone_count; z++) {
-    json_object *type = NULL;
-    for (int i = 0; i < wh_length(list); i++) {
-      json_object *ids = wh_member(wh_item(list, i), "zone_indices");
-      for (int j = 0; j < wh_length(ids); j++)
-        if (wh_zone_is(&k->mesh->zone[z], json_object_get_string(wh_item(ids, j))))
-          type = wh_member(wh_item(list, i), "type");
-    }
-    json_object_object_add(wh_item(wh_member(k->report, "zones"), z), "condition", json_object_get(type));
+    const int entry = wh_case_entry_of_zone(list, &k->mesh->zone[z]);
+    const char *type = entry >= 0                  ? wh_text(wh_item(list, entry), "type")
+                       : k->mesh->zone[z].on_solid ? "no_slip"
+                                                   : NULL;
+    json_object_object_add(wh_item(wh_member(k->report, "zones"), z), "condition",
+                           type ? json_object_new_string(type) : NULL);
   }
 }
 

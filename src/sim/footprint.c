@@ -62,8 +62,9 @@ static void find_sides(original *o) {
 /* The faces of a side take its zones in turn. A side with none takes any. */
 static whorl_status copy_zones(const original *o, wh_mesh *model) {
   model->zone_count = o->mesh->zone_count;
-  model->zone = wh_pool_allocate(&model->pool, WH_POOL_HOST, model->zone_count, sizeof *model->zone,
-                                 o->mesh->zone, "zones", __FILE__, __LINE__);
+  model->dry_zones = o->mesh->dry_zones;
+  model->zone = wh_pool_allocate(&model->pool, WH_POOL_HOST, model->zone_count + model->dry_zones,
+                                 sizeof *model->zone, o->mesh->zone, "zones", __FILE__, __LINE__);
   WH_CHECK(model->pool.status);
   for (int32_t z = 0; z < model->zone_count; z++) model->zone[z].faces = 0;
   int32_t last[6] = {0};

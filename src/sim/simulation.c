@@ -32,6 +32,7 @@ static whorl_status read_input(whorl_simulation *sim, const char *path,
   if (options->output_directory) c->output.folder = wh_case_text(c, "%s", options->output_directory);
   WH_CHECK(wh_agree(sim->ctx, c->pool.status));
   WH_CHECK(wh_case_load_mesh(c, &sim->mesh));
+  wh_log_regions(sim->mesh);
   wh_survey survey;
   WH_CHECK(wh_survey_mesh(sim->mesh, wh_case_mesh_name(c), c->flow.order + 1, &survey));
   WH_CHECK(wh_case_bind_zones(c, sim->mesh));

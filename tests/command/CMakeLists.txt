@@ -14,6 +14,7 @@ endfunction()
 
 whorl_add_command_test(usage cpu)
 whorl_add_command_test(check cpu)
+whorl_add_command_test(meshes cpu)
 whorl_add_command_test(schema cpu)
 whorl_add_command_test(bad_input cpu)
 whorl_add_command_test(limits cpu)

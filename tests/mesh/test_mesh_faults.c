@@ -78,7 +78,7 @@ static void bad_headers_counts_and_records_are_refused(void **state) {
       {2, 14, "  4", 3, "in 4 dimensions"},
       {2, 17, "        3", 9, "2 elements, 3 of them fluid"},
       {2, 80, "abcd", 4, "6.54321"},
-      {4, 5, "9999999999999999", 16, "solid element records should follow"},
+      {4, 5, "9999999999999999", 16, "element records should follow"},
       {2, CURVES, &(double){1e300}, 8, "1e+300 curve records should follow"},
       {2, CURVES, &(double){0.5}, 8, "the count of curve records before byte 492 is 0.5"},
       {2, SIDES + 9 * 64, &(double){3}, 8,
@@ -196,9 +196,9 @@ static void bad_connections_are_refused(void **state) {
   refuse(*state, &made, re2,
          "element 1 near (0, 0.5, 0.5) has a face that element 2 names as its periodic partner");
   made = test_box(3, 2, 1, 1, 1);
-  made.element[1].corner[7][2] = 1.01;
+  made.element[1].corner[7][2] = 1.2;
   refuse(*state, &made, nmsh,
-         "element 2 near (1, 0.5, 0.5025) has a periodic face that does not match its partner in element 1");
+         "element 2 near (1, 0.5, 0.55) has a periodic face that does not match its partner in element 1");
   made = test_box(3, 1, 1, 1, 0); /* a quarter turn apart */
   made.element[0].face[0].partner = 1 + 2;
   made.element[0].face[2].partner = 1 + 0;

@@ -192,28 +192,6 @@ static wh_scalar_boundary read_condition(wh_case *c, const char *key, json_objec
                               index};
 }
 
-static whorl_status bind_condition(wh_case *c, const wh_mesh *mesh, const char *key, json_object *entry,
-                                   int index, wh_scalar_boundary *of_zone) {
-  const wh_scalar_boundary condition = read_condition(c, key, entry, index);
-  const char *ids_key = wh_case_text(c, "%s.zone_indices", key);
-  json_object *ids = wh_member(entry, "zone_indices");
-  WH_CHECK(c->pool.status);
-  for (int j = 0; j < wh_length(ids); j++) {
-    const char *id = json_object_get_string(wh_item(ids, j));
-    bool *meant;
-    WH_CHECK(wh_case_find_zones(c, mesh, id, ids_key, &meant));
-    for (int32_t z = 0; z < mesh->zone_count; z++) {
-      if (!meant[z]) continue;
-      if (of_zone[z].kind != WH_INSULATED && of_zone[z].priority != index)
-        return WH_CASE_FAULT(c, "%s: zone %.80s already has a condition, in entry %d", ids_key, id,
-                             of_zone[z].priority);
-      of_zone[z] = condition;
-    }
-    wh_pool_drop(&c->pool, meant);
-  }
-  return WHORL_OK;
-}
-
 whorl_status wh_case_bind_scalars(wh_case *c, const wh_mesh *mesh) {
   for (int i = 0; i < c->flow.scalar_count; i++) {
     json_object *list = wh_member(wh_case_scalar(c, i), "boundary_conditions");
@@ -221,10 +199,14 @@ whorl_status wh_case_bind_scalars(wh_case *c, const wh_mesh *mesh) {
         wh_pool_host(&c->pool, mesh->zone_count, sizeof *of_zone, "scalar boundaries");
     const char *owner = wh_case_scalar_key(c, i);
     c->scalar[i].boundary = of_zone;
-    for (int j = 0; j < wh_length(list) && owner; j++) {
+    WH_CHECK(c->pool.status);
+    WH_CHECK(wh_case_check_picks(c, mesh, list, owner));
+    for (int j = 0; j < wh_length(list); j++) {
       const char *key = wh_case_text(c, "%s.boundary_conditions[%d]", owner, j);
       WH_CHECK(c->pool.status);
-      WH_CHECK(bind_condition(c, mesh, key, wh_item(list, j), j, of_zone));
+      const wh_scalar_boundary condition = read_condition(c, key, wh_item(list, j), j);
+      for (int32_t z = 0; z < mesh->zone_count; z++)
+        if (wh_case_entry_of_zone(list, &mesh->zone[z]) == j) of_zone[z] = condition;
     }
   }
   return c->pool.status;

@@ -133,8 +133,9 @@ static whorl_status read_boundary_values(wh_case *c, json_object *entry, const c
 }
 
 static whorl_status read_conditions(wh_case *c, json_object *list) {
-  c->condition = wh_pool_host(&c->pool, wh_length(list), sizeof *c->condition, "boundary conditions");
+  c->condition = wh_pool_host(&c->pool, wh_length(list) + 1, sizeof *c->condition, "boundary conditions");
   WH_CHECK(c->pool.status);
+  c->condition[wh_length(list)] = (wh_condition){{.kind = WH_NO_SLIP, .priority = wh_length(list)}, 1};
   for (int i = 0; i < wh_length(list); i++) {
     json_object *entry = wh_item(list, i);
     wh_condition *condition = &c->condition[i];

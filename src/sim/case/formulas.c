@@ -85,13 +85,11 @@ static double first_time(const wh_case *c) {
   return fmin(clock->start + step, clock->end);
 }
 
-static whorl_status try_condition(trial t, const char *place, json_object *entry) {
+static whorl_status try_condition(trial t, const char *place, json_object *conditions, int i) {
   bool zones[WH_MAX_ZONES + 1] = {false};
-  json_object *ids = wh_member(entry, "zone_indices");
-  for (int i = 0; i < wh_length(ids); i++) {
-    const char *id = json_object_get_string(wh_item(ids, i));
-    for (int32_t z = 0; z < t.mesh->zone_count; z++) zones[z] |= wh_zone_is(&t.mesh->zone[z], id);
-  }
+  json_object *entry = wh_item(conditions, i);
+  for (int32_t z = 0; z < t.mesh->zone_count; z++)
+    zones[z] = wh_case_entry_of_zone(conditions, &t.mesh->zone[z]) == i;
   t.zones = zones;
   WH_CHECK(try_member(&t, place, entry, "value"));
   return try_member(&t, place, entry, "flux");
@@ -117,7 +115,7 @@ static whorl_status try_owner(wh_case *c, const wh_mesh *mesh, const char *key, 
               *sources = wh_member(owner, "source_terms");
   for (int i = 0; i < wh_length(conditions); i++) {
     snprintf(place, sizeof place, "%s.boundary_conditions[%d]", key, i);
-    WH_CHECK(try_condition(t, place, wh_item(conditions, i)));
+    WH_CHECK(try_condition(t, place, conditions, i));
   }
   for (int i = 0; i < wh_length(sources); i++) {
     snprintf(place, sizeof place, "%s.source_terms[%d]", key, i);

@@ -14,6 +14,9 @@
 /* Rows begin with the name and the type, and name only the further fields that they need. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
+static const wh_key naming[] = {
+    {"name", WH_TEXT, .required = true}, {"where", WH_FORMULA, .required = true}, {0}};
+
 static const wh_key mesh[] = {
     {"box", WH_OBJECT,
      .keys =
@@ -23,6 +26,10 @@ static const wh_key mesh[] = {
     {"map", WH_FORMULA, 3},
     {"map_nodes", WH_FLAG, .preset = "false"},
     {"periodic", WH_ZONE_PAIR, WH_LIST},
+    {"zones", WH_OBJECT, WH_LIST, .keys = naming},
+    {"regions", WH_OBJECT, WH_LIST, .keys = naming},
+    {"solid", WH_ZONE, WH_LIST},
+    {"tolerance", WH_NUMBER, RANGE(1e-12, 0.5)},
     {0}};
 
 static const wh_key time_keys[] = {

@@ -3,6 +3,7 @@
 
 #include "base/c_locale.h"
 #include "io/input_file.h"
+#include "io/mesh_file.h"
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -56,14 +57,24 @@ static whorl_status read_text(wh_case *c, char *text, int *length) {
   return WHORL_OK;
 }
 
+/* A file that is no JSON may be something that its ending tells. */
+static whorl_status name_other_file(const wh_case *c, whorl_status st) {
+  if (st != WHORL_ERR_INPUT || access(c->path, R_OK) != 0) return st;
+  if (wh_foreign_file(c->path)) return WH_CASE_FAULT(c, "%s", wh_foreign_file(c->path));
+  if (wh_is_mesh_file(c->path))
+    return WH_CASE_FAULT(c, "this is a mesh; a case is a JSON file that has it as mesh_file");
+  return st;
+}
+
 /* Collective. Only one rank reads the file. */
 static whorl_status load_json(wh_case *c, json_object **file) {
   char *text = wh_pool_host(&c->pool, MAX_CASE_BYTES + 1, 1, "case file");
   int length = 0;
-  WH_CHECK(wh_case_agree(c, text && c->ctx->rank == 0 ? read_text(c, text, &length) : c->pool.status));
+  WH_CHECK(wh_case_agree(c, text && c->ctx->rank == 0 ? name_other_file(c, read_text(c, text, &length))
+                                                      : c->pool.status));
   MPI_Bcast(&length, 1, MPI_INT, 0, c->ctx->comm);
   MPI_Bcast(text, length, MPI_CHAR, 0, c->ctx->comm);
-  const whorl_status st = wh_json_parse(c->ctx, text, length, file);
+  const whorl_status st = name_other_file(c, wh_json_parse(c->ctx, text, length, file));
   wh_pool_drop(&c->pool, text);
   return wh_case_agree(c, st);
 }

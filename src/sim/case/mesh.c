@@ -1,7 +1,11 @@
 /* Reads where the mesh comes from: mesh_file and case.mesh. */
 #include "sim/case.h"
 
+#include "base/plain_text.h"
 #include "io/mesh_file.h"
+#include "mesh/draft.h"
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static whorl_status find_mesh_file(wh_case *c, const char *name) {
@@ -34,6 +38,75 @@ static whorl_status read_periodic_pairs(wh_case *c, json_object *pairs) {
   return WHORL_OK;
 }
 
+_Static_assert((int)WH_LONGEST_LIST <= (int)WH_MAX_ZONES, "the mesh has room for each entry of a list");
+
+/* A label of that name would be mistaken for it. */
+static bool is_fit_name(const char *name) {
+  char plain[sizeof((wh_zone *)0)->name];
+  snprintf(plain, sizeof plain, "%s", name);
+  wh_make_plain_text(plain);
+  return strcmp(plain, name) == 0 && wh_name_fit(-1, name, name) == WH_FITS_NAME;
+}
+
+static whorl_status read_namings(wh_case *c, json_object *mesh, const char *key, int32_t *count,
+                                 wh_naming **out) {
+  json_object *list = wh_member(mesh, key);
+  wh_naming *naming = *out = wh_pool_host(&c->pool, wh_length(list), sizeof *naming, "names by formulas");
+  WH_CHECK(c->pool.status);
+  *count = wh_length(list);
+  for (int i = 0; i < *count; i++) {
+    naming[i] = (wh_naming){.name = wh_text(wh_item(list, i), "name"),
+                            .where = wh_case_formula(c, wh_text(wh_item(list, i), "where"))};
+    WH_CHECK(c->pool.status);
+    if (!is_fit_name(naming[i].name))
+      return WH_CASE_FAULT(c, "case.mesh.%s[%d].name: must be plain text of 1 to 63 bytes, and not a number",
+                           key, i);
+    if (wh_formula_uses_time(naming[i].where))
+      return WH_CASE_FAULT(c, "case.mesh.%s[%d].where: the mesh cannot depend on t", key, i);
+  }
+  return WHORL_OK;
+}
+
+static whorl_status read_solids(wh_case *c, json_object *list) {
+  c->mesh.solid = wh_pool_host(&c->pool, wh_length(list), sizeof *c->mesh.solid, "solid regions");
+  WH_CHECK(c->pool.status);
+  c->mesh.solid_count = wh_length(list);
+  for (int i = 0; i < wh_length(list); i++) c->mesh.solid[i] = json_object_get_string(wh_item(list, i));
+  return WHORL_OK;
+}
+
+static void add_pick(wh_mesh_source *source, json_object *id, int32_t condition) {
+  if (id && source->pick)
+    source->pick[source->pick_count] = (wh_pick){.id = json_object_get_string(id), .condition = condition};
+  source->pick_count += id != NULL;
+}
+
+static void add_picks_of(wh_mesh_source *source, json_object *owner, bool is_fluid) {
+  json_object *list = wh_member(owner, "boundary_conditions");
+  for (int i = 0; i < wh_length(list); i++) {
+    json_object *ids = wh_member(wh_item(list, i), "zone_indices");
+    for (int j = 0; j < wh_length(ids); j++) add_pick(source, wh_item(ids, j), is_fluid ? i : -1);
+  }
+}
+
+/* Counts them, and lists them if there is room. */
+static void list_picks(wh_case *c) {
+  json_object *components = wh_member(c->checked.root, "simulation_components");
+  c->mesh.pick_count = 0;
+  add_picks_of(&c->mesh, wh_member(c->checked.root, "fluid"), true);
+  for (int i = 0; i < c->flow.scalar_count; i++) add_picks_of(&c->mesh, wh_case_scalar(c, i), false);
+  for (int i = 0; i < wh_length(components); i++)
+    add_pick(&c->mesh, wh_member(wh_item(components, i), "zone_id"), -1);
+}
+
+static whorl_status read_picks(wh_case *c) {
+  list_picks(c);
+  c->mesh.pick = wh_pool_host(&c->pool, c->mesh.pick_count, sizeof *c->mesh.pick, "picks of zones");
+  WH_CHECK(c->pool.status);
+  list_picks(c);
+  return WHORL_OK;
+}
+
 whorl_status wh_case_read_mesh(wh_case *c) {
   json_object *mesh = wh_member(c->checked.root, "mesh"), *map = wh_member(mesh, "map");
   for (int axis = 0; axis < wh_length(map); axis++) {
@@ -44,6 +117,11 @@ whorl_status wh_case_read_mesh(wh_case *c) {
   }
   c->mesh.map_nodes = map && wh_flag(mesh, "map_nodes");
   WH_CHECK(read_periodic_pairs(c, wh_member(mesh, "periodic")));
+  WH_CHECK(read_namings(c, mesh, "zones", &c->mesh.zone_count, &c->mesh.zone));
+  WH_CHECK(read_namings(c, mesh, "regions", &c->mesh.region_count, &c->mesh.region));
+  WH_CHECK(read_solids(c, wh_member(mesh, "solid")));
+  WH_CHECK(read_picks(c));
+  c->mesh.tolerance = wh_number(mesh, "tolerance");
   const char *name = wh_text(c->checked.root, "mesh_file");
   json_object *box = wh_member(mesh, "box");
   if (name && box) return WH_CASE_FAULT(c, "case: give mesh_file or mesh.box, not both");

@@ -3,44 +3,88 @@
 #include "sim/component.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { NO_CONDITION = -1 };
 
-static whorl_status require_zone(wh_case *c, const wh_mesh *mesh, const char *id, const char *key) {
-  for (int32_t z = 0; z < mesh->zone_count; z++)
-    if (wh_zone_is(&mesh->zone[z], id)) return WHORL_OK;
+static json_object *fluid_conditions(const wh_case *c) {
+  return wh_member(wh_member(c->checked.root, "fluid"), "boundary_conditions");
+}
+
+static whorl_status refuse_id(wh_case *c, const wh_mesh *mesh, const char *id, const char *key) {
   return WH_CASE_FAULT(c, "%s: the mesh has no zone \"%.80s\". Periodic sides are no zones; it has: %s", key,
                        id, wh_describe_zones(mesh->zone, mesh->zone_count).text);
 }
 
-static whorl_status assign_condition(wh_case *c, const wh_mesh *mesh, const char *id, int condition) {
-  char key[64];
-  snprintf(key, sizeof key, "case.fluid.boundary_conditions[%d].zone_indices", condition);
-  for (int32_t z = 0; z < mesh->zone_count; z++) {
-    if (!wh_zone_is(&mesh->zone[z], id)) continue;
-    if (c->zone_condition[z] != NO_CONDITION && c->zone_condition[z] != condition)
-      return WH_CASE_FAULT(c, "%s: zone %s already has a condition, in entry %d", key,
-                           wh_describe_zones(&mesh->zone[z], 1).text, c->zone_condition[z]);
-    c->zone_condition[z] = condition;
+static bool means_dry_zone(const wh_mesh *mesh, const char *id) {
+  for (int32_t z = 0; z < mesh->dry_zones; z++)
+    if (wh_zone_is(&mesh->zone[mesh->zone_count + z], id)) return true;
+  return false;
+}
+
+static wh_fit fit_of_entry(json_object *entry, const wh_zone *zone) {
+  json_object *ids = wh_member(entry, "zone_indices");
+  wh_fit best = WH_NO_FIT;
+  for (int j = 0; j < wh_length(ids); j++) {
+    const wh_fit fit = wh_zone_fit(zone, json_object_get_string(wh_item(ids, j)));
+    if (fit > best) best = fit;
   }
-  return require_zone(c, mesh, id, key);
+  return best;
+}
+
+int wh_case_entry_of_zone(json_object *conditions, const wh_zone *zone) {
+  int entry = NO_CONDITION;
+  wh_fit best = WH_NO_FIT;
+  for (int i = 0; i < wh_length(conditions); i++) {
+    const wh_fit fit = fit_of_entry(wh_item(conditions, i), zone);
+    if (fit > best) best = fit, entry = i;
+  }
+  return entry;
+}
+
+/* An id may lose zones to entries that mean them more closely, but not all, and none in a tie. */
+static whorl_status check_pick(wh_case *c, const wh_mesh *mesh, json_object *conditions, int entry,
+                               const char *id, const char *key) {
+  const wh_zone *lost = NULL;
+  bool won = false, tie = false;
+  for (int32_t z = 0; z < mesh->zone_count && !tie; z++) {
+    const wh_zone *zone = &mesh->zone[z];
+    if (!wh_zone_is(zone, id)) continue;
+    const int winner = wh_case_entry_of_zone(conditions, zone);
+    won |= winner == entry;
+    if (winner == entry) continue;
+    lost = zone;
+    tie = wh_zone_fit(zone, id) == fit_of_entry(wh_item(conditions, winner), zone);
+  }
+  if (lost && (tie || !won))
+    return WH_CASE_FAULT(c, "%s: zone %s already has a condition, in entry %d", key,
+                         wh_describe_zones(lost, 1).text, wh_case_entry_of_zone(conditions, lost));
+  return won || means_dry_zone(mesh, id) ? WHORL_OK : refuse_id(c, mesh, id, key);
+}
+
+whorl_status wh_case_check_picks(wh_case *c, const wh_mesh *mesh, json_object *conditions, const char *key) {
+  for (int i = 0; i < wh_length(conditions); i++) {
+    json_object *ids = wh_member(wh_item(conditions, i), "zone_indices");
+    char place[128];
+    snprintf(place, sizeof place, "%s.boundary_conditions[%d].zone_indices", key, i);
+    for (int j = 0; j < wh_length(ids); j++)
+      WH_CHECK(check_pick(c, mesh, conditions, i, json_object_get_string(wh_item(ids, j)), place));
+  }
+  return WHORL_OK;
 }
 
 static whorl_status bind_conditions(wh_case *c, const wh_mesh *mesh) {
-  json_object *list = wh_member(wh_member(c->checked.root, "fluid"), "boundary_conditions");
+  json_object *list = fluid_conditions(c);
   wh_boundary *boundary = wh_pool_host(&c->pool, mesh->zone_count, sizeof *boundary, "boundaries");
   c->zone_condition = wh_pool_host(&c->pool, mesh->zone_count, sizeof *c->zone_condition, "zone conditions");
   WH_CHECK(c->pool.status);
-  for (int32_t z = 0; z < mesh->zone_count; z++) c->zone_condition[z] = NO_CONDITION;
-  for (int i = 0; i < wh_length(list); i++) {
-    json_object *ids = wh_member(wh_item(list, i), "zone_indices");
-    for (int j = 0; j < wh_length(ids); j++)
-      WH_CHECK(assign_condition(c, mesh, json_object_get_string(wh_item(ids, j)), i));
-  }
+  WH_CHECK(wh_case_check_picks(c, mesh, list, "case.fluid"));
   for (int32_t z = 0; z < mesh->zone_count; z++) {
-    if (c->zone_condition[z] == NO_CONDITION)
+    const int entry = wh_case_entry_of_zone(list, &mesh->zone[z]);
+    if (entry == NO_CONDITION && !mesh->zone[z].on_solid)
       return WH_CASE_FAULT(c, "case.fluid.boundary_conditions: zone %s, of %lld faces, has no condition",
                            wh_describe_zones(&mesh->zone[z], 1).text, (long long)mesh->zone[z].faces);
+    c->zone_condition[z] = entry == NO_CONDITION ? wh_length(list) : entry;
     boundary[z] = c->condition[c->zone_condition[z]].boundary;
   }
   c->flow.boundary = boundary;
@@ -51,8 +95,17 @@ whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id,
                                 bool **zones) {
   *zones = wh_pool_host(&c->pool, mesh->zone_count, sizeof **zones, "chosen zones");
   WH_CHECK(c->pool.status);
-  for (int32_t z = 0; z < mesh->zone_count; z++) (*zones)[z] = wh_zone_is(&mesh->zone[z], id);
-  return require_zone(c, mesh, id, key);
+  int entry = NO_CONDITION;
+  for (const wh_pick *pick = c->mesh.pick; pick < c->mesh.pick + c->mesh.pick_count; pick++)
+    if (pick->condition != NO_CONDITION && strcmp(pick->id, id) == 0) entry = pick->condition;
+  bool any = false;
+  for (int32_t z = 0; z < mesh->zone_count; z++)
+    any |= (*zones)[z] =
+        wh_zone_is(&mesh->zone[z], id) &&
+        (entry == NO_CONDITION || wh_case_entry_of_zone(fluid_conditions(c), &mesh->zone[z]) == entry);
+  if (any) return WHORL_OK;
+  return means_dry_zone(mesh, id) ? WH_CASE_FAULT(c, "%s: the zone \"%.80s\" touches no fluid", key, id)
+                                  : refuse_id(c, mesh, id, key);
 }
 
 whorl_status wh_case_require_callbacks(wh_case *c) {
