@@ -55,15 +55,36 @@ static whorl_status read_file(const char *path, wh_draft *draft) {
   return st;
 }
 
-whorl_status wh_mesh_load(whorl_context *ctx, const wh_mesh_source *source, wh_mesh **out) {
+static whorl_status load(whorl_context *ctx, const wh_mesh_source *source, bool skips_own_solids,
+                         wh_mesh **out) {
   wh_draft draft;
   whorl_status st;
   *out = NULL;
   WH_TRY(wh_draft_create(ctx, source, &draft));
+  draft.skips_own_solids = skips_own_solids;
   WH_TRY(source->path ? read_file(source->path, &draft) : wh_draft_box(&draft, source));
   st = wh_draft_finish(&draft, out);
 done:
   wh_draft_free(&draft);
+  return st;
+}
+
+/* Whether it matters which of the boundary's faces have a solid behind them. */
+static bool needs_solids(const wh_mesh_source *source, const wh_mesh *mesh) {
+  for (int32_t z = 0; z < mesh->zone_count && mesh->left_out > 0; z++)
+    if (mesh->zone[z].unrecorded || !wh_has_condition(source, &mesh->zone[z])) return true;
+  return false;
+}
+
+/* A file's own solids can far outnumber its fluid, and most cases can do without reading them. */
+whorl_status wh_mesh_load(whorl_context *ctx, const wh_mesh_source *source, wh_mesh **out) {
+  const bool skips =
+      source->zone_count + source->region_count + source->solid_count + source->periodic_count == 0;
+  whorl_status st = load(ctx, source, skips, out);
+  if (st == WHORL_OK && skips && needs_solids(source, *out)) {
+    wh_mesh_destroy(*out);
+    st = load(ctx, source, false, out);
+  }
   if (st != WHORL_OK)
     wh_set_error(ctx, "%s: %s", source->path ? source->path : "mesh.box", whorl_last_error(ctx));
   return st;

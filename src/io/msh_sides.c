@@ -84,10 +84,20 @@ static void warn_of_empty_groups(const wh_msh *in) {
             in->legacy ? "; format 2.2 loses the groups if it is saved with Mesh.SaveAll or -save_all" : "");
 }
 
+/* Whether the group of item i can be a boundary. Inside the mesh that needs a solid or a condition, and
+ * wh_name_faces decides. */
+static bool may_bound(const wh_msh *in, const marks *m, size_t i) {
+  if (m->least[i] == NONE || m->cells[i] == 0) return false;
+  if (m->cells[i] == 1 || in->draft->source->solid_count > 0) return true;
+  wh_zone zone = {.label = (int32_t)m->least[i]};
+  snprintf(zone.name, sizeof zone.name, "%s", group_name(in, zone.label));
+  return wh_has_condition(in->draft->source, &zone);
+}
+
 static void warn_of_lost_groups(const wh_msh *in, const marks *m) {
-  int64_t lost[2] = {NONE, NONE}; /* the first group off the mesh, and the first that another overrules */
+  int64_t lost[2] = {NONE, NONE}; /* the first group off the boundary, and the first that another overrules */
   for (size_t i = m->faces; i < m->items; i++) {
-    if (m->cells[i] == 0 && m->least[i] < lost[0]) lost[0] = m->least[i];
+    if (m->least[i] < lost[0] && !may_bound(in, m, i)) lost[0] = m->least[i];
     if (m->cells[i] == 1 && m->least[i] < -m->most_negated[i] && -m->most_negated[i] < lost[1])
       lost[1] = -m->most_negated[i];
   }
@@ -100,14 +110,13 @@ static void warn_of_lost_groups(const wh_msh *in, const marks *m) {
               group_name(in, lost[i]), faults[i]);
 }
 
-/* Whether a group's faces inside the mesh are a boundary depends on the solids, and on the case. */
 static whorl_status add_zones(wh_msh *in, const marks *m) {
   int32_t count = 0, zone[WH_MAX_ZONES];
-  for (size_t f = 0; f < m->faces; f++) count += m->least[f] != NONE;
+  for (size_t f = 0; f < m->faces; f++) count += may_bound(in, m, f);
   wh_side *sides = wh_pool_host(&in->pool, count, sizeof *sides, "boundary faces");
   WH_CHECK(wh_agree(in->pool.ctx, in->pool.status));
   for (size_t f = 0, s = 0; f < m->faces; f++)
-    if (m->least[f] != NONE)
+    if (may_bound(in, m, f))
       sides[s++] = (wh_side){6 * in->draft->first + (int64_t)f, WH_NO_PARTNER, m->least[f]};
   int64_t code[WH_MAX_ZONES];
   int codes, inside[WH_MAX_ZONES] = {0};

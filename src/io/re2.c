@@ -68,11 +68,19 @@ static whorl_status read_elements(const reader *in) {
   wh_records *file = in->file;
   const int dimension = (int)in->dimension, corners = 1 << dimension,
             bytes = (1 + dimension * corners) * in->word;
-  WH_CHECK(wh_records_section(file, (double)in->total, bytes, "element"));
-  WH_CHECK(wh_draft_start(in->draft, dimension, in->total));
-  const int32_t fluid = wh_draft_region(in->draft, 1, "fluid", false),
-                solid = in->total > in->fluid ? wh_draft_region(in->draft, 2, "solid", true) : fluid;
-  in->draft->has_own_solids = in->total > in->fluid;
+  wh_draft *draft = in->draft;
+  const int64_t start = file->end, solids = in->total - in->fluid;
+  WH_CHECK(wh_records_section(file, (double)in->fluid, bytes, "element"));
+  WH_CHECK(wh_records_section(file, (double)solids, bytes, "solid element"));
+  const int64_t end = file->end, taken = draft->skips_own_solids ? in->fluid : in->total;
+  file->end = start;
+  WH_CHECK(wh_records_section(file, (double)taken, bytes, "element"));
+  file->end = end;
+  WH_CHECK(wh_draft_start(draft, dimension, taken));
+  const int32_t fluid = wh_draft_region(draft, 1, "fluid", false),
+                solid = solids > 0 ? wh_draft_region(draft, 2, "solid", true) : fluid;
+  draft->has_own_solids = solids > 0;
+  draft->mesh->left_out = draft->mesh->region[solid].elements = in->total - taken;
   for (int32_t e = 0; e < file->count && wh_records_next(file); e++) {
     in->draft->mesh->element[e].region = in->draft->first + e < in->fluid ? fluid : solid;
     file->cursor = in->word; /* past the group number */

@@ -202,7 +202,7 @@ static void mark_zones_on_solids(const boundary *b) {
 whorl_status wh_name_faces(wh_draft *draft) {
   const wh_mesh *mesh = draft->mesh;
   bool solids = false, needed = draft->source->zone_count > 0 || draft->source->periodic_count > 0;
-  for (int32_t r = 0; r < mesh->region_count; r++) solids |= mesh->region[r].solid;
+  for (int32_t r = 0; r < mesh->region_count; r++) solids |= mesh->region[r].solid && mesh->left_out == 0;
   for (int32_t z = 0; z < mesh->zone_count; z++) needed |= draft->inner[z] != WH_INNER_WALLS;
   if (!needed && !solids) return WHORL_OK; /* wh_settle_zones does what is left */
   int32_t(*behind)[6];

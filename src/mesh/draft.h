@@ -42,7 +42,8 @@ typedef struct {
   bool has_vertices;    /* if not, they are found from the coordinates */
   int64_t (*partner)[6];
   wh_inner_faces inner[WH_MAX_ZONES + 1]; /* [zone] */
-  bool has_own_solids; /* the file marks them; faces to them with no record then have the label 0 */
+  bool has_own_solids;   /* the file marks them; faces to them with no record then have the label 0 */
+  bool skips_own_solids; /* the source only counts them, in their region and in the mesh's left_out */
   int32_t seam_count;
   wh_seam *seam;
   int64_t (*neighbour)[6]; /* id of the element behind each face, or -1 */

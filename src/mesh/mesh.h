@@ -182,12 +182,12 @@ typedef struct {
 } wh_mesh_source;
 
 /* How closely an id means a zone. Where two ids mean the same zone, the closer one takes it. */
-typedef enum { WH_NO_FIT, WH_FITS_LOOSELY, WH_FITS_LABEL, WH_FITS_NAME } wh_fit;
+typedef enum { WH_NO_FIT, WH_FITS_LOOSELY, WH_FITS_LABEL, WH_FITS_NAME } wh_closeness;
 
 /* `id` is a name, or a label in digits. Several zones can share either. A shared code fits loosely, and so
  * does a name that reads as a label. */
-wh_fit wh_zone_fit(const wh_zone *zone, const char *id);
-wh_fit wh_name_fit(int32_t label, const char *name, const char *id);
+wh_closeness wh_zone_fit(const wh_zone *zone, const char *id);
+wh_closeness wh_name_fit(int32_t label, const char *name, const char *id);
 static inline bool wh_zone_is(const wh_zone *zone, const char *id) {
   return wh_zone_fit(zone, id) != WH_NO_FIT;
 }

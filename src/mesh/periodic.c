@@ -142,8 +142,8 @@ static whorl_status join_within(wh_draft *draft, wh_face_list *all, wh_face_list
     if (faces[0] != faces[1] || faces[0] == 0)
       return wh_fail(
           draft->ctx, WHORL_ERR_INPUT,
-          "%s cannot be joined: %.0f faces look along (%.3g, %.3g, %.3g), and %.0f the opposite way", names,
-          faces[0], normal[0] + 0, normal[1] + 0, normal[2] + 0, faces[1]);
+          "the mesh has a face with no partner: of %s, %.0f faces look along (%.3g, %.3g, %.3g), and %.0f the opposite way",
+          names, faces[0], normal[0] + 0, normal[1] + 0, normal[2] + 0, faces[1]);
     WH_CHECK(wh_join_shifted_faces(draft, (const wh_face_list[]){*all, *all}, shift));
     WH_CHECK(require_partners(draft, side, names, shift));
   }
@@ -152,7 +152,7 @@ static whorl_status join_within(wh_draft *draft, wh_face_list *all, wh_face_list
 
 /* Whether `id` means the zone, and neither a condition nor another periodic side does so more closely. */
 static bool is_meant(const wh_mesh_source *source, const wh_zone *zone, const char *id) {
-  const wh_fit fit = wh_zone_fit(zone, id);
+  const wh_closeness fit = wh_zone_fit(zone, id);
   for (int32_t p = 0; p < source->pick_count; p++)
     if (source->pick[p].condition >= 0 && wh_zone_fit(zone, source->pick[p].id) > fit) return false;
   for (int32_t p = 0; p < 2 * source->periodic_count; p++)
@@ -164,29 +164,31 @@ static bool is_meant(const wh_mesh_source *source, const wh_zone *zone, const ch
 static whorl_status list_zone_faces(wh_draft *draft, const char *id, bool *meant, wh_face_list *list) {
   const wh_mesh *mesh = draft->mesh;
   int has_faces[WH_MAX_ZONES + 1] = {0};
-  for (int32_t z = 0; z < mesh->zone_count; z++) meant[z] = is_meant(draft->source, &mesh->zone[z], id);
-  for (int32_t f = 0; f < 6 * mesh->count; f++) {
-    const int32_t zone = mesh->element[f / 6].zone[f % 6];
-    if (zone == WH_NO_ZONE) continue;
-    has_faces[zone] = true;
-    if (meant[zone]) list->face[list->count++] = f;
-  }
+  for (int32_t f = 0; f < 6 * mesh->count; f++)
+    if (mesh->element[f / 6].zone[f % 6] != WH_NO_ZONE) has_faces[mesh->element[f / 6].zone[f % 6]] = true;
   MPI_Allreduce(MPI_IN_PLACE, has_faces, mesh->zone_count, MPI_INT, MPI_MAX, draft->ctx->comm);
   wh_zone *present = wh_pool_host(&draft->scratch, mesh->zone_count, sizeof *present, "mesh zones");
   WH_CHECK(wh_agree(draft->ctx, draft->scratch.status));
   int32_t count = 0;
-  bool any = false, taken = false;
+  bool remains = false, any = false;
   for (int32_t z = 0; z < mesh->zone_count; z++) {
-    if (meant[z]) mesh->zone[z].faces = 0; /* it is periodic, not dry */
-    if (!has_faces[z]) continue;
-    present[count++] = mesh->zone[z];
-    any |= meant[z];
-    taken |= wh_zone_is(&mesh->zone[z], id);
+    if (has_faces[z]) present[count++] = mesh->zone[z];
+    remains |= has_faces[z] && is_meant(draft->source, &mesh->zone[z], id);
   }
-  if (any) return WHORL_OK;
-  return wh_fail(draft->ctx, WHORL_ERR_INPUT, "mesh.periodic: the mesh has no zone \"%.80s\"%s; it has: %s",
-                 id, taken ? " but what is picked by name elsewhere" : "",
-                 wh_describe_zones(present, count).text);
+  for (int32_t z = 0; z < mesh->zone_count; z++) {
+    /* If none remains it takes them all, and the condition is refused for lack of its zone. */
+    meant[z] = remains ? is_meant(draft->source, &mesh->zone[z], id) : wh_zone_is(&mesh->zone[z], id);
+    any |= meant[z] && has_faces[z];
+    if (meant[z]) mesh->zone[z].faces = 0; /* it is periodic, not dry */
+  }
+  if (!any)
+    return wh_fail(draft->ctx, WHORL_ERR_INPUT, "mesh.periodic: the mesh has no zone \"%.80s\"; it has: %s",
+                   id, wh_describe_zones(present, count).text);
+  for (int32_t f = 0; f < 6 * mesh->count; f++) {
+    const int32_t zone = mesh->element[f / 6].zone[f % 6];
+    if (zone != WH_NO_ZONE && meant[zone]) list->face[list->count++] = f;
+  }
+  return WHORL_OK;
 }
 
 whorl_status wh_join_zones(wh_draft *draft) {

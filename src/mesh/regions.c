@@ -100,6 +100,7 @@ static whorl_status settle_regions(wh_draft *draft) {
   WH_CHECK(wh_agree(draft->ctx, mesh->pool.status ? mesh->pool.status : draft->scratch.status));
   for (int32_t e = 0; e < mesh->count; e++) elements[mesh->element[e].region]++;
   MPI_Allreduce(MPI_IN_PLACE, elements, count, MPI_INT64_T, MPI_SUM, draft->ctx->comm);
+  for (int32_t r = 0; r < count; r++) elements[r] += mesh->region[r].elements; /* that the source skipped */
   mesh->region_count = 0;
   for (int32_t r = 0; r < count; r++) {
     if (elements[r] == 0) continue;

@@ -100,12 +100,13 @@ static whorl_status move_elements(wh_draft *draft, const int64_t *new_id, int64_
 
 whorl_status wh_leave_out_solids(wh_draft *draft) {
   wh_mesh *mesh = draft->mesh;
+  int64_t fluid = 0;
   for (int32_t r = 0; r < mesh->region_count; r++)
-    if (mesh->region[r].solid) mesh->left_out += mesh->region[r].elements;
-  if (mesh->left_out == 0) return WHORL_OK;
+    if (!mesh->region[r].solid) fluid += mesh->region[r].elements;
+  if (fluid == mesh->entities[3]) return WHORL_OK;
+  mesh->left_out += mesh->entities[3] - fluid;
   int64_t *new_id = wh_pool_host(&draft->scratch, mesh->count, sizeof *new_id, "ids of the fluid");
   WH_CHECK(wh_agree(draft->ctx, draft->scratch.status));
-  const int64_t fluid = mesh->entities[3] - mesh->left_out;
   count_dry_faces(mesh);
   number_fluid(mesh, new_id);
   WH_CHECK(renumber_partners(draft, new_id));

@@ -12,7 +12,7 @@ static bool is_label(const char *id, long *label) {
   return *id && !*end;
 }
 
-wh_fit wh_name_fit(int32_t label, const char *name, const char *id) {
+wh_closeness wh_name_fit(int32_t label, const char *name, const char *id) {
   long number;
   const bool numeric = is_label(id, &number);
   if (numeric && number == label) return WH_FITS_LABEL;
@@ -20,8 +20,8 @@ wh_fit wh_name_fit(int32_t label, const char *name, const char *id) {
   return numeric ? WH_FITS_LOOSELY : WH_FITS_NAME;
 }
 
-wh_fit wh_zone_fit(const wh_zone *zone, const char *id) {
-  const wh_fit fit = wh_name_fit(zone->label, zone->name, id);
+wh_closeness wh_zone_fit(const wh_zone *zone, const char *id) {
+  const wh_closeness fit = wh_name_fit(zone->label, zone->name, id);
   return fit == WH_NO_FIT && *id && strcmp(id, zone->code) == 0 ? WH_FITS_LOOSELY : fit;
 }
 

@@ -281,6 +281,12 @@ class Solids(Meshes):
         )
         self.assertEqual(self.regions(file), [("fluid", 3, False), ("solid", 2, True)])
         self.assertEqual(self.zones(file), [(0, "0", 1), (0, "solid", 2), (1, "W", 5)])
+        case = flow({}, [condition("no_slip", 0, "W")], file=file)
+        self.assertEqual(self.zones(case, ranks=2), self.zones(file))
+        walled = self.save("w.re2", re2(grid(2, 1), channel(2, 1), solid=[(0, 1), (1, 1), (0, -1), (1, -1)]))
+        for conditions in [], [condition("no_slip", "W")]:
+            log = self.assert_mean(flow({}, conditions, "y*(1-y)", 2, walled), 1 / 6)
+            self.assertIn("4 solid elements are left out", log)
         case = flow(
             {"regions": named(plug="x < 1"), "solid": ["plug"]}, [condition("no_slip", 0, "W")], file=file
         )

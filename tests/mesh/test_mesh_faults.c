@@ -78,7 +78,7 @@ static void bad_headers_counts_and_records_are_refused(void **state) {
       {2, 14, "  4", 3, "in 4 dimensions"},
       {2, 17, "        3", 9, "2 elements, 3 of them fluid"},
       {2, 80, "abcd", 4, "6.54321"},
-      {4, 5, "9999999999999999", 16, "element records should follow"},
+      {4, 5, "9999999999999999", 16, "solid element records should follow"},
       {2, CURVES, &(double){1e300}, 8, "1e+300 curve records should follow"},
       {2, CURVES, &(double){0.5}, 8, "the count of curve records before byte 492 is 0.5"},
       {2, SIDES + 9 * 64, &(double){3}, 8,

@@ -59,11 +59,8 @@ static whorl_status read_text(wh_case *c, char *text, int *length) {
 
 /* A file that is no JSON may be something that its ending tells. */
 static whorl_status name_other_file(const wh_case *c, whorl_status st) {
-  if (st != WHORL_ERR_INPUT || access(c->path, R_OK) != 0) return st;
-  if (wh_foreign_file(c->path)) return WH_CASE_FAULT(c, "%s", wh_foreign_file(c->path));
-  if (wh_is_mesh_file(c->path))
-    return WH_CASE_FAULT(c, "this is a mesh; a case is a JSON file that has it as mesh_file");
-  return st;
+  const char *what = st == WHORL_ERR_INPUT && access(c->path, R_OK) == 0 ? wh_foreign_file(c->path) : NULL;
+  return what ? WH_CASE_FAULT(c, "%s", what) : st;
 }
 
 /* Collective. Only one rank reads the file. */

@@ -22,11 +22,11 @@ static bool means_dry_zone(const wh_mesh *mesh, const char *id) {
   return false;
 }
 
-static wh_fit fit_of_entry(json_object *entry, const wh_zone *zone) {
+static wh_closeness fit_of_entry(json_object *entry, const wh_zone *zone) {
   json_object *ids = wh_member(entry, "zone_indices");
-  wh_fit best = WH_NO_FIT;
+  wh_closeness best = WH_NO_FIT;
   for (int j = 0; j < wh_length(ids); j++) {
-    const wh_fit fit = wh_zone_fit(zone, json_object_get_string(wh_item(ids, j)));
+    const wh_closeness fit = wh_zone_fit(zone, json_object_get_string(wh_item(ids, j)));
     if (fit > best) best = fit;
   }
   return best;
@@ -34,9 +34,9 @@ static wh_fit fit_of_entry(json_object *entry, const wh_zone *zone) {
 
 int wh_case_entry_of_zone(json_object *conditions, const wh_zone *zone) {
   int entry = NO_CONDITION;
-  wh_fit best = WH_NO_FIT;
+  wh_closeness best = WH_NO_FIT;
   for (int i = 0; i < wh_length(conditions); i++) {
-    const wh_fit fit = fit_of_entry(wh_item(conditions, i), zone);
+    const wh_closeness fit = fit_of_entry(wh_item(conditions, i), zone);
     if (fit > best) best = fit, entry = i;
   }
   return entry;
