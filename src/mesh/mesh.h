@@ -137,7 +137,7 @@ typedef struct {
   int32_t zone_count; /* the zones are the same on every rank */
   int32_t dry_zones;  /* these touch no fluid, and follow the others in `zone` */
   wh_zone *zone;
-  int32_t region_count; /* so are the regions, the solid ones included */
+  int32_t region_count; /* on every rank, and with the solid ones */
   wh_region *region;
   wh_product product;
   int32_t sections;

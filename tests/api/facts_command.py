@@ -63,7 +63,10 @@ def facts():
     found = list(usage_facts())
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "case.json").write_text(json.dumps({"case": DUCT | {"output_directory": "out"}}))
+        mesh = DUCT["mesh"] | {"regions": [{"name": "duct", "where": 1}]}
+        (folder / "case.json").write_text(
+            json.dumps({"case": DUCT | {"mesh": mesh, "output_directory": "out"}})
+        )
         for event, arguments in EXITS.items():
             found.append((f"exit {event}", str(whorl(arguments, folder, check=False).returncode)))
         for arguments in ("check case.json", "bench kershaw --elements=8 --device=cpu", "info"):

@@ -167,6 +167,7 @@ class Zones(Meshes):
             ("zones", named(a="sqrt(x - 1)"), "mesh.zones[0].where is not a number at (0.5, 0, 0.5)"),
             ("zones", named(a="t"), "cannot depend on t"),
             ("regions", [{"name": "3", "where": 1}], "not a number"),
+            ("tolerance", 0.6, "0.5 at most"),
             ("solid", ["a"], 'no region "a"; it has: none'),
         ]:
             self.assertIn(text, self.refusal(flow({"box": box(2, 1, 1), key: entry}, [])))

@@ -29,7 +29,7 @@ static const wh_key mesh[] = {
     {"zones", WH_OBJECT, WH_LIST, .keys = naming},
     {"regions", WH_OBJECT, WH_LIST, .keys = naming},
     {"solid", WH_ZONE, WH_LIST},
-    {"tolerance", WH_NUMBER, RANGE(1e-12, 0.5)},
+    {"tolerance", WH_POSITIVE},
     {0}};
 
 static const wh_key time_keys[] = {

@@ -122,6 +122,9 @@ whorl_status wh_case_read_mesh(wh_case *c) {
   WH_CHECK(read_solids(c, wh_member(mesh, "solid")));
   WH_CHECK(read_picks(c));
   c->mesh.tolerance = wh_number(mesh, "tolerance");
+  if (c->mesh.tolerance > 0.5)
+    return WH_CASE_FAULT(c, "case.mesh.tolerance: is a share of the edge, and may be 0.5 at most, not %g",
+                         c->mesh.tolerance);
   const char *name = wh_text(c->checked.root, "mesh_file");
   json_object *box = wh_member(mesh, "box");
   if (name && box) return WH_CASE_FAULT(c, "case: give mesh_file or mesh.box, not both");
