@@ -100,9 +100,9 @@ static whorl_status move_elements(wh_draft *draft, const int64_t *new_id, int64_
 
 whorl_status wh_leave_out_solids(wh_draft *draft) {
   wh_mesh *mesh = draft->mesh;
-  int64_t fluid = 0;
+  int64_t fluid = mesh->entities[3] + mesh->left_out; /* the regions also count what the source skipped */
   for (int32_t r = 0; r < mesh->region_count; r++)
-    if (!mesh->region[r].solid) fluid += mesh->region[r].elements;
+    if (mesh->region[r].solid) fluid -= mesh->region[r].elements;
   if (fluid == mesh->entities[3]) return WHORL_OK;
   mesh->left_out += mesh->entities[3] - fluid;
   int64_t *new_id = wh_pool_host(&draft->scratch, mesh->count, sizeof *new_id, "ids of the fluid");
