@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Faces are partners if their centres meet to this share of their shortest edge, or to mesh.tolerance.
+/* Faces are partners if their centres meet to this share of their width, or to mesh.tolerance.
  * wh_find_seams then tests how well they fit. */
 static const double edge_share = 0.2;
 
@@ -15,10 +15,16 @@ static wh_near_point face_centre(const wh_draft *draft, int32_t face) {
   int corner[8] = {0};
   wh_part_corners(wh_face_part(face % 6), corner);
   wh_part_centre(element, wh_face_part(face % 6), centre.position);
-  for (int c = 0; c < 4; c++) {
-    if (draft->mesh->dimension == 2 && (corner[c / 2 * 3] ^ corner[1 + c % 2]) == 4) continue;
-    const double length = wh_distance(element->corner[corner[c / 2 * 3]], element->corner[corner[1 + c % 2]]);
-    centre.reach = fmin(centre.reach, fmax(edge_share, draft->source->tolerance) * length);
+  for (int c = 0; c < 4; c += 3) { /* a sheared face is narrower than its edges are long */
+    double edge[2][3], area[3];
+    for (int n = 0; n < 6; n++)
+      edge[n / 3][n % 3] = element->corner[corner[1 + n / 3]][n % 3] - element->corner[corner[c]][n % 3];
+    wh_cross(edge[0], edge[1], area);
+    for (int e = 0; e < 2; e++) {
+      if (draft->mesh->dimension == 2 && (corner[c] ^ corner[1 + e]) != 4) continue;
+      const double width = sqrt(wh_dot(area, area) / wh_dot(edge[e], edge[e]));
+      centre.reach = fmin(centre.reach, fmax(edge_share, draft->source->tolerance) * width);
+    }
   }
   return centre;
 }
