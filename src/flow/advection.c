@@ -103,6 +103,8 @@ void wh_advance_explicit_terms(const wh_flow *flow, const wh_equation *eq, doubl
     args.bdf[j] = substepped ? 1 : flow->scheme.bdf[j];
     args.u[j] = eq->u[j];
   }
+  if (eq->fields == 3 && flow->flow_rate.u)
+    args.uniform[flow->settings.flow_rate.direction - 1] = wh_flow_rate_guess(flow);
   if (substepped) {
     carry_history(flow, eq);
     args.on.variant = WH_SUBSTEPPED;

@@ -2,8 +2,11 @@
 #include "archive/archive.h"
 #include "flow/state.h"
 
-/* Where a solver stands on its ladder, if it has climbed. */
-static void archive_method(wh_solver *solver, wh_archive *archive) {
+/* With where the solver stands on its ladder, if it has climbed. */
+static void archive_implicit(wh_implicit *implicit, wh_archive *archive) {
+  wh_solver *solver = &implicit->solver;
+  wh_archive_real(archive, "change", &implicit->change);
+  wh_archive_flag(archive, "is_doubted", &implicit->is_doubted);
   int32_t rung = solver->rung;
   double shift = solver->method->request.shift;
   if (shift == 0 && !wh_archive_loads(archive)) return;
@@ -22,8 +25,7 @@ static void archive_history(wh_flow *flow, wh_archive *archive) {
   wh_archive_int64(archive, "steps", &flow->steps);
   wh_archive_int32(archive, "levels", &flow->scheme.levels);
   wh_archive_reals(archive, "dt", flow->scheme.dt, 3);
-  wh_archive_real(archive, "extrapolation_error", &flow->velocity.extrapolation_error);
-  archive_method(&flow->velocity.solver, archive);
+  archive_implicit(&flow->velocity, archive);
   wh_archive_vector(archive, "pressure", flow->space, 1, flow->p);
   for (int j = 0; j < 3; j++) {
     wh_archive_enter(archive, "level%d", j);
@@ -31,6 +33,20 @@ static void archive_history(wh_flow *flow, wh_archive *archive) {
     if (j > 0) wh_archive_vector(archive, "explicit_terms", flow->space, 3, flow->term[j - 1]);
     wh_archive_leave(archive);
   }
+}
+
+/* What is measured only now and then. The rates that the case alone sets are found anew. */
+static void archive_measures(wh_flow *flow, wh_archive *archive) {
+  if (wh_archive_loads(archive))
+    wh_archive_note(archive, wh_agree(flow->pool.ctx, wh_sources_rate(flow, false)));
+  wh_archive_enter(archive, "measured");
+  wh_archive_real(archive, "residual_gain", &flow->pressure.gain.residual);
+  wh_archive_real(archive, "error_gain", &flow->pressure.gain.error);
+  wh_archive_real(archive, "pressure_noise", &flow->pressure.noise);
+  wh_archive_real(archive, "buoyancy", &flow->now.rates.buoyancy);
+  wh_archive_real(archive, "dissipation", &flow->now.rates.dissipation);
+  wh_archive_real(archive, "eddy_stiffness", &flow->eddy_stiffness);
+  wh_archive_leave(archive);
 }
 
 /* The space may have another size now, and then keeps the newest solutions. */
@@ -52,6 +68,7 @@ static void archive_response(wh_flow_rate *response, const wh_space *space, wh_a
   wh_archive_enter(archive, "unit_response");
   wh_archive_real(archive, "rate", &response->rate);
   wh_archive_real(archive, "integral", &response->integral);
+  wh_archive_reals(archive, "forces", response->force, 3);
   wh_archive_vector(archive, "velocity", space, 3, response->u);
   wh_archive_vector(archive, "pressure", space, 1, response->p);
   wh_archive_leave(archive);
@@ -92,8 +109,7 @@ done:
 
 static void archive_scalar(wh_scalar *scalar, const wh_space *space, wh_archive *archive) {
   wh_archive_enter(archive, "%s", scalar->settings.name);
-  wh_archive_real(archive, "extrapolation_error", &scalar->solver.extrapolation_error);
-  if (!scalar->settings.terms.frozen) archive_method(&scalar->solver.solver, archive);
+  if (!scalar->settings.terms.frozen) archive_implicit(&scalar->solver, archive);
   for (int j = 0; j < 3 && scalar->u[j]; j++) {
     wh_archive_enter(archive, "level%d", j);
     wh_archive_vector(archive, "values", space, 1, scalar->u[j]);
@@ -120,6 +136,7 @@ void wh_flow_archive(wh_flow *flow, wh_archive *archive) {
   wh_archive_enter(archive, "flow");
   archive_history(flow, archive);
   if (wh_flow_field_count(flow) > WH_FIRST_SCALAR) archive_other_fields(flow, archive);
+  archive_measures(flow, archive);
   if (flow->pressure.projection.size > 0) archive_projection(&flow->pressure.projection, archive);
   if (flow->flow_rate.u) archive_response(&flow->flow_rate, flow->space, archive);
   if (flow->boundaries.has_outflow) archive_kept_velocity(&flow->boundaries, archive);

@@ -20,7 +20,9 @@ typedef struct {
   const wh_space *space;
   const wh_boundary *of_zone;
   wh_user *user;
-  bool forced; /* a force may act across a plane of symmetry, and the pressure must then balance it */
+  /* A force or a bend may push across a wall of symmetry, and the pressure must then balance that. */
+  bool is_pushed;
+  double bend; /* the largest angle between the normals of a slip wall's face, or that a node takes for one */
   double *sum;
   double *rank_of_zone, *rank_of_node; /* of the condition that fixes the velocity, from 1; 0 if none does */
   double *outflow, *u;
@@ -40,7 +42,7 @@ static void add_point(const survey *s, const wh_boundary *condition, int32_t nod
   if (dong) *sum_at(s, DONG_AREA, node) += size;
   for (int x = 0; x < 3; x++) {
     if (kind == WH_GIVEN_VELOCITY) *sum_at(s, GIVEN_AREA + x, node) += area[x];
-    if (kind == WH_SYMMETRY && !s->forced) *sum_at(s, SYMMETRY_AREA + x, node) += area[x];
+    if (kind == WH_SYMMETRY) *sum_at(s, SYMMETRY_AREA + x, node) += area[x];
     if (dong) *sum_at(s, DONG_NORMAL + x, node) += area[x] / condition->dong_width;
     for (int y = 0; y < 3; y++) {
       const double outer = area[x] / size * (area[y] / size);
@@ -50,7 +52,13 @@ static void add_point(const survey *s, const wh_boundary *condition, int32_t nod
   }
 }
 
-static void add_element(const survey *s, int32_t e) {
+static double sine_between(const double a[3], const double b[3]) {
+  double cross[3];
+  wh_cross(a, b, cross);
+  return sqrt(wh_dot(cross, cross) / wh_dot(a, a) / wh_dot(b, b));
+}
+
+static void add_element(survey *s, int32_t e) {
   const wh_space *space = s->space;
   const int nq = space->reference.nq, nodes = nq * nq * nq;
   const int32_t owned = space->numbering.nodes.owned - space->numbering.nodes.list_start;
@@ -61,9 +69,11 @@ static void add_element(const survey *s, int32_t e) {
     if (zone == WH_NO_ZONE) continue;
     if (!has_metrics) wh_element_metrics(space->mesh, e, &space->reference, metrics);
     has_metrics = true;
+    double first[3], area[3];
+    wh_face_area(&space->reference, metrics, face, 0, first);
     for (int p = 0; p < nq * nq; p++) {
-      double area[3];
       wh_face_area(&space->reference, metrics, face, p, area);
+      if (wh_slips(s->of_zone[zone].kind)) s->bend = fmax(s->bend, sine_between(first, area));
       add_point(s, s->of_zone + zone, wh_listed_at(space, e, face, p), area);
     }
   }
@@ -128,6 +138,30 @@ static int free_directions(const double axes[9], double projector[9]) {
   return count;
 }
 
+/* The normals that count as one lean a little into the free directions. */
+static void find_bend(survey *s) {
+  for (int32_t node = 0; node < s->space->listed; node++) {
+    double axes[9], projector[9], leaning = 0;
+    for (int n = 0; n < 9; n++) axes[n] = *sum_at(s, SYMMETRY_AXES + n, node);
+    const double trace = axes[0] + axes[4] + axes[8];
+    if (trace == 0) continue;
+    free_directions(axes, projector);
+    for (int n = 0; n < 9; n++) leaning += axes[n] * projector[n];
+    s->bend = fmax(s->bend, 2 * sqrt(fabs(leaning) / trace));
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &s->bend, 1, MPI_DOUBLE, MPI_MAX, s->space->pool.ctx->comm);
+}
+
+/* The force of a flow rate pushes only if it has a part across a wall. */
+static bool is_pushed(const survey *s, const wh_flow_settings *settings) {
+  const int axis = settings->flow_rate.direction - 1;
+  int pushed = settings->terms.source_count > 0 || s->bend > 1e-5;
+  for (int32_t node = 0; node < s->space->listed && axis >= 0; node++)
+    pushed |= *sum_at(s, SYMMETRY_AXES + 4 * axis, node) > 1e-10;
+  MPI_Allreduce(MPI_IN_PLACE, &pushed, 1, MPI_INT, MPI_LOR, s->space->pool.ctx->comm);
+  return pushed;
+}
+
 static void constrain_directions(survey *s, int32_t node) {
   double symmetry[9], all[9], allowed[9], *projector = s->projectors + 9 * (size_t)s->projector_count;
   for (int n = 0; n < 9; n++) {
@@ -152,7 +186,7 @@ static void describe_node(survey *s, int32_t node) {
   const double dong_area = *sum_at(s, DONG_AREA, node);
   for (int x = 0; x < 3; x++) {
     to->given_area[x] = *sum_at(s, GIVEN_AREA + x, node);
-    to->symmetry_area[x] = *sum_at(s, SYMMETRY_AREA + x, node);
+    to->symmetry_area[x] = s->is_pushed ? 0 : *sum_at(s, SYMMETRY_AREA + x, node);
     to->dong[x] = dong_area > 0 ? *sum_at(s, DONG_NORMAL + x, node) / dong_area : 0;
   }
   to->slot = -1;
@@ -230,9 +264,14 @@ whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh
       boundaries->has_outflow = true;
     }
   wh_pool temporary = {.ctx = pool->ctx};
-  survey s = {.space = space, .of_zone = of_zone, .user = user, .forced = settings->terms.source_count > 0};
+  survey s = {.space = space, .of_zone = of_zone, .user = user};
   whorl_status st = take_survey(&temporary, boundaries->is_outflow, u, &s);
-  if (st == WHORL_OK) st = wh_agree(pool->ctx, upload(pool, &s, boundaries));
+  if (st == WHORL_OK) {
+    find_bend(&s);
+    s.is_pushed = is_pushed(&s, settings);
+    boundaries->slips_on_curve = s.bend > 1e-3;
+    st = wh_agree(pool->ctx, upload(pool, &s, boundaries));
+  }
   wh_pool_free(&temporary);
   return st;
 }

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
   const wh_space *space;
-  bool exists, has_outflow;
+  bool exists, has_outflow, slips_on_curve;
   double spacing;     /* the least distance between the nodes of an element at a boundary, roughly */
   double *is_outflow; /* host, 1 or 0 for each zone */
   wh_impose_args args;

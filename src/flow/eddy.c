@@ -98,11 +98,11 @@ void wh_eddies_update(wh_flow *flow) {
 }
 
 /* Without divergence, div(2 nu S) = 2 S grad nu - nu curl curl u. */
-void wh_eddy_pressure_source(const wh_flow *flow) {
+void wh_eddy_pressure_source(const wh_flow *flow, const double weight[3]) {
   const wh_space *space = flow->space;
   const double *eddy = *flow->velocity.eddy;
   wh_curl_args curl = {.on = space->typed[WHORL_FLOAT64].on, .u = flow->work, .y = space->split};
-  wh_strain_args strain = {.on = curl.on, .u = flow->u[0], .eddy = eddy, .y = space->split};
+  wh_strain_args strain = {.on = curl.on, .eddy = eddy, .y = space->split};
   wh_eddy_source_args source = {.on = space->on_nodes,
                                 .split = space->split,
                                 .mass = space->mass,
@@ -112,7 +112,12 @@ void wh_eddy_pressure_source(const wh_flow *flow) {
                                 .y = flow->work};
   WH_ASSEMBLE(space, WHORL_FLOAT64, 3, curl, curl);
   WH_SWEEP(space, WHORL_FLOAT64, eddy_source, source);
-  WH_ASSEMBLE(space, WHORL_FLOAT64, 3, strain, strain);
   source.on.variant = WH_ADDS;
-  WH_SWEEP(space, WHORL_FLOAT64, eddy_source, source);
+  for (int j = 0; j < 3; j++) {
+    if (weight[j] == 0) continue;
+    strain.u = flow->u[j];
+    source.scale = weight[j];
+    WH_ASSEMBLE(space, WHORL_FLOAT64, 3, strain, strain);
+    WH_SWEEP(space, WHORL_FLOAT64, eddy_source, source);
+  }
 }

@@ -57,6 +57,7 @@ static whorl_status allocate_state(wh_flow *flow) {
   flow->p = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "pressure");
   flow->force = wh_new_vector(space, pool, WHORL_FLOAT64, 3, "momentum source");
   flow->work = wh_new_vector(space, pool, WHORL_FLOAT64, 3, "pressure source");
+  flow->sums = wh_pool_device(pool, WH_STEP_SUMS, sizeof(double), "sums of a step");
   flow->surface = wh_pool_host(pool, space->mesh->zone_count, sizeof *flow->surface, "surfaces");
   flow->derivative =
       wh_pool_upload(pool, space->reference.derivative, (size_t)nq * nq, sizeof(double), "derivative");
@@ -74,6 +75,26 @@ static whorl_status add_fields(wh_flow *flow, const wh_flow_settings *settings) 
   for (int32_t n = 0; n < settings->scalar_count; n++) WH_CHECK(wh_scalar_create(flow, n));
   for (int32_t n = 0; n < settings->eddy_count; n++) WH_CHECK(wh_eddy_create(flow, &flow->eddy[n]));
   return WHORL_OK;
+}
+
+static whorl_status find_stiffness(wh_flow *flow) {
+  const wh_space *space = flow->space;
+  const wh_total_args args = {.on = wh_sweep_over(space, space->numbering.nodes.owned),
+                              .values = space->stiffness_diagonal};
+  WH_SWEEP(space, WHORL_FLOAT64, total, args);
+  wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
+  WH_CHECK(wh_read_sums(space, 1));
+  flow->stiffness = space->host_sums[0] / space->volume;
+  return WHORL_OK;
+}
+
+/* Without the full stress, a slip wall leaves the normal derivative of the velocity zero. That is the shear
+ * stress only on a plane. */
+static void suit_curved_walls(wh_flow *flow) {
+  if (!flow->boundaries.slips_on_curve || flow->settings.full_stress) return;
+  flow->settings.full_stress = true;
+  if (!flow->settings.stand_in)
+    wh_info(flow->pool.ctx, "a slip wall is curved, so the full stress formulation is used");
 }
 
 static bool may_solve_directly(const wh_flow_settings *settings) {
@@ -99,6 +120,7 @@ whorl_status wh_flow_create(const wh_mesh *mesh, const wh_flow_settings *setting
     WH_TRY(wh_flow_place(flow, c, settings->start_velocity[c]));
   WH_TRY(
       wh_boundaries_create(&flow->pool, flow->space, settings, &flow->user, flow->u[0], &flow->boundaries));
+  suit_curved_walls(flow);
   WH_TRY(wh_walls_create(flow, settings->boundary));
   if (may_solve_directly(settings)) WH_TRY(wh_box_detect(mesh, &flow->space->numbering, &flow->box));
   WH_TRY(add_fields(flow, settings));
@@ -106,6 +128,8 @@ whorl_status wh_flow_create(const wh_mesh *mesh, const wh_flow_settings *setting
   WH_TRY(wh_pressure_create(flow));
   WH_TRY(wh_velocity_create(flow));
   WH_TRY(wh_flow_rate_create(flow));
+  WH_TRY(wh_agree(pool.ctx, find_stiffness(flow)));
+  WH_TRY(wh_agree(pool.ctx, wh_renew_rates(flow)));
   *out = flow;
   flow = NULL;
 done:
@@ -128,4 +152,15 @@ const wh_flow_state *wh_flow_now(const wh_flow *flow) { return &flow->now; }
 
 wh_method_kind wh_flow_pressure_method(const wh_flow *flow) {
   return flow->pressure.solver.method->request.kind;
+}
+
+static bool multiplies_matrices(const wh_solver *solver) {
+  return solver->method &&
+         (solver->method->request.kind == WH_BY_BOX || solver->method->request.kind == WH_BY_EXTRUSION);
+}
+
+bool wh_flow_multiplies_matrices(const wh_flow *flow) {
+  for (int32_t n = 0; n < flow->settings.scalar_count; n++)
+    if (multiplies_matrices(&flow->scalar[n].solver.solver)) return true;
+  return multiplies_matrices(&flow->pressure.solver) || multiplies_matrices(&flow->velocity.solver);
 }

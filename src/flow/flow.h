@@ -18,6 +18,18 @@ typedef struct {
   double first_residual, last_residual; /* in the norm of the tolerance */
 } wh_solve_report;
 
+/* One over the time in which each of these acts. Those that depend on the flow are renewed now and then. */
+typedef struct {
+  double relaxation, rotation; /* of the explicit terms that act now */
+  double buoyancy;             /* the largest frequency of internal waves */
+  double dissipation;          /* viscosity |grad u|^2 / |u|^2, in the mean; 0 with no boundary */
+} wh_rates;
+
+/* Integrals over the boundary where the velocity is given: of -u . n, |u . n| and |u|. */
+typedef struct {
+  double net, crossing, moving;
+} wh_inflow;
+
 /* The flow as it is now, and the solves of the step that led here. */
 typedef struct {
   double time;
@@ -26,6 +38,8 @@ typedef struct {
   wh_solve_report pressure, velocity;
   wh_solve_report scalar;     /* the first that failed, or else the longest */
   wh_flow_field scalar_field; /* whose solve that was, or which is no longer finite */
+  wh_rates rates;
+  wh_inflow inflow; /* of a closed domain, else zero */
 } wh_flow_state;
 
 /* Borrows the mesh and the names, and copies the settings with all else that they point to. */
@@ -37,7 +51,29 @@ whorl_status wh_flow_step(wh_flow *flow, double dt, double time);
 
 const wh_flow_state *wh_flow_now(const wh_flow *flow);
 
+/* How the velocity or a scalar moved in the last step. Sizes are root mean squares over the volume. */
+typedef struct {
+  double change;       /* by which it differed from its extrapolation */
+  double noise;        /* a change that rounding alone may cause */
+  double mean, spread; /* a velocity's mean counts as zero */
+  double diffusion;    /* the rate at which that acts between nodes, in the mean */
+} wh_motion;
+
+wh_motion wh_flow_motion(const wh_flow *flow,
+                         wh_flow_field field); /* Not collective. Zero if it is frozen. */
+
+/* How well the last step has kept mass. */
+typedef struct {
+  double inflow, excess; /* the volume that crosses given velocities in unit time, and that which is lost */
+  double divergent;      /* the speed of the part of the flow that is not free of divergence */
+  double noise;          /* a speed that means nothing beside the forces on the fluid */
+} wh_balance;
+
+/* Only right after a step. It costs an iteration of the pressure solver. */
+whorl_status wh_flow_weigh(wh_flow *flow, wh_balance *balance);
+
 wh_method_kind wh_flow_pressure_method(const wh_flow *flow);
+bool wh_flow_multiplies_matrices(const wh_flow *flow); /* as some of its solvers do, by cuBLAS on a GPU */
 
 /* Saves or loads all that the next steps depend on. */
 struct wh_archive;

@@ -1,5 +1,6 @@
 /* Holds the flow rate. A step is linear in the force, so the right multiple of the response to a unit force
- * can be added afterwards. */
+ * can be added afterwards. The step itself takes an extrapolated force, so that its solvers have only the
+ * true change of the flow to find. */
 #include "flow/state.h"
 
 #include "sem/assemble.h"
@@ -9,14 +10,22 @@ whorl_status wh_flow_rate_create(wh_flow *flow) {
   const wh_space *space = flow->space;
   const int axis = flow->settings.flow_rate.direction - 1;
   if (axis < 0) return WHORL_OK;
-  double low[3], high[3];
-  wh_mesh_extent(space->mesh, low, high);
-  const double length = high[axis] - low[axis];
-  flow->flow_rate.target =
-      flow->settings.flow_rate.value * (flow->settings.flow_rate.is_bulk_velocity ? space->volume : length);
+  double per_value = space->volume;
+  if (!flow->settings.flow_rate.is_bulk_velocity) WH_CHECK(wh_flow_length(flow, axis, &per_value));
+  flow->flow_rate.target = flow->settings.flow_rate.value * per_value;
   flow->flow_rate.u = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 3, "velocity response");
   flow->flow_rate.p = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 1, "pressure response");
   return wh_agree(flow->pool.ctx, flow->pool.status);
+}
+
+/* The forces of the first three steps hold the impulse of the start. */
+double wh_flow_rate_guess(const wh_flow *flow) {
+  const int64_t known = flow->steps - 3;
+  double weight[3], guess = 0;
+  wh_scheme_interpolate(&flow->scheme, known < flow->scheme.order ? (int)known : flow->scheme.order, 0,
+                        weight);
+  for (int j = 0; j < 3; j++) guess += weight[j] * flow->flow_rate.force[j];
+  return guess;
 }
 
 /* The pressure does not depend on the step, and is found once. An eddy viscosity changes the velocity at
@@ -28,8 +37,8 @@ static whorl_status find_response(wh_flow *flow, int axis) {
   wh_zero_vector(space, 3, flow->force);
   wh_copy_vector(space, space->mass, flow->force + axis * space->stride);
   if (response->rate == 0) {
-    const wh_cg_task task = {.goal.weighted = digits / length,
-                             .max_iterations = flow->settings.pressure_solver.max_iterations};
+    const wh_cg_task task = {
+        .error = digits, .length = length, .max_iterations = flow->settings.pressure_solver.max_iterations};
     wh_average_args unit = {.on = wh_sweep_over(space, space->count),
                             .split = flow->force,
                             .mass = space->mass,
@@ -54,7 +63,7 @@ static whorl_status find_response(wh_flow *flow, int axis) {
 
 whorl_status wh_flow_rate_impose(wh_flow *flow) {
   const wh_space *space = flow->space;
-  const wh_flow_rate *response = &flow->flow_rate;
+  wh_flow_rate *response = &flow->flow_rate;
   const int axis = flow->settings.flow_rate.direction - 1;
   if (axis < 0) return WHORL_OK;
   if (flow->velocity.eddy || fabs(response->rate - flow->scheme.rate) > 1e-12 * flow->scheme.rate)
@@ -64,5 +73,7 @@ whorl_status wh_flow_rate_impose(wh_flow *flow) {
   const double c[] = {1, (response->target - integral) / response->integral};
   wh_combine(space, WHORL_FLOAT64, 3, 2, c, (const void *[]){flow->u[0], response->u}, flow->u[0]);
   wh_combine(space, WHORL_FLOAT64, 1, 2, c, (const void *[]){flow->p, response->p}, flow->p);
+  const double force = wh_flow_rate_guess(flow) + c[1];
+  for (int j = 2; j >= 0; j--) response->force[j] = j > 0 ? response->force[j - 1] : force;
   return WHORL_OK;
 }

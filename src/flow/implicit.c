@@ -1,6 +1,6 @@
 /* The implicit part of a step: (diffusivity A + rate B) u = force - B grad p. The residual is formed in FP64,
  * and the correction is usually found in FP32; where that is not enough, both are repeated. A method that
- * proves too slow is replaced by a stronger one. */
+ * proves too slow or too rough is replaced by a stronger one. */
 #include "flow/state.h"
 
 #include <math.h>
@@ -53,10 +53,21 @@ static double settled_shift(const wh_flow *flow, const wh_implicit *implicit) {
 }
 
 /* A method that was made for another step is given up, and may be earned again. */
-static whorl_status follow_step(wh_solver *solver, double shift) {
+static whorl_status follow_step(wh_implicit *implicit, double shift) {
+  wh_solver *solver = &implicit->solver;
   const wh_method_request *made = &solver->method->request;
   const bool is_stale = fmax(made->shift / shift, shift / made->shift) > 2;
-  return is_stale && solver->method->inverse->apply ? wh_solver_take_rung(solver, 0, shift) : WHORL_OK;
+  if (!is_stale || !solver->method->inverse->apply) return WHORL_OK;
+  implicit->is_doubted = true;
+  return wh_solver_take_rung(solver, 0, shift);
+}
+
+/* Makes the task's reduction hold for all later rounds together. */
+static void settle_goal(wh_cg_task *task, wh_norms first) {
+  const double reduced = task->reduction * first.weighted;
+  if (reduced > 0)
+    task->goal.weighted = task->goal.weighted > 0 ? fmin(task->goal.weighted, reduced) : reduced;
+  task->reduction = 0;
 }
 
 whorl_status wh_implicit_solve(const wh_flow *flow, wh_implicit *implicit, const wh_cg_task *accuracy,
@@ -68,7 +79,7 @@ whorl_status wh_implicit_solve(const wh_flow *flow, wh_implicit *implicit, const
   task.split = flow->space->split;
   task.solution = u;
   *result = (wh_cg_result){0};
-  WH_CHECK(follow_step(solver, shift));
+  WH_CHECK(follow_step(implicit, shift));
   int32_t earlier = 0; /* iterations of other methods */
   for (double before = INFINITY;;) {
     const int64_t patience = (int64_t)wh_solver_patience(solver) * (is_usual ? 1 : MORE_PATIENCE) + earlier;
@@ -82,9 +93,8 @@ whorl_status wh_implicit_solve(const wh_flow *flow, wh_implicit *implicit, const
     result->iterations += round.iterations;
     result->last = round.last;
     result->outcome = round.outcome;
-    if (task.reduction > 0)
-      task.goal.weighted = task.reduction * round.first.weighted; /* of all rounds together */
-    task.reduction = 0;
+    settle_goal(&task, round.first);
+    task.change = NULL;
     if (round.outcome == WH_CG_FAILED && may_climb && isfinite(round.first.weighted + round.last.weighted)) {
       WH_CHECK(wh_solver_climb(solver, shift));
       earlier = result->iterations;
@@ -97,28 +107,65 @@ whorl_status wh_implicit_solve(const wh_flow *flow, wh_implicit *implicit, const
   }
 }
 
-/* The first residual is the error of extrapolation, about (w dt)^k of the field if that changes at the rate
- * w. The error of the step is smaller by another factor w dt,
- * and the solver's must be a small part of that. */
-static double default_reduction(const wh_flow *flow, const wh_implicit *implicit, double magnitude) {
-  const double error = implicit->extrapolation_error / (flow->scheme.rate * magnitude);
-  return flow->steps < 3 ? 2e-6 : fmax(1e-4, fmin(0.1 * pow(error, 1.0 / flow->scheme.order), 1e-2));
+static whorl_status read_change(const wh_space *space, const double *sum, double *change) {
+  if (sum != space->sums)
+    wh_stream_note(space->stream, whorl_copy_async(space->stream, space->sums, sum, sizeof *sum));
+  wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
+  WH_CHECK(wh_read_sums(space, 1));
+  *change = sqrt(space->host_sums[0]);
+  return WHORL_OK;
 }
 
+/* A direct solve has no residual to show, and that of an iteration in FP32 drifts from the true one. So this
+ * solves again from the true one, until that meets the goal or changes the solution by no more than
+ * `harmless`. Changes that stop falling are rounding if they are `negligible`, and otherwise the method's
+ * fault. */
+static whorl_status confirm(const wh_flow *flow, wh_implicit *implicit, wh_cg_task task, double harmless,
+                            double negligible, const double *p, double *u, wh_cg_result *result) {
+  task.goal = (wh_norms){2 * task.goal.plain, 2 * task.goal.weighted};
+  task.may_skip = true;
+  task.change = flow->space->sums;
+  double before = INFINITY;
+  for (int round = 0;; round++) {
+    wh_cg_result again;
+    double change = 0;
+    WH_CHECK(wh_implicit_solve(flow, implicit, &task, false, p, u, &again));
+    if (again.iterations > 0) WH_CHECK(read_change(flow->space, task.change, &change));
+    result->iterations += again.iterations;
+    result->last = again.last;
+    result->outcome = again.outcome;
+    const bool stalls = !(change < before / 2);
+    implicit->is_doubted = round > (stalls && change <= negligible);
+    if (again.outcome == WH_CG_FAILED || change <= (stalls ? negligible : harmless)) return WHORL_OK;
+    before = stalls ? INFINITY : change;
+    if (!stalls) continue;
+    result->last = again.first;
+    result->outcome = WH_CG_FAILED;
+    if (!wh_solver_can_climb(&implicit->solver)) return WHORL_OK;
+    WH_CHECK(wh_solver_climb(&implicit->solver, settled_shift(flow, implicit)));
+  }
+}
+
+/* The velocity's change is left for wh_flow_measure, which saves a sum over the ranks. */
 whorl_status wh_implicit_step(const wh_flow *flow, wh_implicit *implicit, double magnitude, double *u,
                               wh_solve_report *report) {
-  const wh_solver_settings *settings = &implicit->settings;
-  wh_cg_task task = {.magnitude = magnitude,
-                     .goal = {settings->absolute_tolerance / implicit->inertia,
-                              settings->weighted_tolerance / implicit->inertia},
-                     .max_iterations = settings->max_iterations};
-  if (task.goal.plain == 0 && task.goal.weighted == 0)
-    task.reduction = default_reduction(flow, implicit, magnitude);
+  const double *p = implicit->fields == 3 ? flow->p : NULL;
+  double share;
+  wh_cg_task task = wh_implicit_accuracy(flow, implicit, magnitude, &share);
   wh_cg_result result;
-  WH_CHECK(wh_implicit_solve(flow, implicit, &task, flow->steps >= 3, implicit->fields == 3 ? flow->p : NULL,
-                             u, &result));
-  implicit->extrapolation_error = result.first.weighted;
-  *report = wh_report_solve(&result, settings);
+  task.change = flow->sums + WH_CHANGE;
+  WH_CHECK(wh_implicit_solve(flow, implicit, &task, flow->steps >= 3, p, u, &result));
+  const bool checks = (wh_is_checked(flow) || implicit->is_doubted) && result.outcome != WH_CG_FAILED;
+  if (checks || !p) WH_CHECK(read_change(flow->space, task.change, &implicit->change));
+  if (checks && implicit->change > 0) {
+    const double noise = fmax(1e-13 * magnitude, p ? flow->pressure.noise / flow->scheme.rate : 0);
+    const double harmless = fmax(share * implicit->change, noise);
+    if (share > 0) task.goal.weighted = flow->scheme.rate * harmless;
+    settle_goal(&task, result.first);
+    WH_CHECK(confirm(flow, implicit, task, harmless,
+                     fmax(1e-6 * fmax(magnitude, implicit->change), 100 * noise), p, u, &result));
+  }
+  *report = wh_report_solve(&result, &implicit->settings);
   report->first_residual *= implicit->inertia;
   report->last_residual *= implicit->inertia;
   return WHORL_OK;

@@ -1,6 +1,7 @@
 /* Solves for the change of the pressure, from A p = the integral of grad q . g, less the surface terms. */
 #include "flow/state.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { DEFAULT_PROJECTION = 8 };
@@ -27,9 +28,9 @@ whorl_status wh_pressure_create(wh_flow *flow) {
   return wh_agree(flow->pool.ctx, flow->pool.status);
 }
 
-/* Imposes the boundary values, and sets the residual of impose.p. In a closed domain, what the surface terms
- * let in is taken out evenly, or the equation would have no solution. */
-static void form_residual(const wh_flow *flow, wh_impose_args impose, const wh_patches *given, double time) {
+/* In a closed domain, what the surface terms let in is taken out evenly, or the equation would have no
+ * solution. */
+void wh_pressure_residual(const wh_flow *flow, wh_impose_args impose, const wh_patches *given, double time) {
   const wh_space *space = flow->space;
   const wh_boundaries *boundaries = &flow->boundaries;
   wh_divergence_args divergence = {
@@ -44,30 +45,25 @@ static void form_residual(const wh_flow *flow, wh_impose_args impose, const wh_p
   if (boundaries->exists) WH_SWEEP(space, WHORL_FLOAT64, impose, impose);
   wh_patches_set(given, time, 1 / flow->settings.density, impose.p);
   if (boundaries->exists && !boundaries->has_outflow) {
-    wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
+    wh_allreduce(space->stream, impose.on.sums, WH_IMPOSE_SUMS, WHORL_OP_ADD);
     args.on.variant = WH_HAS_SOURCE;
-    args.on.ratio[0] = (wh_ratio){space->sums, flow->pressure.volume};
+    args.on.ratio[0] = (wh_ratio){impose.on.sums + WH_SUM_FLUX, flow->pressure.volume};
   }
   WH_ASSEMBLE(space, WHORL_FLOAT64, 1, divergence, divergence);
   WH_SWEEP(space, WHORL_FLOAT64, pressure_residual, args);
 }
 
-/* With no tolerance given: a residual r on the scale of an element h changes the velocity by about r h dt,
- * which must be a small part of the error of extrapolating the velocity.
- * That is not known in the first step. */
-static wh_cg_task accuracy_of_step(const wh_flow *flow) {
-  const wh_solver_settings *settings = &flow->settings.pressure_solver;
-  wh_cg_task task = {.goal = {settings->absolute_tolerance, settings->weighted_tolerance},
-                     .max_iterations = settings->max_iterations};
-  if (task.goal.plain > 0 || task.goal.weighted > 0) return task;
-  const double element = cbrt(flow->space->volume / (double)flow->space->mesh->entities[3]);
-  const double whole = wh_flow_speed(flow) * flow->scheme.rate;
-  if (flow->steps == 0 || flow->now.energy == 0)
-    task.reduction = 1e-5;
-  else
-    task.goal.weighted =
-        fmax(1e-12 * whole, fmin(0.1 * flow->velocity.extrapolation_error, 1e-4 * whole)) / element;
-  return task;
+/* Later steps may do with a hundredth of the gain that this one has shown. */
+static whorl_status learn(wh_flow *flow, const wh_cg_result *result) {
+  enum { MARGIN = 100 };
+  wh_pressure_solver *solver = &flow->pressure;
+  wh_means p;
+  if (result->gain.residual > 0)
+    solver->gain = (wh_gain){MARGIN * result->gain.residual, MARGIN * result->gain.error};
+  if (!wh_is_checked(flow)) return WHORL_OK;
+  WH_CHECK(wh_means_of(flow->space, flow->p, &p));
+  solver->noise = DBL_EPSILON * sqrt(p.square * flow->stiffness);
+  return WHORL_OK;
 }
 
 whorl_status wh_pressure_step(wh_flow *flow, double time) {
@@ -75,18 +71,20 @@ whorl_status wh_pressure_step(wh_flow *flow, double time) {
   const wh_solver_settings *settings = &flow->settings.pressure_solver;
   wh_pressure_solver *solver = &flow->pressure;
   wh_impose_args impose = flow->boundaries.args;
+  impose.on.sums = flow->sums + WH_BOUNDARY_SUMS;
   impose.rate = flow->scheme.rate;
   impose.earlier = flow->u[1];
   impose.u = flow->u[0];
   impose.p = flow->p;
-  form_residual(flow, impose, &flow->given_pressure, time);
+  wh_pressure_residual(flow, impose, &flow->given_pressure, time);
 
   const bool projects = solver->projection.size > 0 && flow->steps >= settings->projection_hold;
   bool from_zero = true;
   wh_profile_phase(flow->pool.ctx->profile, "pressure: first guess");
   if (projects) WH_CHECK(wh_projection_guess(&solver->projection, solver->residual, &from_zero));
-  wh_cg_task task = accuracy_of_step(flow);
+  wh_cg_task task = wh_pressure_accuracy(flow);
   task.rhs = solver->residual;
+  if (projects) task.gain = (wh_gain){0}; /* the projection needs the last residual */
   task.solution = projects ? solver->projection.x[0] : flow->p;
   if (!from_zero) {
     wh_helmholtz_args product = {.on = space->typed[WHORL_FLOAT64].on, .x = task.solution, .y = space->split};
@@ -105,14 +103,14 @@ whorl_status wh_pressure_step(wh_flow *flow, double time) {
                                           .image = solver->projection.image};
   if (projects) WH_SWEEP(space, WHORL_FLOAT64, pressure_update, update);
   flow->now.pressure = wh_report_solve(&result, settings);
-  return WHORL_OK;
+  return learn(flow, &result);
 }
 
 whorl_status wh_pressure_respond(wh_flow *flow, const wh_cg_task *accuracy) {
   wh_impose_args impose = flow->boundaries.args;
   impose.values = impose.earlier = impose.u = flow->flow_rate.u; /* all zero */
   impose.p = flow->flow_rate.p;
-  form_residual(flow, impose, &(wh_patches){0}, 0);
+  wh_pressure_residual(flow, impose, &(wh_patches){0}, 0);
   wh_cg_task task = *accuracy;
   task.rhs = flow->pressure.residual;
   task.solution = impose.p;

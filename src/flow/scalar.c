@@ -55,21 +55,15 @@ static whorl_status prepare_steps(wh_flow *flow, wh_scalar *s, wh_flow_field fie
   return wh_implicit_create(flow, settings->name, constraint, &s->solver);
 }
 
-static whorl_status sum_of_squares(const wh_flow *flow, const wh_scalar *s, double *sum) {
-  const void *const values = s->u[0];
-  return wh_dots(flow->space, WHORL_FLOAT64, values, values, 1, &values, sum, NULL);
-}
-
 whorl_status wh_scalar_create(wh_flow *flow, int32_t index) {
   wh_scalar *s = &flow->scalar[index];
   const wh_flow_field field = WH_FIRST_SCALAR + index;
-  double squares;
   s->u[0] = wh_new_vector(flow->space, &flow->pool, WHORL_FLOAT64, 1, "scalar");
   WH_CHECK(wh_agree(flow->pool.ctx, flow->pool.status));
   WH_CHECK(wh_evaluate_start(flow, field, &s->settings.initial, s->settings.user_start, flow->force));
   wh_copy_vector(flow->space, flow->force, s->u[0]);
-  WH_CHECK(wh_agree(flow->pool.ctx, sum_of_squares(flow, s, &squares)));
-  if (!isfinite(squares))
+  WH_CHECK(wh_agree(flow->pool.ctx, wh_means_of(flow->space, s->u[0], &s->means)));
+  if (!isfinite(s->means.nodal_square))
     return wh_fail(flow->pool.ctx, WHORL_ERR_INPUT,
                    "the initial_condition of the scalar \"%s\" is not finite everywhere", s->settings.name);
   return s->settings.terms.frozen ? WHORL_OK : prepare_steps(flow, s, field);
@@ -80,20 +74,19 @@ static wh_flow_field field_of(const wh_flow *flow, const wh_scalar *s) {
 }
 
 double wh_flow_scalar_size(const wh_flow *flow, wh_flow_field field) {
-  return flow->scalar[field - WH_FIRST_SCALAR].size;
+  return sqrt(flow->scalar[field - WH_FIRST_SCALAR].means.nodal_square);
 }
 
 static whorl_status advance(wh_flow *flow, wh_scalar *s, double time, wh_solve_report *report) {
   const wh_scalar_settings *settings = &s->settings;
-  double squares;
-  WH_CHECK(sum_of_squares(flow, s, &squares));
+  WH_CHECK(wh_means_of(flow->space, s->u[0], &s->means));
   const wh_equation equation = {
       1, s->u, s->term, !settings->terms.no_advection, &settings->filter, s->basis, &s->sources};
   wh_advance_explicit_terms(flow, &equation, time);
   wh_patches_add(&s->fluxes, time, 1 / settings->capacity, flow->force);
   wh_patches_set(&s->fixed, time, 1, s->u[0]);
-  s->size = sqrt(squares / (double)flow->space->numbering.global_count);
-  WH_CHECK(wh_implicit_step(flow, &s->solver, squares > 0 ? s->size : 1, s->u[0], report));
+  const double size = sqrt(s->means.nodal_square);
+  WH_CHECK(wh_implicit_step(flow, &s->solver, size > 0 ? size : 1, s->u[0], report));
   if (isfinite(report->first_residual + report->last_residual)) return WHORL_OK;
   flow->now.scalar_field = field_of(flow, s);
   return wh_fail(flow->pool.ctx, WHORL_ERR_DIVERGED, "the scalar \"%s\" is no longer finite", settings->name);

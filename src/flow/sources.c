@@ -2,6 +2,8 @@
  * others are known at the end of the step and need no extrapolation. */
 #include "flow/state.h"
 
+#include "mesh/parts.h"
+
 /* Given values at all nodes: a constant, or a vector. */
 typedef struct {
   wh_given given;
@@ -12,6 +14,7 @@ struct wh_active_source {
   wh_source settings; /* its formulas serve only for creation */
   nodal value[3], rate;
   double *weight; /* of a relaxation: its rate times the mass */
+  bool was_on;    /* when the rates were last set */
 };
 
 /* Collective. */
@@ -118,4 +121,70 @@ void wh_sources_force(const wh_flow *flow, const wh_sources *sources, double tim
                                               .weight = space->mass,
                                               .y = flow->force + c * space->stride});
     }
+}
+
+/* The largest length of the scalar's gradient, after averaging at shared nodes. */
+static whorl_status steepest(const wh_flow *flow, const wh_scalar *scalar, double *slope) {
+  const wh_space *space = flow->space;
+  wh_momentum_args gradient = {
+      .on = space->typed[WHORL_FLOAT64].on, .u = flow->u[0], .p = scalar->u[0], .y = space->split};
+  const wh_average_args mean = {
+      .on = space->on_nodes, .split = space->split, .mass = space->mass, .scale = 1, .y = flow->work};
+  WH_ASSEMBLE(space, WHORL_FLOAT64, 3, momentum, gradient);
+  WH_SWEEP(space, WHORL_FLOAT64, average, mean);
+  for (int c = 0; c < 3; c++) {
+    const double *part = flow->work + c * space->stride;
+    (c > 0 ? wh_affine_add
+           : wh_affine_set)(space, (wh_affine_args){.c = {1}, .x = {part}, .weight = part, .y = flow->work});
+  }
+  WH_CHECK(wh_largest_of(space, flow->work, 0, slope));
+  *slope = sqrt(*slope);
+  return WHORL_OK;
+}
+
+static whorl_status rate_buoyancy(wh_flow *flow) {
+  double square = 0;
+  for (const wh_active_source *s = flow->sources.source; s < flow->sources.source + flow->sources.count;
+       s++) {
+    if (s->settings.kind != WH_BUOYANCY || !acts(s, flow->now.time)) continue;
+    const wh_scalar *scalar = &flow->scalar[s->settings.scalar];
+    double slope = 0;
+    if (!scalar->settings.terms.frozen) WH_CHECK(steepest(flow, scalar, &slope));
+    square += slope * sqrt(wh_dot(s->settings.vector, s->settings.vector));
+  }
+  flow->now.rates.buoyancy = sqrt(square);
+  return WHORL_OK;
+}
+
+/* Relaxations add up only where they overlap. */
+static whorl_status rate_relaxation(wh_flow *flow) {
+  int count = 0;
+  flow->now.rates.relaxation = 0;
+  for (const wh_active_source *s = flow->sources.source; s < flow->sources.source + flow->sources.count;
+       s++) {
+    if (s->settings.kind != WH_RELAXATION || !acts(s, flow->now.time)) continue;
+    const double *v = s->settings.vector, most = fmax(fmax(v[0], v[1]), v[2]);
+    update(flow, &s->rate, flow->now.time);
+    (count++ > 0 ? wh_affine_add : wh_affine_set)(
+        flow->space,
+        (wh_affine_args){
+            .constant = most * s->rate.constant, .c = {most}, .x = {s->rate.values}, .y = flow->work});
+  }
+  return count > 0 ? wh_largest_of(flow->space, flow->work, 0, &flow->now.rates.relaxation) : WHORL_OK;
+}
+
+whorl_status wh_sources_rate(wh_flow *flow, bool all) {
+  double rotation[3] = {0};
+  bool switches = false, varies = false;
+  for (wh_active_source *s = flow->sources.source; s < flow->sources.source + flow->sources.count; s++) {
+    const bool is_on = acts(s, flow->now.time);
+    switches |= is_on != s->was_on;
+    varies |= is_on && s->rate.given.varies;
+    s->was_on = is_on;
+    for (int c = 0; c < 3 && is_on && s->settings.kind == WH_ROTATION; c++)
+      rotation[c] += s->settings.vector[c];
+  }
+  flow->now.rates.rotation = sqrt(wh_dot(rotation, rotation));
+  if (all || switches) WH_CHECK(rate_buoyancy(flow));
+  return switches || varies ? rate_relaxation(flow) : WHORL_OK;
 }

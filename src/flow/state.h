@@ -4,6 +4,7 @@
 
 #include "flow/boundary.h"
 #include "flow/scheme.h"
+#include "sem/vector.h"
 #include "solve/projection.h"
 #include "solve/solver.h"
 
@@ -54,7 +55,8 @@ typedef struct {
   bool full_stress;
   /* The rest is its own. */
   wh_solver solver;
-  double extrapolation_error; /* the weighted first residual of the last step */
+  double change;   /* as in wh_motion; 0 if it is not known */
+  bool is_doubted; /* a solve has left more than it said, so each is checked */
 } wh_implicit;
 
 typedef struct {
@@ -64,7 +66,7 @@ typedef struct {
   wh_sources sources;
   wh_patches fixed, fluxes;
   wh_implicit solver;
-  double size; /* see wh_flow_scalar_size */
+  wh_means means; /* at the start of the last step */
 } wh_scalar;
 
 typedef struct {
@@ -78,6 +80,8 @@ typedef struct {
   wh_projection projection;
   double *residual; /* of the last step's pressure in this step's equation */
   double *volume;   /* on the device */
+  wh_gain gain;     /* that may be taken for granted */
+  double noise;     /* the acceleration that the rounding of p gives */
 } wh_pressure_solver;
 
 /* The response of one step to a unit force along the direction of the flow rate. */
@@ -86,6 +90,7 @@ typedef struct {
   double rate;     /* of the scheme that it holds for */
   double integral; /* of its velocity along that direction, */
   double target;   /* and the one that the flow must have */
+  double force[3]; /* of the last steps, newest first */
 } wh_flow_rate;
 
 /* The points of one zone, for its load; made when that is first asked for. */
@@ -93,6 +98,15 @@ typedef struct {
   const wh_surface_point *points;
   int32_t count;
 } wh_surface;
+
+/* What a step leaves on the device for wh_flow_measure. */
+enum {
+  WH_CFL_RATE,
+  WH_ENERGY,
+  WH_CHANGE,
+  WH_BOUNDARY_SUMS,
+  WH_STEP_SUMS = WH_BOUNDARY_SUMS + WH_IMPOSE_SUMS
+};
 
 struct wh_flow {
   wh_pool pool;
@@ -124,6 +138,10 @@ struct wh_flow {
   wh_flow_rate flow_rate;
   wh_surface *surface; /* for each zone */
   const double *derivative;
+  double *sums;
+  double stiffness; /* the volume mean of diag A / B, about 6 over the square of the node spacing */
+  double
+      eddy_stiffness; /* with an eddy viscosity: the largest (viscosity + eddy) diag A / B at listed nodes */
 };
 
 /* A speed that is typical of the flow: its root mean square, or 1 at rest. */
@@ -131,6 +149,19 @@ double wh_flow_speed(const wh_flow *flow);
 
 /* Sets the CFL rate and the energy, and waits for the stream. */
 whorl_status wh_flow_measure(wh_flow *flow);
+
+/* After the start and each step: renews now.rates and eddy_stiffness, if that is due. Overwrites `work`. */
+whorl_status wh_renew_rates(wh_flow *flow);
+
+/* The first steps have no extrapolation to go by. In those, and in every 32nd, solves measure their errors.
+ */
+bool wh_is_starting(const wh_flow *flow);
+bool wh_is_checked(const wh_flow *flow);
+
+/* What a solve of this step must reach. The share is the part of its change that an implicit one may miss. */
+wh_cg_task wh_pressure_accuracy(const wh_flow *flow);
+wh_cg_task wh_implicit_accuracy(const wh_flow *flow, const wh_implicit *implicit, double magnitude,
+                                double *share);
 
 wh_solve_report wh_report_solve(const wh_cg_result *result, const wh_solver_settings *settings);
 
@@ -166,6 +197,9 @@ whorl_status wh_sources_create(wh_flow *flow, const wh_terms *terms, wh_flow_fie
 void wh_sources_react(const wh_flow *flow, const wh_sources *sources, double time);
 void wh_sources_force(const wh_flow *flow, const wh_sources *sources, double time);
 
+/* Sets the rates of relaxation and rotation, and that of buoyancy too if `all`. Overwrites `work`. */
+whorl_status wh_sources_rate(wh_flow *flow, bool all);
+
 /* Adds a zone, on which the formula gives the values, or else the callback for `field`. `set` puts scale
  * times them into y, and `add` adds the surface integral of that. */
 whorl_status wh_patches_join(wh_flow *flow, wh_patches *patches, int32_t zone, int32_t priority,
@@ -190,14 +224,19 @@ whorl_status wh_scalar_create(wh_flow *flow, int32_t index);
 whorl_status wh_scalars_step(wh_flow *flow, double time); /* Creating and updating overwrite `work`. */
 whorl_status wh_eddy_create(wh_flow *flow, wh_eddy *eddy);
 void wh_eddies_update(wh_flow *flow);
-void wh_eddy_pressure_source(const wh_flow *flow); /* Turns the vorticity in `work` into that source. */
+
+/* Turns the vorticity in `work` into that source. It is of the sum of weight[j] u[j]. */
+void wh_eddy_pressure_source(const wh_flow *flow, const double weight[3]);
 
 /* Creation overwrites `work`. A step solves for p with the source `work`, after putting the boundary values
  * into u[0] and p. */
 whorl_status wh_pressure_create(wh_flow *flow);
 whorl_status wh_pressure_step(wh_flow *flow, double time);
 
-/* The same for the response: from zero, with no boundary values. */
+/* Imposes the boundary values, and sets pressure.residual for impose.p and the source `work`. */
+void wh_pressure_residual(const wh_flow *flow, wh_impose_args impose, const wh_patches *given, double time);
+
+/* A step for the response: from zero, with no boundary values. */
 whorl_status wh_pressure_respond(wh_flow *flow, const wh_cg_task *accuracy);
 
 /* Completes a solver whose first members are set. `solve` improves u for the source `force` - grad p until
@@ -213,8 +252,13 @@ whorl_status wh_implicit_step(const wh_flow *flow, wh_implicit *implicit, double
 whorl_status wh_velocity_create(wh_flow *flow);
 whorl_status wh_velocity_step(wh_flow *flow, double time);
 
-/* Imposing adds the multiple of the response that gives the flow rate, and overwrites `force` and `work`. */
+/* The integral of the velocity along an axis over the volume, for a flow rate of 1 that way. */
+whorl_status wh_flow_length(const wh_flow *flow, int axis, double *length);
+
+/* A step applies the guess of the force. Imposing then adds the multiple of the response that gives the flow
+ * rate, and overwrites `force` and `work`. */
 whorl_status wh_flow_rate_create(wh_flow *flow);
+double wh_flow_rate_guess(const wh_flow *flow);
 whorl_status wh_flow_rate_impose(wh_flow *flow);
 
 #endif

@@ -13,21 +13,36 @@ wh_solve_report wh_report_solve(const wh_cg_result *result, const wh_solver_sett
                            plain ? result->last.plain : result->last.weighted};
 }
 
-whorl_status wh_flow_measure(wh_flow *flow) {
+/* Sums `count` values from the energy on over the ranks, and leaves all of flow->sums in space->host_sums. */
+static whorl_status measure(wh_flow *flow, int count) {
   const wh_space *space = flow->space;
   const wh_typed_space *typed = &space->typed[WHORL_FLOAT64];
   const wh_monitor_args args = {
       .on = typed->on, .u = flow->u[0], .cfl_rows = space->rows[0], .energy_rows = space->rows[1]};
   typed->elements->monitor(space->stream, &args);
   wh_mark(space, WHORL_FLOAT64, "monitor", &args);
-  wh_reduce_rows(space, WHORL_FLOAT64, args.cfl_rows, WHORL_OP_MAX, space->sums);
-  wh_reduce_rows(space, WHORL_FLOAT64, args.energy_rows, WHORL_OP_ADD, space->sums + 1);
-  wh_allreduce(space->stream, space->sums, 1, WHORL_OP_MAX);
-  wh_allreduce(space->stream, space->sums + 1, 1, WHORL_OP_ADD);
-  WH_CHECK(wh_read_sums(space, 2));
-  flow->now.cfl_rate = space->host_sums[0];
-  flow->now.energy = space->host_sums[1] / space->volume;
+  wh_reduce_rows(space, WHORL_FLOAT64, args.cfl_rows, WHORL_OP_MAX, flow->sums + WH_CFL_RATE);
+  wh_reduce_rows(space, WHORL_FLOAT64, args.energy_rows, WHORL_OP_ADD, flow->sums + WH_ENERGY);
+  wh_allreduce(space->stream, flow->sums + WH_CFL_RATE, 1, WHORL_OP_MAX);
+  wh_allreduce(space->stream, flow->sums + WH_ENERGY, count, WHORL_OP_ADD);
+  wh_stream_note(space->stream, whorl_copy_async(space->stream, space->host_sums, flow->sums,
+                                                 WH_STEP_SUMS * sizeof(double)));
+  WH_CHECK(whorl_stream_synchronize(space->stream));
+  flow->now.cfl_rate = space->host_sums[WH_CFL_RATE];
+  flow->now.energy = space->host_sums[WH_ENERGY] / space->volume;
   return WHORL_OK;
+}
+
+whorl_status wh_flow_measure(wh_flow *flow) { return measure(flow, 1); }
+
+static whorl_status measure_step(wh_flow *flow) {
+  const double *sums = flow->space->host_sums, *boundary = sums + WH_BOUNDARY_SUMS;
+  WH_CHECK(measure(flow, 2));
+  if (flow->settings.terms.frozen) return WHORL_OK;
+  flow->velocity.change = sqrt(sums[WH_CHANGE]);
+  if (!flow->boundaries.has_outflow)
+    flow->now.inflow = (wh_inflow){-boundary[WH_SUM_NET], boundary[WH_SUM_CROSSING], boundary[WH_SUM_MOVING]};
+  return wh_renew_rates(flow);
 }
 
 /* work = (source + scale B curl u) / B, which is continuous. */
@@ -45,15 +60,18 @@ static void add_curl(const wh_flow *flow, const double *source, double scale, co
   WH_SWEEP(space, WHORL_FLOAT64, average, average);
 }
 
-/* The velocity of the viscous term in the pressure equation. At a boundary, extrapolation from three levels
- * is unstable once viscosity dt / spacing^2 passes about 3. From two it is stable, and keeps the order. */
-static const double *viscous_guess(const wh_flow *flow) {
-  const double spacing = flow->boundaries.spacing;
-  if (flow->scheme.ext[2] == 0 || flow->settings.viscosity * flow->scheme.dt[0] < spacing * spacing)
-    return flow->u[0];
-  double weight[3];
-  wh_scheme_interpolate(&flow->scheme, 2, 0, weight);
-  wh_combine(flow->space, WHORL_FLOAT64, 3, 2, weight, (const void *[]){flow->u[1], flow->u[2]}, flow->work);
+/* The velocity of the viscous term in the pressure equation, and its weights over the levels. At a boundary,
+ * extrapolation from three levels is unstable once viscosity dt / spacing^2 passes about 3. From two it is
+ * stable, and keeps the order. */
+static const double *viscous_guess(const wh_flow *flow, double weight[3]) {
+  const double spacing = flow->boundaries.spacing, dt = flow->scheme.dt[0];
+  const bool is_stiff =
+      flow->settings.viscosity * dt >= spacing * spacing || flow->eddy_stiffness * dt >= 4.5;
+  if (flow->scheme.ext[2] == 0 || !is_stiff) return flow->u[0];
+  double two[3];
+  wh_scheme_interpolate(&flow->scheme, 2, 0, two);
+  for (int j = 0; j < 3; j++) weight[j] = j > 0 ? two[j - 1] : 0;
+  wh_combine(flow->space, WHORL_FLOAT64, 3, 2, two, (const void *[]){flow->u[1], flow->u[2]}, flow->work);
   return flow->work;
 }
 
@@ -70,9 +88,10 @@ static whorl_status advance_velocity(wh_flow *flow, double time) {
   wh_profile_phase(profile, "advection and history");
   wh_advance_explicit_terms(flow, &equation, time);
   wh_profile_phase(profile, "pressure: right-hand side");
-  add_curl(flow, NULL, 1, viscous_guess(flow));
+  double weight[3] = {1};
+  add_curl(flow, NULL, 1, viscous_guess(flow, weight));
   if (flow->velocity.eddy)
-    wh_eddy_pressure_source(flow);
+    wh_eddy_pressure_source(flow, weight);
   else
     add_curl(flow, flow->force, -settings->viscosity, flow->work);
   wh_boundaries_evaluate(&flow->boundaries, time, flow->steps == 0);
@@ -94,7 +113,7 @@ static whorl_status advance(wh_flow *flow, double time) {
     WH_CHECK(advance_velocity(flow, time));
   flow->steps++;
   flow->now.time = time;
-  return wh_flow_measure(flow);
+  return measure_step(flow);
 }
 
 whorl_status wh_flow_step(wh_flow *flow, double dt, double time) {

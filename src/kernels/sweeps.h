@@ -58,6 +58,12 @@ typedef struct {
   const void *a, *b, *x[WH_TERMS];
 } wh_dots_args;
 
+/* Three sums: of x^2, mass x and mass x^2. */
+typedef struct {
+  wh_sweep on;
+  const double *x, *mass;
+} wh_means_args;
+
 /* The sum of the values, or the largest. */
 typedef struct {
   wh_sweep on;
@@ -104,9 +110,10 @@ typedef struct {
   void *r, *p, *q, *x;
   bool has_p, has_x;   /* they count as zero until they are first written */
   const void *product; /* the split vector of the operator applied to p */
-  /* To start: r = scale (rhs + sign split). To finish: solution += x / scale. */
+  /* To start: r = scale (rhs + sign split). To finish: solution += x / scale, and the sum is of x^2 times
+   * weight / inverse_mass. */
   const double *rhs, *split;
-  double scale, sign;
+  double scale, sign, weight;
   double *solution;
 } wh_cg_args;
 
@@ -130,11 +137,12 @@ typedef struct {
 enum { WH_SUBSTEPPED = 1 }; /* variant of `extrapolate` */
 
 /* With the newest explicit term in `split` and the earlier ones in `term`:
- *   force = sum of ext[j] term + B sum of bdf[j] u[j], or B bdf[0] carried if advection is sub-stepped.
+ *   force = sum of ext[j] term + B (uniform + sum of bdf[j] u[j]),
+ * where bdf[0] carried replaces the last sum if advection is sub-stepped.
  * Then the newest term replaces term[1], and the velocity extrapolated with `ext` replaces u[2]. */
 typedef struct {
   wh_sweep on;
-  double ext[3], bdf[3];
+  double ext[3], bdf[3], uniform[3];
   const double *split, *mass, *carried;
   double *term[2], *u[3], *force;
 } wh_extrapolate_args;
@@ -167,8 +175,12 @@ typedef struct {
   double dt;                     /* and its length */
 } wh_substep_args;
 
+/* The sums of `impose`: the surface terms, and the integrals of u . n, |u . n| and |u| over given velocities.
+ */
+enum { WH_SUM_FLUX, WH_SUM_NET, WH_SUM_CROSSING, WH_SUM_MOVING, WH_IMPOSE_SUMS };
+
 /* Over the listed nodes: puts the boundary values into u and p, and sets flux[i - list_start] to the surface
- * terms of the pressure equation, which it also sums. */
+ * terms of the pressure equation. */
 typedef struct {
   wh_sweep on;
   wh_constraint velocity, pressure;
@@ -223,11 +235,11 @@ typedef struct {
   double *y;
 } wh_eddy_mean_args;
 
-/* For three fields: y = (source - (viscosity + eddy) split) / mass, or y += split / mass. */
+/* For three fields: y = (source - (viscosity + eddy) split) / mass, or y += scale split / mass. */
 typedef struct {
   wh_sweep on;
   const double *split, *mass, *source, *eddy;
-  double viscosity;
+  double viscosity, scale;
   double *y;
 } wh_eddy_source_args;
 
@@ -299,16 +311,17 @@ typedef struct {
   X(cg_dots, wh_cg_args, 2, 2, WH_SUM)                                                                       \
   X(cg_direction, wh_cg_args, 4, 0, WH_SUM)                                                                  \
   X(cg_update, wh_cg_args, 4, WH_CG_SUMS, WH_SUM)                                                            \
-  X(cg_finish, wh_cg_args, 2, 0, WH_SUM)
+  X(cg_finish, wh_cg_args, 2, 1, WH_SUM)
 #define WH_SWEEPS_32(X)                                                                                      \
   X(residual, wh_level_args, 4, 0, WH_SUM)                                                                   \
   X(smooth, wh_level_args, 4, 0, WH_SUM)
 #define WH_SWEEPS_64(X)                                                                                      \
   X(largest, wh_total_args, 1, 1, WH_LARGEST)                                                                \
+  X(means, wh_means_args, 1, 3, WH_SUM)                                                                      \
   X(extrapolate, wh_extrapolate_args, 2, 0, WH_SUM)                                                          \
   X(average, wh_average_args, 2, 0, WH_SUM)                                                                  \
   X(substep, wh_substep_args, 3, 0, WH_SUM)                                                                  \
-  X(impose, wh_impose_args, 1, 1, WH_SUM)                                                                    \
+  X(impose, wh_impose_args, 1, WH_IMPOSE_SUMS, WH_SUM)                                                       \
   X(pressure_residual, wh_pressure_residual_args, 2, 0, WH_SUM)                                              \
   X(pressure_update, wh_pressure_update_args, 1, 0, WH_SUM)                                                  \
   X(extrapolate_one, wh_extrapolate_args, 2, 0, WH_SUM) /* for one field */                                  \

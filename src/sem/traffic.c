@@ -20,7 +20,7 @@ static passes cg_passes(const char *kernel, const wh_cg_args *a, double in_fp32,
     return (passes){residual + fields * (in_fp64 + 1 + jacobi), a->split ? fields * in_fp64 : 0, 0};
   if (!strcmp(kernel, "cg_dots")) return (passes){fields * (z + 1 + a->has_p), 0, 0};
   if (!strcmp(kernel, "cg_update")) return (passes){residual + fields * (2 + !jacobi), fields, 0};
-  if (!strcmp(kernel, "cg_finish")) return (passes){fields * (2 * in_fp64 + 1 + a->has_x), 0, 0};
+  if (!strcmp(kernel, "cg_finish")) return (passes){in_fp32 + fields * (2 * in_fp64 + 1 + a->has_x), 0, 0};
   return (passes){jacobi + fields * ((jacobi ? 1 : z) + 1 + 2 * a->has_p + a->has_x), 0, 0};
 }
 
@@ -85,6 +85,7 @@ static passes passes_of(const wh_space *space, double size, const char *kernel, 
                {"eddy", {3, 1, WH_METRICS}},
                {"strain", {4, 3, WH_METRICS}},
                {"eddy_mean", {2, 1, 0}},
+               {"means", {2, 0, 0}},
                {"eddy_diagonal", {4, 0, 0}},
                {"pressure_residual", {1, 1, 0}},
                {"gradient", {1, 3, WH_COFACTORS}},

@@ -50,6 +50,41 @@ whorl_status wh_integral(const wh_space *space, const double *field, double *int
   return wh_dots(space, WHORL_FLOAT64, field, field, 1, &mass, integral, NULL);
 }
 
+whorl_status wh_means_of(const wh_space *space, const double *field, wh_means *means) {
+  const wh_means_args args = {
+      .on = wh_sweep_over(space, space->numbering.nodes.owned), .x = field, .mass = space->mass};
+  WH_SWEEP(space, WHORL_FLOAT64, means, args);
+  wh_allreduce(space->stream, space->sums, 3, WHORL_OP_ADD);
+  WH_CHECK(wh_read_sums(space, 3));
+  const double *sum = space->host_sums;
+  *means = (wh_means){sum[0] / (double)space->numbering.global_count, sum[1] / space->volume,
+                      sum[2] / space->volume};
+  return WHORL_OK;
+}
+
+whorl_status wh_largest_of(const wh_space *space, const double *field, int32_t first, double *largest) {
+  const wh_total_args args = {.on = wh_sweep_over(space, space->count - first), .values = field + first};
+  WH_SWEEP(space, WHORL_FLOAT64, largest, args);
+  wh_allreduce(space->stream, space->sums, 1, WHORL_OP_MAX);
+  WH_CHECK(wh_read_sums(space, 1));
+  *largest = space->host_sums[0];
+  return WHORL_OK;
+}
+
+whorl_status wh_square_slope(const wh_space *space, int fields, const double *vector, double *mean) {
+  wh_helmholtz_args args = {.on = space->typed[WHORL_FLOAT64].on, .y = space->split, .rows = space->rows[0]};
+  for (int f = 0; f < fields; f++) {
+    args.x = vector + f * space->stride;
+    WH_ASSEMBLE(space, WHORL_FLOAT64, 1, laplacian, args);
+    wh_reduce_rows(space, WHORL_FLOAT64, args.rows, WHORL_OP_ADD, space->sums + f);
+  }
+  wh_allreduce(space->stream, space->sums, fields, WHORL_OP_ADD);
+  WH_CHECK(wh_read_sums(space, fields));
+  *mean = 0;
+  for (int f = 0; f < fields; f++) *mean += space->host_sums[f] / space->volume;
+  return WHORL_OK;
+}
+
 /* A spare place repeats a vector that is read anyway. */
 static void affine(const wh_space *space, wh_affine_args args, int variant) {
   const double *spare = args.x[0] ? args.x[0] : args.x[1] ? args.x[1] : space->mass;

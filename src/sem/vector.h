@@ -23,6 +23,18 @@ enum { WH_MAX_DOTS = WH_MAX_REDUCED / 2 };
 whorl_status wh_dots(const wh_space *space, whorl_type type, const void *a, const void *b, int count,
                      const void *const *x, double *with_a, double *with_b);
 
+typedef struct {
+  double nodal_square, mean, square; /* means over the nodes, and over the volume */
+} wh_means;
+
+/* Collective, and wait. These are for one field. The largest is that from node `first` on, or 0 if that is
+ * more. */
+whorl_status wh_means_of(const wh_space *space, const double *field, wh_means *means);
+whorl_status wh_largest_of(const wh_space *space, const double *field, int32_t first, double *largest);
+
+/* Collective, and waits. The volume mean of |grad f|^2, summed over the fields. Uses the split vector. */
+whorl_status wh_square_slope(const wh_space *space, int fields, const double *vector, double *mean);
+
 /* Collective, and waits. The integral of one field over the domain. */
 whorl_status wh_integral(const wh_space *space, const double *field, double *integral);
 

@@ -7,6 +7,7 @@
 #include "sim/first_step.h"
 #include "sim/footprint.h"
 #include "sim/inflow.h"
+#include "sim/pace.h"
 #include "sim/start.h"
 #include "solve/low_order/low_order.h"
 #include <stdio.h>
@@ -160,15 +161,20 @@ static void report_conditions(checker *k) {
 
 static whorl_status check_start(checker *k) {
   const wh_case *c = k->c;
-  const double rate = wh_initial_cfl_rate(c, k->mesh), inflow = wh_check_inflow(c, k->mesh);
+  bool warned;
+  wh_signals signals;
+  const double rate = wh_initial_cfl_rate(c, k->mesh), inflow = wh_check_inflow(c, k->mesh, &warned);
   if (!isfinite(rate + inflow))
     return WH_CASE_FAULT(c, "%s: case.fluid.%s: the velocity is not finite everywhere", c->path,
                          isfinite(rate) ? "boundary_conditions" : "initial_condition");
   put_number(k->report, "net_inflow", inflow);
+  WH_CHECK(wh_signals_create(k->c, k->mesh, &signals));
   if (wh_starts_from_file(c)) return wh_start_check(k->c, k->mesh);
   const double driven_rate = wh_first_cfl_rate(c, k->mesh, rate);
   wh_clock clock = {.time = c->clock.start};
-  wh_clock_tick(&clock, &c->clock, driven_rate);
+  wh_pace pace;
+  WH_CHECK(wh_pace_create(k->c, k->mesh, NULL, &clock, &signals, &pace));
+  wh_clock_tick(&clock, &c->clock, driven_rate, wh_pace_limit(&pace, driven_rate));
   put_number(k->report, "first_timestep", clock.dt);
   put_number(k->report, "first_cfl", fmax(rate, driven_rate) * clock.dt);
   return WHORL_OK;

@@ -9,6 +9,8 @@ enum { JUMP = 5, FEWEST_IDLE_STEPS = 1000 };
 static double clamp(double value, double low, double high) { return fmax(fmin(value, high), low); }
 
 static double first_step(const wh_clock_settings *s, double cfl_rate) {
+  if (s->first_step > 0 && s->first_step * cfl_rate < JUMP * s->target_cfl / 2)
+    return clamp(s->first_step, s->min_step, s->max_step);
   /* With no speed and no limit to go by, start far too small: the step grows tenfold in 13 steps. */
   if (cfl_rate == 0 && isinf(s->max_step)) return fmax(1e-6 * (s->end - s->start), s->min_step);
   return clamp(s->target_cfl / cfl_rate, s->min_step, s->max_step);
@@ -49,8 +51,10 @@ bool wh_clock_has_ended(const wh_clock *clock, const wh_clock_settings *settings
   return settings->end - clock->time <= rounding_of(settings, clock->dt);
 }
 
-void wh_clock_tick(wh_clock *clock, const wh_clock_settings *settings, double cfl_rate) {
-  double dt = settings->fixed_step > 0 ? settings->fixed_step : controlled_step(clock, settings, cfl_rate);
+void wh_clock_tick(wh_clock *clock, const wh_clock_settings *settings, double cfl_rate, double limit) {
+  double dt = settings->fixed_step > 0
+                  ? settings->fixed_step
+                  : fmin(controlled_step(clock, settings, cfl_rate), fmax(limit, settings->min_step));
   const double left = settings->end - clock->time;
   const double rounding = rounding_of(settings, dt);
   const bool last = left <= dt + rounding;

@@ -8,6 +8,7 @@
 typedef struct {
   double start, end;
   double fixed_step; /* 0 for a variable one */
+  double first_step; /* of a variable one, or 0 */
   double target_cfl;
   double min_step, max_step; /* the latter may be infinite */
   double averaging;          /* a, in average = a cfl + (1 - a) average */
@@ -26,9 +27,10 @@ typedef struct {
   int64_t unchanged; /* steps since the controller last acted */
 } wh_clock;
 
-/* Moves the clock on by one step, which has the CFL number dt cfl_rate. The last ends exactly at the end, and
- * is at least half as long as it would have been. Start from `wh_clock clock = {.time = settings.start}`. */
-void wh_clock_tick(wh_clock *clock, const wh_clock_settings *settings, double cfl_rate);
+/* Moves the clock on by one step, which has the CFL number dt cfl_rate. A variable one keeps to the limit,
+ * unless that is below min_step. The last ends exactly at the end, and is at least half as long as it would
+ * have been. Start from `wh_clock clock = {.time = settings.start}`. */
+void wh_clock_tick(wh_clock *clock, const wh_clock_settings *settings, double cfl_rate, double limit);
 
 /* Whether no step is left to take. */
 bool wh_clock_has_ended(const wh_clock *clock, const wh_clock_settings *settings);

@@ -82,3 +82,24 @@ double wh_first_cfl_rate(const wh_case *c, const wh_mesh *mesh, double initial_r
   /* Up to a factor of 2, the controller catches up in one step. */
   return rate > 2 * initial_rate ? rate : initial_rate;
 }
+
+/* Along an edge h at order N, the diagonal of the stiffness matrix over the mass has a mean near 0.35 (N +
+ * 1)^3 / h^2. */
+double wh_diffusion_rate(const wh_case *c, const wh_mesh *mesh) {
+  double diffusivity = c->flow.terms.frozen ? 0 : c->flow.viscosity, sum[2] = {0};
+  for (const wh_scalar_settings *s = c->flow.scalar; s < c->flow.scalar + c->flow.scalar_count; s++)
+    if (!s->terms.frozen) diffusivity = fmax(diffusivity, s->conductivity / s->capacity);
+  for (const wh_element *e = mesh->element; e < mesh->element + mesh->count; e++) {
+    double edge[3][3] = {{0}}, area[3];
+    for (int n = 0; n < 72; n++)
+      edge[n / 24][n % 3] += (n / 3 % 8 >> n / 24 & 1 ? 0.25 : -0.25) * e->corner[n / 3 % 8][n % 3];
+    const double volume = fabs(determinant(edge[0], edge[1], edge[2]));
+    for (int axis = 0; axis < mesh->dimension && volume > 0; axis++) {
+      wh_cross(edge[(axis + 1) % 3], edge[(axis + 2) % 3], area);
+      sum[0] += wh_dot(area, area) / volume;
+    }
+    sum[1] += volume;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, sum, 2, MPI_DOUBLE, MPI_SUM, mesh->ctx->comm);
+  return sum[1] > 0 ? 0.35 * pow(c->flow.order + 1, 3) * diffusivity * sum[0] / sum[1] : 0;
+}

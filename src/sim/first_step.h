@@ -12,4 +12,8 @@ double wh_first_cfl_rate(const wh_case *c, const wh_mesh *mesh, double initial_r
  * of each element, among them the corners, where nodes are closest. */
 double wh_initial_cfl_rate(const wh_case *c, const wh_mesh *mesh);
 
+/* Collective. The rate at which the velocity or a scalar diffuses between nodes, in the mean over the volume.
+ */
+double wh_diffusion_rate(const wh_case *c, const wh_mesh *mesh);
+
 #endif

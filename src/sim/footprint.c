@@ -157,8 +157,7 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   WH_TRY(whorl_memory_used(ctx, WHORL_MEMORY_DEVICE, NULL, &peak));
   *s = count_parts(mesh);
   s->method = wh_flow_pressure_method(flow);
-  s->bytes =
-      (double)peak + (s->method == WH_BY_BOX || s->method == WH_BY_EXTRUSION ? WH_CUBLAS_WORKSPACE : 0);
+  s->bytes = (double)peak + (wh_flow_multiplies_matrices(flow) ? WH_CUBLAS_WORKSPACE : 0);
 done:
   wh_outputs_close(&outputs);
   wh_flow_destroy(flow);

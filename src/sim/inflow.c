@@ -1,12 +1,19 @@
 #include "sim/inflow.h"
 
+#include "base/random.h"
 #include "mesh/parts.h"
 #include "sem/metrics.h"
 
-enum { NET, CROSSING, MOVING, SUMS }; /* the integrals of -u.n, |u.n| and |u| */
+enum { NET, CROSSING, MOVING, SUMS }; /* as in wh_inflow */
+enum { TIMES = 64 };                  /* at which a closed domain is tried */
+
+static double time_of(const wh_case *c, int n) {
+  return c->clock.start +
+         (n > 0 ? (c->clock.end - c->clock.start) * (n + 0.5 + 0.5 * wh_random(n)) / TIMES : 0);
+}
 
 static void add_face(const wh_case *c, const wh_mesh *mesh, const wh_reference *reference, int32_t e,
-                     int face, double sum[SUMS]) {
+                     int face, int times, double sum[][SUMS]) {
   const wh_boundary *boundary = &c->flow.boundary[mesh->element[e].zone[face]];
   const int nq = reference->nq, nodes = nq * nq * nq;
   wh_metrics metrics[WH_MAX_NODES];
@@ -18,10 +25,12 @@ static void add_face(const wh_case *c, const wh_mesh *mesh, const wh_reference *
     const int node = wh_face_node(nq, face, p, index);
     double area[3], u[3], position[3] = {xyz[node], xyz[nodes + node], xyz[2 * nodes + node]};
     wh_face_area(reference, metrics, face, p, area);
-    for (int d = 0; d < 3; d++) u[d] = wh_formula_value(boundary->velocity[d], position, c->clock.start);
-    sum[NET] -= wh_dot(u, area);
-    sum[CROSSING] += fabs(wh_dot(u, area));
-    sum[MOVING] += sqrt(wh_dot(u, u) * wh_dot(area, area));
+    for (int n = 0; n < times; n++) {
+      for (int d = 0; d < 3; d++) u[d] = wh_formula_value(boundary->velocity[d], position, time_of(c, n));
+      sum[n][NET] -= wh_dot(u, area);
+      sum[n][CROSSING] += fabs(wh_dot(u, area));
+      sum[n][MOVING] += sqrt(wh_dot(u, u) * wh_dot(area, area));
+    }
   }
 }
 
@@ -34,22 +43,78 @@ static bool is_closed(const wh_case *c, const wh_mesh *mesh) {
   return true;
 }
 
-double wh_check_inflow(const wh_case *c, const wh_mesh *mesh) {
+static bool varies(const wh_case *c, const wh_mesh *mesh) {
+  for (int32_t n = 0; n < 3 * mesh->zone_count; n++) {
+    const wh_formula *formula = c->flow.boundary[n / 3].velocity[n % 3];
+    if (formula && wh_formula_uses_time(formula)) return true;
+  }
+  return false;
+}
+
+/* The margins cover the error of quadrature, and that of a curved wall which slides along itself. */
+static bool warn_of_inflow(const wh_case *c, wh_inflow in, double time) {
+  if (!(fabs(in.net) > 1e-3 * in.crossing + 1e-4 * in.moving)) return false;
+  wh_warn(
+      c->ctx,
+      "%s: case.fluid.boundary_conditions: at time %g the net inflow is %.6g, but the domain is closed, so the flow "
+      "cannot be free of divergence; balance the given velocities, or make a zone an outflow",
+      c->path, time, in.net);
+  return true;
+}
+
+double wh_check_inflow(const wh_case *c, const wh_mesh *mesh, bool *warned) {
+  const int times = is_closed(c, mesh) && varies(c, mesh) ? TIMES : 1;
   wh_reference reference;
   wh_make_reference(c->flow.order + 1, &reference);
-  double sum[SUMS] = {0};
+  double sum[TIMES][SUMS] = {{0}}, most = 0;
   for (int32_t f = 0; f < 6 * mesh->count; f++) {
     const int32_t zone = mesh->element[f / 6].zone[f % 6];
     if (zone != WH_NO_ZONE && c->flow.boundary[zone].velocity[0])
-      add_face(c, mesh, &reference, f / 6, f % 6, sum);
+      add_face(c, mesh, &reference, f / 6, f % 6, times, sum);
   }
-  MPI_Allreduce(MPI_IN_PLACE, sum, SUMS, MPI_DOUBLE, MPI_SUM, c->ctx->comm);
-  /* The margins cover the error of quadrature, and that of a curved wall which slides along itself. */
-  if (is_closed(c, mesh) && fabs(sum[NET]) > 1e-3 * sum[CROSSING] + 1e-4 * sum[MOVING])
-    wh_warn(
-        c->ctx,
-        "%s: case.fluid.boundary_conditions: the net inflow is %.6g, but the domain is closed, so the flow "
-        "cannot be free of divergence; balance the given velocities, or make a zone an outflow",
-        c->path, sum[NET]);
-  return sum[NET];
+  MPI_Allreduce(MPI_IN_PLACE, sum, times * SUMS, MPI_DOUBLE, MPI_SUM, c->ctx->comm);
+  for (int n = 0; n < times; n++) most = fmax(most, sum[n][CROSSING]);
+  *warned = false;
+  for (int n = 0; n < times && is_closed(c, mesh) && !*warned; n++)
+    *warned = warn_of_inflow(c, (wh_inflow){sum[n][NET], most, sum[n][MOVING]}, time_of(c, n));
+  return sum[0][NET];
+}
+
+static bool is_due(const wh_case *c, const wh_clock *clock) {
+  enum { FIRST = 4, BETWEEN = 64 };
+  const int64_t step = clock->step;
+  return step >= FIRST && (step % BETWEEN == 0 || (step & (step - 1)) == 0 || clock->time == c->clock.end);
+}
+
+static const char *advice_on(const wh_case *c, bool by_splitting) {
+  if (!by_splitting) return "The mesh may be too coarse for this flow, or the pressure tolerance too loose";
+  return c->clock.fixed_step > 0
+             ? "The timestep is too long for the splitting error of a viscous flow; shorten it, or leave it out"
+             : "The step is too long for the splitting error of a viscous flow; lower min_timestep or max_timestep";
+}
+
+whorl_status wh_watch_mass(wh_mass_watch *watch, const wh_case *c, wh_flow *flow, const wh_clock *clock,
+                           double splitting) {
+  const wh_flow_state *now = wh_flow_now(flow);
+  watch->most_crossing = fmax(watch->most_crossing, now->inflow.crossing);
+  watch->most_speed = fmax(watch->most_speed, sqrt(2 * now->energy));
+  if (!watch->of_inflow)
+    watch->of_inflow = warn_of_inflow(
+        c, (wh_inflow){now->inflow.net, watch->most_crossing, now->inflow.moving}, clock->time);
+  if (watch->of_balance || watch->of_inflow || !is_due(c, clock)) return WHORL_OK;
+  wh_balance b;
+  WH_CHECK(wh_flow_weigh(flow, &b));
+  watch->most_crossing = fmax(watch->most_crossing, b.inflow);
+  const double area = pow(wh_flow_space(flow)->volume, 2.0 / 3), speed = fmax(watch->most_speed, b.noise);
+  const double lost = b.inflow > 0 ? fabs(b.excess) / fmax(watch->most_crossing, 1e-2 * speed * area) : 0;
+  const bool by_splitting = splitting > 1e-2;
+  const bool is_lost = lost > (by_splitting ? 0.01 : 0.02);
+  watch->of_balance = is_lost || b.divergent > (by_splitting ? 0.01 : 0.05) * speed;
+  if (is_lost)
+    wh_warn(c->ctx, "step %lld: mass is not kept: the outflow is %.3g%% too %s for the inflow. %s",
+            (long long)clock->step, 100 * lost, b.excess > 0 ? "small" : "large", advice_on(c, by_splitting));
+  else if (watch->of_balance)
+    wh_warn(c->ctx, "step %lld: mass is not kept: the divergence amounts to %.3g%% of the velocity. %s",
+            (long long)clock->step, 100 * b.divergent / speed, advice_on(c, by_splitting));
+  return WHORL_OK;
 }

@@ -21,6 +21,7 @@ static void describe_run(void *run, wh_archive *archive) {
   wh_clock_archive(&sim->clock, archive);
   wh_archive_enter(archive, "run");
   wh_watch_archive(&sim->watch, archive);
+  wh_pace_archive(&sim->pace, archive);
   wh_schedule_archive(&sim->checkpoints.schedule, archive, "checkpoints");
   wh_archive_leave(archive);
   wh_flow_archive(sim->flow, archive);

@@ -3,7 +3,9 @@
 #define WH_SIM_RUN_H
 
 #include "sim/checkpoint.h"
+#include "sim/inflow.h"
 #include "sim/output/report.h"
+#include "sim/pace.h"
 #include "sim/watch.h"
 
 struct whorl_simulation {
@@ -16,7 +18,10 @@ struct whorl_simulation {
   wh_report report;
   wh_checkpoints checkpoints;
   wh_clock clock;
+  wh_signals signals;
+  wh_pace pace;
   wh_watch watch;
+  wh_mass_watch mass;
   whorl_progress progress;
   double last_step_end; /* by MPI_Wtime */
   int64_t steps_taken;  /* by this process */

@@ -5,7 +5,6 @@
 #include "device/profile.h"
 #include "sem/survey.h"
 #include "sim/first_step.h"
-#include "sim/inflow.h"
 #include "sim/room.h"
 #include "sim/run.h"
 #include "sim/start.h"
@@ -14,9 +13,9 @@
 
 enum { UNTYPICAL_STEPS = 50 }; /* at the start; the profile of a longer run leaves them out */
 
-/* Collective. */
-static whorl_status refuse_warnings(const whorl_simulation *sim) {
-  const int count = sim->strict ? sim->ctx->warnings - sim->earlier_warnings : 0;
+/* Collective. Those beyond the first `earlier` on the context. */
+static whorl_status refuse_warnings(const whorl_simulation *sim, int earlier) {
+  const int count = sim->strict ? sim->ctx->warnings - earlier : 0;
   return wh_case_agree(sim->c, count == 0 ? WHORL_OK
                                           : wh_fail(sim->ctx, WHORL_ERR_INPUT,
                                                     "stopped by %d warning%s, as --strict asks", count,
@@ -36,8 +35,9 @@ static whorl_status read_input(whorl_simulation *sim, const char *path,
   wh_survey survey;
   WH_CHECK(wh_survey_mesh(sim->mesh, wh_case_mesh_name(c), c->flow.order + 1, &survey));
   WH_CHECK(wh_case_bind_zones(c, sim->mesh));
-  wh_check_inflow(c, sim->mesh);
-  WH_CHECK(refuse_warnings(sim));
+  wh_check_inflow(c, sim->mesh, &sim->mass.of_inflow);
+  WH_CHECK(wh_signals_create(c, sim->mesh, &sim->signals));
+  WH_CHECK(refuse_warnings(sim, sim->earlier_warnings));
   const whorl_check_options as_read = {.settings = options->settings,
                                        .setting_count = options->setting_count};
   return wh_check_room(c, &as_read, sim->mesh, &survey);
@@ -75,6 +75,7 @@ static whorl_status make_state(whorl_simulation *sim, bool fresh) {
   if (!fresh) WH_TRY(wh_checkpoints_open(&sim->checkpoints, &archive));
   WH_TRY(start_flow(sim, archive));
   WH_TRY(wh_watch_create(sim->c, sim->flow, &sim->clock, sim->strict, &sim->watch));
+  WH_TRY(wh_pace_create(sim->c, sim->mesh, sim->flow, &sim->clock, &sim->signals, &sim->pace));
   WH_TRY(wh_outputs_create(sim->c, &sim->folder, sim->mesh, sim->flow, &sim->outputs));
   if (archive) wh_run_load(sim, archive);
 done:
@@ -107,7 +108,8 @@ static whorl_status set_up(whorl_simulation *sim, const char *path, const whorl_
   const whorl_status st = make_state(sim, options->fresh);
   if (st == WHORL_ERR_MEMORY) wh_advise_on_memory(sim->ctx);
   WH_CHECK(st);
-  WH_CHECK(refuse_warnings(sim));
+  wh_pace_check(&sim->pace);
+  WH_CHECK(refuse_warnings(sim, sim->earlier_warnings));
   bool finished = false;
   if (!options->fresh) WH_CHECK(wh_run_find_finished(sim, &finished));
   if (!finished) WH_CHECK(open_outputs(sim));
@@ -168,11 +170,16 @@ static whorl_status advance(whorl_simulation *sim) {
     WH_CHECK(wh_agree(sim->ctx, wh_profile_start(sim->ctx)));
   }
   const bool first_variable = now->step == 0 && c->clock.fixed_step == 0;
-  wh_clock_tick(&sim->clock, &c->clock, first_variable ? wh_first_cfl_rate(c, sim->mesh, rate) : rate);
+  const double expected = first_variable ? wh_first_cfl_rate(c, sim->mesh, rate) : rate;
+  const int warnings = sim->ctx->warnings;
+  wh_clock_tick(&sim->clock, &c->clock, expected, wh_pace_limit(&sim->pace, expected));
   const double cfl = rate * sim->clock.dt;
   WH_CHECK(wh_watch_before_step(&sim->watch, now->time, cfl));
   const double step_start = MPI_Wtime();
   WH_CHECK(wh_watch_after_step(&sim->watch, wh_flow_step(sim->flow, sim->clock.dt, sim->clock.time)));
+  wh_pace_after_step(&sim->pace);
+  WH_CHECK(wh_watch_mass(&sim->mass, c, sim->flow, &sim->clock, sim->pace.splitting));
+  if (sim->strict) WH_CHECK(refuse_warnings(sim, warnings));
   const double step_end = MPI_Wtime();
   sim->report.solver += step_end - step_start;
   const wh_flow_state *state = wh_flow_now(sim->flow);

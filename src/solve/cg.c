@@ -10,8 +10,10 @@ enum {
   MINUS_QZ,
   EARLIER_RZ,
   PQ,
-  NODES,
+  READ_BY_HOST,
+  NODES = READ_BY_HOST,
   ONE,
+  UNREAD,
   COEFFICIENTS,
   SCALARS = COEFFICIENTS + 2
 };
@@ -29,9 +31,9 @@ struct wh_cg {
   double *scalars;
   double *first_sums, *last_sums, *coefficients; /* pinned */
   double stiffness, mass, size;                  /* the operator is divided by its size */
-  double unit_mass;     /* a power of two near a node's mass, which keeps its inverse in FP32's range */
-  double trusted_share; /* or 0 */
-  bool applies_once;    /* in this solve */
+  double unit_mass;    /* a power of two near a node's mass, which keeps its inverse in FP32's range */
+  double usual_factor; /* on the residual in an iteration, or 0 */
+  bool applies_once;   /* in this solve */
   int kind, strength;
   wh_graph graphs[GRAPHS];
 };
@@ -83,8 +85,8 @@ wh_cg *wh_cg_create(wh_pool *pool, const wh_cg_problem *problem) {
   if (!cg) return NULL;
   cg->problem = *problem;
   cg->scalars = wh_pool_upload(pool, scalars, SCALARS, sizeof(double), "scalars of conjugate gradients");
-  cg->first_sums = wh_pool_pinned(pool, WH_CG_SUMS, sizeof(double), "first norms");
-  cg->last_sums = wh_pool_pinned(pool, WH_CG_SUMS, sizeof(double), "last norms");
+  cg->first_sums = wh_pool_pinned(pool, READ_BY_HOST, sizeof(double), "first norms");
+  cg->last_sums = wh_pool_pinned(pool, READ_BY_HOST, sizeof(double), "last norms");
   cg->coefficients = wh_pool_pinned(pool, 2, sizeof(double), "coefficients");
   cg->args =
       (wh_cg_args){.on = space->on_nodes, .constraint = problem->op->constraint, .product = space->split};
@@ -121,12 +123,12 @@ void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass) {
   if (was_laplacian != is_laplacian(cg)) wh_cg_release(cg);
 }
 
-void wh_cg_trust(wh_cg *cg, double share) { cg->trusted_share = share; }
+void wh_cg_expect(wh_cg *cg, double factor) { cg->usual_factor = fmin(factor, 0.999); }
 
 static void share_sums(const wh_cg *cg, double *host) {
   whorl_stream *stream = cg->problem.op->space->stream;
   wh_allreduce(stream, cg->scalars, WH_CG_SUMS, WHORL_OP_ADD);
-  wh_stream_note(stream, whorl_copy_async(stream, host, cg->scalars, WH_CG_SUMS * sizeof(double)));
+  wh_stream_note(stream, whorl_copy_async(stream, host, cg->scalars, READ_BY_HOST * sizeof(double)));
 }
 
 /* Rounding leaves a singular equation a part that no solution can meet. It must count in no product either:
@@ -190,7 +192,7 @@ static bool meets(double norm, double goal) { return goal == 0 || norm <= goal; 
 /* Whether the last residual is within this factor of all that is asked. */
 static bool is_within(double factor, const wh_cg_task *task, const wh_cg_result *r) {
   return meets(r->last.plain, factor * task->goal.plain) &&
-         meets(r->last.weighted, factor * task->goal.weighted) &&
+         meets(r->last.weighted, factor * task->goal.weighted) && meets(r->error, factor * task->error) &&
          meets(r->last.weighted, factor * task->reduction * r->first.weighted);
 }
 
@@ -206,6 +208,32 @@ static wh_norms norms_of(const wh_cg *cg, const double *sums, double scale) {
   const double volume = cg->problem.op->space->volume;
   return (wh_norms){sqrt(sums[WH_SUM_PLAIN] / volume) / scale,
                     sqrt(sums[WH_SUM_WEIGHTED] / cg->unit_mass / volume) / scale};
+}
+
+/* The steps of conjugate gradients are orthogonal in energy, so the square of the error is the sum of those
+ * of the steps to come (Hestenes and Stiefel, J. Res. Natl. Bur. Stand. 49, 1952). They are taken to shrink
+ * as the residual does. */
+static void take_stock(const wh_cg *cg, double scale, wh_cg_result *r) {
+  const double *sums = cg->last_sums, before = r->last.weighted,
+               product = sums[is_jacobi(cg) ? EARLIER_RZ : FLEXIBLE_RZ];
+  r->last = norms_of(cg, sums, scale);
+  const double step =
+      sums[PQ] > 0 ? fabs(product) / sqrt(sums[PQ] * cg->problem.op->space->volume) / scale : 0;
+  const double usual =
+      cg->strength == LIGHT ? fmax(cg->usual_factor, 1.0 / LIGHT_REDUCTION) : cg->usual_factor;
+  const double factor = fmax(usual, fmin(r->last.weighted / before, 0.9));
+  r->error = step * factor / sqrt(1 - factor * factor);
+  if (r->iterations == 1 && before > 0) r->gain = (wh_gain){r->last.weighted / before, r->error / before};
+}
+
+/* Takes the task's gain for granted, if that ends the solve. */
+static bool is_trusted(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r) {
+  wh_cg_result hoped = *r;
+  hoped.last = (wh_norms){task->gain.residual * r->first.plain, task->gain.residual * r->first.weighted};
+  hoped.error = task->gain.error * r->first.weighted;
+  if (!cg->args.z64 || task->gain.residual == 0 || !is_within(1, task, &hoped)) return false;
+  *r = hoped;
+  return true;
 }
 
 /* Returns whether the solve is over. */
@@ -249,12 +277,11 @@ whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result
   if (is_jacobi(cg) && wh_operator_varies(cg->problem.op))
     wh_invert_varying_diagonal(cg->problem.op, cg->scalars + COEFFICIENTS, (void *)a.inverse_diagonal);
   WH_CHECK(start(cg, task, &a));
-  *result = (wh_cg_result){.first = norms_of(cg, cg->first_sums, a.scale)};
-  const double share = cg->trusted_share;
-  result->last = (wh_norms){share * result->first.plain, share * result->first.weighted};
-  const bool trusts = share > 0 && is_within(1, task, result);
+  const wh_norms first = norms_of(cg, cg->first_sums, a.scale);
+  *result = (wh_cg_result){.first = first, .last = first, .error = task->length * first.weighted};
+  if (task->may_skip && is_within(1, task, result)) return WHORL_OK;
+  const bool trusts = is_trusted(cg, task, result);
   cg->applies_once = trusts || is_direct(cg);
-  if (!trusts) result->last = result->first;
   bool may_be_light = cg->problem.preconditioner.apply_lightly; /* once: if that fails, it is too weak here */
   do {
     cg->strength = may_be_light && is_within(LIGHT_REDUCTION, task, result) ? LIGHT
@@ -270,7 +297,7 @@ whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result
       iterate(cg);
     if (!cg->applies_once) WH_CHECK(whorl_stream_synchronize(space->stream));
     result->iterations++;
-    if (!trusts) result->last = norms_of(cg, cg->last_sums, a.scale);
+    if (!trusts) take_stock(cg, a.scale, result);
   } while (!judge(cg, task, result));
   a.on.ratio[0] = (wh_ratio){is_jacobi(cg) ? cg->scalars + EARLIER_RZ : rz(cg), cg->scalars + PQ};
   if (trusts) a.p = (void *)a.z64;
@@ -279,6 +306,8 @@ whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result
   a.has_x = result->iterations > 1;
   a.scale *= cg->size;
   a.solution = task->solution;
+  a.weight = cg->unit_mass / space->volume / a.scale / a.scale;
+  a.on.sums = task->change ? task->change : cg->scalars + UNREAD;
   WH_SWEEP(space, cg->problem.type, cg_finish, a);
   return WHORL_OK;
 }

@@ -32,6 +32,11 @@ typedef struct {
   double plain, weighted;
 } wh_norms;
 
+/* What one iteration leaves, over the first weighted residual: of that, and of the error. Zero if unknown. */
+typedef struct {
+  double residual, error;
+} wh_gain;
+
 typedef struct {
   /* The first residual is rhs + sign split, or rhs if `split` is NULL;
    * the correction is added to `solution`. */
@@ -41,7 +46,14 @@ typedef struct {
   double magnitude; /* roughly that of the solution, which keeps FP32 in its range */
   wh_norms goal;    /* each that is not zero must be met, */
   double reduction; /* and the weighted norm must fall by this factor, if it is not zero */
+  /* For the operator A, if it is not zero: the root mean square of the gradient of the error, as estimated,
+   * must not exceed this. Until an iteration tells more, that is taken to be the residual times `length`. */
+  double error, length;
+  /* Expected of an FP64 preconditioner. If that is enough, it is applied once and no residual is formed. */
+  wh_gain gain;
   int32_t max_iterations;
+  bool may_skip;  /* does nothing if the first residual meets the goal */
+  double *change; /* on the device, if set: gets this rank's share of the correction's mean square */
 } wh_cg_task;
 
 typedef enum {
@@ -52,9 +64,11 @@ typedef enum {
 
 typedef struct {
   wh_cg_outcome outcome;
-  int32_t iterations; /* at least one */
+  int32_t iterations; /* at least one, unless it may skip */
   int32_t heavy;      /* those with the stronger form of the preconditioner */
   wh_norms first, last;
+  double error;
+  wh_gain gain; /* of the first iteration, if that was measured */
 } wh_cg_result;
 
 /* The solver belongs to the pool, whose status says whether that worked. It starts with the operator A. */
@@ -63,14 +77,13 @@ void wh_cg_release(wh_cg *cg); /* Before the pool is freed. Accepts NULL. */
 
 void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass);
 
-/* Says that an FP64 preconditioner leaves no more than this share of any residual. A solve that asks for less
- * then applies it once and forms no residual: it reports that share of the first. */
-void wh_cg_trust(wh_cg *cg, double share);
+/* Says by what factor an iteration usually lowers the residual, for the estimate of the error. */
+void wh_cg_expect(wh_cg *cg, double factor);
 
 /* Collective. */
 whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result);
 
-/* The last residual of an FP64 solver with the operator A, unless it trusted its preconditioner. */
+/* The last residual of an FP64 solver with the operator A, unless the task's gain stood in for it. */
 const double *wh_cg_residual(const wh_cg *cg);
 
 #endif

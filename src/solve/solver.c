@@ -103,10 +103,6 @@ done:
   return st;
 }
 
-/* A smooth source has a far larger solution than noise has, and so leaves more of its rounding in the
- * residual. */
-static const double smooth_margin = 1e4;
-
 /* A trial that is cut short counts for what its rate so far would make of it. */
 static whorl_status score(const wh_method *method, double cost, double *scratch, double *out) {
   const wh_space *space = method->request.op->space;
@@ -115,8 +111,7 @@ static whorl_status score(const wh_method *method, double cost, double *scratch,
   task.solution = scratch + space->stride;
   WH_CHECK(wh_agree(space->pool.ctx, wh_cg_solve(method->cg, &task, &r)));
   const double digits = log10(r.first.weighted / r.last.weighted);
-  if (r.outcome == WH_CG_CONVERGED && r.iterations == 1 && method->z)
-    wh_cg_trust(method->cg, smooth_margin * pow(10, -digits));
+  wh_cg_expect(method->cg, pow(10, -digits / r.iterations));
   *out = cost * (r.iterations + 0.3 * r.heavy) *
          (r.outcome == WH_CG_FAILED ? PENALTY * 8 / fmax(digits, 1e-3) : 1);
   return WHORL_OK;
@@ -209,8 +204,12 @@ whorl_status wh_solver_take_rung(wh_solver *solver, int32_t rung, double shift) 
   return WHORL_OK;
 }
 
+bool wh_solver_can_climb(const wh_solver *solver) {
+  return solver->rung == 0 || wh_solver_patience(solver) < ENDLESS;
+}
+
 whorl_status wh_solver_climb(wh_solver *solver, double shift) {
-  WH_ASSERT(wh_solver_patience(solver) < ENDLESS);
+  WH_ASSERT(wh_solver_can_climb(solver));
   return wh_solver_take_rung(solver, solver->rung + 1 + ladder[solver->rung + 1].stands_in, shift);
 }
 

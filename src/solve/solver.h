@@ -39,7 +39,8 @@ int32_t wh_solver_patience(const wh_solver *solver);
 /* Takes the method of a rung, or else of the next that suits, made for this ratio of mass to stiffness. */
 whorl_status wh_solver_take_rung(wh_solver *solver, int32_t rung, double shift);
 
-/* Likewise from the next rung up, for a solver whose patience has run out. */
+/* Likewise from the next rung up, for a solver whose method is too slow or too rough. */
+bool wh_solver_can_climb(const wh_solver *solver);
 whorl_status wh_solver_climb(wh_solver *solver, double shift);
 
 void wh_solver_release(wh_solver *solver); /* Accepts a zeroed one. */

@@ -42,11 +42,13 @@ class Steps(CommandTest):
         self.assertEqual(self.table()["time"][-1], 1.042)
 
     def test_a_variable_step_starts_at_the_target(self):
-        self.run_case(COUETTE, "--steps=3", change={"time": {"end_time": 9, "target_cfl": 0.3}})
+        self.run_case(
+            COUETTE, "--steps=3", change={"time": {"end_time": 9, "target_cfl": 0.3}, "fluid.mu": 1e-3}
+        )
         self.assert_close(self.table()["cfl"], [0.3] * 3, absolute=1e-10)
 
     def test_a_variable_step_starts_safely_from_rest(self):
-        self.run_case(DUCT, "--steps=20", change={"time": {"end_time": 1000}})
+        self.run_case(DUCT, "--steps=200", change={"time": {"end_time": 1000}})
         cfl = self.table()["cfl"]
         self.assertLess(max(cfl), 1)
         self.assert_close(cfl[-1:], [0.4], relative=0.25)

@@ -69,6 +69,14 @@ static int32_t place_of_copy(const wh_nodes *n, int32_t node, int copy) {
   return n->copies[node - n->list_start].first + (copy - 1) * n->copies[node - n->list_start].step;
 }
 
+/* Nodes lie in the order in which the kernels see an element, which may be turned. */
+static int own_point(const subject *s, int32_t e, int seen) {
+  const int stride[3] = {1, s->nq, s->nq * s->nq};
+  int p = 0;
+  for (int a = 0; a < 3; a++) p += seen / stride[a] % s->nq * stride[wh_own_axis(&s->mesh->element[e], a)];
+  return p;
+}
+
 /* Walks the elements part by part: new nodes must come next in their range, and copies must come in turn. */
 static void require_layout(subject *s) {
   const wh_nodes *n = &s->numbering.nodes;
@@ -80,7 +88,8 @@ static void require_layout(subject *s) {
     element_places(s->numbering.read, e, s->nq, read);
     element_places(s->numbering.write, e, s->nq, write);
     for (int part = 0; part < 27; part++)
-      for (int p = 0; p < s->points; p++) {
+      for (int seen = 0; seen < s->points; seen++) {
+        const int p = own_point(s, e, seen);
         bool in_part = true;
         for (int a = 0, rest = p; a < 3 && in_part; a++, rest /= s->nq)
           in_part = wh_part_place(part, a) == (rest % s->nq > 0) + (rest % s->nq == s->nq - 1);

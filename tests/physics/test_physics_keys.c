@@ -30,7 +30,7 @@ static void bad_input_is_named(void **state) {
        "case.scalar.boundary_conditions[0].zone_indices: the mesh has no zone \"1\""},
       {"scalar={`Pe`: 1, `boundary_conditions`: [{`type`: `dirichlet`, `value`: 1, `zone_indices`: [3]},"
        "{`type`: `neumann`, `flux`: 1, `zone_indices`: [`ymin`]}]}",
-       "zone ymin already has a condition, in entry 0"},
+       "[0].zone_indices: zone 3 (\"ymin\") already has a condition, in entry 1"},
       {"scalar={`Pe`: 1, `alphat`: {`nut_dependency`: true, `nut_field`: `nut`}}",
        "alphat.Pr_t: this key is required"},
       {"scalar={`Pe`: 1, `alphat`: {`nut_dependency`: false, `alphat_field`: `u`}}",

@@ -26,7 +26,7 @@ static void whole_steps_do_not_drift(void **state) {
     const wh_clock_settings settings = {.start = rows[i].start, .end = rows[i].end, .fixed_step = rows[i].dt};
     wh_clock clock = {.time = settings.start};
     for (int64_t step = 1; step <= rows[i].steps; step++) {
-      wh_clock_tick(&clock, &settings, 1);
+      wh_clock_tick(&clock, &settings, 1, INFINITY);
       REQUIRE(clock.dt == rows[i].dt);
       REQUIRE(clock.time ==
               (step < rows[i].steps ? settings.start + (double)step * rows[i].dt : settings.end));
@@ -43,7 +43,7 @@ static void ends_exactly_with_no_tiny_step(void **state) {
     wh_clock clock = {0};
     double sum = 0;
     while (clock.time < settings.end) {
-      wh_clock_tick(&clock, &settings, 4);
+      wh_clock_tick(&clock, &settings, 4, INFINITY);
       REQUIRE(clock.dt >= 0.05 && clock.dt <= 0.1);
       sum += clock.dt;
       REQUIRE_NEAR(clock.time, sum, 1e-14);
@@ -56,7 +56,7 @@ static void ends_exactly_with_no_tiny_step(void **state) {
 static void require_steps(wh_clock_settings settings, int count, const double rows[][2]) {
   wh_clock clock = {0};
   for (int i = 0; i < count; i++) {
-    wh_clock_tick(&clock, &settings, rows[i][0]);
+    wh_clock_tick(&clock, &settings, rows[i][0], INFINITY);
     REQUIRE_NEAR(clock.dt, rows[i][1], 1e-15);
   }
 }

@@ -28,9 +28,13 @@ WH_BODY void impose_point(wh_point p, const wh_impose_args *a) {
   wh_constrain(p, &a->on, a->velocity, 3, free);
   for (int c = 0; c < 3; c++) a->u[c * a->on.stride + p.i] = given[c] + free[c];
   if (outflow) a->p[p.i] = outflow_pressure(node, earlier);
-  const double flux = a->rate * dot3(node->given_area, given) + dot3(node->symmetry_area, g);
+  const double outward = dot3(node->given_area, given);
+  const double flux = a->rate * outward + dot3(node->symmetry_area, g);
   a->flux[p.i - a->on.nodes.list_start] = flux;
-  wh_add(p, &a->on, 0, flux);
+  wh_add(p, &a->on, WH_SUM_FLUX, flux);
+  wh_add(p, &a->on, WH_SUM_NET, outward);
+  wh_add(p, &a->on, WH_SUM_CROSSING, fabs(outward));
+  wh_add(p, &a->on, WH_SUM_MOVING, sqrt(dot3(node->given_area, node->given_area) * dot3(given, given)));
 }
 
 #endif

@@ -97,14 +97,18 @@ WH_BODY void cg_update_point(wh_point p, const wh_cg_args *a) {
 
 /* The correction is constrained again in FP64, so that rounding in FP32 cannot leak through a wall. */
 WH_BODY void cg_finish_point(wh_point p, const wh_cg_args *a) {
-  double change[3], solution[3];
+  const float mass = 1 / a->inverse_mass[p.i];
+  double change[3], solution[3], square = 0;
   for (int f = 0; f < cg_fields(p); f++) {
     change[f] = p.ratio[0] * *cg_at(p, a, a->p, f) + (a->has_x ? *cg_at(p, a, a->x, f) : 0);
     solution[f] = a->solution[f * a->on.stride + p.i];
   }
   wh_constrain(p, &a->on, a->constraint, cg_fields(p), change);
-  for (int f = 0; f < cg_fields(p); f++)
+  for (int f = 0; f < cg_fields(p); f++) {
     a->solution[f * a->on.stride + p.i] = solution[f] + change[f] * (1 / a->scale);
+    square += change[f] * change[f];
+  }
+  wh_add(p, &a->on, 0, a->weight * mass * square);
 }
 
 #endif

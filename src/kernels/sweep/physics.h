@@ -21,7 +21,8 @@ WH_BODY void eddy_mean_point(wh_point p, const wh_eddy_mean_args *a) {
 }
 
 WH_BODY void eddy_source_point(wh_point p, const wh_eddy_source_args *a) {
-  const double inverse = 1 / a->mass[p.i], by = p.variant & WH_ADDS ? 1 : -(a->viscosity + a->eddy[p.i]);
+  const double inverse = 1 / a->mass[p.i],
+               by = p.variant & WH_ADDS ? a->scale : -(a->viscosity + a->eddy[p.i]);
   double sum[3];
   for (int c = 0; c < 3; c++) {
     const size_t at = c * a->on.stride + p.i;

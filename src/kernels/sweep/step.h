@@ -14,7 +14,7 @@ WH_BODY void extrapolate_fields(wh_point p, const wh_extrapolate_args *a, int fi
     const double history = p.variant & WH_SUBSTEPPED ? a->bdf[0] * a->carried[at]
                                                      : a->bdf[0] * u[0] + a->bdf[1] * u[1] + a->bdf[2] * u[2];
     const double term = wh_sum(p, &a->on, a->split, c);
-    a->force[at] = a->ext[0] * term + earlier + mass * history;
+    a->force[at] = a->ext[0] * term + earlier + mass * (history + a->uniform[c]);
     a->term[1][at] = term;
     a->u[2][at] = a->ext[0] * u[0] + a->ext[1] * u[1] + a->ext[2] * u[2];
   }

@@ -41,6 +41,13 @@ WH_BODY void pick_point(wh_point p, const wh_pick_args *a) {
 }
 
 #if WH_BITS == 64
+WH_BODY void means_point(wh_point p, const wh_means_args *a) {
+  const double x = a->x[p.i], mass = a->mass[p.i];
+  wh_add(p, &a->on, 0, x * x);
+  wh_add(p, &a->on, 1, mass * x);
+  wh_add(p, &a->on, 2, mass * x * x);
+}
+
 WH_BODY void largest_point(wh_point p, const wh_total_args *a) {
   p.sums[0] = wh_reduce(WH_LARGEST, p.sums[0], ((const wh_real *)a->values)[p.i]);
 }

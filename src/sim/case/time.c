@@ -10,6 +10,7 @@ whorl_status wh_case_read_time(wh_case *c) {
   c->clock = (wh_clock_settings){.start = wh_number(time, "start_time"),
                                  .end = wh_number(time, "end_time"),
                                  .fixed_step = variable ? 0 : wh_number(time, "timestep"),
+                                 .first_step = variable && has_step ? wh_number(time, "timestep") : 0,
                                  .target_cfl = wh_number(time, "target_cfl"),
                                  .min_step = wh_number(time, "min_timestep"),
                                  .max_step = wh_member(time, "max_timestep") ? wh_number(time, "max_timestep")

@@ -1,0 +1,214 @@
+#include "sim/signals.h"
+
+#include "base/random.h"
+#include <math.h>
+#include <stdio.h>
+
+enum { SCANNED = 20000 }; /* times in a run; a pulse that fits between two may go unseen */
+
+static double value_of(const wh_signal *s, int point, double time) {
+  if (!s->formula) return time >= s->window[0] && time <= s->window[1];
+  return wh_formula_value(s->formula, s->point[point], fmax(s->window[0], fmin(time, s->window[1])));
+}
+
+static double span_of(const wh_case *c) { return c->clock.end - c->clock.start; }
+
+/* At uneven intervals, so that no period hides between them. */
+static double scanned_time(const wh_case *c, int n, int count) {
+  return c->clock.start + span_of(c) * (n + 0.5 + 0.5 * wh_random(n)) / count;
+}
+
+typedef struct {
+  double change, lot; /* the lot breaks ties */
+  double position[3];
+} candidate;
+
+static void consider(const wh_case *c, const wh_signal *s, const double position[3], uint64_t key,
+                     candidate *best) {
+  double before = wh_formula_value(s->formula, position, scanned_time(c, 0, WH_SIGNAL_POINTS + 1));
+  for (int n = 0; n < WH_SIGNAL_POINTS; n++) {
+    const double now = wh_formula_value(s->formula, position, scanned_time(c, n + 1, WH_SIGNAL_POINTS + 1));
+    const candidate here = {
+        fabs(now - before), wh_random(key * WH_SIGNAL_POINTS + n), {position[0], position[1], position[2]}};
+    if (here.change > best[n].change || (here.change == best[n].change && here.lot > best[n].lot))
+      best[n] = here;
+    before = now;
+  }
+}
+
+/* For each of some intervals of time, takes the point of the zone, or else of the volume, at which the
+ * formula changes most. Small meshes are searched more finely. */
+static void choose_points(const wh_case *c, const wh_mesh *mesh, int32_t zone, wh_signal *s) {
+  const int nq = mesh->entities[3] < 2000 ? 5 : zone != WH_NO_ZONE ? 4 : 2, nodes = nq * nq * nq;
+  candidate best[WH_SIGNAL_POINTS];
+  for (int n = 0; n < WH_SIGNAL_POINTS; n++) best[n] = (candidate){.change = -1};
+  for (int32_t e = 0; e < mesh->count; e++)
+    for (int face = 0; face < (zone == WH_NO_ZONE ? 1 : 6); face++) {
+      if (zone != WH_NO_ZONE && mesh->element[e].zone[face] != zone) continue;
+      const int stride[3] = {1, nq, nq * nq};
+      double xyz[3 * WH_MAX_NODES];
+      wh_mesh_nodes(mesh, e, nq, xyz);
+      for (int n = 0; n < nodes; n++)
+        if (zone == WH_NO_ZONE || n / stride[face / 2] % nq == face % 2 * (nq - 1))
+          consider(c, s, (double[]){xyz[n], xyz[nodes + n], xyz[2 * nodes + n]},
+                   mesh->element[e].id * nodes + n, best);
+    }
+  for (int n = 0; n < WH_SIGNAL_POINTS; n++) {
+    double most;
+    MPI_Allreduce(&best[n].change, &most, 1, MPI_DOUBLE, MPI_MAX, c->ctx->comm);
+    struct {
+      double lot;
+      int rank;
+    } winner = {best[n].change == most ? best[n].lot : -2, c->ctx->rank};
+    MPI_Allreduce(MPI_IN_PLACE, &winner, 1, MPI_DOUBLE_INT, MPI_MAXLOC, c->ctx->comm);
+    MPI_Bcast(best[n].position, 3, MPI_DOUBLE, winner.rank, c->ctx->comm);
+    for (int d = 0; d < 3; d++) s->point[n][d] = best[n].position[d];
+  }
+  s->points = WH_SIGNAL_POINTS;
+}
+
+static void find_range(const wh_case *c, wh_signal *s) {
+  for (int p = 0; p < s->points; p++) {
+    double low = INFINITY, high = -INFINITY;
+    for (int n = 0; n < SCANNED; n++) {
+      const double value = value_of(s, p, scanned_time(c, n, SCANNED));
+      if (isfinite(value)) low = fmin(low, value), high = fmax(high, value);
+    }
+    s->range = fmax(s->range, high - low);
+    s->largest = fmax(s->largest, fmax(high, -low));
+  }
+}
+
+typedef struct {
+  wh_case *c;
+  const wh_mesh *mesh;
+  wh_signals *signals; /* with no array, they are only counted */
+} collector;
+
+static void add(const collector *k, wh_signal s, int32_t zone, int count, const wh_formula *const *formula) {
+  for (int n = 0; n < count; n++) {
+    if (!formula[n] || !wh_formula_uses_time(formula[n])) continue;
+    wh_signal *to = k->signals->signal ? &k->signals->signal[k->signals->count] : NULL;
+    k->signals->count++;
+    if (!to) continue;
+    *to = s;
+    to->formula = formula[n];
+    to->points = 1;
+    if (wh_formula_uses_position(formula[n])) choose_points(k->c, k->mesh, zone, to);
+    find_range(k->c, to);
+    k->signals->count -= !(to->range > 1e-9 * to->largest);
+  }
+}
+
+static void add_boundary(const collector *k, const char *what, wh_flow_field field, int32_t zone, int count,
+                         const wh_formula *const *formula) {
+  wh_signal s = {.window = {-INFINITY, INFINITY}, .field = field};
+  snprintf(s.name, sizeof s.name, "%.50s on zone %.90s", what,
+           wh_describe_zones(k->mesh->zone + zone, 1).text);
+  add(k, s, zone, count, formula);
+}
+
+static void add_sources(const collector *k, const char *field, const wh_terms *terms) {
+  for (const wh_source *from = terms->source; from < terms->source + terms->source_count; from++) {
+    wh_signal s = {.window = {from->start_time, from->end_time}, .field = -1};
+    snprintf(s.name, sizeof s.name, "a source term of %.100s", field);
+    add(k, s, WH_NO_ZONE, 3, from->value);
+    add(k, s, WH_NO_ZONE, 1, &from->rate);
+    if (from->start_time <= k->c->clock.start && from->end_time >= k->c->clock.end) continue;
+    s.points = 1;
+    s.range = 1;
+    if (k->signals->signal) k->signals->signal[k->signals->count] = s;
+    k->signals->count++;
+  }
+}
+
+static void collect(const collector *k) {
+  const wh_flow_settings *flow = &k->c->flow;
+  k->signals->count = 0;
+  for (int32_t zone = 0; zone < k->mesh->zone_count && !flow->terms.frozen; zone++) {
+    add_boundary(k, "the velocity", WH_FIELD_U, zone, 3, flow->boundary[zone].velocity);
+    add_boundary(k, "the pressure", -1, zone, 1, &flow->boundary[zone].pressure);
+    add_boundary(k, "the shear stress", -1, zone, 3, flow->boundary[zone].traction);
+  }
+  if (!flow->terms.frozen) add_sources(k, "the velocity", &flow->terms);
+  for (int32_t n = 0; n < flow->scalar_count; n++) {
+    const wh_scalar_settings *scalar = &flow->scalar[n];
+    if (scalar->terms.frozen) continue;
+    char what[64];
+    snprintf(what, sizeof what, "the scalar \"%.36s\"", scalar->name);
+    for (int32_t zone = 0; zone < k->mesh->zone_count; zone++) {
+      const wh_scalar_boundary *b = &scalar->boundary[zone];
+      add_boundary(k, what, b->kind == WH_GIVEN_VALUE ? WH_FIRST_SCALAR + n : -1, zone, 1, &b->value);
+    }
+    add_sources(k, what, &scalar->terms);
+  }
+}
+
+/* Over a step, as shares of the range: the change, the most by which the signal leaves the chord, and the
+ * most by which it passes both ends. */
+typedef struct {
+  double change, bow, overshoot;
+} course;
+
+static course follow(const wh_case *c, const wh_signal *s, double time, double dt) {
+  const int parts = (int)fmax(5, ceil(dt / span_of(c) * SCANNED));
+  course k = {0};
+  for (int p = 0; p < s->points; p++) {
+    const double from = value_of(s, p, time), to = value_of(s, p, time + dt);
+    if (!isfinite(from + to)) continue;
+    k.change = fmax(k.change, fabs(to - from) / s->range);
+    for (int n = 1; n < parts; n++) {
+      const double share = (n + 0.3 * wh_random(n)) / parts, value = value_of(s, p, time + share * dt);
+      k.bow = fmax(k.bow, fabs(value - from - share * (to - from)) / s->range);
+      k.overshoot = fmax(k.overshoot, fmax(value - fmax(from, to), fmin(from, to) - value) / s->range);
+    }
+  }
+  if (!s->formula && s->window[0] > time && s->window[1] < time + dt) k.bow = k.overshoot = 1;
+  return k;
+}
+
+/* A sine overshoots by 3% of its range at 9 steps a period. A jump or a steep ramp does not. The steps are
+ * also tried half a step later, in case they end just on the crests. */
+static void check_fixed_step(const wh_case *c, const wh_signal *s) {
+  const double dt = c->clock.fixed_step, halves = 2 * span_of(c) / dt;
+  const int tried = (int)fmin(fmax(halves - 1, 1), SCANNED / 2.0);
+  for (int n = 0; n < tried; n++) {
+    const double time = c->clock.start + floor(n * fmax(1, (halves - 1) / tried)) * dt / 2;
+    if (follow(c, s, time, fmin(dt, c->clock.end - time)).overshoot < 0.03) continue;
+    wh_warn(
+        c->ctx,
+        "%s: case.time.timestep: %g is too long for %s, which rises and falls within a step near time %g; shorten it, or leave it out",
+        c->path, dt, s->name, time + dt / 2);
+    return;
+  }
+}
+
+whorl_status wh_signals_create(wh_case *c, const wh_mesh *mesh, wh_signals *signals) {
+  const collector k = {c, mesh, signals};
+  *signals = (wh_signals){.c = c};
+  if (span_of(c) == 0) return WHORL_OK;
+  collect(&k);
+  signals->signal =
+      wh_pool_host(&c->pool, signals->count, sizeof *signals->signal, "inputs that vary in time");
+  WH_CHECK(wh_agree(c->ctx, c->pool.status));
+  collect(&k);
+  for (int32_t n = 0; n < signals->count && c->clock.fixed_step > 0; n++)
+    check_fixed_step(c, &signals->signal[n]);
+  return WHORL_OK;
+}
+
+/* A sine changes by up to angle / 2 of its range, and leaves the chord by angle^2 / 16. */
+const wh_signal *wh_signal_too_fast(const wh_signals *signals, double time, double dt, double angle) {
+  for (const wh_signal *s = signals->signal; s < signals->signal + signals->count; s++) {
+    const course k = follow(signals->c, s, time, dt);
+    if (k.change > angle / 2 || k.bow > angle * angle / 16) return s;
+  }
+  return NULL;
+}
+
+double wh_signals_largest(const wh_signals *signals, wh_flow_field field) {
+  double largest = 0;
+  for (const wh_signal *s = signals->signal; s < signals->signal + signals->count; s++)
+    if (s->field == field) largest = fmax(largest, s->largest);
+  return largest;
+}
