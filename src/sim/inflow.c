@@ -81,9 +81,9 @@ double wh_check_inflow(const wh_case *c, const wh_mesh *mesh, bool *warned) {
 }
 
 static bool is_due(const wh_case *c, const wh_clock *clock) {
-  enum { FIRST = 4, BETWEEN = 64 };
+  enum { SETTLED = 5, BETWEEN = 64 }; /* a sudden start is left out */
   const int64_t step = clock->step;
-  return step >= FIRST && (step % BETWEEN == 0 || (step & (step - 1)) == 0 || clock->time == c->clock.end);
+  return step >= SETTLED && (step % BETWEEN == 0 || (step & (step - 1)) == 0 || clock->time == c->clock.end);
 }
 
 static const char *advice_on(const wh_case *c, bool by_splitting) {

@@ -91,7 +91,7 @@ FLOWS += [inertial_circle, kovasznay]
 
 
 class Draw:
-    """A case whose integrals `error` and `scalar_error` are means, as shares of the speed and of the scalar's range."""
+    """A case, with its mean errors as shares of the speed and of the scalar's range."""
 
     def __init__(self, seed):
         r = self.r = random.Random(seed)

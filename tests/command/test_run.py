@@ -54,7 +54,11 @@ class Steps(CommandTest):
         self.assert_close(cfl[-1:], [0.4], relative=0.25)
 
     def test_a_start_that_nothing_moves_yet(self):
-        ramp = {"fluid.boundary_conditions.0.value.0": "t*y*(1-y)*z*(1-z)", "time": {"end_time": 10}}
+        ramp = {
+            "fluid.boundary_conditions.0.value.0": "t*y*(1-y)*z*(1-z)",
+            "time": {"end_time": 10},
+            "fluid.Re": 1000,
+        }
         self.run_case(DUCT, "--steps=2", change=ramp)
         self.assert_close(self.table()["dt"], [1e-5, 1.2e-5], relative=1e-12)
         self.run_case(DUCT, "--steps=2", "--fresh", change={**ramp, "time.max_timestep": 0.01})
