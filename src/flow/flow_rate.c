@@ -1,6 +1,6 @@
 /* Holds the flow rate. A step is linear in the force, so the right multiple of the response to a unit force
- * can be added afterwards. The step itself takes an extrapolated force, so that its solvers have only the
- * true change of the flow to find. */
+ * can be added afterwards. The step itself takes an extrapolated force, so that the default tolerances see
+ * only the true change of the flow. */
 #include "flow/state.h"
 
 #include "sem/assemble.h"
@@ -18,9 +18,12 @@ whorl_status wh_flow_rate_create(wh_flow *flow) {
   return wh_agree(flow->pool.ctx, flow->pool.status);
 }
 
-/* The forces of the first three steps hold the impulse of the start. */
+/* The forces of the first three steps hold the impulse of the start. Given tolerances apply to a step with no
+ * force, as in Neko and nekRS, and so leave the same errors as there. */
 double wh_flow_rate_guess(const wh_flow *flow) {
-  const int64_t known = flow->steps - 3;
+  const bool is_given =
+      wh_has_tolerance(&flow->settings.velocity_solver) && wh_has_tolerance(&flow->settings.pressure_solver);
+  const int64_t known = is_given ? 0 : flow->steps - 3;
   double weight[3], guess = 0;
   wh_scheme_interpolate(&flow->scheme, known < flow->scheme.order ? (int)known : flow->scheme.order, 0,
                         weight);

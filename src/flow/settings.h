@@ -46,6 +46,10 @@ typedef struct {
   bool iterative;          /* forbids the direct solver */
 } wh_solver_settings;
 
+static inline bool wh_has_tolerance(const wh_solver_settings *settings) {
+  return settings->absolute_tolerance > 0 || settings->weighted_tolerance > 0;
+}
+
 typedef struct {
   int32_t modes; /* 0 for no filter */
   double weight, start_time, end_time;

@@ -24,7 +24,7 @@ wh_cg_task wh_pressure_accuracy(const wh_flow *flow) {
                      .length = cbrt(flow->space->volume / (double)flow->space->mesh->entities[3]),
                      .gain = wh_is_checked(flow) ? (wh_gain){0} : flow->pressure.gain,
                      .max_iterations = settings->max_iterations};
-  if (task.goal.plain > 0 || task.goal.weighted > 0) return task;
+  if (wh_has_tolerance(settings)) return task;
   const double speed = wh_flow_speed(flow);
   const double allowed = wh_is_starting(flow)
                              ? 1e-7 * speed
@@ -46,7 +46,7 @@ wh_cg_task wh_implicit_accuracy(const wh_flow *flow, const wh_implicit *implicit
                               settings->weighted_tolerance / implicit->inertia},
                      .max_iterations = settings->max_iterations};
   *share = 0;
-  if (task.goal.plain > 0 || task.goal.weighted > 0) return task;
+  if (wh_has_tolerance(settings)) return task;
   const double turn = pow(implicit->change / magnitude, 1.0 / flow->scheme.order);
   *share = wh_is_starting(flow) ? 1e-4 : fmax(1e-4, fmin(0.1 * turn, 1e-2));
   task.reduction = wh_is_starting(flow) ? 2e-6 : *share;
