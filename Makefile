@@ -2,14 +2,15 @@
 #   make          builds build/whorl and the library
 #   make demo     runs a small case, and draws its vortex street
 #   make test     builds and runs the tests
-#   make sanitize runs them under AddressSanitizer and UBSan, in build-sanitize/
+#   make studies  runs the long ones: convergence, validation, sweeps of faults, and packaging
+#   make sanitize runs the tests under AddressSanitizer and UBSan, in build-sanitize/
 #   make install  installs under PREFIX, by default /usr/local; DESTDIR stages it
 #   make package  makes a .deb and a source archive in build/
 # PACKAGES=no installs no system packages. CMAKE_FLAGS and CTEST_FLAGS go to CMake and CTest.
 PACKAGES ?= yes
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: all demo test sanitize install package clean
+.PHONY: all demo test studies sanitize install package clean
 .NOTPARALLEL:
 
 # The argument lists the purposes, as tools/packages.txt names them.
@@ -27,12 +28,12 @@ demo: all
 	@echo "The vortex street: $$(ls build/demo/slice.*.png | tail -n 1)"
 	@echo "The report:        build/demo/report.html"
 
-test:
+test studies:
 	@$(call install,build package test)
 	@tools/install-python tests/requirements.txt
 	@$(call configure,build package test,-DWHORL_TESTS=ON -DPython3_EXECUTABLE="$(CURDIR)/build/venv/bin/python")
 	@$(compile)
-	ctest --test-dir build --output-on-failure --parallel $(JOBS) $(CTEST_FLAGS)
+	ctest --test-dir build --output-on-failure --parallel $(JOBS) $(if $(filter test,$@),-LE,-L) study $(CTEST_FLAGS)
 
 sanitize:
 	@$(call install,build test)

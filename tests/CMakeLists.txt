@@ -56,6 +56,14 @@ function(whorl_add_test name)
   endforeach()
 endfunction()
 
+# Gives those of these tests that the folder has the label of "make studies".
+function(whorl_mark_studies)
+  get_property(tests DIRECTORY PROPERTY TESTS)
+  list(JOIN ARGN | names)
+  list(FILTER tests INCLUDE REGEX "^(${names})(\\.|$)")
+  set_property(TEST ${tests} APPEND PROPERTY LABELS study)
+endfunction()
+
 file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(area IN LISTS areas)
   get_filename_component(folder ${area} DIRECTORY)

@@ -12,20 +12,24 @@ STANDS_ON: dict[str, list[str]] = {
     "include": [],
     "src/base": ["include"],
     "src/device": ["src/base"],
-    "src/kernels": ["src/device"],
-    "src/gs": ["src/kernels"],
+    "src/config": ["src/device"],
+    "src/backend": ["src/device"],
+    "src/gs": ["src/backend"],
     "src/context.c": ["src/gs"],
     "src/mesh": ["src/gs"],
     "src/sem": ["src/mesh"],
     "src/solve": ["src/sem"],
     "src/archive": ["src/sem"],
-    "src/flow": ["src/solve", "src/archive"],
-    "src/io": ["src/archive"],
+    "src/results": ["src/sem"],
+    "src/equation": ["src/solve", "src/archive", "src/config"],
+    "src/physics": ["src/equation"],
+    "src/flow": ["src/equation"],
+    "src/io": ["src/archive", "src/results"],
     "src/picture": ["src/io"],
     "src/report": ["src/picture"],
-    "src/sim": ["src/flow", "src/report"],
+    "src/sim": ["src/flow", "src/physics", "src/report"],
     "src/bench": ["src/flow", "src/io"],
-    "src/selftest": ["src/bench"],
+    "src/selftest": ["src/flow", "src/physics", "src/io"],
     "cli": ["include"],
     "bindings": ["include"],
     "examples": ["include"],
@@ -33,7 +37,8 @@ STANDS_ON: dict[str, list[str]] = {
 SOURCES = (".c", ".h", ".cu", ".cuh", ".cpp")
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)')
 CUDA_HEADER = re.compile(r"(cuda|cublas|cusparse|cooperative_groups|cub/|thrust/|nccl|nvml|nvshmem|nvtx).*")
-MAY_USE_CUDA = re.compile(r"src/(device|kernels)/.*\.cuh?|src/gs/transport/.*\.(c|cu|cuh)")
+PHYSICS = re.compile(r"\b(veloci|viscos|pressure|eddy|advect|buoyan|outflow|turbulen|stress)", re.IGNORECASE)
+MAY_USE_CUDA = re.compile(r"src/.*\.(cuh?|elements\.h)|src/gs/transport/.*\.c")
 
 
 def layer_of(path: Path) -> str | None:
@@ -56,6 +61,8 @@ def faults_of(root: Path, path: Path) -> Iterator[str]:
         yield f"{path}: is in no layer; give its folder a row in {Path(__file__).name}"
         return
     for number, line in enumerate((root / path).read_text().splitlines(), 1):
+        if layer == "src/backend" and (word := PHYSICS.search(line.replace("_", " "))):
+            yield f"{path}:{number}: the back end must know no physics, such as {word[0]}..."
         if not (match := INCLUDE.match(line)):
             continue
         target = resolve(root, path, match[1])
@@ -63,7 +70,7 @@ def faults_of(root: Path, path: Path) -> Iterator[str]:
             yield f"{path}:{number}: {layer} may not include {target}"
         is_cuda = target.suffix in (".cu", ".cuh") if target else CUDA_HEADER.fullmatch(match[1])
         if is_cuda and not MAY_USE_CUDA.fullmatch(path.as_posix()):
-            yield f"{path}:{number}: {match[1]} is for GPU transports and CUDA files in device or kernels"
+            yield f"{path}:{number}: {match[1]} is for CUDA files and GPU transports"
 
 
 def main() -> int:

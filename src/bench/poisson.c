@@ -4,7 +4,9 @@
 #include "base/typed.h"
 #include "io/mesh_file.h"
 #include "sem/assemble.h"
+#include "sem/helmholtz.elements.h"
 #include "sem/vector.h"
+#include "sem/vector.sweeps.h"
 #include "solve/method.h"
 #include <math.h>
 #include <stdio.h>
@@ -57,7 +59,7 @@ static whorl_status apply(void *data) {
   const problem *p = data;
   const wh_space *space = p->space;
   wh_helmholtz_args args = {
-      .on = space->typed[p->type].on, .x = p->x, .y = space->split, .rows = space->rows[0]};
+      .on = space->on_elements[p->type], .x = p->x, .y = space->split, .rows = space->rows[0]};
   wh_collapse_args collapse = {.on = space->on_nodes, .fields = 1, .y = space->split};
   collapse.on.first = collapse.on.nodes.pair_start;
   WH_ASSEMBLE(space, p->type, 1, laplacian, args);
@@ -80,7 +82,7 @@ static whorl_status time_laplacian(wh_bench *bench, problem *p, const char *shap
   whorl_bench_row row = {.name = name};
   snprintf(name, sizeof name, "laplacian %s %s", shape, p->type == WHORL_FLOAT32 ? "fp32" : "fp64");
   row.bytes = 2 * vector_bytes(p) +
-              (double)wh_type_size(p->type) * 6 * NODES * space->typed[p->type].on.geometry.curved;
+              (double)wh_type_size(p->type) * 6 * NODES * space->on_elements[p->type].geometry.curved;
   WH_CHECK(wh_agree(bench->ctx, wh_fill_split(space, inverse_of_linear, space->split)));
   WH_SWEEP(space, p->type, invert, convert);
   WH_CHECK(wh_bench_time(bench, apply, p, &row.seconds));
@@ -158,7 +160,7 @@ static whorl_status time_solve(wh_bench *bench, problem *p, const char *name) {
   const wh_cg_result r = p->result;
   snprintf(note, sizeof note, "%d iterations take the residual from %.6g to %.2g", r.iterations,
            r.first.weighted, r.last.weighted);
-  wh_helmholtz_args product = {.on = space->typed[WHORL_FLOAT64].on, .x = p->x, .y = space->split};
+  wh_helmholtz_args product = {.on = space->on_elements[WHORL_FLOAT64], .x = p->x, .y = space->split};
   const wh_cg_task again = {
       .rhs = p->rhs, .split = space->split, .sign = -1, .solution = p->x, .max_iterations = 1};
   WH_ASSEMBLE(space, WHORL_FLOAT64, 1, laplacian, product);

@@ -32,10 +32,10 @@ static whorl_status run(wh_bench *bench, const wh_mesh *mesh, wh_formula *const 
       .order = ORDER,
       .time_order = 3,
       .dealias_points = 10,
-      .viscosity = viscosity,
-      .initial = {start[0], start[1]},
-      .filter = {.modes = 1, .weight = 1, .end_time = INFINITY},
-      .velocity_solver = {.weighted_tolerance = 1e-6, .max_iterations = 100, .iterative = iterative},
+      .velocity = {.diffusivity = viscosity,
+                   .initial = {start[0], start[1]},
+                   .filter = {.modes = 1, .weight = 1, .end_time = INFINITY},
+                   .solver = {.weighted_tolerance = 1e-6, .max_iterations = 100, .iterative = iterative}},
       .pressure_solver = {
           .weighted_tolerance = 1e-4, .max_iterations = 100, .projection_size = -1, .iterative = iterative}};
   wh_flow *flow;

@@ -6,7 +6,7 @@
 
 /* What the faces round each listed node add up to, on all ranks: [quantity][node]. */
 enum {
-  GIVEN_AREA = 0,
+  DIRICHLET_AREA = 0,
   SYMMETRY_AREA = 3,
   DONG_NORMAL = 6,    /* area times the normal over the width, */
   DONG_AREA = 9,      /* and area */
@@ -18,7 +18,7 @@ enum {
 
 typedef struct {
   const wh_space *space;
-  const wh_boundary *of_zone;
+  const wh_condition *of_zone;
   wh_user *user;
   /* A force or a bend may push across a wall of symmetry, and the pressure must then balance that. */
   bool is_pushed;
@@ -35,19 +35,19 @@ static double *sum_at(const survey *s, int quantity, int32_t node) {
   return s->sum + (size_t)quantity * s->space->listed + node;
 }
 
-static void add_point(const survey *s, const wh_boundary *condition, int32_t node, const double *area) {
-  const wh_boundary_kind kind = condition->kind;
+static void add_point(const survey *s, const wh_condition *condition, int32_t node, const double *area) {
+  const wh_condition_type *type = condition->type;
   const double size = sqrt(wh_dot(area, area));
-  const bool dong = wh_is_outflow(kind) && condition->dong_width > 0;
+  const bool dong = condition->backflow_width > 0;
   if (dong) *sum_at(s, DONG_AREA, node) += size;
   for (int x = 0; x < 3; x++) {
-    if (kind == WH_GIVEN_VELOCITY) *sum_at(s, GIVEN_AREA + x, node) += area[x];
-    if (kind == WH_SYMMETRY) *sum_at(s, SYMMETRY_AREA + x, node) += area[x];
-    if (dong) *sum_at(s, DONG_NORMAL + x, node) += area[x] / condition->dong_width;
+    if (type->has_values) *sum_at(s, DIRICHLET_AREA + x, node) += area[x];
+    if (type->is_mirror) *sum_at(s, SYMMETRY_AREA + x, node) += area[x];
+    if (dong) *sum_at(s, DONG_NORMAL + x, node) += area[x] / condition->backflow_width;
     for (int y = 0; y < 3; y++) {
       const double outer = area[x] / size * (area[y] / size);
-      if (wh_slips(kind)) *sum_at(s, SYMMETRY_AXES + 3 * x + y, node) += outer;
-      if (kind == WH_NORMAL_OUTFLOW) *sum_at(s, OUTFLOW_AXES + 3 * x + y, node) += (x == y) - outer;
+      if (type->fixes == WH_FIXES_NORMAL) *sum_at(s, SYMMETRY_AXES + 3 * x + y, node) += outer;
+      if (type->fixes == WH_FIXES_TANGENT) *sum_at(s, OUTFLOW_AXES + 3 * x + y, node) += (x == y) - outer;
     }
   }
 }
@@ -73,7 +73,7 @@ static void add_element(survey *s, int32_t e) {
     wh_face_area(&space->reference, metrics, face, 0, first);
     for (int p = 0; p < nq * nq; p++) {
       wh_face_area(&space->reference, metrics, face, p, area);
-      if (wh_slips(s->of_zone[zone].kind)) s->bend = fmax(s->bend, sine_between(first, area));
+      if (s->of_zone[zone].type->fixes == WH_FIXES_NORMAL) s->bend = fmax(s->bend, sine_between(first, area));
       add_point(s, s->of_zone + zone, wh_listed_at(space, e, face, p), area);
     }
   }
@@ -88,9 +88,9 @@ static void add_element(survey *s, int32_t e) {
   }
 }
 
-/* No-slip ranks highest, and given velocities follow in the order of their priority. */
-static double rank_of(const wh_boundary *of_zone, int32_t count, int32_t zone) {
-  if (of_zone[zone].kind != WH_GIVEN_VELOCITY) return of_zone[zone].kind == WH_NO_SLIP ? count + 1 : 0;
+/* No-slip ranks highest, and other Dirichlet velocities follow in the order of their priority. */
+static double rank_of(const wh_condition *of_zone, int32_t count, int32_t zone) {
+  if (!of_zone[zone].type->has_values) return of_zone[zone].type->fixes == WH_FIXES_ALL ? count + 1 : 0;
   int32_t rank = 1;
   for (int32_t other = 0; other < count; other++)
     rank += of_zone[other].priority < of_zone[zone].priority ||
@@ -153,9 +153,8 @@ static void find_bend(survey *s) {
 }
 
 /* The force of a flow rate pushes only if it has a part across a wall. */
-static bool is_pushed(const survey *s, const wh_flow_settings *settings) {
-  const int axis = settings->flow_rate.direction - 1;
-  int pushed = settings->terms.source_count > 0 || s->bend > 1e-5;
+static bool is_pushed(const survey *s, bool has_sources, int axis) {
+  int pushed = has_sources || s->bend > 1e-5;
   for (int32_t node = 0; node < s->space->listed && axis >= 0; node++)
     pushed |= *sum_at(s, SYMMETRY_AXES + 4 * axis, node) > 1e-10;
   MPI_Allreduce(MPI_IN_PLACE, &pushed, 1, MPI_INT, MPI_LOR, s->space->pool.ctx->comm);
@@ -185,7 +184,7 @@ static void describe_node(survey *s, int32_t node) {
   wh_boundary_node *to = s->nodes + node;
   const double dong_area = *sum_at(s, DONG_AREA, node);
   for (int x = 0; x < 3; x++) {
-    to->given_area[x] = *sum_at(s, GIVEN_AREA + x, node);
+    to->dirichlet_area[x] = *sum_at(s, DIRICHLET_AREA + x, node);
     to->symmetry_area[x] = s->is_pushed ? 0 : *sum_at(s, SYMMETRY_AREA + x, node);
     to->dong[x] = dong_area > 0 ? *sum_at(s, DONG_NORMAL + x, node) / dong_area : 0;
   }
@@ -197,9 +196,9 @@ static void describe_node(survey *s, int32_t node) {
     constrain_directions(s, node);
 }
 
-static wh_given_zone describe_given(wh_pool *pool, survey *s, int32_t zone) {
+static wh_dirichlet_zone describe_dirichlet(wh_pool *pool, survey *s, int32_t zone) {
   const int32_t listed = s->space->listed;
-  wh_given_zone given = {.first = s->slots};
+  wh_dirichlet_zone given = {.first = s->slots};
   for (int32_t node = 0; node < listed; node++) {
     if (s->rank_of_node[node] != s->rank_of_zone[zone]) continue;
     for (int x = 0; x < 3; x++) s->positions[(size_t)x * listed + s->slots] = *sum_at(s, POSITION + x, node);
@@ -208,7 +207,7 @@ static wh_given_zone describe_given(wh_pool *pool, survey *s, int32_t zone) {
   given.count = s->slots - given.first;
   static const char *const names[] = {"u", "v", "w"};
   for (int c = 0; c < 3; c++)
-    given.given[c] = wh_make_given(pool, s->of_zone[zone].velocity[c], s->user, s->user->callbacks.boundary,
+    given.given[c] = wh_make_given(pool, s->of_zone[zone].value[c], s->user, s->user->callbacks.boundary,
                                    names[c], &s->space->mesh->zone[zone]);
   return given;
 }
@@ -218,8 +217,8 @@ static whorl_status upload(wh_pool *pool, survey *s, wh_boundaries *b) {
   const size_t listed = space->listed;
   for (int32_t node = 0; node < space->listed; node++) describe_node(s, node);
   for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
-    if (s->of_zone[zone].kind == WH_GIVEN_VELOCITY)
-      b->given[b->given_count++] = describe_given(pool, s, zone);
+    if (s->of_zone[zone].type->has_values)
+      b->dirichlet[b->dirichlet_count++] = describe_dirichlet(pool, s, zone);
   b->values = wh_pool_upload(pool, s->values, 3 * listed, sizeof(double), "boundary values");
   b->positions = wh_pool_upload(pool, s->positions, 3 * listed, sizeof(double), "boundary positions");
   wh_impose_args *a = &b->args;
@@ -249,26 +248,27 @@ static double least_spacing(const wh_space *space) {
   return sqrt(square) * (space->reference.node[1] + 1) / 2;
 }
 
-whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh_flow_settings *settings,
-                                  wh_user *user, const double *u, wh_boundaries *boundaries) {
-  const wh_boundary *of_zone = settings->boundary;
+whorl_status wh_boundaries_create(const wh_equation *velocity, int pushed_axis, wh_boundaries *boundaries) {
+  wh_pool *pool = velocity->system->pool;
+  const wh_space *space = velocity->system->space;
+  const wh_condition *of_zone = velocity->settings.boundary;
   const int32_t zones = space->mesh->zone_count;
   *boundaries = (wh_boundaries){.space = space, .exists = zones > 0, .spacing = least_spacing(space)};
   boundaries->is_outflow = wh_pool_host(pool, zones, sizeof(double), "outflow zones");
-  boundaries->given = wh_pool_host(pool, zones, sizeof(wh_given_zone), "zones of given velocity");
+  boundaries->dirichlet = wh_pool_host(pool, zones, sizeof(wh_dirichlet_zone), "zones of given velocity");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   if (!boundaries->exists) return WHORL_OK;
   for (int32_t zone = 0; zone < zones; zone++)
-    if (wh_is_outflow(of_zone[zone].kind)) {
+    if (of_zone[zone].type->fixes_pressure) {
       boundaries->is_outflow[zone] = 1;
       boundaries->has_outflow = true;
     }
   wh_pool temporary = {.ctx = pool->ctx};
-  survey s = {.space = space, .of_zone = of_zone, .user = user};
-  whorl_status st = take_survey(&temporary, boundaries->is_outflow, u, &s);
+  survey s = {.space = space, .of_zone = of_zone, .user = &velocity->system->user};
+  whorl_status st = take_survey(&temporary, boundaries->is_outflow, wh_newest(velocity->u), &s);
   if (st == WHORL_OK) {
     find_bend(&s);
-    s.is_pushed = is_pushed(&s, settings);
+    s.is_pushed = is_pushed(&s, velocity->settings.source_count > 0, pushed_axis);
     boundaries->slips_on_curve = s.bend > 1e-3;
     st = wh_agree(pool->ctx, upload(pool, &s, boundaries));
   }
@@ -277,7 +277,7 @@ whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh
 }
 
 void wh_boundaries_evaluate(const wh_boundaries *b, double time, bool first) {
-  for (const wh_given_zone *zone = b->given; zone < b->given + b->given_count; zone++)
+  for (const wh_dirichlet_zone *zone = b->dirichlet; zone < b->dirichlet + b->dirichlet_count; zone++)
     for (int c = 0; c < 3; c++)
       if (first || zone->given[c].varies)
         wh_given_evaluate(b->space->pool.ctx, &zone->given[c],
@@ -294,4 +294,37 @@ whorl_status wh_boundaries_download(const wh_boundaries *b, wh_pool *pool, wh_bo
   if (st == WHORL_OK) st = whorl_copy(pool->ctx, *nodes, b->args.nodes, listed * sizeof **nodes);
   if (st == WHORL_OK) st = whorl_copy(pool->ctx, *values, b->values, 3 * listed * sizeof **values);
   return wh_agree(pool->ctx, st);
+}
+
+/* Copies what normal outflows keep of the initial velocity between its slots and a vector. Those slots come
+ * before the ones of Dirichlet velocities. */
+static void exchange_kept(const wh_boundaries *b, const wh_boundary_node *nodes, double *values,
+                          double *vector, bool to_slots) {
+  const wh_space *space = b->space;
+  const int32_t slots = b->dirichlet_count > 0 ? b->dirichlet[0].first : space->listed;
+  for (int32_t n = 0; n < space->listed; n++)
+    for (int c = 0; c < 3 && nodes[n].slot >= 0 && nodes[n].slot < slots; c++) {
+      double *slot = values + c * b->args.slots + nodes[n].slot;
+      double *node = vector + c * space->stride + space->numbering.nodes.list_start + n;
+      *(to_slots ? slot : node) = *(to_slots ? node : slot);
+    }
+}
+
+void wh_boundaries_describe(void *boundaries, wh_archive *archive) {
+  const wh_boundaries *b = boundaries;
+  const wh_space *space = b->space;
+  const size_t listed = space->listed;
+  wh_pool pool = {.ctx = space->pool.ctx};
+  wh_boundary_node *nodes;
+  double *values, *vector = wh_pool_host(&pool, 3 * space->stride, sizeof *vector, "kept velocity");
+  whorl_status st;
+  WH_TRY(wh_boundaries_download(b, &pool, &nodes, &values));
+  exchange_kept(b, nodes, values, vector, false);
+  if (wh_archive_vector(archive, "kept_velocity", space, 3, vector) && wh_archive_loads(archive)) {
+    exchange_kept(b, nodes, values, vector, true);
+    st = wh_agree(pool.ctx, whorl_copy(pool.ctx, b->values, values, 3 * listed * sizeof *values));
+  }
+done:
+  wh_archive_note(archive, st);
+  wh_pool_free(&pool);
 }

@@ -1,19 +1,19 @@
 /* The boundary conditions of a flow, node by node.
  *
- * Where conditions meet, no-slip holds over all others and a given velocity over the rest. Symmetry and
+ * Where conditions meet, no-slip holds over all others and a Dirichlet velocity over the rest. Symmetry and
  * normal outflow each take away directions, on planes of any slope,
  * and where they meet a node loses all of those. */
 #ifndef WH_FLOW_BOUNDARY_H
 #define WH_FLOW_BOUNDARY_H
 
-#include "flow/flow.h"
-#include "flow/given.h"
+#include "equation/equation.h"
+#include "flow/impose.h"
 
 /* The slots of the nodes where one zone's formulas hold. */
 typedef struct {
   int32_t first, count;
   wh_given given[3];
-} wh_given_zone;
+} wh_dirichlet_zone;
 
 typedef struct {
   const wh_space *space;
@@ -22,19 +22,23 @@ typedef struct {
   double *is_outflow; /* host, 1 or 0 for each zone */
   wh_impose_args args;
   double *values, *positions; /* [component][slot] */
-  int32_t given_count;
-  wh_given_zone *given;
+  int32_t dirichlet_count;
+  wh_dirichlet_zone *dirichlet;
 } wh_boundaries;
 
-/* Collective. Normal outflows keep the tangential part of `u`. The arrays belong to the pool. */
-whorl_status wh_boundaries_create(wh_pool *pool, const wh_space *space, const wh_flow_settings *settings,
-                                  wh_user *user, const double *u, wh_boundaries *boundaries);
+/* Collective, once the velocity has begun. Normal outflows keep its tangential part. `pushed_axis` is that of
+ * a flow rate, or -1. */
+whorl_status wh_boundaries_create(const wh_equation *velocity, int pushed_axis, wh_boundaries *boundaries);
 
-/* Evaluates the given velocities; after the first call, only those that change. */
+/* Evaluates the Dirichlet velocities; after the first call, only those that change. */
 void wh_boundaries_evaluate(const wh_boundaries *boundaries, double time, bool first);
 
 /* Collective. Copies args.nodes and `values` to host arrays that belong to the pool. */
 whorl_status wh_boundaries_download(const wh_boundaries *boundaries, wh_pool *pool, wh_boundary_node **nodes,
                                     double **values);
+
+/* Collective. Saves or loads what normal outflows keep, since the file that a run started from may be gone.
+ */
+void wh_boundaries_describe(void *boundaries, wh_archive *archive);
 
 #endif

@@ -1,23 +1,20 @@
 /* The fields of a flow, as others read and write them. */
-#include "flow/state.h"
+#include "flow/parts.h"
 
 #include "sem/assemble.h"
-#include "sem/positions.h"
 #include <math.h>
 #include <string.h>
 
 const wh_space *wh_flow_space(const wh_flow *flow) { return flow->space; }
 
-int32_t wh_flow_scalar_count(const wh_flow *flow) { return flow->settings.scalar_count; }
+int32_t wh_flow_scalar_count(const wh_flow *flow) { return flow->scalar_count; }
 
-static wh_flow_field first_eddy(const wh_flow *flow) { return WH_FIRST_SCALAR + flow->settings.scalar_count; }
-
-int32_t wh_flow_field_count(const wh_flow *flow) { return first_eddy(flow) + flow->settings.eddy_count; }
+int32_t wh_flow_field_count(const wh_flow *flow) {
+  return WH_FIRST_SCALAR + flow->scalar_count + flow->model_count;
+}
 
 const char *wh_flow_field_name(const wh_flow *flow, wh_flow_field field) {
-  static const char *const names[] = {"u", "v", "w", "p"};
-  if (field >= first_eddy(flow)) return flow->eddy[field - first_eddy(flow)].settings.name;
-  return field >= WH_FIRST_SCALAR ? flow->scalar[field - WH_FIRST_SCALAR].settings.name : names[field];
+  return field == WH_FIELD_P ? "p" : wh_component_name(wh_variable_of(flow, field), field);
 }
 
 wh_flow_field wh_flow_find_field(const wh_flow *flow, const char *name) {
@@ -26,17 +23,18 @@ wh_flow_field wh_flow_find_field(const wh_flow *flow, const char *name) {
   return -1;
 }
 
-double *const *wh_flow_holder(const wh_flow *flow, wh_flow_field field) {
-  if (field >= first_eddy(flow)) return &flow->eddy[field - first_eddy(flow)].values;
-  return field >= WH_FIRST_SCALAR ? flow->scalar[field - WH_FIRST_SCALAR].u : NULL;
+double wh_flow_scalar_size(const wh_flow *flow, wh_flow_field field) {
+  return sqrt(flow->scalar[field - WH_FIRST_SCALAR].means.nodal_square);
 }
 
-whorl_status wh_pressure_offset(const wh_flow *flow, double *offset) {
-  *offset = 0;
-  if (flow->boundaries.has_outflow) return WHORL_OK;
-  WH_CHECK(wh_agree(flow->pool.ctx, wh_integral(flow->space, flow->p, offset)));
-  *offset /= -flow->space->volume;
-  return WHORL_OK;
+/* Of a field in the levels of its variable. */
+static size_t offset_of(const wh_flow *flow, wh_flow_field field) {
+  return field < WH_FIELD_P ? field * flow->space->stride : 0;
+}
+
+static double *vector_of(const wh_flow *flow, wh_flow_field field) {
+  return field == WH_FIELD_P ? flow->pressure.p
+                             : wh_newest(wh_variable_of(flow, field)) + offset_of(flow, field);
 }
 
 /* After a failure no rank keeps the vector, so that all take the same way if they are asked again. */
@@ -44,7 +42,7 @@ static whorl_status make_shown_pressure(wh_flow *flow) {
   double *vector = wh_new_vector(flow->space, &flow->pool, WHORL_FLOAT64, 1, "shown pressure");
   const whorl_status st = wh_agree(flow->pool.ctx, flow->pool.status);
   if (st == WHORL_OK)
-    flow->shown_p = vector;
+    flow->shown_pressure = vector;
   else
     wh_pool_drop(&flow->pool, vector);
   flow->pool.status = WHORL_OK;
@@ -52,21 +50,20 @@ static whorl_status make_shown_pressure(wh_flow *flow) {
 }
 
 static whorl_status show_pressure(wh_flow *flow) {
-  const double density = flow->settings.density;
+  const double density = flow->pressure.density;
   double offset;
-  if (!flow->shown_p) WH_CHECK(make_shown_pressure(flow));
-  WH_CHECK(wh_pressure_offset(flow, &offset));
-  wh_affine_set(
-      flow->space,
-      (wh_affine_args){.constant = density * offset, .c = {density}, .x = {flow->p}, .y = flow->shown_p});
+  if (!flow->shown_pressure) WH_CHECK(make_shown_pressure(flow));
+  WH_CHECK(wh_pressure_offset(&flow->pressure, &offset));
+  wh_affine_set(flow->space, (wh_affine_args){.constant = density * offset,
+                                              .c = {density},
+                                              .x = {flow->pressure.p},
+                                              .y = flow->shown_pressure});
   return WHORL_OK;
 }
 
 whorl_status wh_flow_values(wh_flow *flow, wh_flow_field field, const double **values) {
   if (field == WH_FIELD_P) WH_CHECK(show_pressure(flow));
-  *values = field < WH_FIELD_P    ? flow->u[0] + field * flow->space->stride
-            : field == WH_FIELD_P ? flow->shown_p
-                                  : *wh_flow_holder(flow, field);
+  *values = field == WH_FIELD_P ? flow->shown_pressure : vector_of(flow, field);
   return WHORL_OK;
 }
 
@@ -103,34 +100,51 @@ static void replace_levels(const wh_space *space, const double *values, double *
   wh_copy_vector(space, values, level[0] + offset);
 }
 
-whorl_status wh_flow_write(wh_flow *flow, wh_flow_field field, const double *values) {
-  const wh_space *space = flow->space;
-  if (field >= first_eddy(flow))
-    return wh_fail(flow->pool.ctx, WHORL_ERR_ARGUMENT,
-                   "\"%s\" is computed by its model, and cannot be written", wh_flow_field_name(flow, field));
-  WH_CHECK(take_values(flow, field, values));
-  if (field < WH_FIELD_P) flow->carrier.current = 0;
+static whorl_status note_change(wh_flow *flow, wh_flow_field field) {
+  double *p = flow->pressure.p;
+  if (field < WH_FIELD_P) flow->advection.advecting.current = 0;
   if (field == WH_FIELD_P)
-    wh_affine_set(space,
-                  (wh_affine_args){.c = {1 / flow->settings.density}, .x = {space->split}, .y = flow->p});
-  else if (field < WH_FIELD_P)
-    replace_levels(space, space->split, flow->u, field * space->stride);
-  else
-    replace_levels(space, space->split, wh_flow_holder(flow, field), 0);
+    wh_affine_set(flow->space, (wh_affine_args){.c = {1 / flow->pressure.density}, .x = {p}, .y = p});
   return wh_agree(flow->pool.ctx, wh_flow_measure(flow));
 }
 
-whorl_status wh_flow_need_points(wh_flow *flow) {
-  if (flow->points.position) return WHORL_OK;
-  const size_t count = flow->space->count;
-  wh_pool pool = {.ctx = flow->pool.ctx};
-  double *host;
-  whorl_status st;
-  WH_TRY(wh_node_positions(flow->space, &pool, 0, &host));
-  flow->points = (wh_points){wh_pool_upload(&flow->pool, host, 3 * count, sizeof *host, "positions of nodes"),
-                             count, count};
-  st = wh_agree(pool.ctx, flow->pool.status);
-done:
-  wh_pool_free(&pool);
-  return st;
+whorl_status wh_flow_write(wh_flow *flow, wh_flow_field field, const double *values) {
+  const wh_space *space = flow->space;
+  if (field >= WH_FIRST_SCALAR + flow->scalar_count)
+    return wh_fail(flow->pool.ctx, WHORL_ERR_ARGUMENT,
+                   "\"%s\" is computed by its model, and cannot be written", wh_flow_field_name(flow, field));
+  WH_CHECK(take_values(flow, field, values));
+  if (field == WH_FIELD_P)
+    wh_copy_vector(space, space->split, flow->pressure.p);
+  else
+    replace_levels(space, space->split, wh_variable_of(flow, field)->level, offset_of(flow, field));
+  return note_change(flow, field);
+}
+
+/* Elements of a file may differ in their last digits where they meet, so a node takes its owner's value. */
+whorl_status wh_flow_place(wh_flow *flow, wh_flow_field field, const double *values) {
+  const wh_space *space = flow->space;
+  double *split = space->split;
+  const size_t owned = space->numbering.nodes.owned;
+  WH_CHECK(wh_agree(flow->pool.ctx, wh_write_elementwise(space, values, split)));
+  wh_stream_note(space->stream, whorl_memset_async(space->stream, split + owned, 0,
+                                                   (space->on_nodes.split_stride - owned) * sizeof *split));
+  wh_collapse(space, 1);
+  wh_copy_vector(space, split, vector_of(flow, field));
+  return note_change(flow, field);
+}
+
+void wh_flow_set_time(wh_flow *flow, double time) { flow->now.time = flow->system.time = time; }
+
+whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], wh_load *load) {
+  return wh_find_load(&flow->loads, flow->velocity, &flow->pressure, zone, centre, load);
+}
+
+whorl_status wh_flow_applied_flux(wh_flow *flow, wh_flow_field field, int32_t zone, double *flux) {
+  const wh_equation *eq = &flow->scalar[field - WH_FIRST_SCALAR];
+  double lost;
+  WH_CHECK(wh_patches_integral(flow->space, &eq->conditions.flux[0], zone, NULL, flux));
+  WH_CHECK(wh_patches_integral(flow->space, &eq->conditions.transfer, zone, wh_newest(eq->u), &lost));
+  *flux -= lost;
+  return WHORL_OK;
 }

@@ -1,151 +1,173 @@
 /* The life of a flow. */
-#include "flow/state.h"
+#include "flow/parts.h"
 
-#include "sem/assemble.h"
+#include "sem/scratch.h"
+#include <string.h>
 
-static void node_positions(const wh_space *space, int32_t element, double *xyz) {
-  wh_mesh_nodes(space->mesh, element, space->reference.nq, xyz);
+enum { SCRATCH_FIELDS = 6 }; /* a right-hand side, and the source of the pressure */
+
+static void register_state(wh_flow *flow) {
+  wh_system *system = &flow->system;
+  wh_state *state = &system->state;
+  wh_state_reals(state, "time", &system->time, 1);
+  wh_state_reals(state, "cfl_rate", &system->cfl_rate, 1);
+  wh_state_reals(state, "energy", &flow->now.energy, 1);
+  wh_state_int64(state, "steps", &system->steps);
+  wh_state_int32(state, "levels", &system->scheme.levels);
+  wh_state_reals(state, "dt", system->scheme.dt, 3);
+  wh_state_enter(state, "measured");
+  wh_state_reals(state, "buoyancy", &flow->now.sources.rate[WH_WAVE], 1);
+  wh_state_reals(state, "dissipation", &flow->now.dissipation, 1);
+  wh_state_reals(state, "eddy_stiffness", &flow->eddy_stiffness, 1);
+  wh_state_leave(state);
 }
 
-static void ones(const wh_space *space, int32_t element, double *values) {
-  (void)element;
-  for (int n = 0; n < 3 * space->reference.nq * space->reference.nq * space->reference.nq; n++) values[n] = 1;
+static whorl_status make_system(wh_flow *flow, const wh_mesh *mesh, const wh_flow_settings *settings) {
+  wh_pool *pool = &flow->pool;
+  WH_CHECK(wh_space_create(mesh, settings->order + 1, WH_FULL_SPACE, &flow->space));
+  const int32_t equations = 1 + settings->scalar_count;
+  flow->system = (wh_system){
+      .pool = pool,
+      .space = flow->space,
+      .state.pool = pool,
+      .user.callbacks = settings->callbacks,
+      .variable = wh_pool_host(pool, equations + settings->model_count, sizeof(wh_variable), "variables"),
+      .time_order = settings->time_order,
+      .time = settings->start_time,
+      .starting_steps = 3,
+      .least_bytes = settings->least_bytes};
+  flow->advection = (wh_advection){.system = &flow->system,
+                                   .dealias_points = settings->dealias_points,
+                                   .substep_cfl = settings->substep_cfl};
+  flow->velocity = wh_pool_host(pool, equations, sizeof *flow->velocity, "equations");
+  flow->model = wh_pool_host(pool, settings->model_count, sizeof *flow->model, "models");
+  flow->sums = wh_pool_device(pool, WH_STEP_SUMS, sizeof(double), "sums of a step");
+  wh_reserve_scratch(flow->space, pool, SCRATCH_FIELDS);
+  wh_advection_create(&flow->advection, &settings->velocity.filter, settings->velocity.frozen);
+  register_state(flow);
+  WH_CHECK(wh_agree(pool->ctx, pool->status));
+  flow->scalar = flow->velocity + 1;
+  flow->scalar_count = settings->scalar_count;
+  return wh_find_stiffness(&flow->system);
 }
 
-/* Each element evaluates the formulas, and a node takes the mean: across a periodic seam they may differ. */
-whorl_status wh_evaluate_start(wh_flow *flow, wh_flow_field first, const wh_formula *const *formula,
-                               bool by_user, double *to) {
-  const int fields = first == WH_FIELD_U ? 3 : 1;
-  const wh_space *space = flow->space;
-  const size_t stride = space->on_nodes.split_stride;
-  wh_pool pool = {.ctx = flow->pool.ctx};
-  double *positions = wh_pool_device(&pool, 3 * stride, sizeof(double), "positions of nodes"),
-         *split = space->split;
-  wh_given given[3];
-  for (int c = 0; c < fields; c++)
-    given[c] = wh_make_given(&pool, formula[c], &flow->user, flow->user.callbacks.start,
-                             wh_flow_field_name(flow, first + c), NULL);
-  whorl_status st;
-  WH_TRY(wh_agree(pool.ctx, pool.status));
-  WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, node_positions, positions)));
-  WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, ones, split)));
-  wh_collapse(space, 1);
-  wh_copy_vector(space, split, flow->work);
-  wh_stream_note(space->stream, whorl_memset_async(space->stream, split, 0, 3 * stride * sizeof *split));
-  const wh_points points = {positions, space->numbering.nodes.split_count, stride};
-  for (int c = 0; c < fields; c++)
-    if (formula[c] || by_user)
-      wh_given_evaluate(pool.ctx, &given[c], points, flow->now.time, split + c * stride);
-  WH_TRY(wh_agree(pool.ctx, flow->user.status));
-  wh_halo_begin(space, WHORL_FLOAT64, 3);
-  wh_halo_end(space, WHORL_FLOAT64, 3);
-  wh_average_args mean = {.on = space->on_nodes, .split = split, .mass = flow->work, .scale = 1};
-  mean.y = to;
-  WH_SWEEP(space, WHORL_FLOAT64, average, mean);
-  st = wh_agree(pool.ctx, whorl_stream_synchronize(space->stream));
-done:
-  wh_pool_free(&pool);
+static whorl_status begin_velocity(wh_flow *flow, const wh_flow_settings *settings) {
+  wh_equation_settings velocity = settings->velocity;
+  velocity.name = "velocity";
+  velocity.eddy_share = 1;
+  WH_CHECK(wh_equation_begin(&flow->system, &velocity, 3, flow->velocity));
+  WH_CHECK(wh_agree(flow->pool.ctx, wh_flow_measure(flow)));
+  for (int c = 0; c < 3 && settings->start_velocity[c]; c++)
+    WH_CHECK(wh_flow_place(flow, c, settings->start_velocity[c]));
+  WH_CHECK(wh_boundaries_create(flow->velocity, settings->flow_rate.direction - 1, &flow->boundaries));
+  const wh_boundary_node *nodes = flow->boundaries.args.nodes;
+  flow->advection.area = nodes ? nodes->dirichlet_area : NULL;
+  flow->advection.pitch = sizeof *nodes / sizeof(double);
+  if (flow->boundaries.has_outflow)
+    wh_state_part(&flow->system.state, wh_boundaries_describe, &flow->boundaries);
+  /* Without the full stress, a slip wall leaves the normal derivative of the velocity zero. That is the shear
+   * stress only on a plane. */
+  if (!flow->boundaries.slips_on_curve || velocity.full_stress) return WHORL_OK;
+  flow->velocity->settings.full_stress = true;
+  if (!settings->stand_in)
+    wh_info(flow->pool.ctx, "a slip wall is curved, so the full stress formulation is used");
+  return WHORL_OK;
+}
+
+/* A step computes its field anew, but output may ask for that before. */
+static whorl_status add_model(wh_flow *flow, const wh_model *settings) {
+  wh_system *system = &flow->system;
+  wh_model *model = &flow->model[flow->model_count++];
+  *model = *settings;
+  model->system = system;
+  model->values = wh_add_variable(system, settings->field, 1);
+  model->own = wh_pool_host(&flow->pool, 1, settings->type->size, "model");
+  WH_CHECK(wh_agree(flow->pool.ctx, flow->pool.status));
+  memcpy(model->own, settings->own, settings->type->size);
+  wh_state_enter(&system->state, "%s", settings->field);
+  wh_state_vector(&system->state, "values", flow->space, 1, model->values->level);
+  const whorl_status st = model->type->create(model);
+  wh_state_leave(&system->state);
   return st;
 }
 
-static whorl_status allocate_state(wh_flow *flow) {
-  const wh_space *space = flow->space;
-  const int nq = space->reference.nq;
-  wh_pool *pool = &flow->pool;
-  for (int j = 0; j < 3; j++) flow->u[j] = wh_new_vector(space, pool, WHORL_FLOAT64, 3, "velocity");
-  for (int j = 0; j < 2; j++) flow->term[j] = wh_new_vector(space, pool, WHORL_FLOAT64, 3, "explicit terms");
-  flow->p = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "pressure");
-  flow->force = wh_new_vector(space, pool, WHORL_FLOAT64, 3, "momentum source");
-  flow->work = wh_new_vector(space, pool, WHORL_FLOAT64, 3, "pressure source");
-  flow->sums = wh_pool_device(pool, WH_STEP_SUMS, sizeof(double), "sums of a step");
-  flow->surface = wh_pool_host(pool, space->mesh->zone_count, sizeof *flow->surface, "surfaces");
-  flow->derivative =
-      wh_pool_upload(pool, space->reference.derivative, (size_t)nq * nq, sizeof(double), "derivative");
-  wh_advection_create(flow);
-  return wh_agree(pool->ctx, pool->status);
-}
-
-/* First all of them get their names and places, since they may refer to each other. */
 static whorl_status add_fields(wh_flow *flow, const wh_flow_settings *settings) {
-  flow->scalar = wh_pool_host(&flow->pool, settings->scalar_count, sizeof *flow->scalar, "scalars");
-  flow->eddy = wh_pool_host(&flow->pool, settings->eddy_count, sizeof *flow->eddy, "eddy viscosities");
-  WH_CHECK(wh_agree(flow->pool.ctx, flow->pool.status));
-  for (int32_t n = 0; n < settings->scalar_count; n++) flow->scalar[n].settings = settings->scalar[n];
-  for (int32_t n = 0; n < settings->eddy_count; n++) flow->eddy[n].settings = settings->eddy[n];
-  for (int32_t n = 0; n < settings->scalar_count; n++) WH_CHECK(wh_scalar_create(flow, n));
-  for (int32_t n = 0; n < settings->eddy_count; n++) WH_CHECK(wh_eddy_create(flow, &flow->eddy[n]));
-  return WHORL_OK;
-}
-
-static whorl_status find_stiffness(wh_flow *flow) {
-  const wh_space *space = flow->space;
-  const wh_total_args args = {.on = wh_sweep_over(space, space->numbering.nodes.owned),
-                              .values = space->stiffness_diagonal};
-  WH_SWEEP(space, WHORL_FLOAT64, total, args);
-  wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
-  WH_CHECK(wh_read_sums(space, 1));
-  flow->stiffness = space->host_sums[0] / space->volume;
-  return WHORL_OK;
-}
-
-/* Without the full stress, a slip wall leaves the normal derivative of the velocity zero. That is the shear
- * stress only on a plane. */
-static void suit_curved_walls(wh_flow *flow) {
-  if (!flow->boundaries.slips_on_curve || flow->settings.full_stress) return;
-  flow->settings.full_stress = true;
-  if (!flow->settings.stand_in)
-    wh_info(flow->pool.ctx, "a slip wall is curved, so the full stress formulation is used");
+  wh_state *state = &flow->system.state;
+  for (int32_t n = 0; n < settings->scalar_count; n++)
+    WH_CHECK(wh_equation_begin(&flow->system, &settings->scalar[n], 1, &flow->scalar[n]));
+  wh_state_enter(state, "fields");
+  for (int32_t n = 0; n < settings->model_count; n++) WH_CHECK(add_model(flow, &settings->model[n]));
+  for (int32_t n = 0; n < settings->scalar_count; n++) {
+    wh_state_enter(state, "%s", settings->scalar[n].name);
+    WH_CHECK(wh_equation_complete(&flow->scalar[n], &flow->advection, NULL));
+    wh_state_leave(state);
+  }
+  wh_state_leave(state);
+  return wh_agree(flow->pool.ctx, flow->pool.status);
 }
 
 static bool may_solve_directly(const wh_flow_settings *settings) {
   for (int32_t n = 0; n < settings->scalar_count; n++)
     if (!settings->scalar[n].solver.iterative) return true;
-  return !settings->pressure_solver.iterative || !settings->velocity_solver.iterative;
+  return !settings->pressure_solver.iterative || !settings->velocity.solver.iterative;
+}
+
+static whorl_status build(wh_flow *flow, const wh_mesh *mesh, const wh_flow_settings *settings) {
+  WH_CHECK(make_system(flow, mesh, settings));
+  WH_CHECK(begin_velocity(flow, settings));
+  if (may_solve_directly(settings)) WH_CHECK(wh_box_detect(mesh, &flow->space->numbering, &flow->system.box));
+  WH_CHECK(add_fields(flow, settings));
+  WH_CHECK(wh_equation_complete(flow->velocity, &flow->advection, &flow->boundaries.args.velocity));
+  flow->pressure = (wh_pressure){.system = &flow->system,
+                                 .boundaries = &flow->boundaries,
+                                 .settings = settings->pressure_solver,
+                                 .density = flow->velocity->settings.inertia};
+  WH_CHECK(wh_pressure_create(&flow->pressure, settings->velocity.boundary, settings->stand_in));
+  WH_CHECK(wh_flow_rate_create(settings->flow_rate, flow->velocity, &flow->pressure, &flow->flow_rate));
+  return wh_agree(flow->pool.ctx, wh_flow_measure_rates(flow));
 }
 
 whorl_status wh_flow_create(const wh_mesh *mesh, const wh_flow_settings *settings, wh_flow **out) {
   wh_pool pool = {.ctx = mesh->ctx};
   wh_flow *flow = wh_pool_host(&pool, 1, sizeof *flow, "flow");
-  if (flow) *flow = (wh_flow){.pool = pool, .settings = *settings, .now.time = settings->start_time};
-  whorl_status st;
-  *out = NULL;
-  WH_TRY(wh_agree(pool.ctx, pool.status));
-  flow->user.callbacks = settings->callbacks;
-  if (settings->density == 0) flow->settings.density = 1;
-  WH_TRY(wh_space_create(mesh, settings->order + 1, WH_FULL_SPACE, &flow->space));
-  WH_TRY(allocate_state(flow));
-  WH_TRY(wh_evaluate_start(flow, WH_FIELD_U, settings->initial, settings->user_start, flow->u[0]));
-  WH_TRY(wh_agree(pool.ctx, wh_flow_measure(flow)));
-  for (int c = 0; c < 3 && settings->start_velocity[c]; c++)
-    WH_TRY(wh_flow_place(flow, c, settings->start_velocity[c]));
-  WH_TRY(
-      wh_boundaries_create(&flow->pool, flow->space, settings, &flow->user, flow->u[0], &flow->boundaries));
-  suit_curved_walls(flow);
-  WH_TRY(wh_walls_create(flow, settings->boundary));
-  if (may_solve_directly(settings)) WH_TRY(wh_box_detect(mesh, &flow->space->numbering, &flow->box));
-  WH_TRY(add_fields(flow, settings));
-  WH_TRY(wh_sources_create(flow, &settings->terms, WH_FIELD_U, 1, &flow->sources));
-  WH_TRY(wh_pressure_create(flow));
-  WH_TRY(wh_velocity_create(flow));
-  WH_TRY(wh_flow_rate_create(flow));
-  WH_TRY(wh_agree(pool.ctx, find_stiffness(flow)));
-  WH_TRY(wh_agree(pool.ctx, wh_renew_rates(flow)));
-  *out = flow;
-  flow = NULL;
-done:
-  wh_flow_destroy(flow);
+  if (flow) *flow = (wh_flow){.pool = pool, .now.time = settings->start_time};
+  whorl_status st = wh_agree(pool.ctx, pool.status);
+  if (flow && st == WHORL_OK) st = build(flow, mesh, settings);
+  if (st != WHORL_OK) wh_flow_destroy(flow);
+  *out = st == WHORL_OK ? flow : NULL;
   return st;
 }
 
 void wh_flow_destroy(wh_flow *flow) {
   if (!flow) return;
-  wh_solver_release(&flow->velocity.solver);
-  for (int32_t n = 0; flow->scalar && n < flow->settings.scalar_count; n++)
-    wh_solver_release(&flow->scalar[n].solver.solver);
+  for (int32_t n = 0; flow->velocity && n <= flow->scalar_count; n++) wh_equation_release(&flow->velocity[n]);
   wh_solver_release(&flow->pressure.solver);
-  wh_box_destroy(flow->box);
+  wh_box_destroy(flow->system.box);
   wh_space_destroy(flow->space);
   wh_pool_free(&flow->pool);
+}
+
+/* What follows from the state and the case is found anew. Only the first step evaluates boundary values that
+ * are steady. */
+static whorl_status resume(wh_flow *flow) {
+  wh_system *system = &flow->system;
+  flow->now.time = system->time;
+  flow->now.cfl_rate = system->cfl_rate;
+  for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
+    eq->u->is_advanced = system->steps > 0 && !eq->settings.frozen;
+  wh_boundaries_evaluate(&flow->boundaries, system->time, true);
+  if (flow->velocity->settings.frozen) return WHORL_OK;
+  const double waves = flow->now.sources.rate[WH_WAVE];
+  const whorl_status st = wh_sources_rate(&flow->velocity->explicit_part.sources, false, &flow->now.sources);
+  flow->now.sources.rate[WH_WAVE] = waves;
+  return wh_agree(flow->pool.ctx, st);
+}
+
+void wh_flow_archive(wh_flow *flow, wh_archive *archive) {
+  wh_archive_enter(archive, "flow");
+  wh_state_archive(&flow->system.state, archive);
+  wh_archive_leave(archive);
+  if (wh_archive_loads(archive)) wh_archive_note(archive, resume(flow));
 }
 
 const wh_flow_state *wh_flow_now(const wh_flow *flow) { return &flow->now; }
@@ -160,7 +182,7 @@ static bool multiplies_matrices(const wh_solver *solver) {
 }
 
 bool wh_flow_multiplies_matrices(const wh_flow *flow) {
-  for (int32_t n = 0; n < flow->settings.scalar_count; n++)
-    if (multiplies_matrices(&flow->scalar[n].solver.solver)) return true;
-  return multiplies_matrices(&flow->pressure.solver) || multiplies_matrices(&flow->velocity.solver);
+  for (int32_t n = 0; n <= flow->scalar_count; n++)
+    if (multiplies_matrices(&flow->velocity[n].implicit.solver)) return true;
+  return multiplies_matrices(&flow->pressure.solver);
 }

@@ -8,24 +8,11 @@
 
 typedef struct wh_flow wh_flow;
 
-/* Fields are numbered: these four, then the scalars in the order of the case, then the eddy viscosities. */
+/* Fields are numbered: these four, then the scalars in the order of the case, then those of the models. */
 enum { WH_FIELD_U, WH_FIELD_V, WH_FIELD_W, WH_FIELD_P, WH_FIRST_SCALAR };
 typedef int32_t wh_flow_field;
 
-typedef struct {
-  int32_t iterations;
-  bool converged;
-  double first_residual, last_residual; /* in the norm of the tolerance */
-} wh_solve_report;
-
-/* One over the time in which each of these acts. Those that depend on the flow are renewed now and then. */
-typedef struct {
-  double relaxation, rotation; /* of the explicit terms that act now */
-  double buoyancy;             /* the largest frequency of internal waves */
-  double dissipation;          /* viscosity |grad u|^2 / |u|^2, in the mean; 0 with no boundary */
-} wh_rates;
-
-/* Integrals over the boundary where the velocity is given: of -u . n, |u . n| and |u|. */
+/* Integrals over the boundary with Dirichlet velocities: of -u . n, |u . n| and |u|. */
 typedef struct {
   double net, crossing, moving;
 } wh_inflow;
@@ -38,8 +25,9 @@ typedef struct {
   wh_solve_report pressure, velocity;
   wh_solve_report scalar;     /* the first that failed, or else the longest */
   wh_flow_field scalar_field; /* whose solve that was, or which is no longer finite */
-  wh_rates rates;
-  wh_inflow inflow; /* of a closed domain, else zero */
+  wh_source_rates sources;
+  double dissipation; /* viscosity |grad u|^2 / |u|^2 in the mean, renewed now and then; 0 with no boundary */
+  wh_inflow inflow;   /* of a closed domain, else zero */
 } wh_flow_state;
 
 /* Borrows the mesh and the names, and copies the settings with all else that they point to. */
@@ -69,7 +57,7 @@ typedef struct {
   double noise;          /* a speed that means nothing beside the forces on the fluid */
 } wh_balance;
 
-/* Only right after a step. It costs an iteration of the pressure solver. */
+/* After a step. It costs an iteration of the pressure solver. */
 whorl_status wh_flow_weigh(wh_flow *flow, wh_balance *balance);
 
 wh_method_kind wh_flow_pressure_method(const wh_flow *flow);
@@ -92,8 +80,7 @@ double wh_flow_scalar_size(const wh_flow *flow, wh_flow_field field);
 
 /* A field as the user should see it: a vector of the flow's space on the device, valid until the next step.
  * The pressure includes the density, and has zero mean if no boundary fixes it. u, v and w lie
- * space->stride apart. This overwrites the space's sums.
- * Between steps, its split vector, rows and sums are anyone's scratch. */
+ * space->stride apart. */
 whorl_status wh_flow_values(wh_flow *flow, wh_flow_field field, const double **values);
 
 /* Copies a field to the host, as [element][k][j][i] over this rank's elements. */

@@ -1,82 +1,107 @@
-/* Holds the flow rate. A step is linear in the force, so the right multiple of the response to a unit force
- * can be added afterwards. The step itself takes an extrapolated force, so that the default tolerances see
- * only the true change of the flow. */
-#include "flow/state.h"
+#include "flow/flow_rate.h"
 
-#include "sem/assemble.h"
+#include "flow/length.h"
+#include "sem/scratch.h"
 #include <math.h>
 
-whorl_status wh_flow_rate_create(wh_flow *flow) {
-  const wh_space *space = flow->space;
-  const int axis = flow->settings.flow_rate.direction - 1;
-  if (axis < 0) return WHORL_OK;
+static const double digits = 1e-9;
+
+whorl_status wh_flow_rate_create(wh_flow_rate_settings settings, wh_equation *velocity, wh_pressure *pressure,
+                                 wh_flow_rate *held) {
+  wh_system *system = velocity->system;
+  const wh_space *space = system->space;
+  *held = (wh_flow_rate){.axis = settings.direction - 1, .velocity = velocity, .pressure = pressure};
+  if (held->axis < 0) return WHORL_OK;
   double per_value = space->volume;
-  if (!flow->settings.flow_rate.is_bulk_velocity) WH_CHECK(wh_flow_length(flow, axis, &per_value));
-  flow->flow_rate.target = flow->settings.flow_rate.value * per_value;
-  flow->flow_rate.u = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 3, "velocity response");
-  flow->flow_rate.p = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 1, "pressure response");
-  return wh_agree(flow->pool.ctx, flow->pool.status);
+  if (!settings.is_bulk_velocity) WH_CHECK(wh_flow_length(pressure->boundaries, held->axis, &per_value));
+  held->target = settings.value * per_value;
+  held->u = wh_new_vector(space, system->pool, WHORL_FLOAT64, 3, "velocity response");
+  held->p = wh_new_vector(space, system->pool, WHORL_FLOAT64, 1, "pressure response");
+  system->starting_steps += 3; /* until the force can be extrapolated */
+  wh_state_enter(&system->state, "unit_response");
+  wh_state_reals(&system->state, "rate", &held->rate, 1);
+  wh_state_reals(&system->state, "integral", &held->integral, 1);
+  wh_state_reals(&system->state, "forces", held->force, 3);
+  wh_state_vector(&system->state, "velocity", space, 3, &held->u);
+  wh_state_vector(&system->state, "pressure", space, 1, &held->p);
+  wh_state_leave(&system->state);
+  return wh_agree(system->pool->ctx, system->pool->status);
 }
 
 /* The forces of the first three steps hold the impulse of the start. Given tolerances apply to a step with no
  * force, as in Neko and nekRS, and so leave the same errors as there. */
-double wh_flow_rate_guess(const wh_flow *flow) {
+double wh_flow_rate_guess(const wh_flow_rate *held) {
+  const wh_system *system = held->velocity->system;
   const bool is_given =
-      wh_has_tolerance(&flow->settings.velocity_solver) && wh_has_tolerance(&flow->settings.pressure_solver);
-  const int64_t known = is_given ? 0 : flow->steps - 3;
+      wh_has_tolerance(&held->velocity->settings.solver) && wh_has_tolerance(&held->pressure->settings);
+  const int64_t known = is_given ? 0 : system->steps - 3;
   double weight[3], guess = 0;
-  wh_scheme_interpolate(&flow->scheme, known < flow->scheme.order ? (int)known : flow->scheme.order, 0,
+  wh_scheme_interpolate(&system->scheme, known < system->scheme.order ? (int)known : system->scheme.order, 0,
                         weight);
-  for (int j = 0; j < 3; j++) guess += weight[j] * flow->flow_rate.force[j];
+  for (int j = 0; j < 3; j++) guess += weight[j] * held->force[j];
   return guess;
+}
+
+/* From zero, with no boundary values. */
+static whorl_status find_pressure(const wh_flow_rate *held, const double *force) {
+  const wh_pressure *pressure = held->pressure;
+  const wh_space *space = pressure->system->space;
+  double *g = wh_borrow(space, 3);
+  wh_divide_by_mass(space, force, g);
+  wh_impose_args impose = pressure->boundaries->args;
+  impose.values = impose.earlier = impose.u = held->u; /* all zero */
+  impose.g = g;
+  impose.p = held->p;
+  wh_pressure_residual(pressure, impose, NAN);
+  wh_return(space, 3, g);
+  const wh_cg_task task = {.rhs = pressure->residual,
+                           .solution = held->p,
+                           .error = digits,
+                           .length = cbrt(space->volume),
+                           .max_iterations = pressure->settings.max_iterations};
+  wh_cg_result result;
+  return wh_cg_solve(pressure->solver.method->cg, &task, &result);
 }
 
 /* The pressure does not depend on the step, and is found once. An eddy viscosity changes the velocity at
  * every step, a little, and it is then improved to fewer digits. */
-static whorl_status find_response(wh_flow *flow, int axis) {
-  const wh_space *space = flow->space;
-  wh_flow_rate *response = &flow->flow_rate;
-  const double length = cbrt(space->volume), digits = 1e-9;
-  wh_zero_vector(space, 3, flow->force);
-  wh_copy_vector(space, space->mass, flow->force + axis * space->stride);
-  if (response->rate == 0) {
-    const wh_cg_task task = {
-        .error = digits, .length = length, .max_iterations = flow->settings.pressure_solver.max_iterations};
-    wh_average_args unit = {.on = wh_sweep_over(space, space->count),
-                            .split = flow->force,
-                            .mass = space->mass,
-                            .scale = 1,
-                            .y = flow->work};
-    unit.on.split_stride = space->stride;
-    WH_SWEEP(space, WHORL_FLOAT64, average, unit);
-    WH_CHECK(wh_pressure_respond(flow, &task));
-  }
-  response->rate = flow->scheme.rate;
-  const wh_cg_task task = {.magnitude = 1 / response->rate,
-                           .goal.weighted = flow->velocity.eddy ? 1e-5 : digits,
-                           .max_iterations = flow->settings.velocity_solver.max_iterations};
+static whorl_status find_response(wh_flow_rate *held) {
+  wh_equation *velocity = held->velocity;
+  const wh_space *space = velocity->system->space;
+  double *force = wh_borrow(space, 3);
+  wh_zero_vector(space, 3, force);
+  wh_copy_vector(space, space->mass, force + held->axis * space->stride);
+  whorl_status st = held->rate == 0 ? find_pressure(held, force) : WHORL_OK;
+  held->rate = velocity->system->scheme.rate;
+  const wh_cg_task task = {.magnitude = 1 / held->rate,
+                           .goal.weighted = velocity->eddy ? 1e-5 : digits,
+                           .max_iterations = velocity->settings.solver.max_iterations};
   wh_cg_result result;
-  WH_CHECK(wh_implicit_solve(flow, &flow->velocity, &task, false, response->p, response->u, &result));
-  WH_CHECK(wh_integral(space, response->u + axis * space->stride, &response->integral));
-  if (response->integral * response->rate > 1e-6 * space->volume) return WHORL_OK;
-  return wh_fail(flow->pool.ctx, WHORL_ERR_INPUT,
+  if (st == WHORL_OK)
+    st = wh_implicit_solve(&velocity->implicit,
+                           (wh_implicit_problem){.rhs = force, .p = held->p, .u = held->u}, &task, false,
+                           &result);
+  wh_return(space, 3, force);
+  WH_CHECK(st);
+  WH_CHECK(wh_integral(space, held->u + held->axis * space->stride, &held->integral));
+  if (held->integral * held->rate > 1e-6 * space->volume) return WHORL_OK;
+  return wh_fail(space->pool.ctx, WHORL_ERR_INPUT,
                  "flow_rate_force: no force can drive a flow along %c, since the domain is closed that way",
-                 "xyz"[axis]);
+                 "xyz"[held->axis]);
 }
 
-whorl_status wh_flow_rate_impose(wh_flow *flow) {
-  const wh_space *space = flow->space;
-  wh_flow_rate *response = &flow->flow_rate;
-  const int axis = flow->settings.flow_rate.direction - 1;
-  if (axis < 0) return WHORL_OK;
-  if (flow->velocity.eddy || fabs(response->rate - flow->scheme.rate) > 1e-12 * flow->scheme.rate)
-    WH_CHECK(find_response(flow, axis));
-  double integral;
-  WH_CHECK(wh_integral(space, flow->u[0] + axis * space->stride, &integral));
-  const double c[] = {1, (response->target - integral) / response->integral};
-  wh_combine(space, WHORL_FLOAT64, 3, 2, c, (const void *[]){flow->u[0], response->u}, flow->u[0]);
-  wh_combine(space, WHORL_FLOAT64, 1, 2, c, (const void *[]){flow->p, response->p}, flow->p);
-  const double force = wh_flow_rate_guess(flow) + c[1];
-  for (int j = 2; j >= 0; j--) response->force[j] = j > 0 ? response->force[j - 1] : force;
+whorl_status wh_flow_rate_impose(wh_flow_rate *held) {
+  if (held->axis < 0) return WHORL_OK;
+  const wh_system *system = held->velocity->system;
+  const wh_space *space = system->space;
+  double *u = wh_newest(held->velocity->u), *p = held->pressure->p, integral;
+  if (held->velocity->eddy || fabs(held->rate - system->scheme.rate) > 1e-12 * system->scheme.rate)
+    WH_CHECK(find_response(held));
+  WH_CHECK(wh_integral(space, u + held->axis * space->stride, &integral));
+  const double c[] = {1, (held->target - integral) / held->integral};
+  wh_combine(space, WHORL_FLOAT64, 3, 2, c, (const void *[]){u, held->u}, u);
+  wh_combine(space, WHORL_FLOAT64, 1, 2, c, (const void *[]){p, held->p}, p);
+  const double force = wh_flow_rate_guess(held) + c[1];
+  for (int j = 2; j >= 0; j--) held->force[j] = j > 0 ? held->force[j - 1] : force;
   return WHORL_OK;
 }

@@ -1,6 +1,4 @@
-/* How far a flow rate carries the fluid. Without divergence, the integral of u over the volume is that of x u
- * . n over its surface: the flow rate times the way from where it enters to where it leaves. */
-#include "flow/state.h"
+#include "flow/length.h"
 
 #include "mesh/parts.h"
 #include "sem/assemble.h"
@@ -56,13 +54,13 @@ done:
 }
 
 /* Between the centroids of the outflows that face against the axis and along it, or 0. */
-static double way_between_outflows(const wh_flow *flow, int axis) {
-  const wh_space *space = flow->space;
+static double way_between_outflows(const wh_boundaries *boundaries, int axis) {
+  const wh_space *space = boundaries->space;
   const int nq = space->reference.nq;
   double sum[2][2] = {{0}}; /* [side]: the area across the axis, and its moment */
   for (int32_t f = 0; f < 6 * space->mesh->count; f++) {
     const int32_t zone = space->mesh->element[f / 6].zone[f % 6];
-    if (zone == WH_NO_ZONE || flow->boundaries.is_outflow[zone] == 0) continue;
+    if (zone == WH_NO_ZONE || boundaries->is_outflow[zone] == 0) continue;
     wh_metrics metrics[WH_MAX_NODES];
     double xyz[3 * WH_MAX_NODES], area[3];
     wh_element_metrics(space->mesh, f / 6, &space->reference, metrics);
@@ -73,16 +71,16 @@ static double way_between_outflows(const wh_flow *flow, int axis) {
       sum[area[axis] > 0][1] += area[axis] * xyz[axis * nq * nq * nq + wh_face_node(nq, f % 6, p, index)];
     }
   }
-  MPI_Allreduce(MPI_IN_PLACE, sum, 4, MPI_DOUBLE, MPI_SUM, flow->pool.ctx->comm);
+  MPI_Allreduce(MPI_IN_PLACE, sum, 4, MPI_DOUBLE, MPI_SUM, space->pool.ctx->comm);
   const bool has_both = fmin(-sum[0][0], sum[1][0]) > 1e-9 * fmax(-sum[0][0], sum[1][0]);
   return has_both ? sum[1][1] / sum[1][0] - sum[0][1] / sum[0][0] : 0;
 }
 
-whorl_status wh_flow_length(const wh_flow *flow, int axis, double *length) {
-  WH_CHECK(period_along(flow->space, axis, length));
+whorl_status wh_flow_length(const wh_boundaries *boundaries, int axis, double *length) {
+  WH_CHECK(period_along(boundaries->space, axis, length));
   double low[3], high[3];
-  wh_mesh_extent(flow->space->mesh, low, high);
-  if (*length == 0) *length = way_between_outflows(flow, axis);
+  wh_mesh_extent(boundaries->space->mesh, low, high);
+  if (*length == 0) *length = way_between_outflows(boundaries, axis);
   if (*length <= 0) *length = high[axis] - low[axis];
   return WHORL_OK;
 }

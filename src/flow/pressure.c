@@ -1,119 +1,182 @@
-/* Solves for the change of the pressure, from A p = the integral of grad q . g, less the surface terms. */
-#include "flow/state.h"
+#include "flow/pressure.h"
 
+#include "flow/splitting.elements.h"
+#include "flow/splitting.sweeps.h"
+#include "sem/helmholtz.elements.h"
+#include "sem/scratch.h"
 #include <float.h>
 #include <math.h>
 
 enum { DEFAULT_PROJECTION = 8 };
 
-whorl_status wh_pressure_create(wh_flow *flow) {
-  const wh_space *space = flow->space;
-  const int32_t asked = flow->settings.pressure_solver.projection_size;
-  wh_pressure_solver *solver = &flow->pressure;
-  solver->solver =
-      (wh_solver){.op = {.space = space, .fields = 1, .constraint = flow->boundaries.args.pressure},
+/* The space may have another size now, and then keeps the newest solutions. */
+static void describe_projection(void *data, wh_archive *archive) {
+  wh_projection *projection = data;
+  wh_archive_enter(archive, "projection");
+  wh_archive_int32(archive, "count", &projection->count);
+  if (projection->count > projection->size || projection->count < 0) projection->count = projection->size;
+  if (projection->count > 0) wh_archive_vector(archive, "image", projection->space, 1, projection->image);
+  for (int j = 0; j < projection->count; j++) {
+    wh_archive_enter(archive, "%d", j);
+    wh_archive_vector(archive, "solution", projection->space, 1, projection->x[j]);
+    wh_archive_reals(archive, "products", projection->gram[j], j + 1);
+    wh_archive_leave(archive);
+  }
+  wh_archive_leave(archive);
+}
+
+static void register_state(wh_pressure *pressure) {
+  wh_state *state = &pressure->system->state;
+  wh_state_vector(state, "pressure", pressure->system->space, 1, &pressure->p);
+  if (pressure->projection.size > 0) wh_state_part(state, describe_projection, &pressure->projection);
+  wh_state_enter(state, "measured");
+  wh_state_reals(state, "residual_gain", &pressure->gain.residual, 1);
+  wh_state_reals(state, "error_gain", &pressure->gain.error, 1);
+  wh_state_reals(state, "pressure_noise", &pressure->noise, 1);
+  wh_state_leave(state);
+}
+
+static whorl_status choose_solver(wh_pressure *pressure, wh_stand_in stand_in) {
+  const wh_system *system = pressure->system;
+  const wh_space *space = system->space;
+  pressure->solver =
+      (wh_solver){.op = {.space = space, .fields = 1, .constraint = pressure->boundaries->args.pressure},
                   .options = {.name = "pressure",
-                              .iterative = flow->settings.pressure_solver.iterative,
-                              .box = flow->box,
-                              .least_bytes = flow->settings.least_bytes}};
-  const wh_method_kind stand_in =
-      flow->settings.stand_in == WH_JACOBI_STANDS_IN ? WH_BY_JACOBI : WH_BY_MULTIGRID;
-  WH_CHECK(flow->settings.stand_in ? wh_take_for_laplacian(&solver->solver, &flow->pool, stand_in)
-                                   : wh_choose_for_laplacian(&solver->solver, &flow->pool, flow->work));
-  const bool direct = wh_is_direct(wh_flow_pressure_method(flow), space->mesh);
-  solver->residual = wh_new_vector(space, &flow->pool, WHORL_FLOAT64, 1, "pressure residual");
-  solver->volume = wh_pool_upload(&flow->pool, &space->volume, 1, sizeof(double), "volume");
+                              .iterative = pressure->settings.iterative,
+                              .box = system->box,
+                              .least_bytes = system->least_bytes}};
+  if (stand_in)
+    return wh_take_for_laplacian(&pressure->solver, system->pool,
+                                 stand_in == WH_JACOBI_STANDS_IN ? WH_BY_JACOBI : WH_BY_MULTIGRID);
+  double *scratch = wh_borrow(space, 2);
+  wh_zero_vector(space, 2, scratch);
+  const whorl_status st = wh_choose_for_laplacian(&pressure->solver, system->pool, scratch);
+  wh_return(space, 2, scratch);
+  return st;
+}
+
+whorl_status wh_pressure_create(wh_pressure *pressure, const wh_condition *of_zone, wh_stand_in stand_in) {
+  const wh_space *space = pressure->system->space;
+  wh_pool *pool = pressure->system->pool;
+  const int32_t asked = pressure->settings.projection_size;
+  pressure->p = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "pressure");
+  for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
+    if (of_zone[zone].type->has_pressure)
+      WH_CHECK(wh_patches_join(pressure->system, &pressure->dirichlet, zone, of_zone[zone].priority,
+                               of_zone[zone].pressure, "p"));
+  WH_CHECK(choose_solver(pressure, stand_in));
+  const bool direct = wh_is_direct(pressure->solver.method->request.kind, space->mesh);
+  pressure->residual = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "pressure residual");
+  pressure->volume = wh_pool_upload(pool, &space->volume, 1, sizeof(double), "volume");
   const int size = direct ? 0 : asked < 0 ? DEFAULT_PROJECTION : asked < WH_MAX_DOTS ? asked : WH_MAX_DOTS;
-  wh_projection_create(&flow->pool, space, size, &solver->projection);
-  return wh_agree(flow->pool.ctx, flow->pool.status);
+  wh_projection_create(pool, space, size, &pressure->projection);
+  register_state(pressure);
+  return wh_agree(pool->ctx, pool->status);
 }
 
 /* In a closed domain, what the surface terms let in is taken out evenly, or the equation would have no
  * solution. */
-void wh_pressure_residual(const wh_flow *flow, wh_impose_args impose, const wh_patches *given, double time) {
-  const wh_space *space = flow->space;
-  const wh_boundaries *boundaries = &flow->boundaries;
+void wh_pressure_residual(const wh_pressure *pressure, wh_impose_args impose, double time) {
+  const wh_space *space = pressure->system->space;
+  const wh_boundaries *boundaries = pressure->boundaries;
   wh_divergence_args divergence = {
-      .on = space->typed[WHORL_FLOAT64].on, .g = flow->work, .p = impose.p, .y = space->split};
+      .on = space->on_elements[WHORL_FLOAT64], .g = impose.g, .p = impose.p, .y = space->split};
   wh_pressure_residual_args args = {.on = space->on_nodes,
                                     .constraint = impose.pressure,
                                     .split = space->split,
                                     .flux = impose.flux,
                                     .mass = space->mass,
-                                    .r = flow->pressure.residual};
-  impose.g = flow->work;
+                                    .r = pressure->residual};
   if (boundaries->exists) WH_SWEEP(space, WHORL_FLOAT64, impose, impose);
-  wh_patches_set(given, time, 1 / flow->settings.density, impose.p);
+  if (!isnan(time)) wh_patches_set(&pressure->dirichlet, time, 1 / pressure->density, impose.p);
   if (boundaries->exists && !boundaries->has_outflow) {
     wh_allreduce(space->stream, impose.on.sums, WH_IMPOSE_SUMS, WHORL_OP_ADD);
-    args.on.variant = WH_HAS_SOURCE;
-    args.on.ratio[0] = (wh_ratio){impose.on.sums + WH_SUM_FLUX, flow->pressure.volume};
+    args.on.variant = WH_HAS_MASS_TERM;
+    args.on.ratio[0] = (wh_ratio){impose.on.sums + WH_SUM_FLUX, pressure->volume};
   }
   WH_ASSEMBLE(space, WHORL_FLOAT64, 1, divergence, divergence);
   WH_SWEEP(space, WHORL_FLOAT64, pressure_residual, args);
 }
 
+/* With no tolerance in the case: an error e in the pressure changes the velocity by at most grad e / rate,
+ * which must be a small part of the change that the last step made to its extrapolation. The size of the
+ * pressure itself, which may be all offset or hydrostatic, sets only the level of rounding. */
+static wh_cg_task accuracy_of(const wh_pressure *pressure, double speed, double change) {
+  const wh_system *system = pressure->system;
+  const wh_solver_settings *settings = &pressure->settings;
+  wh_cg_task task = {.goal = {settings->absolute_tolerance, settings->weighted_tolerance},
+                     .length = cbrt(system->space->volume / (double)system->space->mesh->entities[3]),
+                     .gain = wh_is_checked(system) ? (wh_gain){0} : pressure->gain,
+                     .max_iterations = settings->max_iterations};
+  if (wh_has_tolerance(settings)) return task;
+  const double allowed =
+      wh_is_starting(system) ? 1e-7 * speed : fmax(1e-12 * speed, fmin(0.1 * change, 1e-4 * speed));
+  if (speed == 0)
+    task.reduction = 1e-12;
+  else
+    task.error = fmax(system->scheme.rate * allowed, pressure->noise);
+  return task;
+}
+
 /* Later steps may do with a hundredth of the gain that this one has shown. */
-static whorl_status learn(wh_flow *flow, const wh_cg_result *result) {
+static whorl_status learn(wh_pressure *pressure, const wh_cg_result *result) {
   enum { MARGIN = 100 };
-  wh_pressure_solver *solver = &flow->pressure;
   wh_means p;
   if (result->gain.residual > 0)
-    solver->gain = (wh_gain){MARGIN * result->gain.residual, MARGIN * result->gain.error};
-  if (!wh_is_checked(flow)) return WHORL_OK;
-  WH_CHECK(wh_means_of(flow->space, flow->p, &p));
-  solver->noise = DBL_EPSILON * sqrt(p.square * flow->stiffness);
+    pressure->gain =
+        (wh_gain){.residual = MARGIN * result->gain.residual, .error = MARGIN * result->gain.error};
+  if (!wh_is_checked(pressure->system)) return WHORL_OK;
+  WH_CHECK(wh_means_of(pressure->system->space, pressure->p, &p));
+  pressure->noise = DBL_EPSILON * sqrt(p.square * pressure->system->stiffness);
   return WHORL_OK;
 }
 
-whorl_status wh_pressure_step(wh_flow *flow, double time) {
-  const wh_space *space = flow->space;
-  const wh_solver_settings *settings = &flow->settings.pressure_solver;
-  wh_pressure_solver *solver = &flow->pressure;
-  wh_impose_args impose = flow->boundaries.args;
-  impose.on.sums = flow->sums + WH_BOUNDARY_SUMS;
-  impose.rate = flow->scheme.rate;
-  impose.earlier = flow->u[1];
-  impose.u = flow->u[0];
-  impose.p = flow->p;
-  wh_pressure_residual(flow, impose, &flow->given_pressure, time);
+whorl_status wh_pressure_step(wh_pressure *pressure, const wh_equation *velocity, wh_impose_args impose,
+                              double time, double speed, wh_solve_report *report) {
+  const wh_system *system = pressure->system;
+  const wh_space *space = system->space;
+  wh_cg *cg = pressure->solver.method->cg;
+  WH_ASSERT(velocity->u->is_advanced);
+  impose.rate = system->scheme.rate;
+  impose.earlier = wh_at_start(velocity->u);
+  impose.u = wh_newest(velocity->u);
+  impose.p = pressure->p;
+  wh_pressure_residual(pressure, impose, time);
 
-  const bool projects = solver->projection.size > 0 && flow->steps >= settings->projection_hold;
+  const bool projects = pressure->projection.size > 0 && system->steps >= pressure->settings.projection_hold;
   bool from_zero = true;
-  wh_profile_phase(flow->pool.ctx->profile, "pressure: first guess");
-  if (projects) WH_CHECK(wh_projection_guess(&solver->projection, solver->residual, &from_zero));
-  wh_cg_task task = wh_pressure_accuracy(flow);
-  task.rhs = solver->residual;
+  wh_profile_phase(space->pool.ctx->profile, "pressure: first guess");
+  if (projects) WH_CHECK(wh_projection_guess(&pressure->projection, pressure->residual, &from_zero));
+  wh_cg_task task = accuracy_of(pressure, speed, velocity->implicit.change);
+  task.rhs = pressure->residual;
   if (projects) task.gain = (wh_gain){0}; /* the projection needs the last residual */
-  task.solution = projects ? solver->projection.x[0] : flow->p;
+  task.solution = projects ? pressure->projection.x[0] : pressure->p;
   if (!from_zero) {
-    wh_helmholtz_args product = {.on = space->typed[WHORL_FLOAT64].on, .x = task.solution, .y = space->split};
+    wh_helmholtz_args product = {
+        .on = space->on_elements[WHORL_FLOAT64], .x = task.solution, .y = space->split};
     WH_ASSEMBLE(space, WHORL_FLOAT64, 1, laplacian, product);
     task.split = space->split;
     task.sign = -1;
   }
   wh_cg_result result;
-  wh_profile_phase(flow->pool.ctx->profile, "pressure: solve");
-  WH_CHECK(wh_cg_solve(solver->solver.method->cg, &task, &result));
+  wh_profile_phase(space->pool.ctx->profile, "pressure: solve");
+  WH_CHECK(wh_cg_solve(cg, &task, &result));
   const wh_pressure_update_args update = {.on = wh_sweep_over(space, space->count),
                                           .change = task.solution,
-                                          .first_residual = solver->residual,
-                                          .last_residual = wh_cg_residual(solver->solver.method->cg),
-                                          .p = flow->p,
-                                          .image = solver->projection.image};
+                                          .first_residual = pressure->residual,
+                                          .last_residual = wh_cg_residual(cg),
+                                          .p = pressure->p,
+                                          .image = pressure->projection.image};
   if (projects) WH_SWEEP(space, WHORL_FLOAT64, pressure_update, update);
-  flow->now.pressure = wh_report_solve(&result, settings);
-  return learn(flow, &result);
+  *report = wh_report_solve(&result, &pressure->settings);
+  return learn(pressure, &result);
 }
 
-whorl_status wh_pressure_respond(wh_flow *flow, const wh_cg_task *accuracy) {
-  wh_impose_args impose = flow->boundaries.args;
-  impose.values = impose.earlier = impose.u = flow->flow_rate.u; /* all zero */
-  impose.p = flow->flow_rate.p;
-  wh_pressure_residual(flow, impose, &(wh_patches){0}, 0);
-  wh_cg_task task = *accuracy;
-  task.rhs = flow->pressure.residual;
-  task.solution = impose.p;
-  wh_cg_result result;
-  return wh_cg_solve(flow->pressure.solver.method->cg, &task, &result);
+whorl_status wh_pressure_offset(const wh_pressure *pressure, double *offset) {
+  const wh_space *space = pressure->system->space;
+  *offset = 0;
+  if (pressure->boundaries->has_outflow) return WHORL_OK;
+  WH_CHECK(wh_agree(space->pool.ctx, wh_integral(space, pressure->p, offset)));
+  *offset /= -space->volume;
+  return WHORL_OK;
 }

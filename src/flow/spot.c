@@ -1,6 +1,7 @@
 #include "flow/spot.h"
 
-#include "flow/state.h"
+#include "flow/parts.h"
+#include "sem/scratch.h"
 #include <math.h>
 
 typedef struct {
@@ -45,7 +46,7 @@ static void score_magnitudes(const search *s, int fields) {
     }
 }
 
-/* As in kernels/element/monitor.h. */
+/* As in monitor.elements.h. */
 static void score_cfl_rates(const search *s, int32_t element) {
   const wh_reference *reference = &s->space->reference;
   const int nq = reference->nq;
@@ -88,8 +89,8 @@ static void look_for_non_finite(const search *s, int fields, wh_spot *spot) {
   spot->is_given = isinf(choose(s, spot));
 }
 
-/* Collective. Leaves the given velocities in the host's fields, and zeros at all other nodes. */
-static whorl_status download_given_velocity(const search *s, const wh_boundaries *b, wh_pool *pool) {
+/* Collective. Leaves the Dirichlet velocities in the host's fields, and zeros at all other nodes. */
+static whorl_status download_dirichlet_velocity(const search *s, const wh_boundaries *b, wh_pool *pool) {
   const size_t listed = s->space->listed, stride = s->space->stride;
   wh_boundary_node *nodes;
   double *values;
@@ -102,34 +103,35 @@ static whorl_status download_given_velocity(const search *s, const wh_boundaries
   return WHORL_OK;
 }
 
-/* A solve spreads NaN everywhere, so this looks at what went into the solves. */
-static whorl_status find_given(const search *s, wh_flow *flow, const wh_scalar *scalar, double time,
-                               wh_pool *pool, wh_spot *spot) {
-  const int fields = scalar ? 1 : 3;
-  wh_zero_vector(s->space, 1, flow->work);
-  wh_patches_set(scalar ? &scalar->fixed : &flow->given_pressure, time, 1, flow->work);
-  WH_CHECK(download(s, flow->work, 1));
+/* A solve spreads NaN everywhere, so this looks at what went into the solves. `terms` is three fields. */
+static whorl_status find_given(const search *s, const wh_flow *flow, const wh_equation *eq, double time,
+                               double *terms, wh_pool *pool, wh_spot *spot) {
+  const int fields = eq->u->components;
+  wh_zero_vector(s->space, 1, terms);
+  wh_patches_set(fields == 1 ? &eq->conditions.dirichlet : &flow->pressure.dirichlet, time, 1, terms);
+  WH_CHECK(download(s, terms, 1));
   look_for_non_finite(s, 1, spot);
-  if (!scalar && flow->boundaries.exists) {
-    WH_CHECK(download_given_velocity(s, &flow->boundaries, pool));
+  if (fields > 1 && flow->boundaries.exists) {
+    WH_CHECK(download_dirichlet_velocity(s, &flow->boundaries, pool));
     look_for_non_finite(s, 3, spot);
   }
-  WH_CHECK(download(s, flow->force, fields));
+  wh_equation_terms(eq, time, terms);
+  WH_CHECK(download(s, terms, fields));
   look_for_non_finite(s, fields, spot);
   return WHORL_OK;
 }
 
-static whorl_status find_extreme(const search *s, const wh_flow *flow, wh_flow_field field, int level,
+static whorl_status find_extreme(const search *s, const wh_flow *flow, wh_flow_field field, bool is_finite,
                                  wh_spot *spot) {
+  const wh_variable *v = field == WH_FIELD_P ? NULL : wh_variable_of(flow, field);
+  const double *values = !v          ? wh_cg_residual(flow->pressure.solver.method->cg)
+                         : is_finite ? wh_newest(v)
+                                     : wh_at_start(v);
+  WH_CHECK(download(s, values, v ? v->components : 1));
   if (field < WH_FIELD_P) {
-    WH_CHECK(download(s, flow->u[flow->settings.terms.frozen ? 0 : level], 3));
 #pragma omp parallel for
     for (int32_t e = 0; e < s->space->mesh->count; e++) score_cfl_rates(s, e);
   } else {
-    WH_CHECK(download(s,
-                      field == WH_FIELD_P ? wh_cg_residual(flow->pressure.solver.method->cg)
-                                          : wh_flow_holder(flow, field)[level],
-                      1));
     score_magnitudes(s, 1);
   }
   choose(s, spot);
@@ -174,14 +176,16 @@ whorl_status wh_flow_find_spot(wh_flow *flow, wh_flow_field field, bool is_finit
   const search s = {space, wh_pool_host(&pool, 3 * space->stride, sizeof *s.host, "fields to search"),
                     wh_pool_host(&pool, space->mesh->count, sizeof *s.score, "scores of elements"),
                     wh_pool_host(&pool, space->mesh->count, sizeof *s.node, "best nodes of elements")};
-  const wh_scalar *scalar = field >= WH_FIRST_SCALAR ? &flow->scalar[field - WH_FIRST_SCALAR] : NULL;
+  const wh_equation *eq = field >= WH_FIRST_SCALAR ? &flow->scalar[field - WH_FIRST_SCALAR] : flow->velocity;
+  double *terms = wh_borrow(space, 3);
   *spot = (wh_spot){0};
   whorl_status st;
   WH_TRY(wh_agree(pool.ctx, pool.status));
-  if (!is_finite) WH_TRY(find_given(&s, flow, scalar, time, &pool, spot));
-  if (!spot->is_given) WH_TRY(find_extreme(&s, flow, field, is_finite ? 0 : 1, spot));
+  if (!is_finite) WH_TRY(find_given(&s, flow, eq, time, terms, &pool, spot));
+  if (!spot->is_given) WH_TRY(find_extreme(&s, flow, field, is_finite, spot));
   find_nearest_zone(space, spot);
 done:
+  wh_return(space, 3, terms);
   wh_pool_free(&pool);
   return st;
 }

@@ -1,126 +1,154 @@
 /* One step of the Pn-Pn splitting (Karniadakis, Israeli and Orszag, J. Comput. Phys. 97, 1991).
  * docs/numerics.md gives the equations. */
-#include "flow/state.h"
+#include "flow/parts.h"
 
+#include "flow/splitting.elements.h"
+#include "flow/splitting.sweeps.h"
+#include "sem/gradient.elements.h"
+#include "sem/scratch.h"
 #include <math.h>
 
-double wh_flow_speed(const wh_flow *flow) { return flow->now.energy > 0 ? sqrt(2 * flow->now.energy) : 1; }
-
-wh_solve_report wh_report_solve(const wh_cg_result *result, const wh_solver_settings *settings) {
-  const bool plain = settings->absolute_tolerance > 0;
-  return (wh_solve_report){result->iterations, result->outcome != WH_CG_FAILED,
-                           plain ? result->first.plain : result->first.weighted,
-                           plain ? result->last.plain : result->last.weighted};
-}
-
-/* Sums `count` values from the energy on over the ranks, and leaves all of flow->sums in space->host_sums. */
-static whorl_status measure(wh_flow *flow, int count) {
-  const wh_space *space = flow->space;
-  const wh_typed_space *typed = &space->typed[WHORL_FLOAT64];
-  const wh_monitor_args args = {
-      .on = typed->on, .u = flow->u[0], .cfl_rows = space->rows[0], .energy_rows = space->rows[1]};
-  typed->elements->monitor(space->stream, &args);
-  wh_mark(space, WHORL_FLOAT64, "monitor", &args);
-  wh_reduce_rows(space, WHORL_FLOAT64, args.cfl_rows, WHORL_OP_MAX, flow->sums + WH_CFL_RATE);
-  wh_reduce_rows(space, WHORL_FLOAT64, args.energy_rows, WHORL_OP_ADD, flow->sums + WH_ENERGY);
-  wh_allreduce(space->stream, flow->sums + WH_CFL_RATE, 1, WHORL_OP_MAX);
-  wh_allreduce(space->stream, flow->sums + WH_ENERGY, count, WHORL_OP_ADD);
-  wh_stream_note(space->stream, whorl_copy_async(space->stream, space->host_sums, flow->sums,
-                                                 WH_STEP_SUMS * sizeof(double)));
-  WH_CHECK(whorl_stream_synchronize(space->stream));
-  flow->now.cfl_rate = space->host_sums[WH_CFL_RATE];
-  flow->now.energy = space->host_sums[WH_ENERGY] / space->volume;
-  return WHORL_OK;
-}
-
-whorl_status wh_flow_measure(wh_flow *flow) { return measure(flow, 1); }
-
-static whorl_status measure_step(wh_flow *flow) {
-  const double *sums = flow->space->host_sums, *boundary = sums + WH_BOUNDARY_SUMS;
-  WH_CHECK(measure(flow, 2));
-  if (flow->settings.terms.frozen) return WHORL_OK;
-  flow->velocity.change = sqrt(sums[WH_CHANGE]);
-  if (!flow->boundaries.has_outflow)
-    flow->now.inflow = (wh_inflow){-boundary[WH_SUM_NET], boundary[WH_SUM_CROSSING], boundary[WH_SUM_MOVING]};
-  return wh_renew_rates(flow);
-}
-
-/* work = (source + scale B curl u) / B, which is continuous. */
-static void add_curl(const wh_flow *flow, const double *source, double scale, const double *u) {
-  const wh_space *space = flow->space;
-  wh_curl_args curl = {.on = space->typed[WHORL_FLOAT64].on, .u = u, .y = space->split};
+/* to = (source + scale B curl u) / B, which is continuous. `to` may be u. */
+static void add_curl(const wh_space *space, const double *source, double scale, const double *u, double *to) {
+  wh_curl_args curl = {.on = space->on_elements[WHORL_FLOAT64], .u = u, .y = space->split};
   WH_ASSEMBLE(space, WHORL_FLOAT64, 3, curl, curl);
-  wh_average_args average = {.on = space->on_nodes,
-                             .split = space->split,
-                             .mass = space->mass,
-                             .source = source,
-                             .scale = scale,
-                             .y = flow->work};
-  average.on.variant = source ? WH_HAS_SOURCE : 0;
-  WH_SWEEP(space, WHORL_FLOAT64, average, average);
+  wh_average(space, source, scale, to);
 }
 
 /* The velocity of the viscous term in the pressure equation, and its weights over the levels. At a boundary,
  * extrapolation from three levels is unstable once viscosity dt / spacing^2 passes about 3. From two it is
  * stable, and keeps the order. */
-static const double *viscous_guess(const wh_flow *flow, double weight[3]) {
-  const double spacing = flow->boundaries.spacing, dt = flow->scheme.dt[0];
+static const double *viscous_guess(const wh_flow *flow, double weight[3], double *room) {
+  const wh_scheme *scheme = &flow->system.scheme;
+  double *const *level = flow->velocity->u->level;
+  const double spacing = flow->boundaries.spacing, dt = scheme->dt[0];
   const bool is_stiff =
-      flow->settings.viscosity * dt >= spacing * spacing || flow->eddy_stiffness * dt >= 4.5;
-  if (flow->scheme.ext[2] == 0 || !is_stiff) return flow->u[0];
+      flow->velocity->settings.diffusivity * dt >= spacing * spacing || flow->eddy_stiffness * dt >= 4.5;
+  if (scheme->ext[2] == 0 || !is_stiff) return level[0];
   double two[3];
-  wh_scheme_interpolate(&flow->scheme, 2, 0, two);
+  wh_scheme_interpolate(scheme, 2, 0, two);
   for (int j = 0; j < 3; j++) weight[j] = j > 0 ? two[j - 1] : 0;
-  wh_combine(flow->space, WHORL_FLOAT64, 3, 2, two, (const void *[]){flow->u[1], flow->u[2]}, flow->work);
-  return flow->work;
+  wh_combine(flow->space, WHORL_FLOAT64, 3, 2, two, (const void *[]){level[1], level[2]}, room);
+  return room;
+}
+
+/* Turns the vorticity in g into the source. Without divergence, div(2 nu S) = 2 S grad nu - nu curl curl u.
+ */
+static void add_eddy_stress(const wh_equation *velocity, const double weight[3], const double *rhs,
+                            double *g) {
+  const wh_space *space = velocity->system->space;
+  const double *eddy = wh_newest(velocity->eddy);
+  wh_curl_args curl = {.on = space->on_elements[WHORL_FLOAT64], .u = g, .y = space->split};
+  wh_strain_args strain = {.on = curl.on, .eddy = eddy, .y = space->split};
+  wh_eddy_source_args source = {.on = space->on_nodes,
+                                .split = space->split,
+                                .mass = space->mass,
+                                .source = rhs,
+                                .eddy = eddy,
+                                .viscosity = velocity->settings.diffusivity,
+                                .y = g};
+  WH_ASSEMBLE(space, WHORL_FLOAT64, 3, curl, curl);
+  WH_SWEEP(space, WHORL_FLOAT64, eddy_source, source);
+  source.on.variant = WH_ADDS_STRAIN;
+  for (int j = 0; j < 3; j++) {
+    if (weight[j] == 0) continue;
+    strain.u = velocity->u->level[j];
+    source.scale = weight[j];
+    WH_ASSEMBLE(space, WHORL_FLOAT64, 3, strain, strain);
+    WH_SWEEP(space, WHORL_FLOAT64, eddy_source, source);
+  }
+}
+
+static whorl_status solve_for_pressure(wh_flow *flow, double time, double speed, const double *rhs) {
+  const wh_space *space = flow->space;
+  double weight[3] = {1}, *g = wh_borrow(space, 3);
+  add_curl(space, NULL, 1, viscous_guess(flow, weight, g), g);
+  if (flow->velocity->eddy)
+    add_eddy_stress(flow->velocity, weight, rhs, g);
+  else
+    add_curl(space, rhs, -flow->velocity->settings.diffusivity, g, g);
+  wh_boundaries_evaluate(&flow->boundaries, time, flow->system.steps == 0);
+  wh_impose_args impose = flow->boundaries.args;
+  impose.on.sums = flow->sums + WH_BOUNDARY_SUMS;
+  impose.g = g;
+  const whorl_status st =
+      wh_pressure_step(&flow->pressure, flow->velocity, impose, time, speed, &flow->now.pressure);
+  wh_return(space, 3, g);
+  return st;
+}
+
+static whorl_status split(wh_flow *flow, double time, double *rhs) {
+  wh_equation *velocity = flow->velocity;
+  wh_profile *profile = flow->pool.ctx->profile;
+  const double speed = flow->now.energy > 0 ? sqrt(2 * flow->now.energy) : 0;
+  double force[3] = {0};
+  if (flow->flow_rate.axis >= 0) force[flow->flow_rate.axis] = wh_flow_rate_guess(&flow->flow_rate);
+  wh_profile_phase(profile, "advection and history");
+  wh_explicit_advance(&flow->advection, &velocity->explicit_part, time, force, rhs);
+  wh_profile_phase(profile, "pressure: right-hand side");
+  WH_CHECK(solve_for_pressure(flow, time, speed, rhs));
+  wh_profile_phase(profile, "velocity");
+  wh_conditions_add_fluxes(&velocity->conditions, time, rhs);
+  const wh_implicit_problem problem = {.rhs = rhs, .p = flow->pressure.p, .u = wh_newest(velocity->u)};
+  const wh_implicit_scales scales = {.magnitude = speed > 0 ? speed : 1,
+                                     .noise = flow->pressure.noise / flow->system.scheme.rate,
+                                     .change = flow->sums + WH_CHANGE};
+  return wh_implicit_step(&velocity->implicit, problem, scales, &flow->now.velocity);
 }
 
 static whorl_status advance_velocity(wh_flow *flow, double time) {
-  const wh_flow_settings *settings = &flow->settings;
-  wh_profile *profile = flow->pool.ctx->profile;
-  const wh_equation equation = {3,
-                                flow->u,
-                                flow->term,
-                                !settings->terms.no_advection,
-                                &settings->filter,
-                                flow->advection.args.on.basis,
-                                &flow->sources};
-  wh_profile_phase(profile, "advection and history");
-  wh_advance_explicit_terms(flow, &equation, time);
-  wh_profile_phase(profile, "pressure: right-hand side");
-  double weight[3] = {1};
-  add_curl(flow, NULL, 1, viscous_guess(flow, weight));
-  if (flow->velocity.eddy)
-    wh_eddy_pressure_source(flow, weight);
-  else
-    add_curl(flow, flow->force, -settings->viscosity, flow->work);
-  wh_boundaries_evaluate(&flow->boundaries, time, flow->steps == 0);
-  WH_CHECK(wh_pressure_step(flow, time));
-  wh_profile_phase(profile, "velocity");
-  WH_CHECK(wh_velocity_step(flow, time));
-  wh_profile_phase(profile, "flow rate, CFL number and energy");
-  return wh_flow_rate_impose(flow);
+  flow->now.pressure = flow->now.velocity = (wh_solve_report){.converged = true};
+  if (flow->velocity->settings.frozen) return WHORL_OK;
+  double *rhs = wh_borrow(flow->space, 3);
+  const whorl_status st = split(flow, time, rhs);
+  wh_return(flow->space, 3, rhs);
+  WH_CHECK(st);
+  wh_profile_phase(flow->pool.ctx->profile, "flow rate, CFL number and energy");
+  return wh_flow_rate_impose(&flow->flow_rate);
+}
+
+/* Their explicit terms are those of the start of the step, so they take it before the velocity does. */
+static whorl_status advance_scalars(wh_flow *flow, double time) {
+  wh_flow_state *now = &flow->now;
+  now->scalar = (wh_solve_report){.converged = true};
+  for (int32_t n = 0; n < flow->scalar_count; n++) {
+    if (flow->scalar[n].settings.frozen) continue;
+    wh_solve_report report;
+    wh_profile_phase(flow->pool.ctx->profile, "scalars");
+    WH_CHECK(wh_equation_step(&flow->scalar[n], &flow->advection, time, &report));
+    const bool is_finite = isfinite(report.first_residual + report.last_residual);
+    if (!is_finite ||
+        (now->scalar.converged && (!report.converged || report.iterations > now->scalar.iterations))) {
+      now->scalar = report;
+      now->scalar_field = WH_FIRST_SCALAR + n;
+    }
+    if (!is_finite)
+      return wh_fail(flow->pool.ctx, WHORL_ERR_DIVERGED, "the scalar \"%s\" is no longer finite",
+                     flow->scalar[n].u->name);
+  }
+  return WHORL_OK;
 }
 
 static whorl_status advance(wh_flow *flow, double time) {
+  wh_system *system = &flow->system;
+  for (int32_t n = 0; n < system->variable_count; n++) system->variable[n].is_advanced = false;
   wh_profile_phase(flow->pool.ctx->profile, "advection and history");
-  wh_carrier_update(flow);
-  wh_eddies_update(flow);
-  WH_CHECK(wh_scalars_step(flow, time));
-  if (flow->settings.terms.frozen)
-    flow->now.pressure = flow->now.velocity = (wh_solve_report){.converged = true};
-  else
-    WH_CHECK(advance_velocity(flow, time));
-  flow->steps++;
-  flow->now.time = time;
-  return measure_step(flow);
+  wh_advecting_update(&flow->advection.advecting);
+  for (const wh_model *m = flow->model; m < flow->model + flow->model_count; m++)
+    m->type->before_step(m, flow->velocity->settings.frozen);
+  WH_CHECK(advance_scalars(flow, time));
+  WH_CHECK(advance_velocity(flow, time));
+  system->steps++;
+  flow->now.time = system->time = time;
+  return wh_flow_measure_step(flow);
 }
 
 whorl_status wh_flow_step(wh_flow *flow, double dt, double time) {
-  const wh_flow_settings *settings = &flow->settings;
-  wh_scheme_advance(&flow->scheme, settings->time_order, settings->substep_cfl > 0, dt);
+  wh_system *system = &flow->system;
+  wh_scheme_advance(&system->scheme, system->time_order, flow->advection.substep_cfl > 0, dt);
   const whorl_status st = advance(flow, time);
+  WH_ASSERT(flow->space->scratch->lent == 0);
   wh_profile_phase(flow->pool.ctx->profile, "output");
   /* A device fails on its own rank, and so does a callback. This involves the hosts alone. */
-  return wh_agree(flow->pool.ctx, flow->user.status != WHORL_OK ? flow->user.status : st);
+  return wh_agree(flow->pool.ctx, system->user.status != WHORL_OK ? system->user.status : st);
 }

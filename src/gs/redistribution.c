@@ -1,8 +1,9 @@
 #include "gs/redistribution.h"
 
+#include "backend/sweep.h"
 #include "base/route.h"
 #include "gs/channel.h"
-#include "kernels/sweeps.h"
+#include "gs/pick.sweeps.h"
 
 struct wh_redistribution {
   wh_pool pool;
@@ -121,16 +122,15 @@ void wh_redistribution_destroy(wh_redistribution *plan) {
 
 void wh_redistribute(const wh_redistribution *plan, const double *x, double *y) {
   whorl_context *ctx = plan->pool.ctx;
-  const wh_sweep_kernels *sweeps = wh_sweep_kernels_for(ctx, WHORL_FLOAT64);
   wh_pick_args pack = plan->pack, unpack = plan->unpack;
   pack.x = unpack.x = x;
   unpack.y = y;
   if (plan->channel) {
-    sweeps->pick(ctx->stream, &pack);
+    wh_launch_pick(ctx->stream, WHORL_FLOAT64, &pack);
     wh_channel_run(plan->channel, (wh_transfer){.stream = ctx->stream,
                                                 .send = pack.y,
                                                 .receive = (char *)plan->received,
                                                 .item = sizeof(double)});
   }
-  sweeps->pick(ctx->stream, &unpack);
+  wh_launch_pick(ctx->stream, WHORL_FLOAT64, &unpack);
 }

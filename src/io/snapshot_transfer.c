@@ -1,7 +1,7 @@
 /* Carries a snapshot onto a mesh, at any order. */
 #include "io/snapshot.h"
 
-#include "sem/sampler.h"
+#include "results/sampler.h"
 #include <math.h>
 #include <whorl/points.h>
 

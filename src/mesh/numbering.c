@@ -6,7 +6,7 @@
 
 enum { PARTS = 27 };
 
-/* The ranges of kernels/nodes.h, in their order. */
+/* The ranges of backend/nodes.h, in their order. */
 typedef enum { INTERIOR, PAIRED, LISTED, SHARED_OURS, SHARED_THEIRS, RANGES } range;
 
 typedef struct {

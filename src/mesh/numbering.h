@@ -1,8 +1,8 @@
-/* Numbers a rank's nodes at one order, as kernels/nodes.h lays them out. All arrays are on the host. */
+/* Numbers a rank's nodes at one order, as backend/nodes.h lays them out. All arrays are on the host. */
 #ifndef WH_MESH_NUMBERING_H
 #define WH_MESH_NUMBERING_H
 
-#include "kernels/nodes.h"
+#include "backend/nodes.h"
 #include "mesh/mesh.h"
 
 typedef struct {

@@ -2,20 +2,15 @@
 #include "selftest/trial.h"
 
 #include "device/profile.h"
-#include "kernels/elements.h"
-#include "kernels/sweeps.h"
+#include "selftest/kernels.h"
 
 typedef struct {
   const char *name;
   whorl_type type;
 } kernel;
 
-#define SINGLE(name, ...) {#name, WHORL_FLOAT32},
-#define DOUBLE(name, ...) {#name, WHORL_FLOAT64},
-/* clang-format off */
-static const kernel kernels[] = {WH_ELEMENT_KERNELS_32(SINGLE) WH_SWEEPS_TYPED(SINGLE) WH_SWEEPS_32(SINGLE)
-                                 WH_ELEMENT_KERNELS_64(DOUBLE) WH_SWEEPS_TYPED(DOUBLE) WH_SWEEPS_64(DOUBLE)};
-/* clang-format on */
+#define ROW(name, type) {#name, type},
+static const kernel kernels[] = {WH_KERNELS(ROW)};
 enum { KERNELS = sizeof kernels / sizeof *kernels };
 
 /* The check's own outcome has been reported already. */
@@ -29,9 +24,9 @@ static whorl_status count_launches(wh_trial *t, whorl_status (*check)(wh_trial *
 }
 
 whorl_status wh_check_census(wh_trial *t) {
-  static whorl_status (*const checks[])(wh_trial *) = {wh_check_elements,        wh_check_vectors,
-                                                       wh_check_multigrid_flow,  wh_check_direct_flow,
-                                                       wh_check_substepped_flow, wh_check_modelled_flow};
+  static whorl_status (*const checks[])(wh_trial *) = {
+      wh_check_elements,        wh_check_vectors,       wh_check_multigrid_flow, wh_check_direct_flow,
+      wh_check_substepped_flow, wh_check_modelled_flow, wh_check_extruded_flow};
   bool launched[KERNELS] = {false};
   for (size_t c = 0; c < sizeof checks / sizeof *checks; c++)
     WH_CHECK(count_launches(t, checks[c], launched));

@@ -3,7 +3,16 @@
 #include "selftest/laws.h"
 
 #include "base/typed.h"
+#include "equation/advect.elements.h"
+#include "equation/momentum.elements.h"
+#include "flow/monitor.elements.h"
+#include "flow/splitting.elements.h"
 #include "mesh/parts.h"
+#include "physics/models/les.elements.h"
+#include "sem/gradient.elements.h"
+#include "sem/helmholtz.elements.h"
+#include "sem/vector.sweeps.h"
+#include "solve/diffusion.elements.h"
 #include <math.h>
 
 typedef struct {
@@ -23,8 +32,8 @@ static const void *field(const rig *r, int place) {
 /* Second derivatives at order 15 cost three digits. */
 static double tolerance(const rig *r) { return r->type == WHORL_FLOAT32 ? 1e-3 : 1e-10; }
 
-static whorl_status sample(rig *r, int power, int carrier_power) {
-  return wh_sample_fields(r->t, r->space, power, carrier_power, &r->samples);
+static whorl_status sample(rig *r, int power, int advecting_power) {
+  return wh_sample_fields(r->t, r->space, power, advecting_power, &r->samples);
 }
 
 static whorl_status upload(rig *r, whorl_type type) {
@@ -66,7 +75,7 @@ static whorl_status expect_product(const rig *r, const char *name, int component
 
 static whorl_status check_constant_operators(const rig *r) {
   const wh_space *space = r->space;
-  wh_helmholtz_args args = {.on = space->typed[r->type].on,
+  wh_helmholtz_args args = {.on = space->on_elements[r->type],
                             .fields = 1,
                             .coefficients = r->coefficients,
                             .x = field(r, WH_AT_U),
@@ -82,7 +91,7 @@ static whorl_status check_constant_operators(const rig *r) {
 static whorl_status check_varying_operators(const rig *r) {
   const wh_space *space = r->space;
   const bool single = r->type == WHORL_FLOAT32;
-  wh_diffusion_args args = {.on = space->typed[r->type].on,
+  wh_diffusion_args args = {.on = space->on_elements[r->type],
                             .coefficients = r->coefficients,
                             .eddy_scale = WH_LAW_EDDY_SCALE,
                             .eddy = field(r, WH_AT_EDDY),
@@ -102,10 +111,10 @@ static whorl_status check_varying_operators(const rig *r) {
 }
 
 static whorl_status check_splitting(const rig *r) {
-  const wh_elements on = r->space->typed[r->type].on;
+  const wh_elements on = r->space->on_elements[r->type];
   const double *u = field(r, WH_AT_U), *p = field(r, WH_AT_P);
   double *y = r->space->split;
-  wh_curl_args curl = {.on = on, .u = u, .y = y}, gradient = {on, p, y};
+  wh_curl_args curl = {.on = on, .u = u, .y = y}, gradient = {.on = on, .u = p, .y = y};
   wh_divergence_args divergence = {.on = on, .g = u, .p = p, .y = y};
   wh_momentum_args momentum = {
       .on = on, .viscosity = WH_LAW_STIFFNESS, .mass = WH_LAW_MASS, .u = u, .p = p, .y = y};
@@ -133,7 +142,7 @@ static double crossings(const wh_reference *reference, const wh_sample *at, size
 
 static whorl_status check_monitor(const rig *r) {
   const wh_space *space = r->space;
-  wh_monitor_args args = {.on = space->typed[r->type].on,
+  wh_monitor_args args = {.on = space->on_elements[r->type],
                           .u = field(r, WH_AT_U),
                           .cfl_rows = space->rows[0],
                           .energy_rows = space->rows[1]};
@@ -151,14 +160,14 @@ static whorl_status check_monitor(const rig *r) {
 static whorl_status check_advection(const rig *r, wh_second_grid grid) {
   const wh_space *space = r->space;
   wh_pool *pool = &r->t->pool;
-  wh_advect_args args = {.on = space->typed[r->type].on,
+  wh_advect_args args = {.on = space->on_elements[r->type],
                          .fields = 3,
                          .cofactors = wh_make_cofactors(pool, space->mesh, &space->reference, r->type, grid),
-                         .carrier = field(r, WH_AT_CARRIER),
+                         .velocity = field(r, WH_AT_ADVECTING),
                          .u = field(r, WH_AT_U),
                          .y = space->split};
   args.on.basis = wh_make_basis(pool, r->type, args.on.nq, grid);
-  wh_give_scratch(pool, space->typed[r->type].elements, grid.m, &args.on);
+  wh_give_tiles(pool, r->type, grid.m, &args.on);
   WH_CHECK(pool->status);
   CHECK_KERNEL(r, advect, args, wh_advection_law, 3);
   return WHORL_OK;

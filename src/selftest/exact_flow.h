@@ -13,11 +13,11 @@ typedef struct {
   wh_mesh *mesh;
   const wh_formula *exact[WH_EXACT_FIELDS]; /* u, v, w, p up to a constant, and the scalar */
   wh_flow_settings settings;
-  wh_boundary boundary[WH_BOX_SIDES];
-  wh_scalar_settings scalar;
-  wh_scalar_boundary scalar_boundary[WH_BOX_SIDES];
+  wh_condition boundary[WH_BOX_SIDES];
+  wh_equation_settings scalar;
+  wh_condition scalar_boundary[WH_BOX_SIDES];
   wh_source source;
-  wh_eddy_settings eddy;
+  wh_model eddy;
   /* Set by running it: */
   wh_flow *flow;
   int most_iterations; /* of the pressure, in any step */

@@ -2,13 +2,11 @@
  * the answer, so its iterations are counted. */
 #include "selftest/exact_flow.h"
 
-#include "kernels/direct.h"
-#include "kernels/modes.h"
 #include "selftest/sibling.h"
+#include "solve/separable/kernels.h"
 #include <math.h>
 
 WH_COVERS(wh_direct_kernels, 7);
-WH_COVERS(wh_mode_kernels, 1);
 
 enum { STEPS = 3 };
 enum { MULTIGRID_ITERATIONS = 9, DIRECT_ITERATIONS = 3 }; /* at most; they take 7 and 2 */
@@ -86,8 +84,8 @@ whorl_status wh_check_modelled_flow(wh_trial *t) { return check_exact(t, wh_mode
 
 /* On the side x = 0 of the unit cube, about the origin. */
 static whorl_status expect_load(wh_trial *t, const wh_exact_flow *f) {
-  const double *g = wh_shear_force, v = f->settings.viscosity * WH_SHEAR_V,
-               w = f->settings.viscosity * WH_SHEAR_W;
+  const double *g = wh_shear_force, v = f->settings.velocity.diffusivity * WH_SHEAR_V,
+               w = f->settings.velocity.diffusivity * WH_SHEAR_W;
   const wh_load known = {.pressure_force = {g[0] / 2},
                          .viscous_force = {0, v, w},
                          .pressure_torque = {0, g[0] / 4 - g[2] / 12, g[1] / 12 - g[0] / 4},
@@ -125,9 +123,9 @@ static whorl_status run_disturbed(wh_trial *t, wh_flow_recipe *recipe, wh_exact_
   static const char *const start[] = {"1 + 0.2*sin(2*pi*(y + z))", "0.3*sin(pi*y)*cos(2*pi*(x - z))",
                                       "0.4*y*sin(2*pi*x + 1)"};
   WH_CHECK(recipe(t, f));
-  for (int c = 0; c < 3; c++) f->settings.initial[c] = wh_trial_formula(t, start[c], NULL, 0);
-  f->scalar.initial = wh_trial_formula(t, "2 + y*cos(2*pi*(x + z))", NULL, 0);
-  f->settings.filter = (wh_filter){.modes = 1, .weight = 5, .end_time = INFINITY};
+  for (int c = 0; c < 3; c++) f->settings.velocity.initial[c] = wh_trial_formula(t, start[c], NULL, 0);
+  f->scalar.initial[0] = wh_trial_formula(t, "2 + y*cos(2*pi*(x + z))", NULL, 0);
+  f->settings.velocity.filter = (wh_filter){.modes = 1, .weight = 5, .end_time = INFINITY};
   return run(t, f);
 }
 

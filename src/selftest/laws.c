@@ -50,7 +50,7 @@ void wh_divergence_law(const wh_sample *at, wh_integrand *out) {
 }
 
 void wh_advection_law(const wh_sample *at, wh_integrand *out) {
-  for (int c = 0; c < 3; c++) out->source[c] = -wh_dot(at->value + WH_AT_CARRIER, at->gradient[c]);
+  for (int c = 0; c < 3; c++) out->source[c] = -wh_dot(at->value + WH_AT_ADVECTING, at->gradient[c]);
 }
 
 void wh_curl_law(const wh_sample *at, wh_integrand *out) {

@@ -1,4 +1,4 @@
-/* What each kernel of kernels/elements.h integrates. */
+/* What each element kernel integrates. */
 #ifndef WH_SELFTEST_LAWS_H
 #define WH_SELFTEST_LAWS_H
 

@@ -3,7 +3,7 @@
 #include "selftest/trial.h"
 
 #include "base/random.h"
-#include "kernels/points.h"
+#include "sem/points/kernels.h"
 #include <math.h>
 
 WH_COVERS(wh_points_kernels, 6);

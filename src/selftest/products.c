@@ -2,8 +2,8 @@
 #include "selftest/trial.h"
 
 #include "base/typed.h"
-#include "kernels/matvec.h"
-#include "kernels/tensor.h"
+#include "sem/tensor/kernels.h"
+#include "solve/matvec/kernels.h"
 #include <math.h>
 #include <stdio.h>
 #include <whorl/tensor.h>

@@ -1,8 +1,8 @@
 /* Formulas, derived fields and moments. */
 #include "selftest/trial.h"
 
-#include "kernels/formula.h"
-#include "sem/bins.h"
+#include "backend/formula.h"
+#include "results/bins.h"
 #include "sem/space.h"
 #include <math.h>
 #include <string.h>

@@ -1,12 +1,14 @@
 /* The kernels between a space and its next multigrid level. */
 #include "selftest/weak_form.h"
 
+#include "sem/vector.sweeps.h"
 #include "solve/multigrid/multigrid.h"
+#include "solve/multigrid/transfer.elements.h"
 
 /* From the vector of one space to the split vector of the other. */
 static wh_transfer_args between(wh_trial *t, const wh_samples *from, const wh_space *to, wh_elements on) {
-  on.read = from->space->typed[WHORL_FLOAT32].on.read;
-  on.write = to->typed[WHORL_FLOAT32].on.write;
+  on.read = from->space->on_elements[WHORL_FLOAT32].read;
+  on.write = to->on_elements[WHORL_FLOAT32].write;
   return (wh_transfer_args){
       .on = on, .x = wh_trial_upload(t, WHORL_FLOAT32, from->vectors, from->space->count), .y = to->split};
 }
@@ -29,7 +31,7 @@ static whorl_status check_levels(wh_trial *t, const wh_space *upper, const wh_sp
   const int nq = lower->reference.nq;
   const double tolerance = wh_rounding(WHORL_FLOAT32);
   wh_samples fine, coarse;
-  wh_elements on = upper->typed[WHORL_FLOAT32].on;
+  wh_elements on = upper->on_elements[WHORL_FLOAT32];
   on.nq = nq;
   on.basis = wh_make_basis(&t->pool, WHORL_FLOAT32, nq, (wh_second_grid){.m = upper->reference.nq});
   WH_CHECK(wh_sample_fields(t, upper, nq - 1, 0, &fine));
@@ -38,13 +40,14 @@ static whorl_status check_levels(wh_trial *t, const wh_space *upper, const wh_sp
   const wh_collapse_args collapse = {.on = lower->on_nodes, .fields = 1, .y = lower->split};
   double *restricted = wh_trial_zeros(t, lower->count);
   WH_CHECK(t->pool.status);
-  WH_ASSEMBLE(upper, WHORL_FLOAT32, 1, refine, up);
-  WH_CHECK(
-      wh_trial_expect(t, "the kernel refine", WHORL_FLOAT32, up.y, fine.vectors, upper->count, tolerance));
-  WH_ASSEMBLE(lower, WHORL_FLOAT32, 1, coarsen, down);
+  WH_ASSEMBLE(upper, WHORL_FLOAT32, 1, prolongation, up);
+  WH_CHECK(wh_trial_expect(t, "the kernel prolongation", WHORL_FLOAT32, up.y, fine.vectors, upper->count,
+                           tolerance));
+  WH_ASSEMBLE(lower, WHORL_FLOAT32, 1, restriction, down);
   WH_SWEEP(lower, WHORL_FLOAT32, collapse, collapse);
   restrict_plainly(&fine, &coarse, restricted);
-  return wh_trial_expect(t, "the kernel coarsen", WHORL_FLOAT32, down.y, restricted, lower->count, tolerance);
+  return wh_trial_expect(t, "the kernel restriction", WHORL_FLOAT32, down.y, restricted, lower->count,
+                         tolerance);
 }
 
 whorl_status wh_check_transfer(wh_trial *t) {

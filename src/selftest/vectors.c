@@ -1,7 +1,10 @@
 /* The sweeps over plain vectors, on so many items that reductions take several stages. */
 #include "selftest/trial.h"
 
+#include "gs/pick.sweeps.h"
 #include "sem/space.h"
+#include "sem/vector.sweeps.h"
+#include "solve/cg.sweeps.h"
 #include <math.h>
 
 enum { COUNT = 70001, INPUTS = WH_TERMS + 2 };
@@ -80,6 +83,17 @@ static whorl_status check_pick(const vectors *v) {
   return wh_trial_expect(v->t, "the sweep pick", v->type, v->y, v->expected, COUNT, wh_rounding(v->type));
 }
 
+/* The first input holds the three fields, a third of it each. */
+static whorl_status check_length(const vectors *v) {
+  enum { THIRD = COUNT / 3 };
+  wh_length_args args = {.on = wh_sweep_over(v->space, THIRD), .x = v->x[0], .y = v->y};
+  args.on.stride = THIRD;
+  for (int i = 0; i < THIRD; i++)
+    v->expected[i] = hypot(hypot(v->host[0][i], v->host[0][THIRD + i]), v->host[0][2 * THIRD + i]);
+  WH_SWEEP(v->space, v->type, length, args);
+  return wh_trial_expect(v->t, "the sweep length", v->type, v->y, v->expected, THIRD, wh_rounding(v->type));
+}
+
 static whorl_status check_type(wh_trial *t, const wh_space *space, whorl_type type) {
   vectors v = {t, space, type, .expected = wh_trial_zeros(t, COUNT),
                .y = wh_trial_upload(t, type, NULL, COUNT)};
@@ -91,7 +105,7 @@ static whorl_status check_type(wh_trial *t, const wh_space *space, whorl_type ty
   WH_CHECK(check_combine(&v));
   WH_CHECK(check_dots(&v));
   WH_CHECK(check_reductions(&v));
-  if (type == WHORL_FLOAT32) WH_CHECK(check_flexible_dots(&v));
+  WH_CHECK(type == WHORL_FLOAT32 ? check_flexible_dots(&v) : check_length(&v));
   return check_pick(&v);
 }
 

@@ -15,7 +15,7 @@ static void evaluate(int field, int power, const double position[3], wh_sample *
   for (int x = 0; x < 3; x++) at->gradient[field][x] = power * lower * slope[x];
 }
 
-whorl_status wh_sample_fields(wh_trial *t, const wh_space *space, int power, int carrier_power,
+whorl_status wh_sample_fields(wh_trial *t, const wh_space *space, int power, int advecting_power,
                               wh_samples *samples) {
   const int nq = space->reference.nq, nodes = nq * nq * nq;
   *samples = (wh_samples){.space = space, .count = (size_t)space->mesh->count * nodes};
@@ -33,7 +33,7 @@ whorl_status wh_sample_fields(wh_trial *t, const wh_space *space, int power, int
       at->weight = wh_node_weight(&space->reference, n);
       at->metrics = metrics[n];
       for (int f = 0; f < WH_SAMPLED_FIELDS; f++) {
-        evaluate(f, f >= WH_AT_CARRIER && f < WH_AT_P ? carrier_power : power, position, at);
+        evaluate(f, f >= WH_AT_ADVECTING && f < WH_AT_P ? advecting_power : power, position, at);
         samples->vectors[f * space->stride + at->node] = at->value[f];
       }
     }

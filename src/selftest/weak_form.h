@@ -6,7 +6,7 @@
 #include "sem/space.h"
 
 /* The places of the fields: a velocity, a second one that carries it, and two scalars. */
-enum { WH_AT_U = 0, WH_AT_CARRIER = 3, WH_AT_P = 6, WH_AT_EDDY, WH_SAMPLED_FIELDS };
+enum { WH_AT_U = 0, WH_AT_ADVECTING = 3, WH_AT_P = 6, WH_AT_EDDY, WH_SAMPLED_FIELDS };
 
 /* The fields and their exact gradients at one node of one element. */
 typedef struct {
@@ -23,8 +23,9 @@ typedef struct {
   double *vectors;   /* on the host: [field][space->stride] */
 } wh_samples;
 
-/* Each field is a linear function of its own, raised to `power`, or for the carrier to `carrier_power`. */
-whorl_status wh_sample_fields(wh_trial *t, const wh_space *space, int power, int carrier_power,
+/* Each field is a linear function of its own, raised to `power`, or for the advecting to `advecting_power`.
+ */
+whorl_status wh_sample_fields(wh_trial *t, const wh_space *space, int power, int advecting_power,
                               wh_samples *samples);
 
 /* Component c of a weak form is the integral of q source[c] + grad q . flux[c], for each basis function q. */

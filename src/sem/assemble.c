@@ -1,6 +1,7 @@
 #include "sem/assemble.h"
 
 #include "sem/vector.h"
+#include "sem/vector.sweeps.h"
 
 static void scatter_element(const wh_space *space, int32_t e, wh_element_values *values, double *split) {
   const int nq = space->reference.nq, nodes = nq * nq * nq;

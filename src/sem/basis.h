@@ -1,9 +1,9 @@
-/* Builds the tables of kernels/basis.h. */
+/* Builds the tables of backend/basis.h. */
 #ifndef WH_SEM_BASIS_H
 #define WH_SEM_BASIS_H
 
+#include "backend/basis.h"
 #include "device/pool.h"
-#include "kernels/basis.h"
 
 /* A second grid in the element. */
 typedef struct {

@@ -31,7 +31,7 @@ static builder start(wh_pool *pool, const wh_mesh *mesh, const wh_reference *ref
                .mesh = mesh,
                .reference = reference,
                .type = type,
-               .lanes = wh_element_kernels_for(mesh->ctx, type)->lanes,
+               .lanes = wh_teams_for(mesh->ctx, type, 2, 0).lanes,
                .padded = (int32_t)wh_round_up(mesh->count, WH_GROUP)};
   b.group = wh_pool_host(pool, b.padded + mesh->sections, sizeof *b.group, "element groups");
   if (!b.group) return b;

@@ -1,4 +1,4 @@
-/* Builds the geometry tables of kernels/elements.h.
+/* Builds the geometry tables of backend/elements.h.
  * They belong to the pool, whose status says whether that worked. */
 #ifndef WH_SEM_GEOMETRY_H
 #define WH_SEM_GEOMETRY_H

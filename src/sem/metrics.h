@@ -2,8 +2,8 @@
 #ifndef WH_SEM_METRICS_H
 #define WH_SEM_METRICS_H
 
+#include "backend/elements.h"
 #include "base/polynomial.h"
-#include "kernels/elements.h"
 #include "mesh/mesh.h"
 
 enum { WH_MAX_NODES = WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ };
@@ -29,7 +29,7 @@ wh_metrics wh_linear_metrics(double terms[7][3], double r, double s, double t);
 void wh_element_metrics(const wh_mesh *mesh, int32_t element, const wh_reference *reference,
                         wh_metrics *metrics);
 
-/* The factors of kernels/elements.h, for the quadrature weight w. */
+/* The factors of backend/elements.h, for the quadrature weight w. */
 void wh_metric_factors(const wh_metrics *metrics, double w, double factors[WH_FACTORS]);
 
 static inline double wh_node_weight(const wh_reference *reference, int node) {

@@ -3,7 +3,7 @@
 #include "base/round_up.h"
 #include "base/typed.h"
 #include "sem/assemble.h"
-#include "sem/traffic.h"
+#include "sem/vector.sweeps.h"
 
 enum { MOST_NODES = 700000000 }; /* so that three fields can be swept as one */
 
@@ -25,6 +25,7 @@ static void upload_nodes(wh_space *s, wh_space_use use) {
                             "split vector");
   for (int n = 0; n < 2; n++)
     s->rows[n] = wh_pool_device(&s->pool, rows, sizeof(double), "terms of elements");
+  s->scratch = wh_pool_host(&s->pool, 1, sizeof *s->scratch, "scratch");
   s->sums = wh_pool_device(&s->pool, WH_MAX_REDUCED, sizeof(double), "sums");
   s->host_sums = wh_pool_pinned(&s->pool, WH_MAX_REDUCED, sizeof(double), "sums");
   s->on_nodes =
@@ -57,18 +58,18 @@ static void prepare_kernels(wh_space *s, wh_space_use use) {
     s->parts = wh_pool_upload(&s->pool, s->numbering.read, parts, sizeof(wh_part), "parts to read");
   for (whorl_type type = use == WH_FULL_SPACE ? WHORL_FLOAT64 : WHORL_FLOAT32; type <= WHORL_FLOAT32;
        type++) {
-    wh_typed_space *typed = &s->typed[type];
-    *typed = (wh_typed_space){wh_element_kernels_for(s->pool.ctx, type),
-                              wh_sweep_kernels_for(s->pool.ctx, type), on};
-    typed->on.basis = wh_make_basis(&s->pool, type, nq, (wh_second_grid){0});
-    typed->on.geometry = wh_make_geometry(&s->pool, s->mesh, &s->reference, type);
-    wh_give_scratch(&s->pool, typed->elements, nq + 2, &typed->on);
+    wh_elements *typed = &s->on_elements[type];
+    *typed = on;
+    typed->basis = wh_make_basis(&s->pool, type, nq, (wh_second_grid){0});
+    typed->geometry = wh_make_geometry(&s->pool, s->mesh, &s->reference, type);
+    wh_give_tiles(&s->pool, type, 0, typed);
   }
 }
 
-void wh_give_scratch(wh_pool *pool, const wh_element_kernels *kernels, int m, wh_elements *on) {
-  on->workers = kernels->workers();
-  on->scratch_bytes = kernels->scratch_bytes(on->nq, m > on->nq + 2 ? m : on->nq + 2);
+void wh_give_tiles(wh_pool *pool, whorl_type type, int m, wh_elements *on) {
+  const wh_teams teams = wh_teams_for(pool->ctx, type, on->nq, m);
+  on->workers = teams.workers;
+  on->scratch_bytes = teams.scratch_bytes;
   on->scratch = wh_pool_device(pool, on->workers, on->scratch_bytes, "scratch of element kernels");
 }
 
@@ -116,11 +117,18 @@ void wh_space_destroy(wh_space *space) {
   wh_pool_free(&space->pool);
 }
 
-void wh_mark(const wh_space *space, whorl_type type, const char *kernel, const void *args) {
-  wh_profile *profile = space->pool.ctx->profile;
-  if (profile)
-    wh_profile_mark(profile, kernel, type, space->reference.nq - 1,
-                    args ? wh_traffic(space, type, kernel, args) : 0);
+void wh_mark_traffic(const wh_space *space, whorl_type type, const char *kernel, wh_traffic traffic,
+                     int32_t nodes) {
+  if (!space->pool.ctx->profile) return;
+  const int nq = space->reference.nq;
+  const double copies = space->numbering.nodes.split_count - space->count, share = nodes == space->count;
+  const double values = traffic.vectors * nodes + traffic.splits * (nodes + share * copies) +
+                        traffic.per_curved_node * space->on_elements[type].geometry.curved * nq * nq * nq;
+  wh_profile_mark(space->pool.ctx->profile, kernel, type, nq - 1, values * (double)wh_type_size(type));
+}
+
+void wh_mark(const wh_space *space, whorl_type type, const char *kernel) {
+  wh_mark_traffic(space, type, kernel, (wh_traffic){0}, 0);
 }
 
 static whorl_gs_data halo_data(const wh_space *space, whorl_type type, int fields) {
@@ -136,8 +144,8 @@ void wh_halo_begin(const wh_space *space, whorl_type type, int fields) {
   if (!space->halo) return;
   wh_collapse_args collapse = {.on = space->on_nodes, .fields = fields, .y = space->split};
   collapse.on.first = collapse.on.nodes.halo_start;
-  collapse.on.nodes.halo_start = space->count;                   /* their copies are not yet added */
-  space->typed[type].sweeps->collapse(space->stream, &collapse); /* counts as part of the element kernel */
+  collapse.on.nodes.halo_start = space->count;        /* their copies are not yet added */
+  wh_launch_collapse(space->stream, type, &collapse); /* counts as part of the element kernel */
   const whorl_gs_data data = halo_data(space, type, fields);
   wh_stream_note(space->stream, whorl_gs_begin(space->halo, space->stream, &data));
 }
@@ -155,7 +163,7 @@ wh_sweep wh_sweep_over(const wh_space *space, int32_t count) {
 }
 
 void wh_reduce_rows(const wh_space *space, whorl_type type, const void *rows, whorl_op op, double *result) {
-  const size_t elements = wh_round_up(space->mesh->count, space->typed[type].elements->lanes);
+  const size_t elements = wh_round_up(space->mesh->count, wh_teams_for(space->pool.ctx, type, 2, 0).lanes);
   wh_total_args total = {.on = wh_sweep_over(space, (int32_t)elements * space->reference.nq), .values = rows};
   total.on.sums = result;
   if (op == WHORL_OP_MAX)

@@ -3,9 +3,9 @@
 #ifndef WH_SEM_SPACE_H
 #define WH_SEM_SPACE_H
 
+#include "backend/sweep.h"
 #include "device/profile.h"
 #include "gs/collective.h"
-#include "kernels/sweeps.h"
 #include "mesh/numbering.h"
 #include "sem/geometry.h"
 
@@ -14,29 +14,30 @@ typedef enum {
   WH_LEVEL_SPACE /* one field in FP32, for multigrid */
 } wh_space_use;
 
+/* Vectors to borrow: see sem/scratch.h. */
 typedef struct {
-  const wh_element_kernels *elements;
-  const wh_sweep_kernels *sweeps;
-  wh_elements on; /* all elements */
-} wh_typed_space;
+  double *values;
+  int fields, lent;
+} wh_scratch;
 
 typedef struct {
   wh_pool pool;
   const wh_mesh *mesh;
   whorl_stream *stream;
   wh_reference reference;
-  wh_numbering numbering;   /* on the host */
-  const wh_part *parts;     /* numbering.read on the device; element kernels may have it turned */
-  int32_t count, listed;    /* nodes, and those from list_start on */
-  size_t stride;            /* between the fields of a vector */
-  int32_t halo_elements;    /* whole groups, which hold every element that touches the halo */
-  whorl_gs *halo;           /* NULL on one rank */
-  wh_sweep on_nodes;        /* all nodes, with their sums going to `sums` */
-  wh_typed_space typed[2];  /* by whorl_type */
-  void *split;              /* where every element kernel writes */
-  void *rows[2];            /* for their terms */
-  double *sums, *host_sums; /* WH_MAX_REDUCED each */
+  wh_numbering numbering;     /* on the host */
+  const wh_part *parts;       /* numbering.read on the device; element kernels may have it turned */
+  int32_t count, listed;      /* nodes, and those from list_start on */
+  size_t stride;              /* between the fields of a vector */
+  int32_t halo_elements;      /* whole groups, which hold every element that touches the halo */
+  whorl_gs *halo;             /* NULL on one rank */
+  wh_sweep on_nodes;          /* all nodes, with their sums going to `sums` */
+  wh_elements on_elements[2]; /* all of them, by whorl_type */
+  void *split;                /* where every element kernel writes */
+  void *rows[2];              /* for their terms */
+  double *sums, *host_sums;   /* WH_MAX_REDUCED each */
   double *mass, *stiffness_diagonal, volume;
+  wh_scratch *scratch;
 } wh_space;
 
 /* Collective. Borrows the mesh. */
@@ -46,8 +47,8 @@ void wh_space_destroy(wh_space *space); /* Collective. Accepts NULL. */
 /* A zeroed vector that belongs to the pool. */
 void *wh_new_vector(const wh_space *space, wh_pool *pool, whorl_type type, int fields, const char *name);
 
-/* Gives the kernels the scratch memory that they need with a second grid of m points. */
-void wh_give_scratch(wh_pool *pool, const wh_element_kernels *kernels, int m, wh_elements *on);
+/* Gives the kernels the memory for tiles that they need with a second grid of m points. */
+void wh_give_tiles(wh_pool *pool, whorl_type type, int m, wh_elements *on);
 
 /* Collective. Runs an element kernel whose arguments write to space->split, and completes the nodes that
  * other ranks share. The elements that touch none are worked on while those travel. */
@@ -55,23 +56,34 @@ void wh_give_scratch(wh_pool *pool, const wh_element_kernels *kernels, int m, wh
   do {                                                                                                       \
     (args).on.first = 0;                                                                                     \
     (args).on.end = (space)->halo_elements;                                                                  \
-    (space)->typed[type].elements->kernel((space)->stream, &(args));                                         \
+    wh_launch_##kernel((space)->stream, type, &(args));                                                      \
     wh_halo_begin(space, type, fields);                                                                      \
     (args).on.first = (space)->halo_elements;                                                                \
     (args).on.end = (space)->mesh->count;                                                                    \
-    (space)->typed[type].elements->kernel((space)->stream, &(args));                                         \
+    wh_launch_##kernel((space)->stream, type, &(args));                                                      \
     wh_halo_end(space, type, fields);                                                                        \
-    wh_mark(space, type, #kernel, &(args));                                                                  \
+    WH_MARK(space, type, kernel, args, (space)->count);                                                      \
   } while (0)
 
 void wh_halo_begin(const wh_space *space, whorl_type type, int fields);
 void wh_halo_end(const wh_space *space, whorl_type type, int fields);
 
-#define WH_SWEEP(space, type, kernel, args)                                                                  \
-  ((space)->typed[type].sweeps->kernel((space)->stream, &(args)), wh_mark(space, type, #kernel, &(args)))
+/* Runs an element kernel that writes no split vector. */
+#define WH_RUN(space, type, kernel, args)                                                                    \
+  (wh_launch_##kernel((space)->stream, type, &(args)), WH_MARK(space, type, kernel, args, (space)->count))
 
-/* Tells the profile, if there is one, that this kernel has just been launched. `args` may be NULL. */
-void wh_mark(const wh_space *space, whorl_type type, const char *kernel, const void *args);
+#define WH_SWEEP(space, type, kernel, args)                                                                  \
+  (wh_launch_##kernel((space)->stream, type, &(args)),                                                       \
+   WH_MARK(space, type, kernel, args, (args).on.nodes.count - (args).on.first))
+
+#define WH_MARK(space, type, kernel, args, nodes)                                                            \
+  wh_mark_traffic(space, type, #kernel, wh_traffic_of_##kernel(&(args), (type) == WHORL_FLOAT32 ? 4 : 8),    \
+                  nodes)
+
+/* These tell the profile, if there is one, that a kernel has just been launched. */
+void wh_mark_traffic(const wh_space *space, whorl_type type, const char *kernel, wh_traffic traffic,
+                     int32_t nodes);
+void wh_mark(const wh_space *space, whorl_type type, const char *kernel);
 
 /* A sweep over plain items, all of which count in sums. */
 wh_sweep wh_sweep_over(const wh_space *space, int32_t count);

@@ -1,5 +1,8 @@
 #include "sem/vector.h"
 
+#include "sem/helmholtz.elements.h"
+#include "sem/vector.sweeps.h"
+
 void wh_copy_vector(const wh_space *space, const double *from, double *to) {
   wh_stream_note(space->stream, whorl_copy_async(space->stream, to, from, space->count * sizeof *to));
 }
@@ -24,6 +27,38 @@ void wh_combine(const wh_space *space, whorl_type type, int fields, int count, c
     }
     WH_SWEEP(space, type, combine, args);
   }
+}
+
+void wh_average(const wh_space *space, const double *source, double scale, double *y) {
+  wh_average_args args = {
+      .on = space->on_nodes, .split = space->split, .mass = space->mass, .source = source, .scale = scale};
+  args.y = y;
+  args.on.variant = source ? WH_AVERAGE_HAS_SOURCE : 0;
+  WH_SWEEP(space, WHORL_FLOAT64, average, args);
+}
+
+void wh_divide_by_mass(const wh_space *space, const double *x, double *y) {
+  wh_average_args args = {
+      .on = wh_sweep_over(space, space->count), .split = x, .mass = space->mass, .scale = 1};
+  args.y = y;
+  args.on.split_stride = space->stride;
+  WH_SWEEP(space, WHORL_FLOAT64, average, args);
+}
+
+void wh_invert(const wh_space *space, const double *x, double *y) {
+  const wh_invert_args args = {.on = wh_sweep_over(space, space->count), .c = {1, 0}, .x = {x, x}, .y = y};
+  WH_SWEEP(space, WHORL_FLOAT64, invert, args);
+}
+
+void wh_lengths(const wh_space *space, const double *x, double *y) {
+  const wh_length_args args = {.on = wh_sweep_over(space, space->count), .x = x, .y = y};
+  WH_SWEEP(space, WHORL_FLOAT64, length, args);
+}
+
+void wh_total(const wh_space *space, const double *field, double *sum) {
+  wh_total_args args = {.on = wh_sweep_over(space, space->numbering.nodes.owned), .values = field};
+  args.on.sums = sum;
+  WH_SWEEP(space, WHORL_FLOAT64, total, args);
 }
 
 whorl_status wh_dots(const wh_space *space, whorl_type type, const void *a, const void *b, int count,
@@ -72,7 +107,8 @@ whorl_status wh_largest_of(const wh_space *space, const double *field, int32_t f
 }
 
 whorl_status wh_square_slope(const wh_space *space, int fields, const double *vector, double *mean) {
-  wh_helmholtz_args args = {.on = space->typed[WHORL_FLOAT64].on, .y = space->split, .rows = space->rows[0]};
+  wh_helmholtz_args args = {
+      .on = space->on_elements[WHORL_FLOAT64], .y = space->split, .rows = space->rows[0]};
   for (int f = 0; f < fields; f++) {
     args.x = vector + f * space->stride;
     WH_ASSEMBLE(space, WHORL_FLOAT64, 1, laplacian, args);
@@ -93,9 +129,9 @@ static void affine(const wh_space *space, wh_affine_args args, int variant) {
     if (!args.x[j]) args.x[j] = spare, args.c[j] = 0;
   args.on = wh_sweep_over(space, space->count);
   args.on.first = first;
-  args.on.variant = variant | (args.weight ? WH_WEIGHTED : 0);
+  args.on.variant = variant | (args.weight ? WH_AFFINE_WEIGHTED : 0);
   WH_SWEEP(space, WHORL_FLOAT64, affine, args);
 }
 
 void wh_affine_set(const wh_space *space, wh_affine_args args) { affine(space, args, 0); }
-void wh_affine_add(const wh_space *space, wh_affine_args args) { affine(space, args, WH_ADDS); }
+void wh_affine_add(const wh_space *space, wh_affine_args args) { affine(space, args, WH_AFFINE_ADDS); }

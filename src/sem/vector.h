@@ -2,6 +2,7 @@
 #ifndef WH_SEM_VECTOR_H
 #define WH_SEM_VECTOR_H
 
+#include "sem/affine.h"
 #include "sem/space.h"
 
 void wh_copy_vector(const wh_space *space, const double *from, double *to);
@@ -15,6 +16,17 @@ void wh_combine(const wh_space *space, whorl_type type, int fields, int count, c
  * each x may be NULL. */
 void wh_affine_set(const wh_space *space, wh_affine_args args);
 void wh_affine_add(const wh_space *space, wh_affine_args args);
+
+/* y = (source + scale times the sum of the copies in the split vector) / mass, for three fields. The source
+ * may be NULL. */
+void wh_average(const wh_space *space, const double *source, double scale, double *y);
+
+void wh_divide_by_mass(const wh_space *space, const double *x, double *y); /* for three fields; y may be x */
+void wh_invert(const wh_space *space, const double *x, double *y);         /* y = 1 / x */
+void wh_lengths(const wh_space *space, const double *x, double *y);        /* of three fields; y may be x */
+
+/* Leaves this rank's part of the sum over the nodes in *sum, on the device. */
+void wh_total(const wh_space *space, const double *field, double *sum);
 
 enum { WH_MAX_DOTS = WH_MAX_REDUCED / 2 };
 

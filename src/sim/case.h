@@ -3,15 +3,8 @@
 #define WH_SIM_CASE_H
 
 #include "flow/flow.h"
-#include "sim/case/keys.h"
 #include "sim/clock.h"
 #include "sim/schedule.h"
-
-/* An entry of boundary_conditions. */
-typedef struct {
-  wh_boundary boundary;
-  int code; /* what output_boundary writes for it */
-} wh_condition;
 
 typedef struct {
   const char *folder, *name;
@@ -19,7 +12,9 @@ typedef struct {
   wh_schedule schedule;
 } wh_output_settings;
 
-typedef enum { WH_FOR_START, WH_FOR_BOUNDARY, WH_FOR_SOURCE, WH_CALLBACK_USES } wh_callback_use;
+enum { WH_MAX_SCALARS = 100 };
+
+extern const wh_key wh_case_file_keys[];
 
 typedef struct {
   bool wanted; /* else only a signal or the time limit leaves one */
@@ -32,17 +27,16 @@ typedef struct {
   wh_pool pool;
   const char *path;
   wh_checked_case checked;
-  json_object *point_zones; /* by name */
+  wh_reader reader;
   wh_mesh_source mesh;
   wh_flow_settings flow;
-  wh_scalar_settings *scalar;          /* those of `flow` */
-  const char *needs[WH_CALLBACK_USES]; /* what to say if flow.callbacks lacks that one; NULL if it may */
+  wh_equation_settings *scalar; /* those of `flow` */
+  const char *scalar_name[WH_MAX_SCALARS];
   wh_clock_settings clock;
   wh_output_settings output;
   wh_checkpoint_settings checkpoints;
   bool strict_convergence, allow_stabilization;
   wh_condition *condition; /* in the order of the file, and last the wall that a solid is by default */
-  int32_t *zone_condition; /* for each zone of the mesh, an index into them */
   bool on_model;           /* the mesh only stands for the real one, to count memory: see footprint.c */
   struct wh_component *component;
   int32_t component_count;
@@ -78,12 +72,10 @@ enum { WH_MAX_NAME = 100 }; /* bytes in that of a field or a file */
 
 #define WH_CASE_FAULT(c, ...) wh_fail((c)->ctx, WHORL_ERR_INPUT, __VA_ARGS__)
 
-/* These two give what lives as long as the case. On failure they return NULL, and leave c->pool.status. */
-WH_PRINTF(2) const char *wh_case_text(wh_case *c, const char *format, ...);
-const wh_formula *wh_case_formula(wh_case *c, const char *text);
-
-/* The file of this name beside the case file, or else in the working folder. May set c->pool.status. */
-const char *wh_case_input_path(wh_case *c, const char *name);
+/* As in config/reader.h. */
+#define wh_case_text(c, ...) wh_reader_text(&(c)->reader, __VA_ARGS__)
+#define wh_case_formula(c, text) wh_reader_formula(&(c)->reader, text)
+#define wh_case_input_path(c, name) wh_reader_input_path(&(c)->reader, name)
 
 /* `key` names the place of `value`, which may be missing. */
 whorl_status wh_case_read_schedule(wh_case *c, const char *control, json_object *value, const char *key,
@@ -111,6 +103,9 @@ whorl_status wh_case_read_output(wh_case *c);
 whorl_status wh_case_read_checkpoints(wh_case *c);
 
 /* Collective. Agrees on a status, and puts the name of the file before a failure's message. */
-whorl_status wh_case_agree(const wh_case *c, whorl_status status);
+static inline whorl_status wh_case_agree(const wh_case *c, whorl_status status) {
+  if (status != WHORL_OK) wh_set_error(c->ctx, "%s: %s", c->path, whorl_last_error(c->ctx));
+  return wh_agree(c->ctx, status);
+}
 
 #endif

@@ -1,28 +1,8 @@
 #include "sim/component.h"
 
+#include "physics/lists.h"
 #include <math.h>
 #include <string.h>
-
-/* X(name) stands for wh_name_component. */
-/* clang-format off */
-#define TYPES(X) \
-  X(force_torque) \
-  X(heat_flux) X(probes) X(integrals) X(slice) \
-  X(curl) X(div) X(divergence) X(grad) X(gradient) X(weak_grad) X(weak_gradient) X(derivative) \
-  X(lambda2) X(q_criterion) X(field_writer) \
-  X(statistics) X(fluid_stats) X(scalar_stats) X(user_stats)
-/* clang-format on */
-
-#define DECLARE(name) extern const wh_component_type wh_##name##_component;
-TYPES(DECLARE)
-
-static const wh_component_type *find_type(json_object *entry) {
-#define ADDRESS(name) &wh_##name##_component,
-  static const wh_component_type *const types[] = {TYPES(ADDRESS)};
-  for (size_t i = 0; i < sizeof types / sizeof types[0]; i++) // NOLINT(bugprone-sizeof-expression)
-    if (wh_text_is(entry, "type", types[i]->name)) return types[i];
-  return NULL;
-}
 
 /* A message begins with a key of the entry. */
 static whorl_status locate(const wh_component *self, whorl_status status) {
@@ -61,10 +41,20 @@ whorl_status wh_components_read(wh_case *c, const wh_mesh *mesh) {
   c->claims = NULL;
   WH_CHECK(c->pool.status);
   for (int i = 0; i < wh_length(list); i++) {
-    const wh_component_type *type = find_type(wh_item(list, i));
-    if (!type) continue;
+    const wh_entry entry = {
+        .reader = &c->reader, .json = wh_item(list, i), .key = "case.simulation_components"};
+    if (!entry.json || wh_find_kind(wh_models, wh_text(entry.json, "type")))
+      continue; /* the check has left out what Whorl lacks */
+    const wh_key *kind;
+    WH_CHECK(wh_entry_kind(wh_component_kinds, &entry, &kind));
     wh_component *self = &c->component[c->component_count++];
-    *self = (wh_component){type, c->ctx, c, mesh, wh_item(list, i), i, .pool = {.ctx = c->ctx}};
+    *self = (wh_component){.type = (const wh_component_type *)kind,
+                           .ctx = c->ctx,
+                           .c = c,
+                           .mesh = mesh,
+                           .entry = entry.json,
+                           .index = i,
+                           .pool = {.ctx = c->ctx}};
     WH_CHECK(read_component(self));
   }
   return WHORL_OK;
@@ -90,20 +80,6 @@ whorl_status wh_components_open(wh_case *c) {
   return WHORL_OK;
 }
 
-whorl_status wh_component_table(const wh_component *self, const char *columns, wh_csv *csv) {
-  static const char *const keys[] = {"type", "scale", "center", "mean", "field", "fields", "formulas"};
-  json_object *meaning = json_object_new_object();
-  for (size_t k = 0; meaning && k < sizeof keys / sizeof *keys; k++)
-    if (wh_member(self->entry, keys[k]))
-      json_object_object_add(meaning, keys[k], json_object_get(wh_member(self->entry, keys[k])));
-  const char *text = meaning ? json_object_to_json_string_ext(meaning, JSON_C_TO_STRING_PLAIN) : NULL;
-  const whorl_status st =
-      text ? wh_folder_table(self->folder, self->file, columns, text, csv)
-           : wh_fail(self->ctx, WHORL_ERR_MEMORY, "out of memory for the settings of %s", self->file);
-  json_object_put(meaning);
-  return st;
-}
-
 static bool fires(wh_trigger *trigger, const whorl_progress *now, bool fields_due) {
   if (trigger->with_fields) return fields_due;
   const double elapsed = now->time - now->start_time - trigger->delay;
@@ -127,9 +103,9 @@ void wh_components_archive(wh_case *c, wh_archive *archive) {
   wh_archive_enter(archive, "components");
   EACH(self, c) {
     if (self->file)
-      wh_archive_enter(archive, "%s %s", self->type->name, self->file);
+      wh_archive_enter(archive, "%s %s", self->type->key.name, self->file);
     else
-      wh_archive_enter(archive, "%s %d", self->type->name, self->index);
+      wh_archive_enter(archive, "%s %d", self->type->key.name, self->index);
     wh_schedule_archive(&self->compute.schedule, archive, "compute");
     wh_schedule_archive(&self->output.schedule, archive, "output");
     if (self->type->archive) self->type->archive(self, archive);

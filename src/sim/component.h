@@ -1,5 +1,5 @@
-/* The entries of case.simulation_components. Each type has a file in components/, its keys in case/keys.c,
- * and a row in the table of component.c. docs/results.md describes them. */
+/* The entries of case.simulation_components. Each type has a file in components/, with its keys, and a line
+ * in components/list.c. docs/results.md describes them. */
 #ifndef WH_SIM_COMPONENT_H
 #define WH_SIM_COMPONENT_H
 
@@ -40,7 +40,7 @@ typedef struct {
 /* Any function may be NULL. They are called in this order. The caller makes the ranks agree on each status,
  * and puts the component's place before a message of `read` or `create`. */
 typedef struct wh_component_type {
-  const char *name;
+  wh_key key;
   size_t size;
   /* Local, with the case and the mesh alone. Checks the entry and claims its files. Uses the case's pool. */
   whorl_status (*read)(wh_component *self);
@@ -55,6 +55,9 @@ typedef struct wh_component_type {
   /* Local, whatever came before. The pool is freed afterwards. */
   void (*destroy)(wh_component *self);
 } wh_component_type;
+
+/* Theirs, those of the models, and those of Neko that Whorl lacks. */
+extern const wh_key *const wh_component_kinds[];
 
 /* For the case and the run. All but the first and the last are collective. */
 

@@ -1,7 +1,7 @@
 /* From names and formulas to fields. */
 #include "sim/fields.h"
 
-#include "sim/case/spelling.h"
+#include "config/spelling.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -46,7 +46,8 @@ static wh_field *make_built_in(wh_fields *fields, int which) {
   case ENSTROPHY: return of_vorticity(fields, WH_SQUARE, 0.5);
   case SPEED: return wh_field_derive(WH_LENGTH, 1, 3, velocity);
   case ENERGY: return wh_field_derive(WH_SQUARE, 0.5, 3, velocity);
-  case DISSIPATION: return of_velocity_gradient(velocity, WH_STRAIN_SQUARE, 2 * fields->c->flow.viscosity);
+  case DISSIPATION:
+    return of_velocity_gradient(velocity, WH_STRAIN_SQUARE, 2 * fields->c->flow.velocity.diffusivity);
   case DIVERGENCE: return wh_field_divergence(velocity);
   case LAMBDA2: return of_velocity_gradient(velocity, WH_LAMBDA2, 1);
   case Q: return of_velocity_gradient(velocity, WH_Q_CRITERION, 1);

@@ -1,7 +1,9 @@
 /* Fields as a graph: each is computed from its inputs when it is first asked for after a step. */
 #include "sim/fields.h"
 
+#include "sem/gradient.elements.h"
 #include "sem/positions.h"
+#include "sem/vector.h"
 
 whorl_status wh_fields_create(wh_case *c, wh_flow *flow, wh_fields **out) {
   wh_pool pool = {.ctx = c->ctx};
@@ -71,15 +73,13 @@ wh_field *wh_field_times_mass(wh_field *field) {
 static void derive(const wh_space *space, wh_derive_args args) {
   args.count = space->count;
   if (args.count > 0) WH_BACKEND(space->pool.ctx, wh_results_kernels)->derive(space->stream, &args);
-  wh_mark(space, WHORL_FLOAT64, "derive", NULL);
+  wh_mark(space, WHORL_FLOAT64, "derive");
 }
 
 static void take_gradient(const wh_space *space, const double *u, double *gradient) {
-  wh_curl_args args = {.on = space->typed[WHORL_FLOAT64].on, .u = u, .y = space->split};
+  wh_curl_args args = {.on = space->on_elements[WHORL_FLOAT64], .u = u, .y = space->split};
   WH_ASSEMBLE(space, WHORL_FLOAT64, 3, gradient, args);
-  const wh_average_args average = {
-      .on = space->on_nodes, .split = space->split, .mass = space->mass, .scale = 1, .y = gradient};
-  WH_SWEEP(space, WHORL_FLOAT64, average, average);
+  wh_average(space, NULL, 1, gradient);
 }
 
 static whorl_status fill_positions(const wh_space *space, wh_field *field) {

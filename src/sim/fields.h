@@ -4,7 +4,7 @@
 #define WH_SIM_FIELDS_H
 
 #include "io/field_file.h"
-#include "kernels/results.h"
+#include "results/kernels.h"
 #include "sim/case.h"
 
 typedef struct wh_fields wh_fields;

@@ -29,14 +29,13 @@ static double node_rate(const wh_formula *const velocity[3], double time, int nq
 
 static double face_rate(const wh_case *c, const wh_mesh *mesh, int32_t element, int face) {
   const int32_t zone = mesh->element[element].zone[face];
-  if (zone == WH_NO_ZONE || c->flow.boundary[zone].kind != WH_GIVEN_VELOCITY) return 0;
-  if (!c->flow.boundary[zone].velocity[0]) return 0;
+  if (zone == WH_NO_ZONE || !c->flow.velocity.boundary[zone].value[0]) return 0;
   const int nq = c->flow.order + 1, stride[3] = {1, nq, nq * nq};
   double xyz[3 * WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ], rate = 0;
   wh_mesh_nodes(mesh, element, nq, xyz);
   for (int node = 0; node < nq * nq * nq; node++)
     if (node / stride[face / 2] % nq == face % 2 * (nq - 1))
-      rate = fmax(rate, node_rate(c->flow.boundary[zone].velocity, c->clock.start, nq, xyz, node));
+      rate = fmax(rate, node_rate(c->flow.velocity.boundary[zone].value, c->clock.start, nq, xyz, node));
   return rate;
 }
 
@@ -47,7 +46,7 @@ static double element_rate(const wh_case *c, const wh_mesh *mesh, int32_t elemen
   for (int p = 0; p < n * n * n; p++) {
     int node = 0;
     for (int stride = n * n; stride > 0; stride /= n) node = nq * node + p / stride % n * (nq - 1) / (n - 1);
-    const double here = node_rate(c->flow.initial, c->clock.start, nq, xyz, node);
+    const double here = node_rate(c->flow.velocity.initial, c->clock.start, nq, xyz, node);
     rate = isnan(here) ? INFINITY : fmax(rate, here);
   }
   return rate;
@@ -56,7 +55,7 @@ static double element_rate(const wh_case *c, const wh_mesh *mesh, int32_t elemen
 double wh_initial_cfl_rate(const wh_case *c, const wh_mesh *mesh) {
   const bool all_nodes = (double)mesh->entities[3] * pow(c->flow.order + 1, 3) < 1e6;
   double rate = 0;
-  if (!c->flow.initial[0] && !c->flow.initial[1] && !c->flow.initial[2]) return 0;
+  if (!c->flow.velocity.initial[0] && !c->flow.velocity.initial[1] && !c->flow.velocity.initial[2]) return 0;
 #pragma omp parallel for schedule(static, 64) reduction(max : rate)
   for (int32_t e = 0; e < mesh->count; e++) rate = fmax(rate, element_rate(c, mesh, e, all_nodes));
   MPI_Allreduce(MPI_IN_PLACE, &rate, 1, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
@@ -66,11 +65,10 @@ double wh_initial_cfl_rate(const wh_case *c, const wh_mesh *mesh) {
 /* Whether something drives the flow whose effect cannot be told before the first step. */
 static bool is_driven(const wh_case *c, const wh_mesh *mesh) {
   for (int32_t zone = 0; zone < mesh->zone_count; zone++) {
-    const wh_boundary *b = &c->flow.boundary[zone];
-    if (b->gives_pressure || b->kind == WH_SHEAR_STRESS || (b->kind == WH_GIVEN_VELOCITY && !b->velocity[0]))
-      return true;
+    const wh_condition *b = &c->flow.velocity.boundary[zone];
+    if (b->type->has_pressure || b->type->has_flux || (b->type->has_values && !b->value[0])) return true;
   }
-  return c->flow.flow_rate.direction || c->flow.terms.source_count > 0;
+  return c->flow.flow_rate.direction || c->flow.velocity.source_count > 0;
 }
 
 double wh_first_cfl_rate(const wh_case *c, const wh_mesh *mesh, double initial_rate) {
@@ -86,9 +84,9 @@ double wh_first_cfl_rate(const wh_case *c, const wh_mesh *mesh, double initial_r
 /* Along an edge h at order N, the diagonal of the stiffness matrix over the mass has a mean near 0.35 (N +
  * 1)^3 / h^2. */
 double wh_diffusion_rate(const wh_case *c, const wh_mesh *mesh) {
-  double diffusivity = c->flow.terms.frozen ? 0 : c->flow.viscosity, sum[2] = {0};
-  for (const wh_scalar_settings *s = c->flow.scalar; s < c->flow.scalar + c->flow.scalar_count; s++)
-    if (!s->terms.frozen) diffusivity = fmax(diffusivity, s->conductivity / s->capacity);
+  double diffusivity = c->flow.velocity.frozen ? 0 : c->flow.velocity.diffusivity, sum[2] = {0};
+  for (const wh_equation_settings *s = c->flow.scalar; s < c->flow.scalar + c->flow.scalar_count; s++)
+    if (!s->frozen) diffusivity = fmax(diffusivity, s->diffusivity);
   for (const wh_element *e = mesh->element; e < mesh->element + mesh->count; e++) {
     double edge[3][3] = {{0}}, area[3];
     for (int n = 0; n < 72; n++)

@@ -6,12 +6,12 @@
 #include "sim/footprint.h"
 
 #include "io/mesh_file.h"
-#include "kernels/direct.h"
 #include "mesh/geometry.h"
 #include "sim/output/outputs.h"
 #include "sim/start.h"
 #include "solve/direct/extruded.h"
 #include "solve/separable/grid.h"
+#include "solve/separable/kernels.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,8 +21,8 @@ typedef struct {
   const whorl_check_options *options;
   const wh_mesh *mesh;
   const wh_survey *survey;
-  bool is_grid;                      /* so that the box solver applies */
-  int stand_in;                      /* as in wh_flow_settings */
+  bool is_grid; /* so that the box solver applies */
+  wh_stand_in stand_in;
   bool on_side[6][WH_MAX_ZONES + 1]; /* whether the zone has a face that looks that way */
   bool bounded[3];                   /* whether any has, along this axis */
 } original;
@@ -110,7 +110,7 @@ static whorl_status make_model(const original *o, whorl_context *ctx, const int3
 }
 
 static void forbid_direct_solves(wh_case *c) {
-  c->flow.pressure_solver.iterative = c->flow.velocity_solver.iterative = true;
+  c->flow.pressure_solver.iterative = c->flow.velocity.solver.iterative = true;
   for (int32_t n = 0; n < c->flow.scalar_count; n++) c->scalar[n].solver.iterative = true;
 }
 
@@ -144,7 +144,7 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   c->flow.callbacks = stand_ins(o->c->flow.callbacks);
   c->on_model = elements != NULL;
   for (int32_t n = 0; elements && n < c->flow.scalar_count; n++)
-    c->scalar[n].initial = NULL; /* it need not be finite outside the real mesh */
+    c->scalar[n].initial[0] = NULL; /* it need not be finite outside the real mesh */
   WH_TRY(wh_case_bind_zones(c, mesh));
   folder.c = c;
   WH_TRY(elements ? wh_case_agree(c, wh_flow_create(mesh, &c->flow, &flow))
@@ -267,7 +267,8 @@ static whorl_status plan_direct_solver(const original *o, wh_footprint *out) {
   WH_CHECK(wh_agree(pool.ctx, pool.status));
   for (int32_t f = 0; f < 6 * mesh->count; f++) {
     const int32_t zone = mesh->element[f / 6].zone[f % 6];
-    if (zone != WH_NO_ZONE) outflows[f / 6] |= wh_is_outflow(o->c->flow.boundary[zone].kind) << f % 6;
+    if (zone != WH_NO_ZONE)
+      outflows[f / 6] |= o->c->flow.velocity.boundary[zone].type->fixes_pressure << f % 6;
   }
   bool is_box = o->is_grid, fixed[2];
   for (int axis = 0; axis < 3; axis++) is_box = is_box && wh_find_fixed_ends(mesh, axis, outflows, fixed);

@@ -14,7 +14,7 @@ static double time_of(const wh_case *c, int n) {
 
 static void add_face(const wh_case *c, const wh_mesh *mesh, const wh_reference *reference, int32_t e,
                      int face, int times, double sum[][SUMS]) {
-  const wh_boundary *boundary = &c->flow.boundary[mesh->element[e].zone[face]];
+  const wh_condition *boundary = &c->flow.velocity.boundary[mesh->element[e].zone[face]];
   const int nq = reference->nq, nodes = nq * nq * nq;
   wh_metrics metrics[WH_MAX_NODES];
   double xyz[3 * WH_MAX_NODES];
@@ -26,7 +26,7 @@ static void add_face(const wh_case *c, const wh_mesh *mesh, const wh_reference *
     double area[3], u[3], position[3] = {xyz[node], xyz[nodes + node], xyz[2 * nodes + node]};
     wh_face_area(reference, metrics, face, p, area);
     for (int n = 0; n < times; n++) {
-      for (int d = 0; d < 3; d++) u[d] = wh_formula_value(boundary->velocity[d], position, time_of(c, n));
+      for (int d = 0; d < 3; d++) u[d] = wh_formula_value(boundary->value[d], position, time_of(c, n));
       sum[n][NET] -= wh_dot(u, area);
       sum[n][CROSSING] += fabs(wh_dot(u, area));
       sum[n][MOVING] += sqrt(wh_dot(u, u) * wh_dot(area, area));
@@ -37,15 +37,15 @@ static void add_face(const wh_case *c, const wh_mesh *mesh, const wh_reference *
 /* What a callback lets in is not known yet. */
 static bool is_closed(const wh_case *c, const wh_mesh *mesh) {
   for (int32_t z = 0; z < mesh->zone_count; z++) {
-    const wh_boundary_kind kind = c->flow.boundary[z].kind;
-    if (kind != WH_NO_SLIP && !c->flow.boundary[z].velocity[0] && !wh_slips(kind)) return false;
+    const wh_condition *b = &c->flow.velocity.boundary[z];
+    if (b->type->fixes_pressure || (b->type->has_values && !b->value[0])) return false;
   }
   return true;
 }
 
 static bool varies(const wh_case *c, const wh_mesh *mesh) {
   for (int32_t n = 0; n < 3 * mesh->zone_count; n++) {
-    const wh_formula *formula = c->flow.boundary[n / 3].velocity[n % 3];
+    const wh_formula *formula = c->flow.velocity.boundary[n / 3].value[n % 3];
     if (formula && wh_formula_uses_time(formula)) return true;
   }
   return false;
@@ -69,7 +69,7 @@ double wh_check_inflow(const wh_case *c, const wh_mesh *mesh, bool *warned) {
   double sum[TIMES][SUMS] = {{0}}, most = 0;
   for (int32_t f = 0; f < 6 * mesh->count; f++) {
     const int32_t zone = mesh->element[f / 6].zone[f % 6];
-    if (zone != WH_NO_ZONE && c->flow.boundary[zone].velocity[0])
+    if (zone != WH_NO_ZONE && c->flow.velocity.boundary[zone].value[0])
       add_face(c, mesh, &reference, f / 6, f % 6, times, sum);
   }
   MPI_Allreduce(MPI_IN_PLACE, sum, times * SUMS, MPI_DOUBLE, MPI_SUM, c->ctx->comm);

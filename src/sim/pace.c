@@ -5,16 +5,14 @@
 #include <math.h>
 #include <stdio.h>
 
-typedef enum { RELAXATION, ROTATION, BUOYANCY, SIGNAL, CHANGE, CAUSES } cause;
+enum { SIGNAL = WH_STIFFNESS_KINDS, CHANGE, CAUSES }; /* of a limit, after the kinds of explicit terms */
 
 enum { SPLITTING = -1 };
 enum { NOISY_STEPS = 200, LONG_STEPS = 20, LIMITED_STEPS = 100 };
 
-static const char *const term_name[] = {"the Brinkman term or sponge", "the Coriolis force", "buoyancy"};
-
 typedef struct {
   double step;
-  cause cause;
+  int cause;
   char name[200];
 } limit;
 
@@ -54,28 +52,26 @@ static const char *step_key(const wh_pace *pace) {
   return pace->c->clock.fixed_step > 0 ? "timestep" : "min_timestep";
 }
 
-static double rate_of(const wh_pace *pace, cause term) {
-  const wh_rates *rates = &wh_flow_now(pace->flow)->rates;
-  return term == RELAXATION ? rates->relaxation : term == ROTATION ? rates->rotation : rates->buoyancy;
-}
+static const wh_source_rates *terms_of(const wh_pace *pace) { return &wh_flow_now(pace->flow)->sources; }
 
 /* These are the limits of stability at third order. Diffusion may damp the shortest internal waves. */
 void wh_pace_check(wh_pace *pace) {
   static const double stable[] = {0.95, 0.63, 1.2};
   const wh_clock_settings *s = &pace->c->clock;
   const double dt = fmin(s->fixed_step > 0 ? s->fixed_step : s->min_step, s->end - s->start);
-  for (cause term = RELAXATION; term <= BUOYANCY; term++) {
-    const double rate = rate_of(pace, term),
-                 bound = stable[term] * (term == RELAXATION && pace->c->flow.time_order < 3 ? 1.2 : 1);
+  for (int term = 0; term < WH_STIFFNESS_KINDS; term++) {
+    const double rate = terms_of(pace)->rate[term],
+                 bound = stable[term] * (term == WH_DECAY && pace->c->flow.time_order < 3 ? 1.2 : 1);
     if (rate * dt > bound && is_news(pace, term))
       wh_warn(
           pace->c->ctx,
           "%s: case.time.%s: %g is too long for %s, which is explicit and acts at the rate %.3g at time %g; keep it below %.3g, or leave it out",
-          pace->c->path, step_key(pace), dt, term_name[term], rate, pace->clock->time, bound / rate);
+          pace->c->path, step_key(pace), dt, terms_of(pace)->title[term], rate, pace->clock->time,
+          bound / rate);
   }
 }
 
-static void lower(limit *l, double step, cause why, const char *name) {
+static void lower(limit *l, double step, int why, const char *name) {
   if (!(step < l->step)) return;
   l->step = step;
   l->cause = why;
@@ -130,13 +126,13 @@ double wh_pace_limit(wh_pace *pace, double cfl_rate) {
   const double angle = allowed_angle(pace), allowed[] = {0.5, 1.5 * angle, 3 * angle};
   limit l = {.step = pace->estimate, .cause = CHANGE};
   name_culprit(pace, l.name);
-  for (cause term = RELAXATION; pace->flow && term <= BUOYANCY; term++)
-    lower(&l, allowed[term] / rate_of(pace, term), term, term_name[term]);
+  for (int term = 0; pace->flow && term < WH_STIFFNESS_KINDS; term++)
+    lower(&l, allowed[term] / terms_of(pace)->rate[term], term, terms_of(pace)->title[term]);
   look_ahead(pace, cfl_rate, &l);
   if (is_first) start_gently(pace, &l);
   const bool binds = l.step <= pace->clock->dt && l.step < fmin(0.5 * s->target_cfl / cfl_rate, s->max_step);
   pace->limited = binds ? pace->limited + 1 : pace->limited - (pace->limited > 0);
-  if (binds && pace->limited >= LIMITED_STEPS && is_news(pace, CAUSES + (int)l.cause))
+  if (binds && pace->limited >= LIMITED_STEPS && is_news(pace, CAUSES + l.cause))
     wh_info(pace->c->ctx, "step %lld: the step is %.3g, as set by %s", (long long)pace->clock->step, l.step,
             l.name);
   return l.step;
@@ -198,8 +194,7 @@ void wh_pace_after_step(wh_pace *pace) {
     const wh_motion m = wh_flow_motion(pace->flow, f);
     const double measured = angle_of(pace, f, &m), angle = measured > pace->excuse ? measured : 0;
     largest = fmax(largest, measured);
-    if (f == WH_FIELD_U)
-      pace->splitting = pow(angle, power) * wh_flow_now(pace->flow)->rates.dissipation * dt;
+    if (f == WH_FIELD_U) pace->splitting = pow(angle, power) * wh_flow_now(pace->flow)->dissipation * dt;
     if (angle <= worst || is_carried(pace, &m, angle)) continue;
     worst = angle;
     pace->culprit = f;

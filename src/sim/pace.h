@@ -1,5 +1,5 @@
 /* Keeps the step accurate where the CFL number does not: limits a variable one, and warns of a fixed one that
- * is too long. docs/numerics.md has the rules. All results are the same on every rank. */
+ * is too long. docs/numerics.md lists the limits. All results are the same on every rank. */
 #ifndef WH_SIM_PACE_H
 #define WH_SIM_PACE_H
 

@@ -108,8 +108,8 @@ static void add_boundary(const collector *k, const char *what, wh_flow_field fie
   add(k, s, zone, count, formula);
 }
 
-static void add_sources(const collector *k, const char *field, const wh_terms *terms) {
-  for (const wh_source *from = terms->source; from < terms->source + terms->source_count; from++) {
+static void add_sources(const collector *k, const char *field, const wh_equation_settings *eq) {
+  for (const wh_source *from = eq->source; from < eq->source + eq->source_count; from++) {
     wh_signal s = {.window = {from->start_time, from->end_time}, .field = -1};
     snprintf(s.name, sizeof s.name, "a source term of %.100s", field);
     add(k, s, WH_NO_ZONE, 3, from->value);
@@ -122,26 +122,26 @@ static void add_sources(const collector *k, const char *field, const wh_terms *t
   }
 }
 
+static void add_equation(const collector *k, const wh_equation_settings *eq, wh_flow_field field) {
+  const bool is_velocity = field == WH_FIELD_U;
+  char what[64] = "the velocity";
+  if (eq->frozen) return;
+  if (!is_velocity) snprintf(what, sizeof what, "the scalar \"%.36s\"", eq->name);
+  for (int32_t zone = 0; zone < k->mesh->zone_count; zone++) {
+    const wh_condition *b = &eq->boundary[zone];
+    add_boundary(k, what, field, zone, 3, b->value);
+    add_boundary(k, "the pressure", -1, zone, 1, &b->pressure);
+    add_boundary(k, is_velocity ? "the shear stress" : what, -1, zone, 3, b->flux);
+    add_boundary(k, what, -1, zone, 1, &b->transfer);
+  }
+  add_sources(k, what, eq);
+}
+
 static void collect(const collector *k) {
   const wh_flow_settings *flow = &k->c->flow;
   k->signals->count = 0;
-  for (int32_t zone = 0; zone < k->mesh->zone_count && !flow->terms.frozen; zone++) {
-    add_boundary(k, "the velocity", WH_FIELD_U, zone, 3, flow->boundary[zone].velocity);
-    add_boundary(k, "the pressure", -1, zone, 1, &flow->boundary[zone].pressure);
-    add_boundary(k, "the shear stress", -1, zone, 3, flow->boundary[zone].traction);
-  }
-  if (!flow->terms.frozen) add_sources(k, "the velocity", &flow->terms);
-  for (int32_t n = 0; n < flow->scalar_count; n++) {
-    const wh_scalar_settings *scalar = &flow->scalar[n];
-    if (scalar->terms.frozen) continue;
-    char what[64];
-    snprintf(what, sizeof what, "the scalar \"%.36s\"", scalar->name);
-    for (int32_t zone = 0; zone < k->mesh->zone_count; zone++) {
-      const wh_scalar_boundary *b = &scalar->boundary[zone];
-      add_boundary(k, what, b->kind == WH_GIVEN_VALUE ? WH_FIRST_SCALAR + n : -1, zone, 1, &b->value);
-    }
-    add_sources(k, what, &scalar->terms);
-  }
+  add_equation(k, &flow->velocity, WH_FIELD_U);
+  for (int32_t n = 0; n < flow->scalar_count; n++) add_equation(k, &flow->scalar[n], WH_FIRST_SCALAR + n);
 }
 
 /* Over a step, as shares of the range: the change, the most by which the signal leaves the chord, and the

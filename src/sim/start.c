@@ -111,7 +111,7 @@ static whorl_status carry(const starter *s, wh_snapshot *snapshot, bool may_sear
   double *pressure =
       snapshot->format == WH_WHORL_CHECKPOINT ? snapshot->values[0][WH_SNAPSHOT_PRESSURE] : NULL;
   for (size_t n = 0; pressure && n < snapshot->count * wh_snapshot_nodes(snapshot); n++)
-    pressure[n] *= flow->density;
+    pressure[n] *= flow->velocity.inertia;
   return searches ? wh_snapshot_by_search(snapshot, s->mesh, flow->order + 1, fmax(reach, 2 * fit.bulge))
                   : wh_snapshot_by_element(snapshot, s->mesh, flow->order + 1);
 }

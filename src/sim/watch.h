@@ -1,5 +1,5 @@
-/* Watches a run for divergence, from numbers that each step gives the host anyway. docs/failures.md has the
- * rules. All functions are collective, and give the same on every rank. */
+/* Watches a run for divergence, from numbers that each step gives the host anyway. docs/failures.md says what
+ * its messages mean. All functions are collective, and give the same on every rank. */
 #ifndef WH_SIM_WATCH_H
 #define WH_SIM_WATCH_H
 

@@ -2,6 +2,8 @@
  * one. The host sees only the norms, once an iteration, and an iteration replays as a graph. */
 #include "solve/cg.h"
 
+#include "sem/vector.sweeps.h"
+#include "solve/cg.sweeps.h"
 #include <math.h>
 
 /* The scalars. The first WH_CG_SUMS are the sums of the residual, which start with r . z under Jacobi. */
@@ -175,9 +177,10 @@ static void iterate(void *data) {
   }
   choose_direction(cg);
   const double *coefficients = is_laplacian(cg) ? NULL : cg->scalars + COEFFICIENTS;
-  wh_operator_apply(cg->problem.op,
-                    (wh_application){.type = type, .coefficients = coefficients, .x = cg->args.p});
-  wh_reduce_rows(space, type, space->rows[0], WHORL_OP_ADD, cg->scalars + PQ);
+  wh_operator_apply(cg->problem.op, (wh_application){.type = type,
+                                                     .coefficients = coefficients,
+                                                     .x = cg->args.p,
+                                                     .product = cg->scalars + PQ});
   wh_allreduce(space->stream, cg->scalars + PQ, 1, WHORL_OP_ADD);
   wh_cg_args update = cg->args;
   update.on.ratio[0] = (wh_ratio){rz(cg), cg->scalars + PQ};

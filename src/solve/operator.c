@@ -1,6 +1,9 @@
 #include "solve/operator.h"
 
 #include "sem/assemble.h"
+#include "sem/helmholtz.elements.h"
+#include "solve/diffusion.elements.h"
+#include "solve/operator.sweeps.h"
 #include <math.h>
 
 /* How far a plane may be from lying along two axes, as a sine, and still fix one field alone. */
@@ -56,7 +59,7 @@ whorl_status wh_operator_complete(wh_operator *op, wh_pool *pool) {
   wh_pool scratch = {.ctx = pool->ctx};
   for (int f = 0; f < op->fields; f++)
     op->fixed_faces[f] = wh_pool_host(pool, space->mesh->count, 1, "fixed faces");
-  op->in_fp32 = space->typed[WHORL_FLOAT32].on;
+  op->in_fp32 = space->on_elements[WHORL_FLOAT32];
   if (wh_operator_varies(op))
     op->ratio = wh_new_vector(space, pool, WHORL_FLOAT32, 1, "relative eddy diffusivity");
   if (op->full_stress)
@@ -93,7 +96,7 @@ static void apply_varying(const wh_operator *op, wh_application to) {
                             .y = space->split,
                             .rows = space->rows[0]};
   if (to.type == WHORL_FLOAT64) {
-    args.on = space->typed[WHORL_FLOAT64].on;
+    args.on = space->on_elements[WHORL_FLOAT64];
     args.eddy = wh_operator_eddy(op, space->mass, &args.eddy_scale);
   }
   if (op->fields == 3)
@@ -104,7 +107,7 @@ static void apply_varying(const wh_operator *op, wh_application to) {
 
 void wh_operator_apply(const wh_operator *op, wh_application to) {
   const wh_space *space = op->space;
-  wh_helmholtz_args args = {.on = space->typed[to.type].on,
+  wh_helmholtz_args args = {.on = space->on_elements[to.type],
                             .fields = op->fields,
                             .coefficients = to.coefficients,
                             .x = to.x,
@@ -117,18 +120,35 @@ void wh_operator_apply(const wh_operator *op, wh_application to) {
     WH_ASSEMBLE(space, to.type, args.fields, helmholtz, args);
   else
     WH_ASSEMBLE(space, to.type, 1, laplacian, args);
+  wh_reduce_rows(space, to.type, space->rows[0], WHORL_OP_ADD, to.product);
+  wh_operator_add_surface(op, to);
+}
+
+void wh_operator_add_surface(const wh_operator *op, wh_application to) {
+  const wh_space *space = op->space;
+  if (!op->surface) return;
+  wh_surface_term_args args = {.on = space->on_nodes,
+                               .coefficients = to.coefficients,
+                               .surface = op->surface,
+                               .rest = to.product,
+                               .x = to.x,
+                               .y = space->split};
+  args.on.first = args.on.nodes.list_start;
+  args.on.sums = to.product;
+  WH_SWEEP(space, to.type, surface_term, args);
 }
 
 /* The diagonal of the full stress is that of A times 4/3, as a mean over the components. */
 void wh_invert_varying_diagonal(const wh_operator *op, const double *coefficients, void *inverse) {
   const wh_space *space = op->space;
-  wh_eddy_diagonal_args args = {.on = wh_sweep_over(space, space->count),
-                                .coefficients = coefficients,
-                                .stiffness = space->stiffness_diagonal,
-                                .mass = space->mass,
-                                .excess = op->fields == 3 ? 4.0 / 3 : 1,
-                                .ratio = op->ratio,
-                                .inverse = inverse};
+  wh_varying_diagonal_args args = {.on = space->on_nodes,
+                                   .coefficients = coefficients,
+                                   .stiffness = space->stiffness_diagonal,
+                                   .mass = space->mass,
+                                   .surface = op->surface,
+                                   .excess = op->fields == 3 ? 4.0 / 3 : 1,
+                                   .ratio = op->ratio,
+                                   .inverse = inverse};
   args.eddy = wh_operator_eddy(op, space->mass, &args.eddy_scale);
-  WH_SWEEP(space, WHORL_FLOAT64, eddy_diagonal, args);
+  WH_SWEEP(space, WHORL_FLOAT64, varying_diagonal, args);
 }

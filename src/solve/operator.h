@@ -13,6 +13,8 @@ typedef struct {
   double *const
       *eddy; /* if set, A has the coefficient 1 + eddy_scale times the vector that is there at the time */
   double eddy_scale;
+  const double
+      *surface; /* if set, for one field: A has these further terms on its diagonal, at the listed nodes */
   /* The rest is set by wh_operator_complete. */
   uint8_t *fixed_faces[3]; /* [field][element]: a bit for each face on which that field is fixed */
   bool has_fixed_faces;    /* on any rank */
@@ -24,7 +26,9 @@ typedef struct {
 /* Collective. The arrays belong to the pool. */
 whorl_status wh_operator_complete(wh_operator *op, wh_pool *pool);
 
-static inline bool wh_operator_varies(const wh_operator *op) { return op->full_stress || op->eddy; }
+static inline bool wh_operator_varies(const wh_operator *op) {
+  return op->full_stress || op->eddy || op->surface;
+}
 
 /* Collective. Whether two fields are fixed on the same faces. */
 bool wh_fields_are_alike(const wh_operator *op, int a, int b);
@@ -33,11 +37,15 @@ typedef struct {
   whorl_type type;
   const double *coefficients; /* stiffness and mass, on the device; NULL for A alone, of one field */
   const void *x;
+  double *product; /* on the device: gets this rank's part of x . result */
 } wh_application;
 
-/* Collective, and may be recorded. Leaves the product in space->split, and the terms of x . product in
- * space->rows[0]. In FP32 an operator that varies is as wh_invert_varying_diagonal last saw it. */
+/* Collective, and may be recorded. Leaves the result in space->split. In FP32 an operator that varies is as
+ * wh_invert_varying_diagonal last saw it. */
 void wh_operator_apply(const wh_operator *op, wh_application to);
+
+/* The last part of that: adds the surface terms to both. */
+void wh_operator_add_surface(const wh_operator *op, wh_application to);
 
 /* In FP32. */
 void wh_invert_varying_diagonal(const wh_operator *op, const double *coefficients, void *inverse);

@@ -12,7 +12,7 @@ HEADERS = [
     "src/base/route.h",
     "src/flow/flow.h",
     "src/io/csv.h",
-    "src/kernels/cuda/team.cuh",
+    "src/backend/cuda/team.cuh",
 ]
 
 
@@ -52,8 +52,10 @@ class Layers(unittest.TestCase):
             ("cli/a.c", '"base/route.h"'),
             ("bindings/python/a.c", '"../../src/base/route.h"'),
             ("include/whorl/a.h", "<cuda_runtime.h>"),
-            ("src/kernels/a.h", "<cuda_runtime.h>"),
-            ("src/solve/a.cu", '"kernels/cuda/team.cuh"'),
+            ("src/backend/a.h", "<cuda_runtime.h>"),
+            ("src/solve/a.c", '"backend/cuda/team.cuh"'),
+            ("src/physics/a.c", '"flow/flow.h"'),
+            ("src/backend/a.h", "<viscosity.h>"),
             ("src/new/a.c", "<stdio.h>"),
         ]:
             with self.subTest(path):

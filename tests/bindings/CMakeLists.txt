@@ -60,3 +60,5 @@ whorl_add_python_test(headers DEVICES cpu RANKS 1)
 whorl_add_python_test(results DEVICES cpu cuda RANKS 1)
 whorl_add_python_test(install DEVICES cpu RANKS 1)
 set_tests_properties(bindings.install.cpu.1 PROPERTIES RESOURCE_LOCK install_manifest)
+
+whorl_mark_studies(bindings.install)

@@ -90,6 +90,36 @@ def parent(stat):
         return int(stat.read_text().rpartition(")")[2].split()[1])
 
 
+SOLVED = {"type": "iterative", "weighted_tolerance": 1e-11}
+MODELLED = {
+    "mesh": {
+        "box": {"x": [0, 2], "y": [0, 1], "z": [0, 1], "elements": [2, 1, 1], "periodic": [True, False, True]}
+    },
+    "time": {"end_time": 0.1, "timestep": 0.01},
+    "numerics": {"polynomial_order": 3},
+    "output_at_end": False,
+    "fluid": {
+        "Re": 50,
+        "full_stress_formulation": True,
+        "nut_field": "nut",
+        "initial_condition": {"type": "expression", "value": ["6*y*(1-y)", 0, "0.2*y*(1-y)*sin(pi*x)"]},
+        "boundary_conditions": [{"type": "no_slip", "zone_indices": [3, 4]}],
+        "flow_rate_force": {"direction": 1, "value": 1, "use_averaged_flow": True},
+        "velocity_solver": SOLVED,
+        "pressure_solver": SOLVED,
+    },
+    "scalar": {
+        "Pe": 20,
+        "solver": SOLVED,
+        "boundary_conditions": [{"type": "dirichlet", "zone_indices": [3], "value": 1}],
+    },
+    "simulation_components": [
+        {"type": "les_model", "model": "vreman"},
+        {"type": "integrals", "fields": ["s"]},
+    ],
+}
+
+
 class ResumeTest(CommandTest):
     def results(self, folder):
         """What a run has written, less its timings and checkpoints."""
@@ -232,6 +262,19 @@ class Lifecycle(ResumeTest):
         self.assertEqual(self.table()["step"], [8, 9, 10])
         self.assert_close(
             self.table()["energy"], self.table("whole/history.csv")["energy"][7:], relative=1e-8
+        )
+
+    def test_a_checkpoint_of_the_first_release_with_all_parts(self):
+        """Release 1.0.0 wrote the file after 7 steps of MODELLED. It must never be made anew."""
+        self.run_case(MODELLED, "--output=whole")
+        shutil.copy(Path(__file__).with_name("modelled_1_0_0.h5"), self.folder / "checkpoint00000007.h5")
+        self.run_case(MODELLED, "--strict", ranks=2)
+        self.assertEqual(self.table()["step"], [8, 9, 10])
+        self.assert_close(
+            self.table()["energy"], self.table("whole/history.csv")["energy"][7:], relative=1e-9
+        )
+        self.assert_close(
+            self.table("integrals.csv")["s"], self.table("whole/integrals.csv")["s"][-3:], relative=1e-9
         )
 
 

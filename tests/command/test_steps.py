@@ -108,6 +108,11 @@ class VariableStep(Exact):
     def test_a_brinkman_term(self):
         self.assertLess(max(self.mean(POROUS, "abs(u/0.001-2+exp(-100*t))")), 2e-3)
 
+    def test_a_porous_medium_whose_drag_grows(self):
+        case = forced({"type": "darcy_forchheimer", "permeability": 1, "forchheimer": 1e6}, 1, 0)
+        case["fluid"]["source_terms"].append({"type": "constant", "values": [0.01, 0, 0]})
+        self.assertLess(max(self.mean(case, "abs(u/1e-4-tanh(100*t))")), 1e-3)
+
     def test_the_coriolis_force(self):
         self.assertLess(max(self.mean(SPINNING, "hypot(u/0.001-cos(10*t),v/0.001+sin(10*t))")), 3e-3)
 

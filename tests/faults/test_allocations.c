@@ -4,9 +4,9 @@
  * all fail. */
 #include "failing_malloc.h"
 
-#include "../sim/scratch.h"
 #include "device/runtime.h"
 #include "support/mesh_maker.h"
+#include "support/scratch.h"
 #include <dirent.h>
 #include <execinfo.h>
 #include <hdf5.h>

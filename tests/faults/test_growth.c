@@ -1,5 +1,5 @@
 /* A long run must not grow in memory. It takes 100,000 steps if WHORL_TEST_LARGE is set. */
-#include "../sim/scratch.h"
+#include "support/scratch.h"
 
 #include "device/runtime.h"
 #include <dirent.h>

@@ -1,5 +1,6 @@
-whorl_add_test(operators CUDA RANKS 1 3 SOURCES problem.c)
 whorl_add_test(convergence CUDA SOURCES problem.c)
 whorl_add_test(boundaries CUDA RANKS 1 3 SOURCES problem.c)
 whorl_add_test(agreement CUDA RANKS 1 2 3 8 SOURCES problem.c)
-whorl_add_test(seam RANKS 1 8 SOURCES problem.c ../nodes/samples.c)
+whorl_add_test(seam RANKS 1 8 SOURCES problem.c ../mesh/samples.c)
+
+whorl_mark_studies(convergence)

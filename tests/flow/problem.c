@@ -9,8 +9,8 @@ wh_flow_settings tight_settings(int order, double viscosity) {
   return (wh_flow_settings){.order = order,
                             .time_order = 3,
                             .dealias_points = 3 * (order + 1) / 2,
-                            .viscosity = viscosity,
-                            .velocity_solver = solver,
+                            .velocity.diffusivity = viscosity,
+                            .velocity.solver = solver,
                             .pressure_solver = solver};
 }
 
@@ -22,7 +22,7 @@ problem kovasznay(int order) {
       .map = {"x + 0.05*sin(pi*(x + 0.5)/1.5)*sin(pi*y)", "y", "z"},
       .exact = {"1 - exp(" LAMBDA "*x)*cos(2*pi*y)", LAMBDA "/(2*pi)*exp(" LAMBDA "*x)*sin(2*pi*y)", "0",
                 "(1 - exp(2*" LAMBDA "*x))/2"},
-      .kind = {[1] = WH_GIVEN_VELOCITY, [2] = WH_GIVEN_VELOCITY},
+      .kind = {[1] = &wh_expression_velocity_condition, [2] = &wh_expression_velocity_condition},
       .settings = tight_settings(order, 1.0 / 40)};
 }
 
@@ -40,7 +40,7 @@ problem ethier_steinman(int order) {
       .exact = {"0.5 + " H(X, Y, Z), "0.1 + " H(Y, Z, X), "0.2 + " H(Z, X, Y),
                 "-(" H(X, Y, Z) "^2 + " H(Y, Z, X) "^2 + " H(Z, X, Y) "^2)/2"},
       .settings = tight_settings(order, 0.1)};
-  for (int label = 1; label <= 6; label++) p.kind[label] = WH_GIVEN_VELOCITY;
+  for (int label = 1; label <= 6; label++) p.kind[label] = &wh_expression_velocity_condition;
   return p;
 }
 
@@ -80,14 +80,16 @@ run load_mesh(whorl_context *ctx, const problem *p) {
 run start(whorl_context *ctx, const problem *p) {
   run r = load_mesh(ctx, p);
   wh_flow_settings settings = p->settings;
-  wh_boundary boundary[6];
-  for (int32_t zone = 0; zone < r.mesh->zone_count; zone++)
-    boundary[zone] = (wh_boundary){.kind = p->kind[r.mesh->zone[zone].label],
-                                   .velocity = {r.exact[0], r.exact[1], r.exact[2]},
-                                   .priority = zone,
-                                   .dong_width = p->dong_width};
-  for (int c = 0; c < 3; c++) settings.initial[c] = r.start[c] ? r.start[c] : r.exact[c];
-  settings.boundary = boundary;
+  wh_condition boundary[6];
+  for (int32_t zone = 0; zone < r.mesh->zone_count; zone++) {
+    const wh_condition_type *type = p->kind[r.mesh->zone[zone].label];
+    boundary[zone] = (wh_condition){.type = type ? type : &wh_no_slip_condition,
+                                    .priority = zone,
+                                    .value = {r.exact[0], r.exact[1], r.exact[2]},
+                                    .backflow_width = type && type->fixes_pressure ? p->dong_width : 0};
+  }
+  for (int c = 0; c < 3; c++) settings.velocity.initial[c] = r.start[c] ? r.start[c] : r.exact[c];
+  settings.velocity.boundary = boundary;
   REQUIRE_OK(ctx, wh_flow_create(r.mesh, &settings, &r.flow));
   return r;
 }

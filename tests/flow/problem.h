@@ -3,15 +3,16 @@
 #define TEST_PROBLEM_H
 
 #include "flow/flow.h"
+#include "physics/lists.h"
 #include "support/mesh_maker.h"
 
 typedef struct {
   wh_mesh_source source;
   const test_mesh *made; /* instead of the box */
   const char *map[3];
-  const char *exact[4];     /* u, v, w, p: also the start, and the given velocity */
-  const char *start[3];     /* if it is not the exact solution */
-  wh_boundary_kind kind[7]; /* by label */
+  const char *exact[4];             /* u, v, w, p: also the start, and the given velocity */
+  const char *start[3];             /* if it is not the exact solution */
+  const wh_condition_type *kind[7]; /* by label; NULL for no-slip */
   double dong_width;
   wh_flow_settings settings;
 } problem;

@@ -9,17 +9,17 @@
 
 /* Affine, trilinear and curved elements, with every kind of boundary and far from a solution. */
 static problem rough_duct(int order) {
-  problem p = {
-      .source = {.box = {{0, 0, 0}, {6, 1, 1}, {6, 3, 3}, {false, false, false}}, .map_nodes = true},
-      .map = {"x", "y*(1 + if(x > 2, 0.1*(x - 2), 0))", "z + if(x > 4, 0.05*sin(pi*x)^2*y, 0)"},
-      .exact = {"z*(2 - z)*(1 + 0.1*sin(3*t + y))", "0.2*sin(x + 2*z)", "0.1*cos(x*y)"},
-      .kind = {0, WH_GIVEN_VELOCITY, WH_OUTFLOW, WH_SYMMETRY, WH_NO_SLIP, WH_NO_SLIP, WH_NORMAL_OUTFLOW},
-      .dong_width = 0.1,
-      .settings = tight_settings(order, 0.01)};
-  p.settings.filter.modes = 1;
-  p.settings.filter.weight = 5;
-  p.settings.filter.end_time = 1;
-  p.settings.pressure_solver.weighted_tolerance = p.settings.velocity_solver.weighted_tolerance = 1e-8;
+  problem p = {.source = {.box = {{0, 0, 0}, {6, 1, 1}, {6, 3, 3}, {false, false, false}}, .map_nodes = true},
+               .map = {"x", "y*(1 + if(x > 2, 0.1*(x - 2), 0))", "z + if(x > 4, 0.05*sin(pi*x)^2*y, 0)"},
+               .exact = {"z*(2 - z)*(1 + 0.1*sin(3*t + y))", "0.2*sin(x + 2*z)", "0.1*cos(x*y)"},
+               .kind = {0, &wh_expression_velocity_condition, &wh_outflow_condition, &wh_symmetry_condition,
+                        &wh_no_slip_condition, &wh_no_slip_condition, &wh_normal_outflow_condition},
+               .dong_width = 0.1,
+               .settings = tight_settings(order, 0.01)};
+  p.settings.velocity.filter.modes = 1;
+  p.settings.velocity.filter.weight = 5;
+  p.settings.velocity.filter.end_time = 1;
+  p.settings.pressure_solver.weighted_tolerance = p.settings.velocity.solver.weighted_tolerance = 1e-8;
   return p;
 }
 
@@ -92,7 +92,7 @@ static void thin_periodic_boxes_agree_with_the_direct_solver(void **state) {
     problem p = taylor_green(4, sizes[n][0], sizes[n][1], sizes[n][2]);
     p.exact[2] = "0.3*cos(x + y)";
     const answer iterative = solve(*state, &p, 0.01);
-    p.settings.pressure_solver.iterative = p.settings.velocity_solver.iterative = false;
+    p.settings.pressure_solver.iterative = p.settings.velocity.solver.iterative = false;
     const answer direct = solve_on_one_cpu(&p, 0.01);
     REQUIRE(direct.iterations <= 12);
     require_same(iterative, direct, 1e-8);
@@ -121,7 +121,7 @@ static void turning_the_elements_changes_nothing(void **state) {
 static double stir(whorl_context *ctx, const problem *p, bool curved) {
   run r = start(ctx, p);
   const wh_space *space = wh_flow_space(r.flow);
-  int32_t count = space->typed[WHORL_FLOAT64].on.geometry.curved;
+  int32_t count = space->on_elements[WHORL_FLOAT64].geometry.curved;
   MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT32_T, MPI_SUM, ctx->comm);
   REQUIRE((count > 0) == curved);
   advance(&r, 0.05, 4);
@@ -154,12 +154,12 @@ static double *carry_scalar(whorl_context *ctx, bool placed, size_t *count) {
   problem p = taylor_green(3, 3, 3, 2);
   wh_formula *initial;
   REQUIRE_OK(ctx, wh_formula_compile(ctx, "sin(z)", NULL, 0, &initial));
-  const wh_scalar_settings scalar = {.name = "s",
-                                     .capacity = 1,
-                                     .conductivity = 0.01,
-                                     .initial = initial,
-                                     .solver = p.settings.velocity_solver};
-  p.source.map_nodes = p.settings.terms.frozen = true;
+  const wh_equation_settings scalar = {.name = "s",
+
+                                       .diffusivity = 0.01,
+                                       .initial = {initial},
+                                       .solver = p.settings.velocity.solver};
+  p.source.map_nodes = p.settings.velocity.frozen = true;
   p.map[0] = "x + 0.1*sin(x)*sin(y)", p.map[1] = "y", p.map[2] = "z";
   p.settings.substep_cfl = 0.5;
   p.settings.scalar_count = 1;
@@ -192,11 +192,11 @@ static void substeps_follow_a_frozen_velocity_that_is_replaced(void **state) {
 /* Lengths of micrometres and speeds of millimetres a second. */
 static void default_tolerances_do_not_depend_on_the_units(void **state) {
   problem p = taylor_green(5, 3, 3, 2);
-  p.settings.pressure_solver.weighted_tolerance = p.settings.velocity_solver.weighted_tolerance = 0;
+  p.settings.pressure_solver.weighted_tolerance = p.settings.velocity.solver.weighted_tolerance = 0;
   const answer plain = solve(*state, &p, 0.01);
   p.map[0] = "1e-6*x", p.map[1] = "1e-6*y", p.map[2] = "1e-6*z";
   p.exact[0] = "1e-3*sin(1e6*x)*cos(1e6*y)*cos(1e6*z)", p.exact[1] = "-1e-3*cos(1e6*x)*sin(1e6*y)*cos(1e6*z)";
-  p.settings.viscosity *= 1e-9;
+  p.settings.velocity.diffusivity *= 1e-9;
   const answer small = solve(*state, &p, 1e-5);
   REQUIRE_NEAR(1e6 * small.state.energy, plain.state.energy, 1e-9);
   REQUIRE(small.iterations == plain.iterations);
@@ -207,11 +207,11 @@ static void default_tolerances_do_not_depend_on_the_units(void **state) {
 /* There the inverse mass, times a square, is beyond the range of FP32. */
 static void solves_converge_on_tiny_elements(void **state) {
   problem p = taylor_green(5, 3, 3, 2);
-  p.settings.pressure_solver.weighted_tolerance = p.settings.velocity_solver.weighted_tolerance = 0;
+  p.settings.pressure_solver.weighted_tolerance = p.settings.velocity.solver.weighted_tolerance = 0;
   const answer plain = solve(*state, &p, 0.01);
   p.map[0] = "1e-12*x", p.map[1] = "1e-12*y", p.map[2] = "1e-12*z";
   p.exact[0] = "sin(1e12*x)*cos(1e12*y)*cos(1e12*z)", p.exact[1] = "-cos(1e12*x)*sin(1e12*y)*cos(1e12*z)";
-  p.settings.viscosity *= 1e-12;
+  p.settings.velocity.diffusivity *= 1e-12;
   const answer tiny = solve(*state, &p, 1e-14);
   REQUIRE(tiny.state.velocity.converged && tiny.state.pressure.converged);
   REQUIRE_NEAR(tiny.state.energy, plain.state.energy, 1e-9);

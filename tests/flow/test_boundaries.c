@@ -4,12 +4,13 @@
 #include <stdlib.h>
 
 /* Between walls at y = -1 and 1, with p = 0 at x = 3. */
-static problem poiseuille(wh_boundary_kind exit, bool iterative) {
+static problem poiseuille(const wh_condition_type *exit, bool iterative) {
   problem p = {.source.box = {{0, -1, 0}, {3, 1, 1}, {3, 2, 1}, {false, false, false}},
                .exact = {"1 - y^2", "0", "0", "0.2*(3 - x)"},
-               .kind = {0, WH_GIVEN_VELOCITY, exit, WH_NO_SLIP, WH_NO_SLIP, WH_SYMMETRY, WH_SYMMETRY},
+               .kind = {0, &wh_expression_velocity_condition, exit, &wh_no_slip_condition,
+                        &wh_no_slip_condition, &wh_symmetry_condition, &wh_symmetry_condition},
                .settings = tight_settings(5, 0.1)};
-  p.settings.pressure_solver.iterative = p.settings.velocity_solver.iterative = iterative;
+  p.settings.pressure_solver.iterative = p.settings.velocity.solver.iterative = iterative;
   return p;
 }
 
@@ -22,7 +23,8 @@ static wh_load load_on(const run *r, int32_t label, const double centre[3]) {
 
 static void a_channel_keeps_its_parabola_and_has_the_right_loads(void **state) {
   for (int variant = 0; variant < 4; variant++) {
-    const problem p = poiseuille(variant % 2 ? WH_OUTFLOW : WH_NORMAL_OUTFLOW, variant / 2);
+    const problem p =
+        poiseuille(variant % 2 ? &wh_outflow_condition : &wh_normal_outflow_condition, variant / 2);
     run r = start(*state, &p);
     advance(&r, 0.01, 4);
     REQUIRE(velocity_error(&r) < 1e-10 && pressure_error(&r, false) < 1e-9);
@@ -36,7 +38,7 @@ static void a_channel_keeps_its_parabola_and_has_the_right_loads(void **state) {
 }
 
 static void normal_outflow_keeps_the_tangential_velocity(void **state) {
-  problem p = poiseuille(WH_NORMAL_OUTFLOW, true);
+  problem p = poiseuille(&wh_normal_outflow_condition, true);
   p.source.box.periodic[1] = true;
   p.exact[0] = "1", p.exact[1] = "0.5", p.exact[3] = "0";
   run r = start(*state, &p);
@@ -46,7 +48,7 @@ static void normal_outflow_keeps_the_tangential_velocity(void **state) {
 }
 
 static void backflow_gets_dongs_pressure(void **state) {
-  problem p = poiseuille(WH_OUTFLOW, true);
+  problem p = poiseuille(&wh_outflow_condition, true);
   p.source.box.periodic[1] = true;
   p.dong_width = 4;
   p.exact[0] = "-2", p.exact[3] = "-(1 - tanh(-2/4))";
@@ -57,8 +59,8 @@ static void backflow_gets_dongs_pressure(void **state) {
 }
 
 static void no_slip_holds_where_it_meets_a_moving_lid(void **state) {
-  problem p = poiseuille(WH_NO_SLIP, true);
-  p.kind[1] = WH_NO_SLIP, p.kind[4] = WH_GIVEN_VELOCITY;
+  problem p = poiseuille(&wh_no_slip_condition, true);
+  p.kind[1] = &wh_no_slip_condition, p.kind[4] = &wh_expression_velocity_condition;
   p.exact[0] = "1", p.start[0] = "0";
   run r = start(*state, &p);
   advance(&r, 0.01, 2);
@@ -87,7 +89,7 @@ static void symmetry_holds_on_planes_of_any_slope(void **state) {
                .exact = {"(2*" U " - " V ")/3", "(2*" U " + 2*" V ")/3", "(2*" V " - " U ")/3",
                          "(cos(2*" A ") + cos(2*" B "))/4*exp(-0.04*t)"},
                .settings = tight_settings(9, 0.01)};
-  for (int label = 1; label <= 6; label++) p.kind[label] = WH_SYMMETRY;
+  for (int label = 1; label <= 6; label++) p.kind[label] = &wh_symmetry_condition;
   turn(&p);
   run r = start(*state, &p);
   advance(&r, 0.002, 6);
@@ -96,8 +98,8 @@ static void symmetry_holds_on_planes_of_any_slope(void **state) {
 }
 
 static void a_turned_duct_keeps_a_uniform_flow(void **state) {
-  problem p = poiseuille(WH_NORMAL_OUTFLOW, true);
-  p.kind[3] = p.kind[4] = WH_SYMMETRY;
+  problem p = poiseuille(&wh_normal_outflow_condition, true);
+  p.kind[3] = p.kind[4] = &wh_symmetry_condition;
   p.exact[0] = p.exact[1] = "2/3", p.exact[2] = "-1/3", p.exact[3] = "0";
   turn(&p);
   run r = start(*state, &p);
@@ -112,7 +114,7 @@ static void couette_flow_in_a_flat_annulus_has_the_right_torque(void **state) {
   test_rotate_randomly(&made, 5);
   const problem p = {.made = &made,
                      .exact = {"-y*(1/(x^2 + y^2) - 1)/3", "x*(1/(x^2 + y^2) - 1)/3", "0"},
-                     .kind = {0, WH_GIVEN_VELOCITY, WH_NO_SLIP},
+                     .kind = {0, &wh_expression_velocity_condition, &wh_no_slip_condition},
                      .settings = tight_settings(7, 0.1)};
   run r = start(*state, &p);
   advance(&r, 0.005, 4);
@@ -125,10 +127,10 @@ static void couette_flow_in_a_flat_annulus_has_the_right_torque(void **state) {
 static void a_fixed_flow_rate_leads_to_the_parabola(void **state) {
   test_is_long();
   for (int is_bulk = 0; is_bulk < 2; is_bulk++) {
-    problem p = poiseuille(WH_OUTFLOW, is_bulk);
+    problem p = poiseuille(&wh_outflow_condition, is_bulk);
     p.source.box.periodic[0] = true;
     p.start[0] = "0";
-    p.settings.viscosity = 10;
+    p.settings.velocity.diffusivity = 10;
     p.settings.flow_rate.direction = 1;
     p.settings.flow_rate.is_bulk_velocity = is_bulk;
     p.settings.flow_rate.value = is_bulk ? 2.0 / 3 : 4.0 / 3;
@@ -140,7 +142,7 @@ static void a_fixed_flow_rate_leads_to_the_parabola(void **state) {
 }
 
 static void a_flow_rate_through_a_wall_is_refused(void **state) {
-  problem p = poiseuille(WH_OUTFLOW, true);
+  problem p = poiseuille(&wh_outflow_condition, true);
   p.source.box.periodic[0] = true;
   p.settings.flow_rate.direction = 2;
   p.settings.flow_rate.value = 1;
@@ -153,11 +155,11 @@ static void a_flow_rate_through_a_wall_is_refused(void **state) {
 static void the_filter_damps_only_the_highest_modes(void **state) {
   problem p = {.source.box = {{0, -1, 0}, {1, 1, 1}, {1, 1, 1}, {true, false, true}},
                .exact = {"y^2 + (5*y^3 - 3*y)/2*exp(-2*t) + (35*y^4 - 30*y^2 + 3)/8*exp(-8*t)", "0", "0"},
-               .kind = {[3] = WH_SYMMETRY, [4] = WH_SYMMETRY},
+               .kind = {[3] = &wh_symmetry_condition, [4] = &wh_symmetry_condition},
                .settings = tight_settings(4, 1e-12)};
-  p.settings.filter.modes = 2;
-  p.settings.filter.weight = 8;
-  p.settings.filter.end_time = 1;
+  p.settings.velocity.filter.modes = 2;
+  p.settings.velocity.filter.weight = 8;
+  p.settings.velocity.filter.end_time = 1;
   run r = start(*state, &p);
   advance(&r, 1e-4, 50);
   REQUIRE(velocity_error(&r) < 1e-6);
@@ -179,9 +181,9 @@ static void a_flow_that_needs_no_pressure_gets_none(void **state) {
 static void long_steps_are_stable_at_high_viscosity(void **state) {
   test_is_long();
   for (int time_order = 2; time_order <= 3; time_order++) {
-    problem p = poiseuille(WH_OUTFLOW, false);
+    problem p = poiseuille(&wh_outflow_condition, false);
     p.start[0] = p.start[1] = p.start[2] = "0";
-    p.settings.viscosity = 100;
+    p.settings.velocity.diffusivity = 100;
     p.settings.time_order = time_order;
     run r = start(*state, &p);
     advance(&r, 0.02, 100);
@@ -191,8 +193,8 @@ static void long_steps_are_stable_at_high_viscosity(void **state) {
 }
 
 static void substeps_are_stable_at_an_inflow(void **state) {
-  problem p = poiseuille(WH_OUTFLOW, false);
-  p.settings.viscosity = 0.002;
+  problem p = poiseuille(&wh_outflow_condition, false);
+  p.settings.velocity.diffusivity = 0.002;
   p.settings.substep_cfl = 1.9;
   run r = start(*state, &p);
   advance(&r, 0.3, 30); /* a CFL number of 2.5 */
@@ -206,12 +208,13 @@ static void a_sudden_start_is_solved_well_on_thin_elements(void **state) {
                .map = {"(1 + tanh(14*x - 7)/tanh(7))/2", "(1 + tanh(14*y - 7)/tanh(7))/2", "z"},
                .exact = {"16*x^2*(1 - x)^2", "0", "0", "0"},
                .start = {"0", "0", "0"},
-               .kind = {0, WH_NO_SLIP, WH_NO_SLIP, WH_NO_SLIP, WH_GIVEN_VELOCITY},
+               .kind = {0, &wh_no_slip_condition, &wh_no_slip_condition, &wh_no_slip_condition,
+                        &wh_expression_velocity_condition},
                .settings = tight_settings(5, 0.01)};
   p.settings.pressure_solver = (wh_solver_settings){.max_iterations = 400};
   double energy[2];
   for (int tight = 0; tight < 2; tight++) {
-    p.settings.velocity_solver.weighted_tolerance = tight * 1e-7;
+    p.settings.velocity.solver.weighted_tolerance = tight * 1e-7;
     run r = start(*state, &p);
     advance(&r, 0.005, 4);
     energy[tight] = wh_flow_now(r.flow)->energy;

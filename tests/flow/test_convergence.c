@@ -29,7 +29,7 @@ static void ethier_steinman_converges_at_every_order(void **state) {
   double error[16] = {1, 1};
   for (int order = 2; order <= 15; order++) {
     problem p = ethier_steinman(order);
-    p.settings.pressure_solver.weighted_tolerance = p.settings.velocity_solver.weighted_tolerance =
+    p.settings.pressure_solver.weighted_tolerance = p.settings.velocity.solver.weighted_tolerance =
         pow(10, -2 - order / 2.0);
     run r = start(*state, &p);
     advance(&r, 1e-6, 3);
@@ -77,7 +77,7 @@ static problem quick_eddy(int time_order) {
   problem p = walsh_eddy(9);
   p.source.box.elements[0] = p.source.box.elements[1] = 7;
   p.settings.time_order = time_order;
-  p.settings.pressure_solver.iterative = p.settings.velocity_solver.iterative = false;
+  p.settings.pressure_solver.iterative = p.settings.velocity.solver.iterative = false;
   return p;
 }
 
@@ -85,7 +85,7 @@ static problem quick_cube(int time_order) {
   problem p = ethier_steinman(11);
   p.map[0] = p.map[1] = p.map[2] = NULL;
   p.settings.time_order = time_order;
-  p.settings.pressure_solver.iterative = p.settings.velocity_solver.iterative = false;
+  p.settings.pressure_solver.iterative = p.settings.velocity.solver.iterative = false;
   return p;
 }
 
@@ -126,8 +126,8 @@ static void default_tolerances_leave_the_error_to_the_time_step(void **state) {
   test_is_long();
   problem p = quick_eddy(3);
   const double exact_solves = error_after(*state, &p, 0.008, 0.2);
-  p.settings.pressure_solver.iterative = p.settings.velocity_solver.iterative = true;
-  p.settings.pressure_solver.weighted_tolerance = p.settings.velocity_solver.weighted_tolerance = 0;
+  p.settings.pressure_solver.iterative = p.settings.velocity.solver.iterative = true;
+  p.settings.pressure_solver.weighted_tolerance = p.settings.velocity.solver.weighted_tolerance = 0;
   REQUIRE_NEAR(error_after(*state, &p, 0.008, 0.2), exact_solves, 0.2 * exact_solves);
 }
 

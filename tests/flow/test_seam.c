@@ -1,17 +1,18 @@
 /* A channel in which elements meet the periodic sides with no face on them. On eight ranks each is alone. */
 #include "flow/problem.h"
 
-#include "nodes/samples.h"
+#include "mesh/samples.h"
 #include <stdlib.h>
 
 static void wall_nodes_on_a_periodic_seam_stay_zero(void **state) {
   enum { NQ = 5, NODES = NQ * NQ * NQ };
   run r = {.ctx = *state, .mesh = turned_fan(*state), .order = NQ - 1};
-  const wh_boundary walls[6] = {{.kind = WH_NO_SLIP}};
+  wh_condition walls[6];
+  for (int n = 0; n < 6; n++) walls[n] = (wh_condition){.type = &wh_no_slip_condition};
   wh_flow_settings settings = tight_settings(r.order, 0.1);
   REQUIRE_OK(r.ctx, wh_formula_compile(r.ctx, "1 + y/4", NULL, 0, r.start));
-  settings.initial[0] = r.start[0];
-  settings.boundary = walls;
+  settings.velocity.initial[0] = r.start[0];
+  settings.velocity.boundary = walls;
   REQUIRE_OK(r.ctx, wh_flow_create(r.mesh, &settings, &r.flow));
   advance(&r, 0.01, 2);
   double *u = field_of(&r, WH_FIELD_U), xyz[3][NODES], on_walls = 0;

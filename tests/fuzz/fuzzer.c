@@ -3,8 +3,6 @@
 #define _GNU_SOURCE
 #include "targets.h"
 
-#include "kernels/elements.h"
-#include "kernels/sweeps.h"
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,17 +24,6 @@ void test_fail(const char *file, int line, const char *format, ...) {
   vfprintf(stderr, format, arguments);
   fputc('\n', stderr);
   va_end(arguments);
-  abort();
-}
-
-/* The solver's kernels are not linked. Some of the sources name them, but no target calls them. */
-const wh_element_kernels *wh_element_kernels_for(const whorl_context *ctx, whorl_type type) {
-  (void)ctx, (void)type;
-  abort();
-}
-
-const wh_sweep_kernels *wh_sweep_kernels_for(const whorl_context *ctx, whorl_type type) {
-  (void)ctx, (void)type;
   abort();
 }
 

@@ -2,7 +2,7 @@
  */
 #include "targets.h"
 
-#include "../sim/scratch.h"
+#include "support/scratch.h"
 #include <glob.h>
 #include <stdio.h>
 

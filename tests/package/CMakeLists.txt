@@ -15,3 +15,5 @@ foreach(name install manual source)
   set_tests_properties(package.${name} PROPERTIES LABELS cpu TIMEOUT 900 ENVIRONMENT "${environment}"
                                                   RESOURCE_LOCK install_manifest)
 endforeach()
+
+whorl_mark_studies(package.source package.install)

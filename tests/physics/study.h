@@ -4,7 +4,7 @@
 #ifndef TEST_STUDY_H
 #define TEST_STUDY_H
 
-#include "sim/scratch.h"
+#include "support/scratch.h"
 
 typedef struct {
   whorl_context *ctx;

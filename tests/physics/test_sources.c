@@ -161,6 +161,27 @@ static void without_advection_a_wave_stays_in_place(void **state) {
   require_steady(&s, "1", "sin(x)*exp(-0.1*t)", "0", 2e-6);
 }
 
+/* With nu / K = 2 and c / sqrt(K) = 3, the speed obeys q' = -2 q - 3 q^2. */
+static void a_porous_medium_brakes_a_uniform_flow(void **state) {
+  study s =
+      STUDY(*state, PERIODIC, "numerics.polynomial_order=3", "time.timestep=0.0005", "fluid.rho=2",
+            START("0.6, 0, 0.8"),
+            SOURCE("`type`: `darcy_forchheimer`, `permeability`: 0.025, `forchheimer`: `3*sqrt(0.025)`"));
+  study_advance(&s, 200);
+  REQUIRE_NEAR(study_velocity_error(&s, "1.2/(5*exp(2*t) - 3)", "0", "1.6/(5*exp(2*t) - 3)"), 0, 1e-5);
+  study_finish(&s);
+}
+
+/* The force is what the drag and the viscosity take from u = 2 + y^2. */
+static void a_porous_medium_that_varies_balances_a_force(void **state) {
+  study s = STUDY(
+      *state, CHANNEL, START("`2 + y^2`, 0, 0"),
+      "fluid.boundary_conditions=[{`type`: `expression_velocity`, `zone_indices`: [3, 4], `value`: [`2 + y^2`, 0, 0]}]",
+      "fluid.source_terms=[{`type`: `darcy_forchheimer`, `permeability`: 0.04, `forchheimer`: 0.5, `where`: `y`},"
+      "{`type`: `expression`, `value`: [`y*(2.5 + 2.5*(2 + y^2))*(2 + y^2) - 0.2`, 0, 0]}]");
+  require_steady(&s, "2 + y^2", "0", "0", 1e-10);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(a_constant_force_holds_poiseuille_flow),
@@ -174,6 +195,8 @@ int main(int argc, char **argv) {
       SCRATCH_TEST(a_roll_between_walls_without_friction_grows_at_rayleighs_rate),
       SCRATCH_TEST(a_sponge_pulls_towards_its_base_flow),
       SCRATCH_TEST(a_brinkman_term_brakes_inside_its_zones),
+      SCRATCH_TEST(a_porous_medium_brakes_a_uniform_flow),
+      SCRATCH_TEST(a_porous_medium_that_varies_balances_a_force),
       SCRATCH_TEST(point_zones_set_the_start),
       SCRATCH_TEST(without_advection_a_wave_stays_in_place)};
   return TEST_RUN(argc, argv, tests);

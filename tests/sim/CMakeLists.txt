@@ -1,11 +1,7 @@
-whorl_add_test(formula CUDA)
 whorl_add_test(clock)
-whorl_add_test(case RANKS 1 2 SOURCES scratch.c)
-whorl_add_test(keys)
-whorl_add_test(fld RANKS 1 3 SOURCES scratch.c)
-whorl_add_test(report SOURCES scratch.c)
-whorl_add_test(simulation CUDA RANKS 1 2 SOURCES scratch.c)
-whorl_add_test(footprint CUDA RANKS 1 2 SOURCES scratch.c)
+whorl_add_test(case RANKS 1 2)
+whorl_add_test(simulation CUDA RANKS 1 2)
+whorl_add_test(footprint CUDA RANKS 1 2)
 
 # A locale with a decimal comma, for which few machines have the compiled form.
 if(NOT EXISTS ${CMAKE_CURRENT_BINARY_DIR}/comma)

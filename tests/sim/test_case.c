@@ -1,6 +1,7 @@
-#include "scratch.h"
+#include "support/scratch.h"
 
 #include "io/mesh_file.h"
+#include "physics/lists.h"
 #include "sim/first_step.h"
 #include <stdio.h>
 #include <string.h>
@@ -57,8 +58,9 @@ static void fills_in_defaults(void **state) {
   wh_case *c = read_case(*state, channel, NULL);
   const wh_flow_settings *flow = &c->flow;
   REQUIRE(flow->order == 7 && flow->time_order == 3 && flow->dealias_points == 12 && flow->substep_cfl == 0);
-  REQUIRE(flow->viscosity == 0.02 && !flow->initial[0] && !flow->filter.modes && !flow->flow_rate.direction);
-  REQUIRE(flow->pressure_solver.max_iterations == 800 && flow->velocity_solver.max_iterations == 1000);
+  REQUIRE(flow->velocity.diffusivity == 0.02 && !flow->velocity.initial[0] && !flow->velocity.filter.modes &&
+          !flow->flow_rate.direction);
+  REQUIRE(flow->pressure_solver.max_iterations == 800 && flow->velocity.solver.max_iterations == 1000);
   REQUIRE(flow->pressure_solver.absolute_tolerance == 0 && flow->pressure_solver.weighted_tolerance == 0);
   REQUIRE(flow->pressure_solver.projection_size < 0 && !flow->pressure_solver.iterative);
   REQUIRE(c->clock.fixed_step == 0 && c->clock.target_cfl == 0.4 && isinf(c->clock.max_step));
@@ -77,8 +79,9 @@ static void takes_lenient_json(void **state) {
       NULL);
   REQUIRE(c->clock.start == -0.5 && c->clock.end == 5 && c->clock.fixed_step == 1e-3);
   REQUIRE(c->flow.order == 4 && c->flow.time_order == 2 && c->flow.dealias_points == 7 &&
-          c->flow.viscosity == 0.25);
-  REQUIRE(value_at(c->flow.initial[1], 0, 0, 0) == 2.5 && value_at(c->flow.initial[2], 0, 0, 0) == 3);
+          c->flow.velocity.diffusivity == 0.25);
+  REQUIRE(value_at(c->flow.velocity.initial[1], 0, 0, 0) == 2.5 &&
+          value_at(c->flow.velocity.initial[2], 0, 0, 0) == 3);
   REQUIRE(strcmp(c->output.folder, "a//b#c!\"") == 0 && !*warnings);
   wh_case_destroy(c);
 }
@@ -89,9 +92,9 @@ static void uses_constants(void **state) {
                 SETTINGS("constants=[{`name`: `U`, `value`: 4}, {`name`: `wind`, `value`: [`U/2`, 0, 1]}]",
                          "fluid.Re=U", "fluid.boundary_conditions[0].value=wind", "mesh.box.x=[`-pi`, `U`]",
                          "fluid.initial_condition={`type`: `expression`, `value`: [`U*y`, 0, `z`]}"));
-  REQUIRE(c->flow.viscosity == 0.25 && c->mesh.box.from[0] == -M_PI && c->mesh.box.to[0] == 4);
-  REQUIRE(value_at(c->condition[0].boundary.velocity[0], 0, 0, 0) == 2 &&
-          value_at(c->flow.initial[0], 0, 3, 0) == 12);
+  REQUIRE(c->flow.velocity.diffusivity == 0.25 && c->mesh.box.from[0] == -M_PI && c->mesh.box.to[0] == 4);
+  REQUIRE(value_at(c->condition[0].value[0], 0, 0, 0) == 2 &&
+          value_at(c->flow.velocity.initial[0], 0, 3, 0) == 12);
   wh_case_destroy(c);
 }
 
@@ -102,7 +105,8 @@ static void applies_settings(void **state) {
                          "fluid.pressure_solver.weighted_tolerance=1e-4", "fluid.Re=null", "fluid.mu=1/8",
                          "output_directory=2024/run=1", "mesh.box.elements.1=5", "numerics.dealias=false"));
   REQUIRE(c->flow.pressure_solver.iterative && c->flow.pressure_solver.weighted_tolerance == 1e-4);
-  REQUIRE(c->flow.viscosity == 0.125 && c->mesh.box.elements[1] == 5 && c->flow.dealias_points == 0);
+  REQUIRE(c->flow.velocity.diffusivity == 0.125 && c->mesh.box.elements[1] == 5 &&
+          c->flow.dealias_points == 0);
   REQUIRE(strcmp(c->output.folder, "2024/run=1") == 0);
   wh_case_destroy(c);
 }
@@ -115,8 +119,9 @@ static void reads_forcing_and_schedules(void **state) {
           "fluid.source_terms=[{`type`: `hpfrt`, `filter_modes`: 2, `filter_weight`: 8, `start_time`: 1}]",
           "fluid.flow_rate_force={`direction`: 3, `value`: 1.5, `use_averaged_flow`: true}", "nsamples=8",
           "simulation_components=[{`type`: `curl`}, {`type`: `force_torque`, `zone_id`: 3, `compute_value`: 10}]"));
-  REQUIRE(c->flow.substep_cfl == 1.9 && c->flow.filter.modes == 2 && c->flow.filter.weight == 8);
-  REQUIRE(c->flow.filter.start_time == 1 && isinf(c->flow.filter.end_time));
+  REQUIRE(c->flow.substep_cfl == 1.9 && c->flow.velocity.filter.modes == 2 &&
+          c->flow.velocity.filter.weight == 8);
+  REQUIRE(c->flow.velocity.filter.start_time == 1 && isinf(c->flow.velocity.filter.end_time));
   REQUIRE(c->flow.flow_rate.direction == 3 && c->flow.flow_rate.value == 1.5 &&
           c->flow.flow_rate.is_bulk_velocity);
   REQUIRE(c->output.schedule.kind == WH_BY_TIME && c->output.schedule.interval == 0.25);
@@ -143,7 +148,8 @@ static void makes_blasius_profiles(void **state) {
       double at[3] = {7, 7, 7};
       at[across] = heights[h][0];
       for (int k = 0; k < 3; k++)
-        REQUIRE_NEAR(wh_formula_value(c->flow.initial[k], at, 0), k == along ? heights[h][1] : 0, 1e-14);
+        REQUIRE_NEAR(wh_formula_value(c->flow.velocity.initial[k], at, 0), k == along ? heights[h][1] : 0,
+                     1e-14);
     }
     wh_case_destroy(c);
   }
@@ -283,11 +289,11 @@ static void gives_each_zone_one_condition(void **state) {
   wh_mesh *mesh;
   REQUIRE_OK(ctx, wh_mesh_load(ctx, &c->mesh, &mesh));
   REQUIRE_OK(ctx, wh_case_bind_zones(c, mesh));
-  const wh_boundary *boundary = c->flow.boundary;
-  REQUIRE(mesh->zone_count == 4 && boundary[0].kind == WH_GIVEN_VELOCITY &&
-          value_at(boundary[0].velocity[2], 0, 0, 0) == 3);
-  REQUIRE(boundary[1].kind == WH_OUTFLOW && boundary[1].dong_width == 3 * 0.01 &&
-          boundary[3].kind == WH_NO_SLIP);
+  const wh_condition *boundary = c->flow.velocity.boundary;
+  REQUIRE(mesh->zone_count == 4 && boundary[0].type->has_values &&
+          value_at(boundary[0].value[2], 0, 0, 0) == 3);
+  REQUIRE(boundary[1].type->fixes_pressure && boundary[1].backflow_width == 3 * 0.01 &&
+          boundary[3].type == &wh_no_slip_condition);
   REQUIRE_NEAR(wh_first_cfl_rate(c, mesh, 0), (1 + 2 + 3) / 0.5, 1e-12); /* the nodes are 0.5 apart */
   REQUIRE(wh_first_cfl_rate(c, mesh, 7) == 7);
   static const char *const rows[][2] = {

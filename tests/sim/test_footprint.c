@@ -1,9 +1,9 @@
 /* The memory that whorl_check foretells, against the peak of a run with all its outputs. Each mesh is too
  * large to serve as its own model. */
-#include "scratch.h"
+#include "support/scratch.h"
 
-#include "kernels/direct.h"
-#include "sim/case/json_text.h"
+#include "config/json_text.h"
+#include "solve/separable/kernels.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

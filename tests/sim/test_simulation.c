@@ -1,5 +1,5 @@
 /* The public simulation API, as a program other than the command uses it. */
-#include "scratch.h"
+#include "support/scratch.h"
 
 #include <locale.h>
 #include <stdio.h>

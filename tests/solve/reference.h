@@ -2,7 +2,7 @@
 #ifndef TEST_COARSE_REFERENCE_H
 #define TEST_COARSE_REFERENCE_H
 
-#include "nodes/samples.h"
+#include "mesh/samples.h"
 
 /* v = (stiffness A + mass B) u on one element. */
 void apply_element(const wh_mesh *mesh, int32_t element, int nq, const double coefficient[2], const double *u,

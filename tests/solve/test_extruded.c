@@ -1,7 +1,7 @@
 #include "poisson.h"
 
-#include "kernels/direct.h"
 #include "solve/direct/extruded.h"
+#include "solve/separable/kernels.h"
 #include <math.h>
 #include <omp.h>
 #include <string.h>

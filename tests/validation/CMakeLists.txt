@@ -9,3 +9,5 @@ foreach(device IN ITEMS cpu cuda)
   set_tests_properties(${test} PROPERTIES LABELS ${device} TIMEOUT 1800 SKIP_RETURN_CODE 77
                                           ENVIRONMENT "${environment}")
 endforeach()
+
+whorl_mark_studies(validation)

@@ -4,7 +4,7 @@
 #define WH_GS_TRANSPORT_TRANSPORT_H
 
 #include "device/pool.h"
-#include "kernels/gs.h"
+#include "gs/kernels/kernels.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,6 +1,6 @@
 /* Finds the prisms that can share a plane table of geometry: those of one column that lie the same way round,
  * and whose faces bend alike. */
-#include "kernels/elements.h"
+#include "backend/elements.h"
 #include "mesh/draft.h"
 #include "mesh/product/product.h"
 

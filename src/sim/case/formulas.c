@@ -3,6 +3,7 @@
 #include "sim/case/physics.h"
 
 #include "mesh/draft.h"
+#include "physics/lists.h"
 #include <math.h>
 #include <stdio.h>
 
@@ -66,15 +67,23 @@ static whorl_status try_formula(trial *t, const char *key, const char *text) {
   return st;
 }
 
-static whorl_status try_member(trial *t, const char *place, json_object *entry, const char *member) {
-  json_object *value = wh_member(entry, member);
-  const bool is_array = json_object_is_type(value, json_type_array);
-  for (int i = 0; value && i < (is_array ? wh_length(value) : 1); i++) {
-    char key[200];
-    snprintf(key, sizeof key, is_array ? "%s.%s[%d]" : "%s.%s", place, member, i);
-    WH_CHECK(try_formula(t, key, wh_text_at(entry, member, i)));
+/* Tries each key of the table that is a formula, also within objects. */
+static whorl_status try_keys(trial *t, const char *place, json_object *entry, const wh_key *table) {
+  for (const wh_key *key = table; key && key->name; key++) {
+    json_object *value = wh_member(entry, key->name);
+    for (int i = 0; value && i < (key->length ? wh_length(value) : 1); i++) {
+      char path[256];
+      snprintf(path, sizeof path, key->length ? "%.160s.%.60s[%d]" : "%.160s.%.60s", place, key->name, i);
+      if (key->type == WH_FORMULA) WH_CHECK(try_formula(t, path, wh_text_at(entry, key->name, i)));
+      if (key->type == WH_OBJECT)
+        WH_CHECK(try_keys(t, path, key->length ? wh_item(value, i) : value, key->keys));
+    }
   }
   return WHORL_OK;
+}
+
+static whorl_status try_entry(trial *t, const char *place, json_object *entry, const wh_key *const *kinds) {
+  return try_keys(t, place, entry, wh_find_kind(kinds, wh_text(entry, "type"))->keys);
 }
 
 /* The end of the first step, since sin(t)/t is never asked for at 0. A restart's time is in its file. */
@@ -85,50 +94,49 @@ static double first_time(const wh_case *c) {
   return fmin(clock->start + step, clock->end);
 }
 
-static whorl_status try_condition(trial t, const char *place, json_object *conditions, int i) {
+static whorl_status try_condition(trial t, const char *place, json_object *conditions, int i,
+                                  const wh_key *const *kinds) {
   bool zones[WH_MAX_ZONES + 1] = {false};
   json_object *entry = wh_item(conditions, i);
   for (int32_t z = 0; z < t.mesh->zone_count; z++)
     zones[z] = wh_case_entry_of_zone(conditions, &t.mesh->zone[z]) == i;
   t.zones = zones;
-  WH_CHECK(try_member(&t, place, entry, "value"));
-  return try_member(&t, place, entry, "flux");
+  return try_entry(&t, place, entry, kinds);
 }
 
-static whorl_status try_source(trial t, const char *place, json_object *entry) {
+static whorl_status try_source(trial t, const char *place, json_object *entry, const wh_key *const *kinds) {
   if (wh_member(entry, "start_time") && wh_number(entry, "start_time") >= t.time) t.time = NAN;
-  WH_CHECK(try_member(&t, place, entry, "value"));
-  WH_CHECK(try_member(&t, place, entry, "fringe"));
-  char inner[160];
-  snprintf(inner, sizeof inner, "%s.baseflow", place);
-  return try_member(&t, inner, wh_member(entry, "baseflow"), "value");
+  return try_entry(&t, place, entry, kinds);
 }
 
 /* `owner` is the fluid or a scalar. */
-static whorl_status try_owner(wh_case *c, const wh_mesh *mesh, const char *key, json_object *owner) {
+static whorl_status try_owner(wh_case *c, const wh_mesh *mesh, const char *key, json_object *owner,
+                              bool is_fluid) {
+  const wh_key start[] = {{.name = "value", .type = WH_FORMULA, .length = is_fluid ? 3 : 0}, {0}};
   char place[128];
   snprintf(place, sizeof place, "%s.initial_condition", key);
   trial t = {c, mesh, .time = c->clock.start};
-  WH_CHECK(try_member(&t, place, wh_member(owner, "initial_condition"), "value"));
+  WH_CHECK(try_keys(&t, place, wh_member(owner, "initial_condition"), start));
   t.time = first_time(c);
   json_object *conditions = wh_member(owner, "boundary_conditions"),
               *sources = wh_member(owner, "source_terms");
   for (int i = 0; i < wh_length(conditions); i++) {
     snprintf(place, sizeof place, "%s.boundary_conditions[%d]", key, i);
-    WH_CHECK(try_condition(t, place, conditions, i));
+    WH_CHECK(
+        try_condition(t, place, conditions, i, is_fluid ? wh_velocity_conditions : wh_scalar_conditions));
   }
   for (int i = 0; i < wh_length(sources); i++) {
     snprintf(place, sizeof place, "%s.source_terms[%d]", key, i);
-    WH_CHECK(try_source(t, place, wh_item(sources, i)));
+    WH_CHECK(try_source(t, place, wh_item(sources, i), is_fluid ? wh_velocity_sources : wh_scalar_sources));
   }
   return WHORL_OK;
 }
 
 whorl_status wh_case_try_formulas(wh_case *c, const wh_mesh *mesh) {
-  WH_CHECK(try_owner(c, mesh, "case.fluid", wh_member(c->checked.root, "fluid")));
+  WH_CHECK(try_owner(c, mesh, "case.fluid", wh_member(c->checked.root, "fluid"), true));
   for (int i = 0; i < c->flow.scalar_count; i++) {
     const char *key = wh_case_scalar_key(c, i);
-    WH_CHECK(key ? try_owner(c, mesh, key, wh_case_scalar(c, i)) : c->pool.status);
+    WH_CHECK(key ? try_owner(c, mesh, key, wh_case_scalar(c, i), false) : c->pool.status);
   }
   return WHORL_OK;
 }

@@ -5,42 +5,11 @@
 #include "io/input_file.h"
 #include "io/mesh_file.h"
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { MAX_CASE_BYTES = 1 << 23 };
-
-const char *wh_case_text(wh_case *c, const char *format, ...) {
-  locale_t previous = wh_enter_c_locale();
-  va_list arguments;
-  va_start(arguments, format);
-  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-  va_end(arguments);
-  char *text = wh_pool_host(&c->pool, size, 1, "text of the case");
-  va_start(arguments, format);
-  if (text) vsnprintf(text, size, format, arguments);
-  va_end(arguments);
-  wh_leave_c_locale(previous);
-  return text;
-}
-
-const wh_formula *wh_case_formula(wh_case *c, const char *text) {
-  wh_formula *formula = NULL;
-  if (c->pool.status == WHORL_OK)
-    c->pool.status =
-        wh_formula_compile(c->ctx, text, c->checked.constant, c->checked.constant_count, &formula);
-  void *kept = formula ? wh_pool_host(&c->pool, wh_formula_bytes(formula), 1, "formula") : NULL;
-  if (kept) memcpy(kept, formula, wh_formula_bytes(formula));
-  wh_formula_destroy(formula);
-  return kept;
-}
-
-whorl_status wh_case_agree(const wh_case *c, whorl_status status) {
-  if (status != WHORL_OK) wh_set_error(c->ctx, "%s: %s", c->path, whorl_last_error(c->ctx));
-  return wh_agree(c->ctx, status);
-}
 
 static whorl_status read_text(wh_case *c, char *text, int *length) {
   const char *fault = wh_input_file_fault(c->path);
@@ -76,13 +45,6 @@ static whorl_status load_json(wh_case *c, json_object **file) {
   return wh_case_agree(c, st);
 }
 
-const char *wh_case_input_path(wh_case *c, const char *name) {
-  const char *slash = strrchr(c->path, '/');
-  const int folder = slash && name[0] != '/' ? (int)(slash + 1 - c->path) : 0;
-  const char *beside = wh_case_text(c, "%.*s%s", folder, c->path, name);
-  return beside && *name && access(beside, F_OK) == 0 ? beside : name;
-}
-
 static whorl_status interpret(wh_case *c, json_object *file, const char *const *settings, int setting_count) {
   json_object *root = wh_member(file, "case");
   if (!json_object_is_type(root, json_type_object))
@@ -91,7 +53,7 @@ static whorl_status interpret(wh_case *c, json_object *file, const char *const *
     return WH_CASE_FAULT(c, "case.end_time: this is the format before Neko 1.0; put the time keys under "
                             "case.time, and the boundary types under case.fluid.boundary_conditions");
   for (int i = 0; i < setting_count; i++) WH_CHECK(wh_json_set(c->ctx, root, settings[i]));
-  WH_CHECK(wh_check_keys(c->ctx, c->path, file, &c->checked));
+  WH_CHECK(wh_check_keys(c->ctx, wh_case_file_keys, c->path, file, &c->checked));
   WH_CHECK(wh_case_read_time(c));
   WH_CHECK(wh_case_read_flow(c));
   WH_CHECK(wh_case_read_output(c));
@@ -117,7 +79,8 @@ whorl_status wh_case_read(whorl_context *ctx, const char *path, const char *cons
   wh_case *c = wh_pool_host(&pool, 1, sizeof *c, "case");
   if (c) {
     *c = (wh_case){.ctx = ctx, .pool = pool};
-    c->path = wh_case_text(c, "%s", path);
+    c->reader = (wh_reader){.ctx = ctx, .pool = &c->pool, .checked = &c->checked};
+    c->path = c->reader.path = wh_case_text(c, "%s", path);
   }
   whorl_status st;
   WH_TRY(wh_agree(ctx, c ? c->pool.status : pool.status));
@@ -134,7 +97,7 @@ done:
 
 void wh_case_destroy(wh_case *c) {
   if (!c) return;
-  json_object_put(c->point_zones);
+  json_object_put(c->reader.point_zones);
   wh_checked_case_free(&c->checked);
   wh_pool_free(&c->pool);
 }

@@ -1,6 +1,5 @@
 /* Matches the labels and names that a case gives with the zones of its mesh. */
-#include "sim/case/physics.h"
-#include "sim/component.h"
+#include "sim/case.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -73,24 +72,6 @@ whorl_status wh_case_check_picks(wh_case *c, const wh_mesh *mesh, json_object *c
   return WHORL_OK;
 }
 
-static whorl_status bind_conditions(wh_case *c, const wh_mesh *mesh) {
-  json_object *list = fluid_conditions(c);
-  wh_boundary *boundary = wh_pool_host(&c->pool, mesh->zone_count, sizeof *boundary, "boundaries");
-  c->zone_condition = wh_pool_host(&c->pool, mesh->zone_count, sizeof *c->zone_condition, "zone conditions");
-  WH_CHECK(c->pool.status);
-  WH_CHECK(wh_case_check_picks(c, mesh, list, "case.fluid"));
-  for (int32_t z = 0; z < mesh->zone_count; z++) {
-    const int entry = wh_case_entry_of_zone(list, &mesh->zone[z]);
-    if (entry == NO_CONDITION && !mesh->zone[z].on_solid)
-      return WH_CASE_FAULT(c, "case.fluid.boundary_conditions: zone %s, of %lld faces, has no condition",
-                           wh_describe_zones(&mesh->zone[z], 1).text, (long long)mesh->zone[z].faces);
-    c->zone_condition[z] = entry == NO_CONDITION ? wh_length(list) : entry;
-    boundary[z] = c->condition[c->zone_condition[z]].boundary;
-  }
-  c->flow.boundary = boundary;
-  return WHORL_OK;
-}
-
 whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id, const char *key,
                                 bool **zones) {
   *zones = wh_pool_host(&c->pool, mesh->zone_count, sizeof **zones, "chosen zones");
@@ -106,21 +87,4 @@ whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id,
   if (any) return WHORL_OK;
   return means_dry_zone(mesh, id) ? WH_CASE_FAULT(c, "%s: the zone \"%.80s\" touches no fluid", key, id)
                                   : refuse_id(c, mesh, id, key);
-}
-
-whorl_status wh_case_require_callbacks(wh_case *c) {
-  const wh_callbacks *given = &c->flow.callbacks;
-  whorl_callback *const callback[WH_CALLBACK_USES] = {given->start, given->boundary, given->source};
-  for (int use = 0; use < WH_CALLBACK_USES; use++)
-    if (c->needs[use] && !callback[use]) return wh_fail(c->ctx, WHORL_ERR_UNSUPPORTED, "%s", c->needs[use]);
-  return WHORL_OK;
-}
-
-whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh) {
-  whorl_status st = bind_conditions(c, mesh);
-  if (st == WHORL_OK) st = wh_case_bind_scalars(c, mesh);
-  if (st == WHORL_OK) st = wh_case_require_callbacks(c);
-  if (st == WHORL_OK) st = wh_components_read(c, mesh);
-  if (st == WHORL_OK && !c->on_model) st = wh_case_try_formulas(c, mesh);
-  return wh_case_agree(c, st);
 }

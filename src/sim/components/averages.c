@@ -1,7 +1,7 @@
 #include "sim/components/averages.h"
 
+#include "results/layers.h"
 #include "sem/assemble.h"
-#include "sem/layers.h"
 #include "sem/vector.h"
 #include <math.h>
 #include <string.h>
@@ -185,7 +185,7 @@ static void add_to_fields(const wh_space *space, wh_averages *a, const wh_moment
     args.weight = a->weight * args.mean_weight;
   }
   if (args.count > 0) WH_BACKEND(space->pool.ctx, wh_results_kernels)->accumulate(space->stream, &args);
-  wh_mark(space, WHORL_FLOAT64, "accumulate", NULL);
+  wh_mark(space, WHORL_FLOAT64, "accumulate");
 }
 
 whorl_status wh_averages_sample(wh_component *self, wh_averages *a, const whorl_progress *now) {

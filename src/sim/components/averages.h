@@ -10,7 +10,7 @@
 #ifndef WH_SIM_COMPONENTS_AVERAGES_H
 #define WH_SIM_COMPONENTS_AVERAGES_H
 
-#include "sem/rings.h"
+#include "results/rings.h"
 #include "sim/components/series.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* The components that name fields, and add them to the main output or write them to a series of their own. */
 #include "sem/assemble.h"
+#include "sim/components/keys.h"
 #include "sim/components/series.h"
 
 typedef struct {
@@ -52,7 +53,7 @@ static whorl_status create_divergence(wh_component *self) {
 }
 
 static whorl_status create_gradient(wh_component *self) {
-  const bool weak = self->type->name[0] == 'w';
+  const bool weak = self->type->key.name[0] == 'w';
   const char *name = wh_text(self->entry, "field");
   wh_field *field;
   WH_CHECK(wh_fields_find(self->fields, "field", name, &field));
@@ -75,7 +76,7 @@ static whorl_status create_derivative(wh_component *self) {
 /* The field that has the name of the type. */
 static whorl_status create_namesake(wh_component *self) {
   wh_field *field;
-  WH_CHECK(wh_fields_find(self->fields, "type", self->type->name, &field));
+  WH_CHECK(wh_fields_find(self->fields, "type", self->type->key.name, &field));
   return wh_member(self->entry, "computed_field") ? define(self, "", "", field) : show(self, "type", field);
 }
 
@@ -113,21 +114,31 @@ static void describe(wh_component *self, wh_archive *archive) {
   wh_archive_int32(archive, "files", &((derived *)self->state)->series.files);
 }
 
-#define TYPE(kind, how)                                                                                      \
-  const wh_component_type wh_##kind##_component = {.name = #kind,                                            \
+static const wh_key of_vector[] = {
+    {"fields", WH_TEXT, 3, .preset = "[\"u\", \"v\", \"w\"]"}, DERIVED_KEYS, {0}};
+static const wh_key of_field[] = {{"field", WH_TEXT, .required = true}, DERIVED_KEYS, {0}};
+static const wh_key of_derivative[] = {{"field", WH_TEXT, .required = true},
+                                       {"direction", WH_TEXT, .required = true, .choices = "x, y, z"},
+                                       DERIVED_KEYS,
+                                       {0}};
+static const wh_key of_velocity[] = {DERIVED_KEYS, {0}};
+static const wh_key of_list[] = {{"fields", WH_TEXT, WH_LIST, .required = true}, SERIES_KEYS, {0}};
+
+#define TYPE(kind, its_keys, how)                                                                            \
+  const wh_component_type wh_##kind##_component = {.key = {#kind, .keys = (its_keys)},                       \
                                                    .size = sizeof(derived),                                  \
                                                    .read = read_derived,                                     \
                                                    .create = (how),                                          \
                                                    .step = write_own_file,                                   \
                                                    .archive = describe}
-TYPE(curl, create_curl);
-TYPE(div, create_divergence);
-TYPE(divergence, create_divergence);
-TYPE(grad, create_gradient);
-TYPE(gradient, create_gradient);
-TYPE(weak_grad, create_gradient);
-TYPE(weak_gradient, create_gradient);
-TYPE(derivative, create_derivative);
-TYPE(lambda2, create_namesake);
-TYPE(q_criterion, create_namesake);
-TYPE(field_writer, create_writer);
+TYPE(curl, of_vector, create_curl);
+TYPE(div, of_vector, create_divergence);
+TYPE(divergence, of_vector, create_divergence);
+TYPE(grad, of_field, create_gradient);
+TYPE(gradient, of_field, create_gradient);
+TYPE(weak_grad, of_field, create_gradient);
+TYPE(weak_gradient, of_field, create_gradient);
+TYPE(derivative, of_derivative, create_derivative);
+TYPE(lambda2, of_velocity, create_namesake);
+TYPE(q_criterion, of_velocity, create_namesake);
+TYPE(field_writer, of_list, create_writer);

@@ -1,6 +1,7 @@
 /* The force and the torque on a zone, in the log and in a table. */
 #include "io/csv.h"
 #include "sim/component.h"
+#include "sim/components/keys.h"
 
 #define XYZ(name) "," name "_x," name "_y," name "_z"
 #define LOAD_COLUMNS(name) XYZ(name) XYZ("pressure_" name) XYZ("viscous_" name)
@@ -56,7 +57,17 @@ static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_
 
 static void close_table(wh_component *self) { wh_csv_close(&((force_torque *)self->state)->table); }
 
-const wh_component_type wh_force_torque_component = {.name = "force_torque",
+static const wh_key keys[] = {{"zone_id", WH_ZONE, .required = true},
+                              {"zone_name", WH_TEXT},
+                              {"center", WH_NUMBER, 3, .preset = "[0, 0, 0]"},
+                              {"scale", WH_NUMBER, .preset = "1"},
+                              {"log", WH_FLAG, .preset = "true"},
+                              {"long_print", WH_FLAG, .preset = "false"},
+                              {"fluid_name", .role = WH_IGNORED},
+                              TABLE_KEYS,
+                              {0}};
+
+const wh_component_type wh_force_torque_component = {.key = {"force_torque", .keys = keys},
                                                      .size = sizeof(force_torque),
                                                      .read = read_force,
                                                      .open = open_table,

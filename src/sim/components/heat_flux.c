@@ -1,8 +1,9 @@
 /* The flux of a scalar through a zone. Conduction is linear in the scalar, so it is a weighted sum over the
  * nodes of the elements there. Where the case gives the flux, a step reports what it has applied. */
 #include "io/csv.h"
-#include "sem/bins.h"
+#include "results/bins.h"
 #include "sim/component.h"
+#include "sim/components/keys.h"
 #include <math.h>
 #include <string.h>
 
@@ -64,17 +65,17 @@ static bool is_chosen(const wh_component *self, int32_t element, int face) {
   return zone != WH_NO_ZONE && ((const heat_flux *)self->state)->zones[zone];
 }
 
-static const wh_scalar_settings *settings_of(const wh_component *self) {
+static const wh_equation_settings *settings_of(const wh_component *self) {
   return &self->c->flow.scalar[((const heat_flux *)self->state)->scalar];
 }
 
 static bool gives_flux(const wh_component *self, int32_t zone) {
-  return !settings_of(self)->terms.frozen && settings_of(self)->boundary[zone].kind != WH_GIVEN_VALUE;
+  return !settings_of(self)->frozen && settings_of(self)->boundary[zone].type->fixes != WH_FIXES_ALL;
 }
 
 static whorl_status create(wh_component *self) {
   heat_flux *h = self->state;
-  if (settings_of(self)->eddy_field >= WH_FIRST_SCALAR) {
+  if (settings_of(self)->eddy) {
     wh_field *scalar;
     WH_CHECK(wh_fields_find(self->fields, "field", settings_of(self)->name, &scalar));
     for (int x = 0; x < 3; x++) h->gradient[x] = wh_field_slope(scalar, x);
@@ -103,15 +104,15 @@ static whorl_status open_table(wh_component *self) {
 /* The moments of a scalar times a vector serve for the eddy diffusivity times the gradient. */
 static whorl_status add_eddies(wh_component *self, double *flux) {
   heat_flux *h = self->state;
-  const wh_scalar_settings *settings = settings_of(self);
+  const wh_equation_settings *settings = settings_of(self);
   const double *eddy;
-  WH_CHECK(wh_flow_values(self->flow, settings->eddy_field, &eddy));
+  WH_CHECK(wh_flow_values(self->flow, wh_flow_find_field(self->flow, settings->eddy), &eddy));
   wh_moments of = wh_plain_values(eddy);
   of.set = WH_SCALAR_BASIC;
   for (int x = 0; x < 3; x++) WH_CHECK(wh_field_values(h->gradient[x], of.in + WH_IN_U + x));
   WH_CHECK(wh_bins_sum(&h->bins, &of));
   for (int x = 0; x < 3; x++)
-    *flux += settings->capacity * settings->eddy_share *
+    *flux += settings->inertia * settings->eddy_share *
              h->bins.host_sums[(AREA + x) * wh_moment_count(of.set) + 1 + x];
   return WHORL_OK;
 }
@@ -140,7 +141,13 @@ static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_
 
 static void close_table(wh_component *self) { wh_csv_close(&((heat_flux *)self->state)->table); }
 
-const wh_component_type wh_heat_flux_component = {.name = "heat_flux",
+static const wh_key keys[] = {{"zone_id", WH_ZONE, .required = true},
+                              {"field", WH_TEXT},
+                              {"scale", WH_NUMBER, .preset = "1"},
+                              TABLE_KEYS,
+                              {0}};
+
+const wh_component_type wh_heat_flux_component = {.key = {"heat_flux", .keys = keys},
                                                   .size = sizeof(heat_flux),
                                                   .read = read_flux,
                                                   .create = create,

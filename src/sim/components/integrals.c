@@ -2,6 +2,7 @@
 #include "io/csv.h"
 #include "sem/vector.h"
 #include "sim/component.h"
+#include "sim/components/keys.h"
 
 typedef struct {
   int count;
@@ -63,7 +64,16 @@ static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_
 
 static void close_table(wh_component *self) { wh_csv_close(&((integrals *)self->state)->table); }
 
-const wh_component_type wh_integrals_component = {.name = "integrals",
+static const wh_key keys[] = {
+    {"fields", WH_TEXT, WH_LIST},
+    {"formulas", WH_OBJECT, WH_LIST,
+     .keys = KEYS({"name", WH_TEXT, .required = true}, {"value", WH_TEXT, .required = true})},
+    {"mean", WH_FLAG, .preset = "false"},
+    {"output_file", WH_TEXT, .preset = "\"integrals.csv\""},
+    TABLE_KEYS,
+    {0}};
+
+const wh_component_type wh_integrals_component = {.key = {"integrals", .keys = keys},
                                                   .size = sizeof(integrals),
                                                   .read = read_integrals,
                                                   .create = create,

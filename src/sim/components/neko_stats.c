@@ -1,6 +1,7 @@
 /* fluid_stats, scalar_stats and user_stats: raw moments, averaged over the time since the last output. */
 #include "io/printer.h"
 #include "sim/components/averages.h"
+#include "sim/components/keys.h"
 #include <string.h>
 
 #define FLUID_BASIC "p,u,v,w,pp,uu,vv,ww,uv,uw,vw"
@@ -108,9 +109,27 @@ static void describe(wh_component *self, wh_archive *archive) {
 
 static void release(wh_component *self) { wh_printer_close(&((stats *)self->state)->printer); }
 
+static const wh_key fluid_keys[] = {
+    AVERAGE_KEYS(1, ""), SET_OF_STATS, {"output_filename", WH_TEXT, .preset = "\"fluid_stats0\""}, {0}};
+static const wh_key scalar_keys[] = {AVERAGE_KEYS(1, ""),
+                                     SET_OF_STATS,
+                                     {"field", WH_TEXT, .preset = "\"s\""},
+                                     {"output_filename", WH_TEXT, .preset = "\"scalar_stats0\""},
+                                     {0}};
+static const wh_key user_keys[] = {AVERAGE_KEYS(1, ""),
+                                   {"fields", WH_TEXT, WH_LIST, .required = true},
+                                   {"output_file", WH_TEXT, .preset = "\"user_stats\""},
+                                   {0}};
+
 #define TYPE(kind)                                                                                           \
-  const wh_component_type wh_##kind##_stats_component = {                                                    \
-      #kind "_stats", sizeof(stats), read_stats, create_##kind, open_table, step, describe, release}
+  const wh_component_type wh_##kind##_stats_component = {.key = {#kind "_stats", .keys = kind##_keys},       \
+                                                         .size = sizeof(stats),                              \
+                                                         .read = read_stats,                                 \
+                                                         .create = create_##kind,                            \
+                                                         .open = open_table,                                 \
+                                                         .step = step,                                       \
+                                                         .archive = describe,                                \
+                                                         .destroy = release}
 TYPE(fluid);
 TYPE(scalar);
 TYPE(user);

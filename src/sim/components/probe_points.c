@@ -90,7 +90,7 @@ static whorl_status list_own_nodes(wh_component *self, const wh_formula *inside,
 static whorl_status add_zone(wh_component *self, wh_point_list *list, const char *name) {
   whorl_context *ctx = self->ctx;
   const char *text;
-  WH_CHECK(wh_agree(ctx, wh_case_point_zone(self->c, "name", name, &text)));
+  WH_CHECK(wh_agree(ctx, wh_point_zone(&self->c->reader, "name", name, &text)));
   const wh_formula *inside = wh_case_formula(self->c, text);
   WH_CHECK(wh_agree(ctx, self->c->pool.status));
   wh_pool work = {.ctx = ctx};

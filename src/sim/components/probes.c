@@ -1,7 +1,8 @@
 /* Fields at points, in Neko's CSV layout. Rank 0 asks for all points. */
 #include "base/c_locale.h"
 #include "io/printer.h"
-#include "sem/sampler.h"
+#include "results/sampler.h"
+#include "sim/components/keys.h"
 #include "sim/components/probe_points.h"
 #include <math.h>
 #include <stdlib.h>
@@ -109,5 +110,34 @@ static void release(wh_component *self) {
   wh_sampler_release(&p->sampler);
 }
 
-const wh_component_type wh_probes_component = {"probes",   sizeof(probes), read_probes, create,
-                                               open_table, step,           describe,    release};
+static const wh_key *const point_sets[] = {
+    KIND("points",
+         .keys = KEYS({"coordinates", WH_NUMBER, WH_LIST, .required = true, .longest = WH_MAX_CASE_VALUES})),
+    KIND("line",
+         .keys = KEYS({"start", WH_NUMBER, 3, .required = true}, {"end", WH_NUMBER, 3, .required = true},
+                      {"amount", WH_INTEGER, .required = true, RANGE(1, 1 << 24)})),
+    KIND("circle",
+         .keys = KEYS({"center", WH_NUMBER, 3, .required = true}, {"normal", WH_NUMBER, 3, .required = true},
+                      {"radius", WH_POSITIVE, .required = true},
+                      {"axis", WH_TEXT, .required = true, .choices = "x, y, z"},
+                      {"amount", WH_INTEGER, .required = true, RANGE(1, 1 << 24)})),
+    KIND("file", .keys = KEYS({"file_name", WH_TEXT, .required = true})),
+    KIND("point_zone", .keys = KEYS({"name", WH_TEXT, .required = true})),
+    NULL};
+
+static const wh_key keys[] = {{"fields", WH_TEXT, WH_LIST, .required = true},
+                              {"points", WH_OBJECT, WH_LIST, .kinds = point_sets},
+                              {"points_file", WH_TEXT},
+                              {"output_file", WH_TEXT, .preset = "\"probes.csv\""},
+                              {"start_time", WH_NUMBER},
+                              TABLE_KEYS,
+                              {0}};
+
+const wh_component_type wh_probes_component = {.key = {"probes", .keys = keys},
+                                               .size = sizeof(probes),
+                                               .read = read_probes,
+                                               .create = create,
+                                               .open = open_table,
+                                               .step = step,
+                                               .archive = describe,
+                                               .destroy = release};

@@ -1,9 +1,11 @@
 /* Each pixel is a point that rank 0 asks for. The ranks evaluate those in their elements on the device. */
 #include "sim/components/slice.h"
 
+#include "picture/colours.h"
 #include "picture/figure.h"
 #include "picture/plane.h"
-#include "sem/sampler.h"
+#include "results/sampler.h"
+#include "sim/components/keys.h"
 #include <math.h>
 #include <string.h>
 
@@ -167,7 +169,20 @@ static void archive_slice(wh_component *self, wh_archive *archive) {
 
 static void destroy_slice(wh_component *self) { wh_sampler_release(&((slice *)self->state)->sampler); }
 
-const wh_component_type wh_slice_component = {.name = "slice",
+static const wh_key keys[] = {{"field", WH_TEXT, .preset = "\"speed\""},
+                              {"normal", WH_NUMBER, 3},
+                              {"point", WH_NUMBER, 3},
+                              {"horizontal", WH_NUMBER, 2},
+                              {"vertical", WH_NUMBER, 2},
+                              {"range", WH_NUMBER, 2},
+                              {"colormap", WH_TEXT, .preset = "\"auto\"", .choices = WH_COLOUR_MAP_NAMES},
+                              {"size", WH_INTEGER, .preset = "800", RANGE(64, 4096)},
+                              {"title", WH_TEXT},
+                              {"output_filename", WH_TEXT},
+                              OUTPUT_SCHEDULE,
+                              {0}};
+
+const wh_component_type wh_slice_component = {.key = {"slice", .keys = keys},
                                               .size = sizeof(slice),
                                               .read = read_slice,
                                               .create = create_slice,

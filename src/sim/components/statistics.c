@@ -1,6 +1,7 @@
 /* Means and covariances over the whole run, and for a profile their standard errors, by batch means. */
 #include "io/whole_file.h"
 #include "sim/components/averages.h"
+#include "sim/components/keys.h"
 #include <math.h>
 #include <string.h>
 
@@ -128,7 +129,14 @@ static void describe(wh_component *self, wh_archive *archive) {
 
 static void release(wh_component *self) { wh_averages_release(&((statistics *)self->state)->averages); }
 
-const wh_component_type wh_statistics_component = {.name = "statistics",
+static const wh_key keys[] = {AVERAGE_KEYS(10, ", around_x, around_y, around_z"),
+                              {"field", WH_TEXT},
+                              {"output_filename", WH_TEXT, .preset = "\"statistics\""},
+                              {"center", WH_NUMBER, 3, .preset = "[0, 0, 0]"},
+                              {"amount", WH_INTEGER, 3, .preset = "[65, 64, 64]", FROM(1)},
+                              {0}};
+
+const wh_component_type wh_statistics_component = {.key = {"statistics", .keys = keys},
                                                    .size = sizeof(statistics),
                                                    .read = read_statistics,
                                                    .create = create,

@@ -76,12 +76,16 @@ static void paint_element(const wh_case *c, const wh_element *element, const boo
   const int nq = c->flow.order + 1;
   for (int face = 0; face < 6; face++)
     if (periodic[face]) paint_face(nq, face, PERIODIC_CODE, values);
-  for (int kind = WH_WALL_MODEL; kind >= WH_NO_SLIP; kind--)
-    for (int face = 0; face < 6; face++) {
-      if (element->zone[face] == WH_NO_ZONE) continue;
-      const wh_condition *condition = &c->condition[c->zone_condition[element->zone[face]]];
-      if ((int)condition->boundary.kind == kind) paint_face(nq, face, condition->code, values);
-    }
+  const wh_condition_type *type[6];
+  int strongest = 0;
+  for (int face = 0; face < 6; face++) {
+    type[face] =
+        element->zone[face] == WH_NO_ZONE ? NULL : c->flow.velocity.boundary[element->zone[face]].type;
+    if (type[face] && type[face]->strength > strongest) strongest = type[face]->strength;
+  }
+  for (int strength = 0; strength <= strongest; strength++)
+    for (int face = 0; face < 6; face++)
+      if (type[face] && type[face]->strength == strength) paint_face(nq, face, type[face]->code, values);
 }
 
 whorl_status wh_write_boundary_file(const wh_folder *folder, const wh_mesh *mesh) {

@@ -3,13 +3,14 @@
 #include "archive/file.h"
 #include "io/fld.h"
 #include "io/vtkhdf.h"
+#include "io/whole_file.h"
 #include "mesh/checksum.h"
 #include "sim/component.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -18,47 +19,43 @@
 
 #define OWNER_FILE ".whorl-case"
 
-enum { LONGEST_PATH = 1500 }; /* bytes, which leaves a message room for the cause */
-
-whorl_status wh_folder_fault(const wh_folder *folder, const char *action) {
-  return wh_fail(folder->c->ctx, WHORL_ERR_IO, "cannot %s the output folder %s: %s", action, folder->path,
-                 strerror(errno));
+static bool is_written_in_place(const wh_folder *folder, const char *name) {
+  if (fnmatch(".whorl-*", name, 0) == 0) return true;
+  return (fnmatch("*.csv", name, 0) == 0 || fnmatch("*" WH_UNFINISHED, name, 0) == 0) &&
+         wh_folder_is_result(folder, name);
 }
 
-wh_path wh_folder_path(const wh_folder *folder, const char *format, ...) {
-  wh_path path;
-  const int start = snprintf(path.text, sizeof path.text, "%.*s/", LONGEST_PATH, folder->path);
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(path.text + start, sizeof path.text - start, format, arguments);
-  va_end(arguments);
-  return path;
-}
-
-int64_t wh_checkpoint_step(const char *name, const char **suffix) {
-  if (strncmp(name, WH_CHECKPOINT_PREFIX, strlen(WH_CHECKPOINT_PREFIX)) != 0) return -1;
-  const char *number = name + strlen(WH_CHECKPOINT_PREFIX);
-  const size_t digits = strspn(number, "0123456789");
-  if (digits < 8 || digits > 18 || strncmp(number + digits, ".h5", 3) != 0) return -1;
-  *suffix = number + digits + 3;
-  const bool ours =
-      !**suffix || !strcmp(*suffix, WH_ARCHIVE_UNFINISHED) || !strcmp(*suffix, WH_DAMAGED_SUFFIX);
-  return ours ? strtoll(number, NULL, 10) : -1;
+/* A run appends to its tables, cuts them back, and reuses the names of unfinished files. Through a symbolic
+ * link, as in a folder copied with `cp -s`, that would change a file elsewhere. */
+static whorl_status refuse_links(const wh_folder *folder) {
+  DIR *directory = opendir(folder->path);
+  if (!directory) return wh_folder_fault(folder, "list");
+  whorl_status st = WHORL_OK;
+  struct stat facts;
+  for (const struct dirent *entry; st == WHORL_OK && (entry = readdir(directory));)
+    if (is_written_in_place(folder, entry->d_name) &&
+        fstatat(dirfd(directory), entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) == 0 &&
+        (S_ISLNK(facts.st_mode) || S_ISFIFO(facts.st_mode)))
+      st = WH_CASE_FAULT(folder->c,
+                         "%s/%s is a link or a pipe, which a run does not write through; copy or remove it",
+                         folder->path, entry->d_name);
+  closedir(directory);
+  return st;
 }
 
 static whorl_status create_and_lock(wh_folder *folder) {
   char path[PATH_MAX];
-  if (strlen(folder->path) > LONGEST_PATH)
+  if (strlen(folder->path) > WH_LONGEST_PATH)
     return WH_CASE_FAULT(folder->c,
                          "the output folder's path may have %d bytes; try a relative one for %.80s...",
-                         LONGEST_PATH, folder->path);
+                         WH_LONGEST_PATH, folder->path);
   snprintf(path, sizeof path, "%s/" OWNER_FILE, folder->path);
   for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
     if (mkdir(path, 0777) != 0 && errno != EEXIST) return wh_folder_fault(folder, "create");
     *slash = '/';
   }
-  WH_CHECK(wh_folder_refuse_links(folder));
+  WH_CHECK(refuse_links(folder));
   /* Its files may be writable when it is not, and then the first checkpoint would fail, much later. */
   if (access(folder->path, W_OK) != 0) return wh_folder_fault(folder, "write in");
   folder->owner = fopen(path, "a+e");

@@ -13,6 +13,8 @@
 #define WH_DAMAGED_SUFFIX ".damaged"
 #define WH_END_NOTE ".whorl-finished"
 
+enum { WH_LONGEST_PATH = 1500 }; /* bytes, which leaves a message room for the cause */
+
 typedef struct {
   const wh_case *c;
   const wh_mesh *mesh;
@@ -58,9 +60,6 @@ bool wh_folder_is_result(const wh_folder *folder, const char *name);
 
 /* Whether the file at `path`, links followed, is one of those. */
 bool wh_folder_would_replace(const wh_folder *folder, const char *path);
-
-/* Refuses a folder in which a file that the run would write in place leads elsewhere. */
-whorl_status wh_folder_refuse_links(const wh_folder *folder);
 
 /* The step of a checkpoint of this name, or -1. The suffix is empty unless it is unfinished or damaged. */
 int64_t wh_checkpoint_step(const char *name, const char **suffix);

@@ -161,7 +161,7 @@ static void write_time(FILE *page, const contents *all) {
   listed += write_share(page, "Checkpoints", NULL, report->checkpoints, total);
   for (const wh_component *part = all->c->component; part < all->c->component + all->c->component_count;
        part++)
-    listed += write_share(page, part->type->name, part->file, part->seconds, total);
+    listed += write_share(page, part->type->key.name, part->file, part->seconds, total);
   write_share(page, "All else", NULL, total - listed, total);
   fputs("</table>\n<p><code>whorl run --profile</code> divides the solver's time among its kernels.</p>\n",
         page);
@@ -174,7 +174,7 @@ static void write_page(FILE *page, const void *argument) {
   write_pictures(page, all);
   for (const wh_component *part = all->c->component; part < all->c->component + all->c->component_count;
        part++)
-    if (strcmp(part->type->name, "force_torque") == 0) write_forces(page, all, part);
+    if (strcmp(part->type->key.name, "force_torque") == 0) write_forces(page, all, part);
   write_history(page, all);
   write_time(page, all);
   fputs("<h2>The case</h2>\n<p>As it ran: with its defaults and any <code>--set</code>.</p>\n<pre>", page);

@@ -2,8 +2,8 @@
 #ifndef WH_SOLVE_COARSE_UPLOAD_H
 #define WH_SOLVE_COARSE_UPLOAD_H
 
-#include "kernels/matvec.h"
 #include "solve/coarse/sparse.h"
+#include "solve/matvec/kernels.h"
 
 /* y = matrix u. A failure is left in the pool. */
 wh_sparse_product wh_upload_sparse(wh_pool *pool, const wh_sparse *matrix);

@@ -5,8 +5,8 @@
 #include "base/round_up.h"
 #include "base/route.h"
 #include "device/room.h"
-#include "kernels/direct.h"
 #include "solve/direct/crown.h"
+#include "solve/separable/kernels.h"
 #include <math.h>
 
 /* A rank that streams more entries of the crown than this, for each node of a rank, would iterate faster.
@@ -222,15 +222,15 @@ static void apply(void *data, const double *r, double *z) {
   wh_line_transform transform = s->transform;
   wh_redistribute(s->to_grid, r, transform.values);
   s->kernels->transform_line(ctx->stream, s->library, &transform);
-  wh_mark(s->space, WHORL_FLOAT64, "into modes", NULL);
+  wh_mark(s->space, WHORL_FLOAT64, "into modes");
   wh_run_stages(ctx, &s->stages, &s->amplitudes, true);
   wh_crown_solve(ctx, &s->crown, &s->amplitudes);
   wh_run_stages(ctx, &s->stages, &s->amplitudes, false);
-  wh_mark(s->space, WHORL_FLOAT64, "plane solves", NULL);
+  wh_mark(s->space, WHORL_FLOAT64, "plane solves");
   transform.backwards = true;
   s->kernels->transform_line(ctx->stream, s->library, &transform);
   wh_redistribute(s->from_grid, transform.values, z);
-  wh_mark(s->space, WHORL_FLOAT64, "out of modes", NULL);
+  wh_mark(s->space, WHORL_FLOAT64, "out of modes");
 }
 
 static void destroy(void *data) {

@@ -4,7 +4,7 @@
 
 #include "solve/separable/line.h"
 
-/* The modes are in the order of kernels/modes.h. There are as many as free nodes. */
+/* The modes are in the order of solve/direct/kernels.h. There are as many as free nodes. */
 typedef struct {
   int32_t first_free;
   int32_t modes, factors, width;

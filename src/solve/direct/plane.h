@@ -20,7 +20,8 @@ typedef struct {
   int32_t *column; /* [leaf] */
   int32_t *leaf;   /* [column] */
   wh_tree tree;
-  /* The rows of kernels/modes.h that hold points: first the root's outer nodes, which other ranks have too.
+  /* The rows of solve/direct/kernels.h that hold points: first the root's outer nodes, which other ranks have
+   * too.
    */
   int32_t points;
   int32_t *row;          /* [node], or 0 */

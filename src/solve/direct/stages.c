@@ -171,5 +171,5 @@ wh_stages wh_make_stages(wh_pool *pool, const wh_solve_layout *layout) {
 
 void wh_run_stages(whorl_context *ctx, const wh_stages *stages, const wh_amplitudes *amplitudes, bool up) {
   for (int s = up ? 0 : stages->up; s < (up ? stages->up : stages->count); s++)
-    wh_mode_kernels_for(ctx)->run(ctx->stream, amplitudes, &stages->stage[s]);
+    wh_find_run_stage(ctx, WHORL_FLOAT64)(ctx->stream, amplitudes, &stages->stage[s]);
 }

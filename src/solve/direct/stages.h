@@ -3,7 +3,7 @@
 #ifndef WH_SOLVE_DIRECT_STAGES_H
 #define WH_SOLVE_DIRECT_STAGES_H
 
-#include "kernels/modes.h"
+#include "solve/direct/kernels.h"
 #include "solve/direct/leaves.h"
 
 /* Going up, each front leaves the right-hand side of its outer nodes in its rows of *sums*. Going down, it

@@ -237,7 +237,7 @@ static void apply(void *data, const double *r, double *z) {
   wh_crown_solve(ctx, &s->crown, &s->amplitudes);
   wh_run_stages(ctx, &s->stages, &s->amplitudes, false);
   wh_redistribute(s->out, s->amplitudes.rows, z);
-  wh_mark(s->space, WHORL_FLOAT64, "direct solve", NULL);
+  wh_mark(s->space, WHORL_FLOAT64, "direct solve");
 }
 
 static void destroy(void *data) {

@@ -181,7 +181,7 @@ static void apply(void *data, const double *r, double *z) {
   for (int l = relaxed - 1; l >= 0; l--)
     ascend(s, level + l, l > 0 ? level[l].b : r, level + l == last, l > 0 ? level[l].x[1] : z);
   wh_redistribute(s->to_halo, z, z + level->a.own);
-  wh_mark(s->space, WHORL_FLOAT64, "low-order cycle", NULL);
+  wh_mark(s->space, WHORL_FLOAT64, "low-order cycle");
 }
 
 static void destroy(void *data) {

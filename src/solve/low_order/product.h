@@ -4,8 +4,8 @@
 #define WH_SOLVE_LOW_ORDER_PRODUCT_H
 
 #include "gs/redistribution.h"
-#include "kernels/matvec.h"
 #include "solve/amg.h"
+#include "solve/matvec/kernels.h"
 
 typedef struct {
   wh_relaxation kernel; /* with its vectors unset */

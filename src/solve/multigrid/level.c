@@ -1,7 +1,9 @@
 #include "solve/multigrid/level.h"
 
 #include "sem/assemble.h"
+#include "sem/helmholtz.elements.h"
 #include "sem/vector.h"
+#include "solve/multigrid/level.sweeps.h"
 #include <lapacke.h>
 #include <math.h>
 
@@ -14,16 +16,16 @@ static wh_level_args arguments(const wh_level *level, int variant) {
 /* r = source - A x, or A x if there is no source. */
 static void apply_operator(const wh_level *level, const float *x, const float *source, int weighted) {
   const wh_space *space = level->space;
-  wh_helmholtz_args product = {.on = space->typed[WHORL_FLOAT32].on, .x = x, .y = space->split};
+  wh_helmholtz_args product = {.on = space->on_elements[WHORL_FLOAT32], .x = x, .y = space->split};
   WH_ASSEMBLE(space, WHORL_FLOAT32, 1, laplacian, product);
-  wh_level_args args = arguments(level, (source ? WH_HAS_SOURCE : 0) | weighted);
+  wh_level_args args = arguments(level, (source ? WH_RESIDUAL_HAS_SOURCE : 0) | weighted);
   args.source = source;
   args.r = level->r;
   WH_SWEEP(space, WHORL_FLOAT32, residual, args);
 }
 
 void wh_level_shared_residual(const wh_level *level) {
-  apply_operator(level, level->x, level->b, WH_WEIGHTED);
+  apply_operator(level, level->x, level->b, WH_RESIDUAL_WEIGHTED);
 }
 
 void wh_level_take_source(const wh_level *level) {
@@ -39,7 +41,7 @@ static void take_mean(const wh_level *level, int variant, float *x) {
   WH_SWEEP(level->space, WHORL_FLOAT32, smooth, args);
 }
 
-void wh_level_add_correction(const wh_level *level) { take_mean(level, WH_HAS_X, level->x); }
+void wh_level_add_correction(const wh_level *level) { take_mean(level, WH_SMOOTH_HAS_X, level->x); }
 
 /* Chebyshev polynomials of the fourth kind, with the optimal steps of Lottes
  * (Numer. Linear Algebra Appl. 30, 2023). */
@@ -54,7 +56,7 @@ void wh_level_smooth(const wh_level *level, int degree, bool from_zero) {
       r = level->r;
     }
     wh_schwarz_apply(&level->schwarz, r);
-    wh_level_args args = arguments(level, (has_x ? WH_HAS_X : 0) | (i > 0 ? WH_HAS_D : 0));
+    wh_level_args args = arguments(level, (has_x ? WH_SMOOTH_HAS_X : 0) | (i > 0 ? WH_SMOOTH_HAS_D : 0));
     args.source = level->d;
     args.d = i + 1 < degree ? level->d : NULL;
     args.x = level->x;

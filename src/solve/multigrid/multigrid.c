@@ -4,6 +4,7 @@
 #include "sem/assemble.h"
 #include "solve/coarse/coarse.h"
 #include "solve/multigrid/level.h"
+#include "solve/multigrid/transfer.elements.h"
 
 enum { MOST_LEVELS = 4 };
 
@@ -96,11 +97,11 @@ void wh_multigrid_destroy(wh_multigrid *multigrid) {
 static wh_transfer_args transfer(const wh_multigrid *mg, int upper, const wh_level *from, const wh_level *to,
                                  const float *x) {
   wh_transfer_args args = {
-      .on = mg->level[upper].space->typed[WHORL_FLOAT32].on, .x = x, .y = to->space->split};
+      .on = mg->level[upper].space->on_elements[WHORL_FLOAT32], .x = x, .y = to->space->split};
   args.on.nq = mg->level[upper + 1].space->reference.nq;
   args.on.basis = mg->transfer[upper];
-  args.on.read = from->space->typed[WHORL_FLOAT32].on.read;
-  args.on.write = to->space->typed[WHORL_FLOAT32].on.write;
+  args.on.read = from->space->on_elements[WHORL_FLOAT32].read;
+  args.on.write = to->space->on_elements[WHORL_FLOAT32].write;
   return args;
 }
 
@@ -111,15 +112,15 @@ static void cycle(const wh_multigrid *mg, int top_degree, int degree) {
     wh_level_smooth(upper, l == 0 ? top_degree : degree, true);
     wh_level_shared_residual(upper);
     wh_transfer_args down = transfer(mg, l, upper, lower, upper->r);
-    WH_ASSEMBLE(lower->space, WHORL_FLOAT32, 1, coarsen, down);
+    WH_ASSEMBLE(lower->space, WHORL_FLOAT32, 1, restriction, down);
     wh_level_take_source(lower);
   }
   wh_coarse_solve(mg->coarse, mg->level[last].b, mg->level[last].x);
-  wh_mark(mg->level[last].space, WHORL_FLOAT32, "coarse solve", NULL);
+  wh_mark(mg->level[last].space, WHORL_FLOAT32, "coarse solve");
   for (int l = last - 1; l >= 0; l--) {
     const wh_level *upper = &mg->level[l], *lower = upper + 1;
     wh_transfer_args up = transfer(mg, l, lower, upper, lower->x);
-    WH_ASSEMBLE(upper->space, WHORL_FLOAT32, 1, refine, up);
+    WH_ASSEMBLE(upper->space, WHORL_FLOAT32, 1, prolongation, up);
     wh_level_add_correction(upper);
     wh_level_smooth(upper, l == 0 ? top_degree : degree, false);
   }

@@ -3,8 +3,10 @@
  * not be exact. So they are rounded, and elements share a small table of problems. */
 #include "solve/multigrid/schwarz.h"
 
+#include "gs/pick.sweeps.h"
 #include "mesh/overlap.h"
 #include "mesh/parts.h"
+#include "solve/multigrid/schwarz.elements.h"
 #include <lapacke.h>
 #include <math.h>
 #include <string.h>
@@ -119,7 +121,7 @@ static whorl_status make_tables(wh_pool *pool, wh_pool *temporary, const wh_over
                      "an eigenproblem of the Schwarz smoother has no solution");
   for (size_t e = 0; e < elements; e++)
     turn_overlap(&space->mesh->element[e], (int)nq, overlap->node + e * 6 * nq * nq);
-  schwarz->args = (wh_schwarz_args){.on = space->typed[WHORL_FLOAT32].on, .y = space->split};
+  schwarz->args = (wh_schwarz_args){.on = space->on_elements[WHORL_FLOAT32], .y = space->split};
   schwarz->args.overlap =
       wh_pool_upload(pool, overlap->node, elements * 6 * nq * nq, sizeof(int32_t), "Schwarz overlap");
   schwarz->args.boxes = wh_pool_upload(pool, boxes, elements, sizeof *boxes, "Schwarz boxes");

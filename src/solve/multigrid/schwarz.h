@@ -3,6 +3,7 @@
 #define WH_SOLVE_MULTIGRID_SCHWARZ_H
 
 #include "sem/space.h"
+#include "solve/multigrid/schwarz.elements.h"
 
 typedef struct {
   const wh_space *space;

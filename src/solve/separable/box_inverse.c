@@ -13,7 +13,7 @@ static void apply(void *data, const double *coefficients) {
   for (int f = 0; f < v->fields; f += v->at_once)
     wh_direct_solve(v->direct[f], v->space->stream, coefficients, v->at_once, stride, v->r + f * stride,
                     v->z + f * stride);
-  wh_mark(v->space, WHORL_FLOAT32, "direct solve", NULL);
+  wh_mark(v->space, WHORL_FLOAT32, "direct solve");
 }
 
 whorl_status wh_box_inverse(wh_pool *pool, const wh_operator *op, wh_box_mesh *box, wh_preconditioner *out) {

@@ -2,8 +2,8 @@
 #ifndef WH_SOLVE_SEPARABLE_GRID_H
 #define WH_SOLVE_SEPARABLE_GRID_H
 
-#include "kernels/direct.h"
 #include "mesh/numbering.h"
+#include "solve/separable/kernels.h"
 #include "solve/separable/line.h"
 
 typedef struct {

@@ -1,0 +1,64 @@
+#include "config/reader.h"
+
+#include "base/c_locale.h"
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *wh_reader_text(wh_reader *reader, const char *format, ...) {
+  locale_t previous = wh_enter_c_locale();
+  va_list arguments;
+  va_start(arguments, format);
+  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  va_end(arguments);
+  char *text = wh_pool_host(reader->pool, size, 1, "text of the case");
+  va_start(arguments, format);
+  if (text) vsnprintf(text, size, format, arguments);
+  va_end(arguments);
+  wh_leave_c_locale(previous);
+  return text;
+}
+
+const wh_formula *wh_reader_formula(wh_reader *reader, const char *text) {
+  wh_formula *formula = NULL;
+  if (reader->pool->status == WHORL_OK)
+    reader->pool->status = wh_formula_compile(reader->ctx, text, reader->checked->constant,
+                                              reader->checked->constant_count, &formula);
+  void *kept = formula ? wh_pool_host(reader->pool, wh_formula_bytes(formula), 1, "formula") : NULL;
+  if (kept) memcpy(kept, formula, wh_formula_bytes(formula));
+  wh_formula_destroy(formula);
+  return kept;
+}
+
+const char *wh_reader_input_path(wh_reader *reader, const char *name) {
+  const char *slash = strrchr(reader->path, '/');
+  const int folder = slash && name[0] != '/' ? (int)(slash + 1 - reader->path) : 0;
+  const char *beside = wh_reader_text(reader, "%.*s%s", folder, reader->path, name);
+  return beside && *name && access(beside, F_OK) == 0 ? beside : name;
+}
+
+whorl_status wh_read_formulas(const wh_entry *entry, json_object *object, const char *member,
+                              const wh_formula **formula) {
+  for (int c = 0; c < entry->components; c++)
+    formula[c] = wh_reader_formula(entry->reader, wh_text_at(object, member, c));
+  return entry->reader->pool->status;
+}
+
+whorl_status wh_need_callback(const wh_entry *entry, wh_callback_use use) {
+  static const char *const names[] = {"start", "boundary", "source"};
+  wh_reader *reader = entry->reader;
+  if (!reader->needs[use])
+    reader->needs[use] = wh_reader_text(
+        reader,
+        "%s.type: Whorl does not support \"%s\" here, unless a program runs the case and gives the %s callback",
+        entry->key, wh_text(entry->json, "type"), names[use]);
+  return reader->pool->status;
+}
+
+whorl_status wh_entry_kind(const wh_key *const *kinds, const wh_entry *entry, const wh_key **kind) {
+  const char *name = wh_text(entry->json, "type");
+  *kind = wh_find_kind(kinds, name);
+  if (*kind && (*kind)->role < WH_IGNORED) return WHORL_OK;
+  return WH_ENTRY_FAULT(entry, ".type: unknown type \"%.80s\"", name ? name : "");
+}

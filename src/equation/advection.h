@@ -1,0 +1,40 @@
+/* The explicit part of a step: advection, the filter, the sources, and the history of the time derivative. */
+#ifndef WH_EQUATION_ADVECTION_H
+#define WH_EQUATION_ADVECTION_H
+
+#include "equation/advecting.h"
+#include "equation/sources.h"
+
+/* What all equations share. */
+typedef struct {
+  wh_system *system;
+  int32_t dealias_points; /* as in wh_flow_settings, */
+  double substep_cfl;     /* and so is this */
+  const double *area;     /* as in wh_substep_args */
+  size_t pitch;
+  wh_advecting advecting;
+  double *carried; /* the history, if it is sub-stepped */
+} wh_advection;
+
+/* What one equation has of its own. */
+typedef struct {
+  wh_variable *u;
+  bool advects;
+  wh_filter filter;
+  wh_sources sources;
+  wh_basis basis;
+  double *earlier[2]; /* the explicit terms of earlier steps, times the mass */
+} wh_explicit;
+
+/* These complete one whose members up to `substep_cfl`, or up to `sources`, are set. The pool's status says
+ * whether that worked. The filter is the velocity's. */
+void wh_advection_create(wh_advection *advection, const wh_filter *filter, bool velocity_is_frozen);
+void wh_explicit_create(const wh_advection *advection, wh_explicit *part);
+
+/* Collective. For the step that ends at `time`, sets all that is known of the right-hand side, times the
+ * mass, with a uniform source added. Advances the variable, whose newest level is then its extrapolation. The
+ * velocity goes last. */
+void wh_explicit_advance(const wh_advection *advection, wh_explicit *part, double time,
+                         const double uniform[3], double *rhs);
+
+#endif

@@ -1,0 +1,21 @@
+#include "equation/condition.h"
+
+const wh_condition_type wh_no_flux_condition = {.fixes = WH_FIXES_NOTHING};
+
+whorl_status wh_read_dirichlet_values(const wh_entry *entry, wh_condition *condition) {
+  return wh_read_formulas(entry, entry->json, "value", condition->value);
+}
+
+whorl_status wh_read_user_condition(const wh_entry *entry, wh_condition *condition) {
+  (void)condition;
+  return wh_need_callback(entry, WH_FOR_BOUNDARY);
+}
+
+whorl_status wh_read_condition(const wh_key *const *kinds, const wh_entry *entry, wh_condition *condition) {
+  const wh_key *kind;
+  WH_CHECK(wh_entry_kind(kinds, entry, &kind));
+  const wh_condition_type *type = condition->type = (const wh_condition_type *)kind;
+  if (type->size > 0) condition->own = wh_pool_host(entry->reader->pool, 1, type->size, "boundary condition");
+  WH_CHECK(entry->reader->pool->status);
+  return type->read ? type->read(entry, condition) : WHORL_OK;
+}

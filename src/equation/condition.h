@@ -1,0 +1,68 @@
+/* A boundary condition. Each type has a file in physics/conditions, and a line in physics/lists.h. Other code
+ * asks a condition what it does, never which it is. */
+#ifndef WH_EQUATION_CONDITION_H
+#define WH_EQUATION_CONDITION_H
+
+#include "config/reader.h"
+#include "equation/patches.h"
+
+typedef struct wh_condition_type wh_condition_type;
+
+/* As the case gives it. Where its type says that it has a formula and that is NULL, the user's callback
+ * serves. */
+typedef struct {
+  const wh_condition_type *type;
+  int32_t priority;           /* where two Dirichlet values meet, the higher one holds */
+  const wh_formula *value[3]; /* Dirichlet values */
+  const wh_formula *flux[3];  /* what enters through a unit area: of a scalar, or of momentum */
+  const wh_formula *transfer; /* if set, a scalar's flux is less by this times the scalar */
+  const wh_formula *pressure;
+  double backflow_width; /* if not 0, the pressure opposes what enters faster than about this */
+  void *own;             /* type->size bytes */
+} wh_condition;
+
+/* A condition at work on one zone. */
+typedef struct {
+  wh_system *system;
+  const wh_variable *u;
+  double diffusivity;
+  int32_t zone;
+  const wh_condition_type *type;
+  void *own; /* a copy for this zone */
+} wh_active_condition;
+
+/* A flux of momentum over the density, on nodes as in wh_applied. */
+typedef struct {
+  int32_t count;
+  const int32_t *node;
+  const double *values[3];
+  double scale;
+} wh_stress;
+
+/* Any function may be NULL. */
+struct wh_condition_type {
+  wh_key key;
+  enum { WH_FIXES_NOTHING, WH_FIXES_NORMAL, WH_FIXES_TANGENT, WH_FIXES_ALL } fixes;
+  bool fixes_pressure;
+  bool has_values, has_flux, has_pressure; /* else they are zero */
+  bool is_mirror;                          /* the flow is symmetric about it */
+  int code, strength; /* what output_boundary writes, and which of two it shows where they meet */
+  size_t size;
+  whorl_status (*read)(const wh_entry *entry, wh_condition *condition);
+  whorl_status (*create)(wh_active_condition *self); /* collective */
+  /* For a flux that depends on the flow: adds the integrals over this rank's faces to the first copies in
+   * `split`, unless that is NULL, and says what it has applied. */
+  wh_stress (*apply)(const wh_active_condition *self, double *split);
+};
+
+/* What holds for a scalar where the case says nothing. */
+extern const wh_condition_type wh_no_flux_condition;
+
+/* For `read`, where the entry has "value", or a callback serves. */
+whorl_status wh_read_dirichlet_values(const wh_entry *entry, wh_condition *condition);
+whorl_status wh_read_user_condition(const wh_entry *entry, wh_condition *condition);
+
+/* An entry of one of these kinds. */
+whorl_status wh_read_condition(const wh_key *const *kinds, const wh_entry *entry, wh_condition *condition);
+
+#endif

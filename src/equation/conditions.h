@@ -1,0 +1,32 @@
+/* The boundary conditions of one equation at work. A velocity's Dirichlet values are left to the flow. */
+#ifndef WH_EQUATION_CONDITIONS_H
+#define WH_EQUATION_CONDITIONS_H
+
+#include "equation/condition.h"
+
+typedef struct {
+  wh_system *system;
+  int components;
+  double inertia, diffusivity;
+  wh_patches dirichlet, flux[3], transfer;
+  double *surface; /* with a transfer: the vector of its term in the operator */
+  int32_t count;
+  wh_active_condition *active; /* those that have code of their own */
+} wh_conditions;
+
+/* Collective. `of_zone` has one for each zone of the mesh. The inertia and the diffusivity are the
+ * equation's. */
+whorl_status wh_conditions_create(wh_system *system, const wh_variable *u, double inertia, double diffusivity,
+                                  const wh_condition *of_zone, wh_conditions *conditions);
+
+/* Collective. Of a scalar. */
+whorl_status wh_conditions_constrain(const wh_conditions *conditions, const wh_condition *of_zone,
+                                     wh_constraint *constraint);
+
+/* Collective. Adds the surface integrals of the fluxes, over the inertia, and renews `surface`. */
+void wh_conditions_add_fluxes(const wh_conditions *conditions, double time, double *rhs);
+
+/* The stress that the last step applied on a zone; false if it is not given there. */
+bool wh_conditions_stress(const wh_conditions *conditions, int32_t zone, wh_stress *stress);
+
+#endif

@@ -1,0 +1,95 @@
+#include "equation/equation.h"
+
+#include "sem/scratch.h"
+#include <math.h>
+
+whorl_status wh_equation_begin(wh_system *system, const wh_equation_settings *settings, int components,
+                               wh_equation *eq) {
+  whorl_context *ctx = system->pool->ctx;
+  *eq = (wh_equation){
+      .system = system, .settings = *settings, .u = wh_add_variable(system, settings->name, components)};
+  if (settings->inertia == 0) eq->settings.inertia = 1;
+  WH_CHECK(wh_agree(ctx, system->pool->status));
+  WH_CHECK(wh_evaluate_start(system, eq->u, settings->initial, settings->user_start));
+  if (components > 1) return WHORL_OK;
+  WH_CHECK(wh_agree(ctx, wh_means_of(system->space, wh_newest(eq->u), &eq->means)));
+  if (isfinite(eq->means.nodal_square)) return WHORL_OK;
+  return wh_fail(ctx, WHORL_ERR_INPUT, "the initial_condition of the scalar \"%s\" is not finite everywhere",
+                 settings->name);
+}
+
+static void register_levels(wh_equation *eq) {
+  wh_state *state = &eq->system->state;
+  const int fields = eq->u->components;
+  for (int j = 0; j < 3 && eq->u->level[j]; j++) {
+    wh_state_enter(state, "level%d", j);
+    wh_state_vector(state, fields > 1 ? "velocity" : "values", eq->system->space, fields, &eq->u->level[j]);
+    if (j > 0)
+      wh_state_vector(state, "explicit_terms", eq->system->space, fields, &eq->explicit_part.earlier[j - 1]);
+    wh_state_leave(state);
+  }
+}
+
+static whorl_status prepare_steps(wh_equation *eq, const wh_advection *advection,
+                                  const wh_constraint *constraint) {
+  wh_system *system = eq->system;
+  const wh_equation_settings *s = &eq->settings;
+  const wh_active_source pattern = {.system = system,
+                                    .u = eq->u,
+                                    .diffusivity = s->diffusivity,
+                                    .scale = eq->u->components > 1 ? 1 : 1 / s->inertia};
+  eq->explicit_part = (wh_explicit){.u = eq->u, .advects = !s->no_advection, .filter = s->filter};
+  wh_explicit_create(advection, &eq->explicit_part);
+  WH_CHECK(wh_sources_create(pattern, s->source_count, s->source, &eq->explicit_part.sources));
+  WH_CHECK(wh_conditions_create(system, eq->u, s->inertia, s->diffusivity, s->boundary, &eq->conditions));
+  const double *surface = eq->conditions.surface;
+  wh_operator op = {.space = system->space,
+                    .fields = eq->u->components,
+                    .full_stress = s->full_stress,
+                    .eddy = eq->eddy ? eq->eddy->level : NULL,
+                    .eddy_scale = s->eddy_share / s->diffusivity,
+                    .surface = surface ? surface + system->space->numbering.nodes.list_start : NULL};
+  if (constraint)
+    op.constraint = *constraint;
+  else
+    WH_CHECK(wh_conditions_constrain(&eq->conditions, s->boundary, &op.constraint));
+  eq->implicit = (wh_implicit){
+      .system = system, .settings = s->solver, .inertia = s->inertia, .diffusivity = s->diffusivity};
+  return wh_implicit_create(&eq->implicit, s->name, op);
+}
+
+/* A frozen velocity has the same items in a checkpoint as any other. */
+whorl_status wh_equation_complete(wh_equation *eq, const wh_advection *advection,
+                                  const wh_constraint *constraint) {
+  eq->eddy = wh_find_variable(eq->system, eq->settings.eddy);
+  WH_ASSERT(!eq->eddy == !eq->settings.eddy);
+  if (!eq->settings.frozen || eq->u->components > 1) WH_CHECK(prepare_steps(eq, advection, constraint));
+  register_levels(eq);
+  return wh_agree(eq->system->pool->ctx, eq->system->pool->status);
+}
+
+void wh_equation_release(wh_equation *eq) { wh_solver_release(&eq->implicit.solver); }
+
+whorl_status wh_equation_step(wh_equation *eq, const wh_advection *advection, double time,
+                              wh_solve_report *report) {
+  const wh_space *space = eq->system->space;
+  WH_CHECK(wh_means_of(space, wh_newest(eq->u), &eq->means));
+  double *rhs = wh_borrow(space, 1);
+  wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, rhs);
+  wh_conditions_add_fluxes(&eq->conditions, time, rhs);
+  wh_patches_set(&eq->conditions.dirichlet, time, 1, wh_newest(eq->u));
+  const double size = sqrt(eq->means.nodal_square);
+  const whorl_status st =
+      wh_implicit_step(&eq->implicit, (wh_implicit_problem){.rhs = rhs, .u = wh_newest(eq->u)},
+                       (wh_implicit_scales){.magnitude = size > 0 ? size : 1}, report);
+  wh_return(space, 1, rhs);
+  return st;
+}
+
+void wh_equation_terms(const wh_equation *eq, double time, double *sum) {
+  const wh_space *space = eq->system->space;
+  for (int c = 0; c < eq->u->components; c++)
+    wh_copy_vector(space, eq->explicit_part.earlier[0] + c * space->stride, sum + c * space->stride);
+  wh_sources_add_at_end(&eq->explicit_part.sources, time, sum);
+  wh_conditions_add_fluxes(&eq->conditions, time, sum);
+}

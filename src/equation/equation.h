@@ -1,0 +1,62 @@
+/* The equation of the velocity or of a scalar:
+ *   du/dt + (velocity . grad) u = div((diffusivity + eddy_share eddy) grad u) + sources.
+ * All calls are collective. */
+#ifndef WH_EQUATION_EQUATION_H
+#define WH_EQUATION_EQUATION_H
+
+#include "equation/advection.h"
+#include "equation/conditions.h"
+#include "equation/implicit.h"
+#include "sem/vector.h"
+
+/* Its formulas and arrays serve only for creation. */
+typedef struct {
+  const char *name;
+  double inertia; /* the density, or a scalar's capacity: fluxes are divided by it, and a scalar's sources. 0
+                     means 1 */
+  double diffusivity;
+  double conductivity; /* their product, as the case gives it for a scalar */
+  const char *eddy;    /* the name of a variable, or NULL */
+  double eddy_share;
+  bool full_stress;
+  const wh_formula *initial[3]; /* NULL means zero, */
+  bool user_start;              /* unless this is set */
+  const wh_condition *boundary; /* one for each zone of the mesh */
+  bool frozen, no_advection;    /* the first does not change at all */
+  int32_t source_count;
+  const wh_source *source;
+  wh_filter filter;
+  wh_solver_settings solver;
+} wh_equation_settings;
+
+typedef struct {
+  wh_system *system;
+  wh_equation_settings settings;
+  wh_variable *u;
+  const wh_variable *eddy;
+  wh_explicit explicit_part;
+  wh_conditions conditions;
+  wh_implicit implicit;
+  wh_means means; /* of a scalar, at the start of the last step */
+} wh_equation;
+
+/* Adds the variable to the system, with its initial values. Equations may refer to each other's, so all begin
+ * first. */
+whorl_status wh_equation_begin(wh_system *system, const wh_equation_settings *settings, int components,
+                               wh_equation *equation);
+
+/* Makes the rest, and registers the state. A velocity is given its constraint. Release it whether or not this
+ * fails. */
+whorl_status wh_equation_complete(wh_equation *equation, const wh_advection *advection,
+                                  const wh_constraint *constraint);
+void wh_equation_release(wh_equation *equation); /* Accepts a zeroed one. */
+
+/* A whole step of a scalar, to `time`. */
+whorl_status wh_equation_step(wh_equation *equation, const wh_advection *advection, double time,
+                              wh_solve_report *report);
+
+/* Sets `sum` to the sources and fluxes that the last step to `time` applied, and its advection term, times
+ * the mass. */
+void wh_equation_terms(const wh_equation *equation, double time, double *sum);
+
+#endif

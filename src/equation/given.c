@@ -1,0 +1,64 @@
+#include "equation/given.h"
+
+#include <math.h>
+
+wh_given wh_make_given(wh_pool *pool, const wh_formula *formula, wh_user *user, whorl_callback *callback,
+                       const char *field, const wh_zone *zone) {
+  if (!formula)
+    return (wh_given){
+        .user = user, .callback = callback, .field = field, .zone = zone, .varies = true, .time = NAN};
+  return (wh_given){
+      .formula = wh_formula_upload(pool, formula), .varies = wh_formula_uses_time(formula), .time = NAN};
+}
+
+static whorl_status call(whorl_context *ctx, const wh_given *given, wh_points points, double time,
+                         double *values) {
+  const whorl_request request = {.field = given->field,
+                                 .zone_name = given->zone ? given->zone->name : NULL,
+                                 .zone_label = given->zone ? given->zone->label : 0,
+                                 .time = time,
+                                 .count = points.count,
+                                 .x = points.position,
+                                 .y = points.position + points.stride,
+                                 .z = points.position + 2 * points.stride,
+                                 .stream = ctx->stream};
+  const int code = given->callback(given->user->callbacks.data, &request, values);
+  if (code == 0) return whorl_context_bind(ctx); /* it may have made another GPU the current one */
+  return wh_fail(ctx, WHORL_ERR_ARGUMENT, "the callback for \"%s\" returned %d at time %g", given->field,
+                 code, time);
+}
+
+static whorl_status call_on_host(whorl_context *ctx, const wh_given *given, wh_points points, double time,
+                                 double *values) {
+  const size_t count = points.count, bytes = count * sizeof *values;
+  wh_pool pool = {.ctx = ctx};
+  double *host = wh_pool_host(&pool, 4 * count, sizeof *host, "points of a callback");
+  whorl_status st;
+  WH_TRY(pool.status);
+  for (int x = 0; x < 3; x++)
+    WH_TRY(whorl_copy(ctx, host + x * count, points.position + x * points.stride, bytes));
+  WH_TRY(call(ctx, given, (wh_points){host, count, count}, time, host + 3 * count));
+  st = whorl_copy(ctx, values, host + 3 * count, bytes);
+done:
+  wh_pool_free(&pool);
+  return st;
+}
+
+void wh_given_evaluate(whorl_context *ctx, const wh_given *given, wh_points points, double time,
+                       double *values) {
+  wh_user *user = given->user;
+  if (given->formula) {
+    wh_formula_evaluate(ctx->stream, given->formula, points.count, points.position, points.stride, time,
+                        values);
+  } else if (points.count > 0 && user->status == WHORL_OK) {
+    const bool in_place = user->callbacks.on_device || ctx->backend == WHORL_BACKEND_CPU;
+    wh_stream_note(ctx->stream, whorl_memset_async(ctx->stream, values, 0, points.count * sizeof *values));
+    user->status = (in_place ? call : call_on_host)(ctx, given, points, time, values);
+  }
+}
+
+void wh_given_update(whorl_context *ctx, wh_given *given, wh_points points, double time, double *values) {
+  if (given->varies ? given->time == time : !isnan(given->time)) return;
+  given->time = time;
+  wh_given_evaluate(ctx, given, points, time, values);
+}

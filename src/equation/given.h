@@ -1,0 +1,48 @@
+/* Values that a formula or the user's callback gives, and the points at which they are wanted. */
+#ifndef WH_EQUATION_GIVEN_H
+#define WH_EQUATION_GIVEN_H
+
+#include "backend/formula.h"
+#include "sem/space.h"
+#include <whorl/simulation.h>
+
+/* As in whorl_simulation_options. */
+typedef struct {
+  whorl_callback *start, *boundary, *source;
+  void *data;
+  bool on_device;
+} wh_callbacks;
+
+typedef struct {
+  wh_callbacks callbacks;
+  whorl_status status; /* of the first call that failed on this rank */
+} wh_user;
+
+/* On the device: all x, and then all y and all z, `stride` apart. */
+typedef struct {
+  const double *position;
+  size_t count, stride;
+} wh_points;
+
+typedef struct {
+  const wh_device_formula *formula;
+  wh_user *user;
+  whorl_callback *callback; /* if there is no formula */
+  const char *field;
+  const wh_zone *zone;
+  bool varies; /* in time */
+  double time; /* of the last update, or NaN */
+} wh_given;
+
+/* Borrows all but the formula, whose copy belongs to the pool. `zone` may be NULL. */
+wh_given wh_make_given(wh_pool *pool, const wh_formula *formula, wh_user *user, whorl_callback *callback,
+                       const char *field, const wh_zone *zone);
+
+/* Local. Sets `values`, on the device. */
+void wh_given_evaluate(whorl_context *ctx, const wh_given *given, wh_points points, double time,
+                       double *values);
+
+/* The same for values that are kept, unless they hold for that time already. */
+void wh_given_update(whorl_context *ctx, wh_given *given, wh_points points, double time, double *values);
+
+#endif

@@ -1,0 +1,38 @@
+#include "equation/source.h"
+
+#include "sem/vector.h"
+#include <math.h>
+
+void wh_add_source_values(const wh_active_source *self, size_t stride, double *to) {
+  const wh_space *space = self->system->space;
+  for (int c = 0; c < self->u->components; c++) {
+    const wh_nodal *value = &self->value[c];
+    if (value->values || value->constant != 0)
+      wh_affine_add(space, (wh_affine_args){.constant = self->scale * value->constant,
+                                            .c = {self->scale},
+                                            .x = {value->values},
+                                            .weight = space->mass,
+                                            .y = to + c * stride});
+  }
+}
+
+whorl_status wh_read_source(const wh_key *const *kinds, const wh_entry *entry, wh_source *source,
+                            wh_filter *filter) {
+  json_object *json = entry->json;
+  const wh_key *kind;
+  WH_CHECK(wh_entry_kind(kinds, entry, &kind));
+  const wh_source_type *type = (const wh_source_type *)kind;
+  *source =
+      (wh_source){.start_time = wh_member(json, "start_time") ? wh_number(json, "start_time") : -INFINITY,
+                  .end_time = wh_member(json, "end_time") ? wh_number(json, "end_time") : INFINITY};
+  if (type->read_filter) {
+    WH_CHECK(type->read_filter(entry, filter));
+    filter->start_time = source->start_time;
+    filter->end_time = source->end_time;
+    return WHORL_OK;
+  }
+  source->type = type;
+  if (type->size > 0) source->own = wh_pool_host(entry->reader->pool, 1, type->size, "source term");
+  WH_CHECK(entry->reader->pool->status);
+  return type->read ? type->read(entry, source) : WHORL_OK;
+}

@@ -1,0 +1,77 @@
+/* A source term. Each type has a file in physics/sources, and a line in physics/lists.h.
+ *
+ * One that depends on the flow is taken at the start of a step, and extrapolated with advection. Any other is
+ * known at the end of the step. */
+#ifndef WH_EQUATION_SOURCE_H
+#define WH_EQUATION_SOURCE_H
+
+#include "config/reader.h"
+#include "equation/system.h"
+
+typedef struct wh_source_type wh_source_type;
+
+/* As the case gives it. */
+typedef struct {
+  const wh_source_type *type;
+  double start_time, end_time;
+  const wh_formula *value[3]; /* if its type has values; where one is NULL, the user's callback serves */
+  const wh_formula *rate;     /* one more, or NULL */
+  void *own;                  /* type->size bytes */
+} wh_source;
+
+/* Relaxes the highest modes of each element. It is part of the advection kernel. */
+typedef struct {
+  int32_t modes; /* 0 for no filter */
+  double weight, start_time, end_time;
+} wh_filter;
+
+/* A formula's values at all nodes: a constant, or a vector. */
+typedef struct {
+  wh_given given;
+  double constant, *values;
+} wh_nodal;
+
+/* A source at work. Its formulas have been evaluated for the time of each call. */
+typedef struct {
+  wh_system *system;
+  const wh_variable *u;
+  double diffusivity, scale; /* of the equation; the second multiplies what the case gives */
+  const wh_source_type *type;
+  double start_time, end_time;
+  wh_nodal value[3], rate;
+  void *own;   /* a copy */
+  bool was_on; /* when its rate was last asked for */
+} wh_active_source;
+
+/* How a term that is explicit limits the step. */
+typedef enum { WH_DECAY, WH_OSCILLATION, WH_WAVE, WH_STIFFNESS_KINDS } wh_stiffness;
+
+/* Any function may be NULL. All but `read` are collective. */
+struct wh_source_type {
+  wh_key key;
+  bool has_values;
+  size_t size;
+  whorl_status (*read)(const wh_entry *entry, wh_source *source);
+  whorl_status (*read_filter)(const wh_entry *entry, wh_filter *filter); /* in place of all else */
+  whorl_status (*create)(wh_active_source *self);
+  /* These add the term times the mass to a vector whose fields are `stride` apart. */
+  void (*add_at_start)(const wh_active_source *self, size_t stride, double *to);
+  void (*add_at_end)(const wh_active_source *self, size_t stride, double *to);
+  /* Between steps, either adds its rate of decay at each node, or gives a frequency. A wave's is asked for
+   * only now and then, as is a rate that does not follow the flow or the time. */
+  wh_stiffness stiffness;
+  bool follows_flow;
+  const char *title; /* for messages on the step */
+  void (*add_decay)(const wh_active_source *self, double *rate);
+  whorl_status (*frequency)(const wh_active_source *self, double *frequency);
+};
+
+/* For add_at_end: the source is its values. */
+void wh_add_source_values(const wh_active_source *self, size_t stride, double *to);
+
+/* An entry of one of these kinds, which is a source or else sets the filter. It leaves source->type NULL
+ * then. */
+whorl_status wh_read_source(const wh_key *const *kinds, const wh_entry *entry, wh_source *source,
+                            wh_filter *filter);
+
+#endif

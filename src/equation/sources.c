@@ -1,0 +1,123 @@
+#include "equation/sources.h"
+
+#include "sem/scratch.h"
+#include "sem/vector.h"
+#include <string.h>
+
+#define EACH(s, sources)                                                                                     \
+  for (wh_active_source * (s) = (sources)->active; (s) - (sources)->active < (sources)->count; (s)++)
+
+static whorl_status make_nodal(wh_system *system, const wh_formula *formula, const char *field,
+                               wh_nodal *out) {
+  wh_pool *pool = system->pool;
+  if (formula && wh_formula_is_constant(formula)) {
+    out->constant = wh_formula_value(formula, (double[3]){0}, 0);
+    return WHORL_OK;
+  }
+  out->given = wh_make_given(pool, formula, &system->user, system->user.callbacks.source, field, NULL);
+  out->values = wh_new_vector(system->space, pool, WHORL_FLOAT64, 1, "source term");
+  WH_CHECK(wh_agree(pool->ctx, pool->status));
+  WH_CHECK(wh_need_points(system));
+  if (!out->given.varies) wh_given_update(pool->ctx, &out->given, system->points, 0, out->values);
+  return WHORL_OK;
+}
+
+static whorl_status activate(const wh_source *source, wh_active_source *s) {
+  wh_pool *pool = s->system->pool;
+  s->type = source->type;
+  s->start_time = source->start_time;
+  s->end_time = source->end_time;
+  s->own = wh_pool_host(pool, 1, s->type->size, "source term");
+  WH_CHECK(wh_agree(pool->ctx, pool->status));
+  if (source->own) memcpy(s->own, source->own, s->type->size);
+  for (int c = 0; c < s->u->components && s->type->has_values; c++)
+    WH_CHECK(make_nodal(s->system, source->value[c], wh_component_name(s->u, c), &s->value[c]));
+  if (source->rate) WH_CHECK(make_nodal(s->system, source->rate, NULL, &s->rate));
+  return s->type->create ? s->type->create(s) : WHORL_OK;
+}
+
+whorl_status wh_sources_create(wh_active_source pattern, int32_t count, const wh_source *source,
+                               wh_sources *sources) {
+  wh_pool *pool = pattern.system->pool;
+  *sources = (wh_sources){.system = pattern.system,
+                          .count = count,
+                          .active = wh_pool_host(pool, count, sizeof pattern, "source terms")};
+  WH_CHECK(wh_agree(pool->ctx, pool->status));
+  for (int32_t n = 0; n < count; n++) {
+    sources->active[n] = pattern;
+    WH_CHECK(activate(&source[n], &sources->active[n]));
+  }
+  return WHORL_OK;
+}
+
+static bool acts(const wh_active_source *s, double time) {
+  return time >= s->start_time && time <= s->end_time;
+}
+
+static void update(wh_system *system, wh_nodal *nodal, double time) {
+  if (nodal->values) wh_given_update(system->pool->ctx, &nodal->given, system->points, time, nodal->values);
+}
+
+static void update_all(wh_active_source *s, double time) {
+  update(s->system, &s->rate, time);
+  for (int c = 0; c < 3; c++) update(s->system, &s->value[c], time);
+}
+
+void wh_sources_add_at_start(const wh_sources *sources, double time) {
+  const wh_space *space = sources->system->space;
+  EACH(s, sources) {
+    if (!s->type->add_at_start || !acts(s, time)) continue;
+    update_all(s, sources->system->time);
+    s->type->add_at_start(s, space->on_nodes.split_stride, space->split);
+  }
+}
+
+void wh_sources_add_at_end(const wh_sources *sources, double time, double *rhs) {
+  EACH(s, sources) {
+    if (!s->type->add_at_end || !acts(s, time)) continue;
+    update_all(s, time);
+    s->type->add_at_end(s, sources->system->space->stride, rhs);
+  }
+}
+
+/* Rates of decay add up only where they overlap. */
+static whorl_status rate_decay(const wh_sources *sources, double *largest) {
+  const wh_space *space = sources->system->space;
+  double *rate = wh_borrow(space, 1);
+  wh_zero_vector(space, 1, rate);
+  EACH(s, sources) {
+    if (!s->type->add_decay || !s->was_on) continue;
+    update(s->system, &s->rate, s->system->time);
+    s->type->add_decay(s, rate);
+  }
+  const whorl_status st = wh_largest_of(space, rate, 0, largest);
+  wh_return(space, 1, rate);
+  return st;
+}
+
+static whorl_status rate_frequencies(const wh_sources *sources, wh_stiffness kind, double *sum) {
+  *sum = 0;
+  EACH(s, sources) {
+    double frequency = 0;
+    if (s->type->frequency && s->type->stiffness == kind && s->was_on)
+      WH_CHECK(s->type->frequency(s, &frequency));
+    *sum += frequency;
+  }
+  return WHORL_OK;
+}
+
+whorl_status wh_sources_rate(const wh_sources *sources, bool all, wh_source_rates *rates) {
+  bool is_stale[WH_STIFFNESS_KINDS] = {[WH_OSCILLATION] = true, [WH_WAVE] = all};
+  EACH(s, sources) {
+    if (!s->type->title) continue;
+    const bool is_on = acts(s, s->system->time);
+    is_stale[s->type->stiffness] |=
+        is_on != s->was_on || (is_on && (s->rate.given.varies || s->type->follows_flow));
+    if (is_on) rates->title[s->type->stiffness] = s->type->title;
+    s->was_on = is_on;
+  }
+  if (is_stale[WH_DECAY]) WH_CHECK(rate_decay(sources, &rates->rate[WH_DECAY]));
+  for (wh_stiffness kind = WH_OSCILLATION; kind <= WH_WAVE; kind++)
+    if (is_stale[kind]) WH_CHECK(rate_frequencies(sources, kind, &rates->rate[kind]));
+  return WHORL_OK;
+}

@@ -1,0 +1,31 @@
+/* The source terms of one equation at work. All calls are collective. */
+#ifndef WH_EQUATION_SOURCES_H
+#define WH_EQUATION_SOURCES_H
+
+#include "equation/source.h"
+
+/* One over the time in which the explicit terms of each kind act, and the title of one of them. */
+typedef struct {
+  double rate[WH_STIFFNESS_KINDS];
+  const char *title[WH_STIFFNESS_KINDS];
+} wh_source_rates;
+
+typedef struct {
+  wh_system *system;
+  int32_t count;
+  wh_active_source *active;
+} wh_sources;
+
+/* Each is made from `pattern`, which has the members that tell of the equation. */
+whorl_status wh_sources_create(wh_active_source pattern, int32_t count, const wh_source *source,
+                               wh_sources *sources);
+
+/* For the step that ends at `time`. The first adds to the split vector. */
+void wh_sources_add_at_start(const wh_sources *sources, double time);
+void wh_sources_add_at_end(const wh_sources *sources, double time, double *rhs);
+
+/* Between steps. Renews the rates that may have changed; that of waves only if `all`, or if a term has
+ * switched. */
+whorl_status wh_sources_rate(const wh_sources *sources, bool all, wh_source_rates *rates);
+
+#endif

@@ -1,0 +1,99 @@
+#include "equation/system.h"
+
+#include "sem/assemble.h"
+#include "sem/positions.h"
+#include "sem/scratch.h"
+#include "sem/vector.h"
+#include "sem/vector.sweeps.h"
+#include <string.h>
+
+wh_variable *wh_add_variable(wh_system *system, const char *name, int components) {
+  wh_variable *v = &system->variable[system->variable_count++];
+  *v = (wh_variable){.name = name, .components = components};
+  v->level[0] = wh_new_vector(system->space, system->pool, WHORL_FLOAT64, components,
+                              components > 1 ? "velocity" : "scalar");
+  return v;
+}
+
+wh_variable *wh_find_variable(const wh_system *system, const char *name) {
+  for (wh_variable *v = system->variable; name && v < system->variable + system->variable_count; v++)
+    if (v->components == 1 && strcmp(v->name, name) == 0) return v;
+  return NULL;
+}
+
+const char *wh_component_name(const wh_variable *variable, int component) {
+  static const char *const names[] = {"u", "v", "w"};
+  return variable->components == 1 ? variable->name : names[component];
+}
+
+whorl_status wh_find_stiffness(wh_system *system) {
+  const wh_space *space = system->space;
+  wh_total(space, space->stiffness_diagonal, space->sums);
+  wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
+  WH_CHECK(wh_agree(space->pool.ctx, wh_read_sums(space, 1)));
+  system->stiffness = space->host_sums[0] / space->volume;
+  return WHORL_OK;
+}
+
+whorl_status wh_need_points(wh_system *system) {
+  if (system->points.position) return WHORL_OK;
+  const size_t count = system->space->count;
+  wh_pool pool = {.ctx = system->pool->ctx};
+  double *host;
+  whorl_status st;
+  WH_TRY(wh_node_positions(system->space, &pool, 0, &host));
+  system->points = (wh_points){
+      wh_pool_upload(system->pool, host, 3 * count, sizeof *host, "positions of nodes"), count, count};
+  st = wh_agree(pool.ctx, system->pool->status);
+done:
+  wh_pool_free(&pool);
+  return st;
+}
+
+static void node_positions(const wh_space *space, int32_t element, double *xyz) {
+  wh_mesh_nodes(space->mesh, element, space->reference.nq, xyz);
+}
+
+static void ones(const wh_space *space, int32_t element, double *values) {
+  (void)element;
+  for (int n = 0; n < 3 * space->reference.nq * space->reference.nq * space->reference.nq; n++) values[n] = 1;
+}
+
+/* Each element evaluates the formulas, and a node takes the mean: across a periodic seam they may differ. */
+whorl_status wh_evaluate_start(wh_system *system, wh_variable *variable, const wh_formula *const *formula,
+                               bool by_user) {
+  const wh_space *space = system->space;
+  const size_t stride = space->on_nodes.split_stride;
+  wh_pool pool = {.ctx = space->pool.ctx};
+  double *positions = wh_pool_device(&pool, 3 * stride, sizeof(double), "positions of nodes"),
+         *split = space->split;
+  double *copies = wh_borrow(space, 1), *mean = wh_borrow(space, 3);
+  wh_given given[3];
+  for (int c = 0; c < variable->components; c++)
+    given[c] = wh_make_given(&pool, formula[c], &system->user, system->user.callbacks.start,
+                             wh_component_name(variable, c), NULL);
+  whorl_status st;
+  WH_TRY(wh_agree(pool.ctx, pool.status));
+  WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, node_positions, positions)));
+  WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, ones, split)));
+  wh_collapse(space, 1);
+  wh_copy_vector(space, split, copies);
+  wh_stream_note(space->stream, whorl_memset_async(space->stream, split, 0, 3 * stride * sizeof *split));
+  const wh_points points = {positions, space->numbering.nodes.split_count, stride};
+  for (int c = 0; c < variable->components; c++)
+    if (formula[c] || by_user)
+      wh_given_evaluate(pool.ctx, &given[c], points, system->time, split + c * stride);
+  WH_TRY(wh_agree(pool.ctx, system->user.status));
+  wh_halo_begin(space, WHORL_FLOAT64, 3);
+  wh_halo_end(space, WHORL_FLOAT64, 3);
+  const wh_average_args args = {.on = space->on_nodes, .split = split, .mass = copies, .scale = 1, .y = mean};
+  WH_SWEEP(space, WHORL_FLOAT64, average, args);
+  for (int c = 0; c < variable->components; c++)
+    wh_copy_vector(space, mean + c * space->stride, wh_newest(variable) + c * space->stride);
+  st = wh_agree(pool.ctx, whorl_stream_synchronize(space->stream));
+done:
+  wh_return(space, 3, mean);
+  wh_return(space, 1, copies);
+  wh_pool_free(&pool);
+  return st;
+}

@@ -1,0 +1,29 @@
+/* Holds the flow rate. A step is linear in the force, so the right multiple of the response to a unit force
+ * can be added afterwards. The step itself takes an extrapolated force, so that the default tolerances see
+ * only the true change of the flow. */
+#ifndef WH_FLOW_FLOW_RATE_H
+#define WH_FLOW_FLOW_RATE_H
+
+#include "flow/pressure.h"
+
+typedef struct {
+  int axis; /* -1 if there is no flow rate */
+  wh_equation *velocity;
+  wh_pressure *pressure;
+  double *u, *p;   /* the response of one step to a unit force, */
+  double rate;     /* the scheme's for which it holds, */
+  double integral; /* and that of its velocity along the axis */
+  double target;   /* the integral that the flow must have */
+  double force[3]; /* of the last steps, newest first */
+} wh_flow_rate;
+
+/* Collective. Registers its state. */
+whorl_status wh_flow_rate_create(wh_flow_rate_settings settings, wh_equation *velocity, wh_pressure *pressure,
+                                 wh_flow_rate *held);
+
+double wh_flow_rate_guess(const wh_flow_rate *held); /* the force that this step is to apply */
+
+/* Collective. After the step's solves, adds the multiple of the response that gives the flow rate. */
+whorl_status wh_flow_rate_impose(wh_flow_rate *held);
+
+#endif

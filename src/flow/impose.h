@@ -1,0 +1,32 @@
+/* The boundary conditions of the splitting, as its kernels see them. */
+#ifndef WH_FLOW_IMPOSE_H
+#define WH_FLOW_IMPOSE_H
+
+#include "backend/sweep.h"
+
+/* What the boundary conditions say at a listed node. */
+typedef struct {
+  double dirichlet_area[3], symmetry_area[3]; /* integrals of the normal times the node's basis function */
+  double dong[3];                             /* the unit normal divided by the width, or zero */
+  int32_t slot;                               /* of its Dirichlet values, or -1 if they are zero */
+} wh_boundary_node;
+
+/* The sums of `impose`: the surface terms, and the integrals of u . n, |u . n| and |u| over Dirichlet
+ * velocities.
+ */
+enum { WH_SUM_FLUX, WH_SUM_NET, WH_SUM_CROSSING, WH_SUM_MOVING, WH_IMPOSE_SUMS };
+
+/* Over the listed nodes: puts the boundary values into u and p, and sets flux[i - list_start] to the surface
+ * terms of the pressure equation. */
+typedef struct {
+  wh_sweep on;
+  wh_constraint velocity, pressure;
+  const wh_boundary_node *nodes;
+  const double *values; /* [component][slot] */
+  size_t slots;
+  double rate;               /* the leading BDF coefficient over dt */
+  const double *g, *earlier; /* the pressure equation's source, and the velocity of the last step */
+  double *u, *p, *flux;
+} wh_impose_args;
+
+#endif

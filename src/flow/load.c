@@ -1,0 +1,94 @@
+#include "flow/load.h"
+
+#include "flow/load.sweeps.h"
+#include "sem/assemble.h"
+#include <string.h>
+
+typedef struct wh_surface {
+  const wh_surface_point *points;
+  int32_t count;
+} wh_surface;
+
+static void describe_face(const wh_space *space, int32_t element, int face, wh_surface_point *points) {
+  const int nq = space->reference.nq;
+  wh_metrics metrics[WH_MAX_NODES];
+  double xyz[3 * WH_MAX_NODES];
+  wh_element_metrics(space->mesh, element, &space->reference, metrics);
+  wh_mesh_nodes(space->mesh, element, nq, xyz);
+  for (int p = 0; p < nq * nq; p++) {
+    int index[3];
+    const int node = wh_face_node(nq, face, p, index);
+    points[p].element = element;
+    wh_face_area(&space->reference, metrics, face, p, points[p].area);
+    for (int a = 0; a < 3; a++) {
+      points[p].index[a] = (uint8_t)index[a];
+      points[p].position[a] = xyz[a * nq * nq * nq + node];
+      for (int x = 0; x < 3; x++)
+        points[p].inverse[a][x] = metrics[node].cofactor[a][x] / metrics[node].jacobian;
+    }
+  }
+}
+
+static whorl_status make_surface(wh_pool *pool, const wh_space *space, int32_t zone, wh_surface *surface) {
+  const wh_mesh *mesh = space->mesh;
+  const int per_face = space->reference.nq * space->reference.nq;
+  int32_t count = 0;
+  for (int32_t e = 0; e < mesh->count; e++)
+    for (int face = 0; face < 6; face++) count += mesh->element[e].zone[face] == zone ? per_face : 0;
+  wh_surface_point *points = wh_pool_host(pool, count, sizeof *points, "surface points");
+  WH_CHECK(pool->status);
+  for (int32_t e = 0, next = 0; e < mesh->count; e++)
+    for (int face = 0; face < 6; face++)
+      if (mesh->element[e].zone[face] == zone) {
+        describe_face(space, e, face, points + next);
+        next += per_face;
+      }
+  *surface = (wh_surface){wh_pool_upload(pool, points, count, sizeof *points, "surface points"), count};
+  wh_pool_drop(pool, points);
+  return pool->status;
+}
+
+static whorl_status prepare(wh_loads *loads, const wh_system *system, int32_t zone) {
+  const wh_space *space = system->space;
+  const size_t nq = space->reference.nq;
+  if (!loads->surface) {
+    loads->surface = wh_pool_host(system->pool, space->mesh->zone_count, sizeof *loads->surface, "surfaces");
+    loads->derivative =
+        wh_pool_upload(system->pool, space->reference.derivative, nq * nq, sizeof(double), "derivative");
+  }
+  WH_CHECK(system->pool->status);
+  return make_surface(system->pool, space, zone, &loads->surface[zone]);
+}
+
+whorl_status wh_find_load(wh_loads *loads, const wh_equation *velocity, const wh_pressure *pressure,
+                          int32_t zone, const double centre[3], wh_load *load) {
+  const wh_space *space = velocity->system->space;
+  whorl_context *ctx = space->pool.ctx;
+  if (!loads->surface || !loads->surface[zone].points)
+    WH_CHECK(wh_agree(ctx, prepare(loads, velocity->system, zone)));
+  const wh_surface *surface = loads->surface + zone;
+  wh_stress applied = {0};
+  if (velocity->u->is_advanced) wh_conditions_stress(&velocity->conditions, zone, &applied);
+  wh_load_args args = {.on = wh_sweep_over(space, surface->count),
+                       .points = surface->points,
+                       .nq = space->reference.nq,
+                       .read = space->parts,
+                       .derivative = loads->derivative,
+                       .u = wh_newest(velocity->u),
+                       .p = pressure->p,
+                       .eddy = velocity->eddy ? wh_newest(velocity->eddy) : NULL,
+                       .viscosity = velocity->settings.diffusivity,
+                       .centre = {centre[0], centre[1], centre[2]},
+                       .list = applied.node,
+                       .listed = applied.count,
+                       .traction = {applied.values[0], applied.values[1], applied.values[2]},
+                       .traction_scale = applied.scale};
+  WH_CHECK(wh_pressure_offset(pressure, &args.pressure_offset));
+  WH_SWEEP(space, WHORL_FLOAT64, load, args);
+  const int sums = sizeof *load / sizeof(double);
+  wh_allreduce(space->stream, space->sums, sums, WHORL_OP_ADD);
+  WH_CHECK(wh_agree(ctx, wh_read_sums(space, sums)));
+  for (int n = 0; n < sums; n++) space->host_sums[n] *= pressure->density;
+  memcpy(load, space->host_sums, sizeof *load);
+  return WHORL_OK;
+}

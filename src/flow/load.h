@@ -1,0 +1,17 @@
+/* The force and the torque that a flow exerts on a zone. */
+#ifndef WH_FLOW_LOAD_H
+#define WH_FLOW_LOAD_H
+
+#include "flow/pressure.h"
+
+/* Made when they are first asked for. */
+typedef struct {
+  struct wh_surface *surface; /* for each zone */
+  const double *derivative;
+} wh_loads;
+
+/* Collective. As wh_flow_load. */
+whorl_status wh_find_load(wh_loads *loads, const wh_equation *velocity, const wh_pressure *pressure,
+                          int32_t zone, const double centre[3], wh_load *load);
+
+#endif

@@ -1,0 +1,91 @@
+/* How the flow moves, and how fast things act on it, for those who choose the step. */
+#include "flow/parts.h"
+
+#include "flow/monitor.elements.h"
+#include "sem/scratch.h"
+#include <float.h>
+#include <math.h>
+
+enum { EARLY_STEPS = 8, STEPS_BETWEEN = 16 }; /* for the rates */
+
+/* Sums `count` values from the energy on over the ranks, and leaves all of flow->sums in space->host_sums. */
+static whorl_status measure(wh_flow *flow, int count) {
+  const wh_space *space = flow->space;
+  const wh_monitor_args args = {.on = space->on_elements[WHORL_FLOAT64],
+                                .u = wh_newest(flow->velocity->u),
+                                .cfl_rows = space->rows[0],
+                                .energy_rows = space->rows[1]};
+  WH_RUN(space, WHORL_FLOAT64, monitor, args);
+  wh_reduce_rows(space, WHORL_FLOAT64, args.cfl_rows, WHORL_OP_MAX, flow->sums + WH_CFL_RATE);
+  wh_reduce_rows(space, WHORL_FLOAT64, args.energy_rows, WHORL_OP_ADD, flow->sums + WH_ENERGY);
+  wh_allreduce(space->stream, flow->sums + WH_CFL_RATE, 1, WHORL_OP_MAX);
+  wh_allreduce(space->stream, flow->sums + WH_ENERGY, count, WHORL_OP_ADD);
+  wh_stream_note(space->stream, whorl_copy_async(space->stream, space->host_sums, flow->sums,
+                                                 WH_STEP_SUMS * sizeof(double)));
+  WH_CHECK(whorl_stream_synchronize(space->stream));
+  flow->now.cfl_rate = flow->system.cfl_rate = space->host_sums[WH_CFL_RATE];
+  flow->now.energy = space->host_sums[WH_ENERGY] / space->volume;
+  return WHORL_OK;
+}
+
+whorl_status wh_flow_measure(wh_flow *flow) { return measure(flow, 1); }
+
+static whorl_status rate_eddies(wh_flow *flow) {
+  const wh_space *space = flow->space;
+  const int32_t first = space->numbering.nodes.list_start;
+  double *ratio = wh_borrow(space, 2), *inverse = ratio + space->stride;
+  wh_invert(space, space->mass, inverse);
+  wh_affine_set(space, (wh_affine_args){.on.first = first,
+                                        .constant = flow->velocity->settings.diffusivity,
+                                        .c = {1},
+                                        .x = {wh_newest(flow->velocity->eddy)},
+                                        .weight = space->stiffness_diagonal,
+                                        .y = ratio});
+  wh_affine_set(space,
+                (wh_affine_args){.on.first = first, .c = {1}, .x = {ratio}, .weight = inverse, .y = ratio});
+  const whorl_status st = wh_largest_of(space, ratio, first, &flow->eddy_stiffness);
+  wh_return(space, 2, ratio);
+  return st;
+}
+
+whorl_status wh_flow_measure_rates(wh_flow *flow) {
+  const wh_equation *velocity = flow->velocity;
+  const bool is_due = flow->system.steps < EARLY_STEPS || flow->system.steps % STEPS_BETWEEN == 0;
+  if (velocity->settings.frozen) return WHORL_OK;
+  WH_CHECK(wh_sources_rate(&velocity->explicit_part.sources, is_due, &flow->now.sources));
+  if (!is_due || !flow->boundaries.exists) return WHORL_OK;
+  double slope;
+  WH_CHECK(wh_square_slope(flow->space, 3, wh_newest(velocity->u), &slope));
+  flow->now.dissipation =
+      flow->now.energy > 0 ? velocity->settings.diffusivity * slope / (2 * flow->now.energy) : 0;
+  return velocity->eddy ? rate_eddies(flow) : WHORL_OK;
+}
+
+whorl_status wh_flow_measure_step(wh_flow *flow) {
+  const double *sums = flow->space->host_sums, *boundary = sums + WH_BOUNDARY_SUMS;
+  WH_CHECK(measure(flow, 2));
+  if (flow->velocity->settings.frozen) return WHORL_OK;
+  flow->velocity->implicit.change = sqrt(sums[WH_CHANGE]);
+  if (!flow->boundaries.has_outflow)
+    flow->now.inflow = (wh_inflow){.net = -boundary[WH_SUM_NET],
+                                   .crossing = boundary[WH_SUM_CROSSING],
+                                   .moving = boundary[WH_SUM_MOVING]};
+  return wh_flow_measure_rates(flow);
+}
+
+wh_motion wh_flow_motion(const wh_flow *flow, wh_flow_field field) {
+  const wh_equation *eq = field < WH_FIRST_SCALAR ? flow->velocity : &flow->scalar[field - WH_FIRST_SCALAR];
+  const wh_means *m = &eq->means;
+  if (eq->settings.frozen) return (wh_motion){0};
+  wh_motion motion = {.change = eq->implicit.change,
+                      .diffusion = eq->settings.diffusivity * flow->system.stiffness};
+  if (eq == flow->velocity) {
+    motion.spread = sqrt(2 * flow->now.energy);
+    motion.noise = fmax(1e-11 * motion.spread, 100 * flow->pressure.noise * flow->system.scheme.dt[0]);
+  } else {
+    motion.mean = m->mean;
+    motion.spread = sqrt(fmax(m->square - m->mean * m->mean, 1e4 * DBL_EPSILON * m->square));
+    motion.noise = 1e-12 * sqrt(m->square);
+  }
+  return motion;
+}

@@ -1,0 +1,47 @@
+/* What a flow is made of, for the files that carry out flow.h. The parts themselves do not see this. */
+#ifndef WH_FLOW_PARTS_H
+#define WH_FLOW_PARTS_H
+
+#include "flow/flow_rate.h"
+#include "flow/load.h"
+
+/* What a step leaves on the device, to be summed and read at once. */
+enum {
+  WH_CFL_RATE,
+  WH_ENERGY,
+  WH_CHANGE,
+  WH_BOUNDARY_SUMS,
+  WH_STEP_SUMS = WH_BOUNDARY_SUMS + WH_IMPOSE_SUMS
+};
+
+struct wh_flow {
+  wh_pool pool;
+  wh_space *space;
+  wh_system system;
+  wh_advection advection;
+  int32_t scalar_count, model_count;
+  wh_equation *velocity, *scalar; /* in one array */
+  wh_model *model;
+  wh_boundaries boundaries;
+  wh_pressure pressure;
+  wh_flow_rate flow_rate;
+  wh_loads loads;
+  wh_flow_state now;
+  double
+      eddy_stiffness; /* with an eddy viscosity: the largest (viscosity + eddy) diag A / B at listed nodes */
+  double *sums, *shown_pressure;
+};
+
+/* Of any field but the pressure. */
+static inline wh_variable *wh_variable_of(const wh_flow *flow, wh_flow_field field) {
+  WH_ASSERT(field != WH_FIELD_P);
+  return flow->system.variable + (field < WH_FIELD_P ? 0 : field - WH_FIELD_P);
+}
+
+/* These are collective, and wait for the stream. The first sets the CFL rate and the energy. The second also
+ * takes in what else a step has summed, and the third renews the rates if that is due. */
+whorl_status wh_flow_measure(wh_flow *flow);
+whorl_status wh_flow_measure_step(wh_flow *flow);
+whorl_status wh_flow_measure_rates(wh_flow *flow);
+
+#endif

@@ -1,0 +1,21 @@
+/* A scalar passes to its surroundings: the flux that enters is h (value - s). */
+#include "config/tables.h"
+#include "equation/condition.h"
+
+static whorl_status read_robin(const wh_entry *entry, wh_condition *condition) {
+  wh_reader *r = entry->reader;
+  const char *h = wh_text(entry->json, "h");
+  condition->transfer = wh_reader_formula(r, h);
+  condition->flux[0] = wh_reader_formula(r, wh_reader_text(r, "(%s)*(%s)", h, wh_text(entry->json, "value")));
+  WH_CHECK(r->pool->status);
+  if (wh_formula_is_constant(condition->transfer) &&
+      wh_formula_value(condition->transfer, (double[3]){0}, 0) < 0)
+    return WH_ENTRY_FAULT(entry, ".h: must not be negative, as %.80s is", h);
+  return WHORL_OK;
+}
+
+const wh_condition_type wh_robin_condition = {
+    .key = {"robin",
+            .keys = KEYS({"h", WH_FORMULA, .required = true}, {"value", WH_FORMULA, .required = true})},
+    .has_flux = true,
+    .read = read_robin};

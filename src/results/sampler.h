@@ -1,0 +1,26 @@
+/* The vectors of a space at fixed points. Only the elements that hold points are read. */
+#ifndef WH_RESULTS_SAMPLER_H
+#define WH_RESULTS_SAMPLER_H
+
+#include "results/kernels.h"
+#include "sem/space.h"
+#include <whorl/points.h>
+
+typedef struct {
+  const wh_space *space;
+  whorl_points *points;
+  int32_t count; /* that this rank asked for */
+  int fields;
+  wh_expand_args expand;
+  double *values; /* on the device: [field][point] */
+} wh_sampler;
+
+/* Collective. Buffers belong to the pool. Release the sampler whether or not this fails. */
+whorl_status wh_sampler_create(const wh_space *space, wh_pool *pool, const whorl_points_query *query,
+                               int fields, wh_sampler *sampler);
+void wh_sampler_release(wh_sampler *sampler); /* Accepts a zeroed one. */
+
+/* Collective. Sets sampler->values from one vector for each field. */
+whorl_status wh_sampler_run(wh_sampler *sampler, const double *const *vectors);
+
+#endif

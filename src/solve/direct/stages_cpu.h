@@ -1,0 +1,82 @@
+/* Runs the stages of the direct solver on the CPU. Compiled for each instruction set. */
+#include "solve/direct/kernels.h"
+
+#include <string.h>
+
+enum { LANES = WH_SPARE_VALUES, SPAN = 128, THREADED_WORK = 4000 };
+
+typedef double lanes __attribute__((vector_size(LANES * sizeof(double))));
+
+/* `count` modes from `mode` on, whose factors follow one another too. */
+typedef struct {
+  int32_t mode, factor, count;
+} span;
+
+static inline double *row_of(const wh_amplitudes *v, int32_t row) { return v->rows + (size_t)row * v->width; }
+
+/* Each entry is read once, so the matrices stream by while the sums stay in the cache. */
+static void add_own_terms(const wh_amplitudes *v, const wh_stage *s, const wh_task *t, span modes,
+                          double sum[WH_TASK_ROWS][SPAN]) {
+  for (int i = 0; i < t->rows; i++) memset(sum[i], 0, modes.count * sizeof **sum);
+  for (int64_t k = 0; k < t->terms; k++) {
+    const wh_row_sum term = s->term[t->term + k];
+    const double *a = row_of(v, term.a) + modes.mode, *b = row_of(v, term.b) + modes.mode;
+    for (int64_t i = 0; i < t->rows; i++) {
+      const double *m =
+          s->matrices + (t->entry + i * t->row_step + k * t->term_step) * v->factors + modes.factor;
+#pragma omp simd
+      for (int32_t n = 0; n < modes.count; n++) sum[i][n] += m[n] * (a[n] + b[n]);
+    }
+  }
+}
+
+/* The last lanes read on into the next row, and what they sum is not used. */
+static void add_shared_terms(const wh_amplitudes *v, const wh_stage *s, const wh_task *t, span modes,
+                             double sum[WH_TASK_ROWS][SPAN]) {
+  int64_t entry[WH_TASK_ROWS];
+  for (int64_t i = 0; i < WH_TASK_ROWS; i++) entry[i] = t->entry + (i < t->rows ? i : 0) * t->row_step;
+  for (int32_t n = 0; n < modes.count; n += LANES) {
+    lanes part[WH_TASK_ROWS] = {{0}}, x;
+    for (int64_t k = 0; k < t->terms; k++) {
+      memcpy(&x, row_of(v, s->term[t->term + k].a) + modes.mode + n, sizeof x);
+#pragma GCC unroll 6
+      for (int i = 0; i < WH_TASK_ROWS; i++) part[i] += s->matrices[entry[i] + k * t->term_step] * x;
+    }
+#pragma GCC unroll 6
+    for (int i = 0; i < WH_TASK_ROWS; i++) memcpy(&sum[i][n], &part[i], sizeof x);
+  }
+}
+
+static void run_span(const wh_amplitudes *v, const wh_stage *s, const wh_task *t, span modes) {
+  double sum[WH_TASK_ROWS][SPAN];
+  (s->by_factor ? add_own_terms : add_shared_terms)(v, s, t, modes, sum);
+  for (int i = 0; i < t->rows; i++) {
+    const wh_task_result r = s->result[t->result + i];
+    const double *a = row_of(v, r.add.a) + modes.mode, *b = row_of(v, r.add.b) + modes.mode;
+    double *y = row_of(v, r.row) + modes.mode;
+    if (s->divides) {
+#pragma omp simd
+      for (int32_t n = 0; n < modes.count; n++) sum[i][n] /= r.eigenvalue + v->shift[modes.mode + n];
+    }
+#pragma omp simd
+    for (int32_t n = 0; n < modes.count; n++) y[n] = a[n] + b[n] + sum[i][n];
+  }
+}
+
+void WH_BUILT(run_stage)(whorl_stream *stream, const wh_amplitudes *v, const wh_stage *s) {
+  (void)stream;
+#pragma omp parallel for schedule(static, 8) if ((int64_t)s->count * s->most_terms * v->modes > THREADED_WORK)
+  for (int32_t number = 0; number < s->count; number++)
+    for (span modes = {0}; modes.mode < v->modes; modes.mode += modes.count) {
+      const int32_t end = s->by_factor && modes.mode < v->factors ? v->factors : v->modes;
+      modes.factor = modes.mode < v->factors ? modes.mode : modes.mode - v->factors;
+      modes.count = end - modes.mode < SPAN ? end - modes.mode : SPAN;
+      for (wh_task part = s->task[number], whole = part; part.result < whole.result + whole.rows;
+           part.result += WH_TASK_ROWS) {
+        const int32_t done = part.result - whole.result;
+        part.rows = whole.rows - done < WH_TASK_ROWS ? whole.rows - done : WH_TASK_ROWS;
+        part.entry = whole.entry + (int64_t)done * whole.row_step;
+        run_span(v, s, &part, modes);
+      }
+    }
+}

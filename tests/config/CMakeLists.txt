@@ -1,0 +1,1 @@
+whorl_add_test(keys)
