@@ -64,6 +64,7 @@ whorl_status wh_equation_complete(wh_equation *eq, const wh_advection *advection
   eq->eddy = wh_find_variable(eq->system, eq->settings.eddy);
   WH_ASSERT(!eq->eddy == !eq->settings.eddy);
   if (!eq->settings.frozen || eq->u->components > 1) WH_CHECK(prepare_steps(eq, advection, constraint));
+  if (eq->eddy) wh_state_reals(&eq->system->state, "mean_eddy", &eq->mean_eddy, 1);
   register_levels(eq);
   return wh_agree(eq->system->pool->ctx, eq->system->pool->status);
 }

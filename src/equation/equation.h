@@ -37,7 +37,8 @@ typedef struct {
   wh_explicit explicit_part;
   wh_conditions conditions;
   wh_implicit implicit;
-  wh_means means; /* of a scalar, at the start of the last step */
+  double mean_eddy; /* of its eddy diffusivity, as last measured */
+  wh_means means;   /* of a scalar, at the start of the last step */
 } wh_equation;
 
 /* Adds the variable to the system, with its initial values. Equations may refer to each other's, so all begin

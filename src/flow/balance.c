@@ -15,18 +15,25 @@ static whorl_status find_noise(const wh_flow *flow, double *noise) {
   wh_means size = {0};
   const whorl_status st = wh_means_of(space, force, &size);
   wh_return(space, 3, force);
-  *noise = fmax(1e-3 * sqrt(size.square), 1e4 * flow->pressure.noise) / flow->system.scheme.rate;
+  const double push = sqrt(size.square), spacing = 1 / sqrt(flow->system.stiffness);
+  *noise = fmax(1e-3 * sqrt(push * spacing),
+                fmax(1e-3 * push, 1e4 * flow->pressure.noise) / flow->system.scheme.rate);
   return st;
 }
 
-/* What the residual adds up to is lost between the Dirichlet velocities and the outflows. */
+/* What the residual adds up to is lost between the Dirichlet velocities and the outflows. A closed domain has
+ * summed the boundary's terms already. */
 static whorl_status find_excess(const wh_flow *flow, wh_balance *balance) {
   const wh_space *space = flow->space;
-  wh_total(space, flow->pressure.residual, space->sums + WH_IMPOSE_SUMS);
-  wh_allreduce(space->stream, space->sums, WH_IMPOSE_SUMS + 1, WHORL_OP_ADD);
+  const double *sum = space->host_sums;
+  const bool is_open = flow->boundaries.has_outflow;
+  if (is_open) {
+    wh_total(space, flow->pressure.residual, space->sums + WH_IMPOSE_SUMS);
+    wh_allreduce(space->stream, space->sums, WH_IMPOSE_SUMS + 1, WHORL_OP_ADD);
+  }
   WH_CHECK(wh_read_sums(space, WH_IMPOSE_SUMS + 1));
-  balance->inflow = space->host_sums[WH_SUM_CROSSING];
-  balance->excess = space->host_sums[WH_IMPOSE_SUMS];
+  if (sum[WH_SUM_AREA] > 0) balance->boundary_speed = sum[WH_SUM_MOVING] / sum[WH_SUM_AREA];
+  if (is_open) balance->inflow = sum[WH_SUM_CROSSING], balance->excess = sum[WH_IMPOSE_SUMS];
   return WHORL_OK;
 }
 
@@ -41,7 +48,7 @@ static whorl_status find_divergence(const wh_flow *flow, double *zero, double *u
   impose.earlier = impose.p = zero;
   impose.g = impose.u = u;
   wh_pressure_residual(&flow->pressure, impose, NAN);
-  if (flow->boundaries.has_outflow) WH_CHECK(find_excess(flow, balance));
+  if (flow->boundaries.exists) WH_CHECK(find_excess(flow, balance));
   const wh_cg_task task = {
       .rhs = flow->pressure.residual, .solution = zero, .reduction = 1e-3, .max_iterations = 1};
   wh_cg_result result;

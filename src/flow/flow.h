@@ -41,10 +41,10 @@ const wh_flow_state *wh_flow_now(const wh_flow *flow);
 
 /* How the velocity or a scalar moved in the last step. Sizes are root mean squares over the volume. */
 typedef struct {
-  double change;       /* by which it differed from its extrapolation */
-  double noise;        /* a change that rounding alone may cause */
-  double mean, spread; /* a velocity's mean counts as zero */
-  double diffusion;    /* the rate at which that acts between nodes, in the mean */
+  double change;                    /* by which it differed from its extrapolation */
+  double noise;                     /* a change that rounding alone may cause */
+  double mean, spread;              /* a velocity's mean counts as zero */
+  double diffusion, eddy_diffusion; /* the rates at which those act between nodes, in the mean */
 } wh_motion;
 
 wh_motion wh_flow_motion(const wh_flow *flow,
@@ -54,6 +54,7 @@ wh_motion wh_flow_motion(const wh_flow *flow,
 typedef struct {
   double inflow, excess; /* the volume that crosses given velocities in unit time, and that which is lost */
   double divergent;      /* the speed of the part of the flow that is not free of divergence */
+  double boundary_speed; /* the mean of the Dirichlet velocities */
   double noise;          /* a speed that means nothing beside the forces on the fluid */
 } wh_balance;
 

@@ -1,6 +1,5 @@
 #include "flow/flow_rate.h"
 
-#include "flow/length.h"
 #include "sem/scratch.h"
 #include <math.h>
 
@@ -12,9 +11,10 @@ whorl_status wh_flow_rate_create(wh_flow_rate_settings settings, wh_equation *ve
   const wh_space *space = system->space;
   *held = (wh_flow_rate){.axis = settings.direction - 1, .velocity = velocity, .pressure = pressure};
   if (held->axis < 0) return WHORL_OK;
-  double per_value = space->volume;
-  if (!settings.is_bulk_velocity) WH_CHECK(wh_flow_length(pressure->boundaries, held->axis, &per_value));
-  held->target = settings.value * per_value;
+  held->way.weight[held->axis] = 1;
+  held->way.length = space->volume;
+  if (!settings.is_bulk_velocity) WH_CHECK(wh_find_flow_way(pressure->boundaries, held->axis, &held->way));
+  held->target = settings.value * held->way.length;
   held->u = wh_new_vector(space, system->pool, WHORL_FLOAT64, 3, "velocity response");
   held->p = wh_new_vector(space, system->pool, WHORL_FLOAT64, 1, "pressure response");
   system->starting_steps += 3; /* until the force can be extrapolated */
@@ -40,6 +40,17 @@ double wh_flow_rate_guess(const wh_flow_rate *held) {
                         weight);
   for (int j = 0; j < 3; j++) guess += weight[j] * held->force[j];
   return guess;
+}
+
+static whorl_status integrate(const wh_flow_rate *held, const double *u, double *integral) {
+  const wh_space *space = held->velocity->system->space;
+  *integral = 0;
+  for (int c = 0; c < 3; c++) {
+    double part = 0;
+    if (held->way.weight[c] != 0) WH_CHECK(wh_integral(space, u + c * space->stride, &part));
+    *integral += held->way.weight[c] * part;
+  }
+  return WHORL_OK;
 }
 
 /* From zero, with no boundary values. */
@@ -83,7 +94,7 @@ static whorl_status find_response(wh_flow_rate *held) {
                            &result);
   wh_return(space, 3, force);
   WH_CHECK(st);
-  WH_CHECK(wh_integral(space, held->u + held->axis * space->stride, &held->integral));
+  WH_CHECK(integrate(held, held->u, &held->integral));
   if (held->integral * held->rate > 1e-6 * space->volume) return WHORL_OK;
   return wh_fail(space->pool.ctx, WHORL_ERR_INPUT,
                  "flow_rate_force: no force can drive a flow along %c, since the domain is closed that way",
@@ -97,7 +108,7 @@ whorl_status wh_flow_rate_impose(wh_flow_rate *held) {
   double *u = wh_newest(held->velocity->u), *p = held->pressure->p, integral;
   if (held->velocity->eddy || fabs(held->rate - system->scheme.rate) > 1e-12 * system->scheme.rate)
     WH_CHECK(find_response(held));
-  WH_CHECK(wh_integral(space, u + held->axis * space->stride, &integral));
+  WH_CHECK(integrate(held, u, &integral));
   const double c[] = {1, (held->target - integral) / held->integral};
   wh_combine(space, WHORL_FLOAT64, 3, 2, c, (const void *[]){u, held->u}, u);
   wh_combine(space, WHORL_FLOAT64, 1, 2, c, (const void *[]){p, held->p}, p);

@@ -4,15 +4,17 @@
 #ifndef WH_FLOW_FLOW_RATE_H
 #define WH_FLOW_FLOW_RATE_H
 
+#include "flow/length.h"
 #include "flow/pressure.h"
 
 typedef struct {
   int axis; /* -1 if there is no flow rate */
   wh_equation *velocity;
   wh_pressure *pressure;
+  wh_flow_way way;
   double *u, *p;   /* the response of one step to a unit force, */
   double rate;     /* the scheme's for which it holds, */
-  double integral; /* and that of its velocity along the axis */
+  double integral; /* and that of its velocity that way */
   double target;   /* the integral that the flow must have */
   double force[3]; /* of the last steps, newest first */
 } wh_flow_rate;

@@ -11,10 +11,10 @@ typedef struct {
   int32_t slot;                               /* of its Dirichlet values, or -1 if they are zero */
 } wh_boundary_node;
 
-/* The sums of `impose`: the surface terms, and the integrals of u . n, |u . n| and |u| over Dirichlet
+/* The sums of `impose`: the surface terms, and the integrals of u . n, |u . n|, |u| and 1 over Dirichlet
  * velocities.
  */
-enum { WH_SUM_FLUX, WH_SUM_NET, WH_SUM_CROSSING, WH_SUM_MOVING, WH_IMPOSE_SUMS };
+enum { WH_SUM_FLUX, WH_SUM_NET, WH_SUM_CROSSING, WH_SUM_MOVING, WH_SUM_AREA, WH_IMPOSE_SUMS };
 
 /* Over the listed nodes: puts the boundary values into u and p, and sets flux[i - list_start] to the surface
  * terms of the pressure equation. */

@@ -5,7 +5,12 @@
 
 #include "flow/boundary.h"
 
-/* Collective. The integral of the velocity along an axis over the volume, for a flow rate of 1 that way. */
-whorl_status wh_flow_length(const wh_boundaries *boundaries, int axis, double *length);
+/* The flow rate is the integral of weight . u over the volume, divided by the length. */
+typedef struct {
+  double weight[3], length;
+} wh_flow_way;
+
+/* Collective. */
+whorl_status wh_find_flow_way(const wh_boundaries *boundaries, int axis, wh_flow_way *way);
 
 #endif

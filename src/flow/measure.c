@@ -51,21 +51,26 @@ static whorl_status rate_eddies(wh_flow *flow) {
 whorl_status wh_flow_measure_rates(wh_flow *flow) {
   const wh_equation *velocity = flow->velocity;
   const bool is_due = flow->system.steps < EARLY_STEPS || flow->system.steps % STEPS_BETWEEN == 0;
+  for (wh_equation *eq = flow->velocity; is_due && eq < flow->scalar + flow->scalar_count; eq++) {
+    wh_means eddy = {0};
+    if (eq->eddy) WH_CHECK(wh_means_of(flow->space, wh_newest(eq->eddy), &eddy));
+    eq->mean_eddy = eq->settings.eddy_share * fabs(eddy.mean);
+  }
   if (velocity->settings.frozen) return WHORL_OK;
   WH_CHECK(wh_sources_rate(&velocity->explicit_part.sources, is_due, &flow->now.sources));
   if (!is_due || !flow->boundaries.exists) return WHORL_OK;
   double slope;
   WH_CHECK(wh_square_slope(flow->space, 3, wh_newest(velocity->u), &slope));
-  flow->now.dissipation =
-      flow->now.energy > 0 ? velocity->settings.diffusivity * slope / (2 * flow->now.energy) : 0;
+  flow->now.dissipation = flow->now.energy > 0 ? (velocity->settings.diffusivity + velocity->mean_eddy) *
+                                                     slope / (2 * flow->now.energy)
+                                               : 0;
   return velocity->eddy ? rate_eddies(flow) : WHORL_OK;
 }
 
 whorl_status wh_flow_measure_step(wh_flow *flow) {
   const double *sums = flow->space->host_sums, *boundary = sums + WH_BOUNDARY_SUMS;
   WH_CHECK(measure(flow, 2));
-  if (flow->velocity->settings.frozen) return WHORL_OK;
-  flow->velocity->implicit.change = sqrt(sums[WH_CHANGE]);
+  if (!flow->velocity->settings.frozen) flow->velocity->implicit.change = sqrt(sums[WH_CHANGE]);
   if (!flow->boundaries.has_outflow)
     flow->now.inflow = (wh_inflow){.net = -boundary[WH_SUM_NET],
                                    .crossing = boundary[WH_SUM_CROSSING],
@@ -78,7 +83,8 @@ wh_motion wh_flow_motion(const wh_flow *flow, wh_flow_field field) {
   const wh_means *m = &eq->means;
   if (eq->settings.frozen) return (wh_motion){0};
   wh_motion motion = {.change = eq->implicit.change,
-                      .diffusion = eq->settings.diffusivity * flow->system.stiffness};
+                      .diffusion = eq->settings.diffusivity * flow->system.stiffness,
+                      .eddy_diffusion = eq->mean_eddy * flow->system.stiffness};
   if (eq == flow->velocity) {
     motion.spread = sqrt(2 * flow->now.energy);
     motion.noise = fmax(1e-11 * motion.spread, 100 * flow->pressure.noise * flow->system.scheme.dt[0]);

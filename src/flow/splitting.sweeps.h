@@ -59,6 +59,7 @@ WH_BODY void impose_point(wh_point p, const wh_impose_args *a) {
   const double flux = a->rate * outward + wh_dot3(node->symmetry_area, g);
   a->flux[p.i - a->on.nodes.list_start] = flux;
   wh_add(p, &a->on, WH_SUM_FLUX, flux);
+  wh_add(p, &a->on, WH_SUM_AREA, sqrt(wh_dot3(node->dirichlet_area, node->dirichlet_area)));
   wh_add(p, &a->on, WH_SUM_NET, outward);
   wh_add(p, &a->on, WH_SUM_CROSSING, fabs(outward));
   wh_add(p, &a->on, WH_SUM_MOVING,

@@ -5,6 +5,7 @@
 #include "sem/metrics.h"
 
 enum { NET, CROSSING, MOVING, SUMS }; /* as in wh_inflow */
+enum { SETTLED = 5, BETWEEN = 64 };   /* steps; a sudden start is left out of the watch */
 enum { TIMES = 64 };                  /* at which a closed domain is tried */
 
 static double time_of(const wh_case *c, int n) {
@@ -81,7 +82,6 @@ double wh_check_inflow(const wh_case *c, const wh_mesh *mesh, bool *warned) {
 }
 
 static bool is_due(const wh_case *c, const wh_clock *clock) {
-  enum { SETTLED = 5, BETWEEN = 64 }; /* a sudden start is left out */
   const int64_t step = clock->step;
   return step >= SETTLED && (step % BETWEEN == 0 || (step & (step - 1)) == 0 || clock->time == c->clock.end);
 }
@@ -93,6 +93,13 @@ static const char *advice_on(const wh_case *c, bool by_splitting) {
              : "The step is too long for the splitting error of a viscous flow; lower min_timestep or max_timestep";
 }
 
+/* The divergence is the step times what the mesh misses of the viscous stress, as in a corner. */
+static void limit_step(wh_mass_watch *watch, double dt, double share_of_allowed) {
+  watch->weighed = dt;
+  watch->limit =
+      dt * (share_of_allowed > 0.7 ? fmax(0.5 / share_of_allowed, 0.2) : fmax(0.5 / share_of_allowed, 1));
+}
+
 whorl_status wh_watch_mass(wh_mass_watch *watch, const wh_case *c, wh_flow *flow, const wh_clock *clock,
                            double splitting) {
   const wh_flow_state *now = wh_flow_now(flow);
@@ -101,20 +108,38 @@ whorl_status wh_watch_mass(wh_mass_watch *watch, const wh_case *c, wh_flow *flow
   if (!watch->of_inflow)
     watch->of_inflow = warn_of_inflow(
         c, (wh_inflow){now->inflow.net, watch->most_crossing, now->inflow.moving}, clock->time);
-  if (watch->of_balance || watch->of_inflow || !is_due(c, clock)) return WHORL_OK;
+  const bool is_held = c->clock.fixed_step > 0 || clock->dt <= c->clock.min_step;
+  const bool is_viscous = now->dissipation * clock->dt > 0.1, steers = is_viscous && !is_held;
+  if (watch->of_inflow ||
+      !(is_due(c, clock) || (steers && clock->step >= SETTLED && clock->dt > 1.4 * watch->weighed)))
+    return WHORL_OK;
   wh_balance b;
   WH_CHECK(wh_flow_weigh(flow, &b));
   watch->most_crossing = fmax(watch->most_crossing, b.inflow);
   const double area = pow(wh_flow_space(flow)->volume, 2.0 / 3), speed = fmax(watch->most_speed, b.noise);
   const double lost = b.inflow > 0 ? fabs(b.excess) / fmax(watch->most_crossing, 1e-2 * speed * area) : 0;
-  const bool by_splitting = splitting > 1e-2;
-  const bool is_lost = lost > (by_splitting ? 0.01 : 0.02);
-  watch->of_balance = is_lost || b.divergent > (by_splitting ? 0.01 : 0.05) * speed;
-  if (is_lost)
+  const double divergent = b.divergent / fmax(speed, b.boundary_speed / 4);
+  const bool by_splitting = is_held && splitting > 1e-2;
+  const double lost_share = lost / (by_splitting ? 0.01 : 0.02),
+               share = fmax(lost_share, divergent / (by_splitting ? 0.01 : 0.05));
+  limit_step(watch, clock->dt, steers && share > 0 ? share : 0);
+  if (watch->of_balance || !(share > (steers ? 2 : 1))) return WHORL_OK;
+  watch->of_balance = true;
+  const char *advice = advice_on(c, by_splitting || is_viscous);
+  if (lost_share == share)
     wh_warn(c->ctx, "step %lld: mass is not kept: the outflow is %.3g%% too %s for the inflow. %s",
-            (long long)clock->step, 100 * lost, b.excess > 0 ? "small" : "large", advice_on(c, by_splitting));
-  else if (watch->of_balance)
+            (long long)clock->step, 100 * lost, b.excess > 0 ? "small" : "large", advice);
+  else
     wh_warn(c->ctx, "step %lld: mass is not kept: the divergence amounts to %.3g%% of the velocity. %s",
-            (long long)clock->step, 100 * b.divergent / speed, advice_on(c, by_splitting));
+            (long long)clock->step, 100 * divergent, advice);
   return WHORL_OK;
+}
+
+void wh_mass_watch_archive(wh_mass_watch *watch, wh_archive *archive) {
+  wh_archive_enter(archive, "mass");
+  wh_archive_real(archive, "most_crossing", &watch->most_crossing);
+  wh_archive_real(archive, "most_speed", &watch->most_speed);
+  wh_archive_real(archive, "limit", &watch->limit);
+  wh_archive_real(archive, "weighed", &watch->weighed);
+  wh_archive_leave(archive);
 }

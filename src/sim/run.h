@@ -3,7 +3,6 @@
 #define WH_SIM_RUN_H
 
 #include "sim/checkpoint.h"
-#include "sim/inflow.h"
 #include "sim/output/report.h"
 #include "sim/pace.h"
 #include "sim/watch.h"
@@ -21,7 +20,7 @@ struct whorl_simulation {
   wh_signals signals;
   wh_pace pace;
   wh_watch watch;
-  wh_mass_watch mass;
+  bool lets_in; /* a closed domain does, as the set-up has said */
   whorl_progress progress;
   double last_step_end; /* by MPI_Wtime */
   int64_t steps_taken;  /* by this process */

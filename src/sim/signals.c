@@ -167,14 +167,16 @@ static course follow(const wh_case *c, const wh_signal *s, double time, double d
   return k;
 }
 
-/* A sine overshoots by 3% of its range at 9 steps a period. A jump or a steep ramp does not. The steps are
- * also tried half a step later, in case they end just on the crests. */
+/* A sine overshoots by 6% of its range at 6 steps a period. A jump or a steep ramp does not, and a slight
+ * ripple does no harm. The steps are also tried half a step later, in case they end just on the crests. */
 static void check_fixed_step(const wh_case *c, const wh_signal *s) {
   const double dt = c->clock.fixed_step, halves = 2 * span_of(c) / dt;
   const int tried = (int)fmin(fmax(halves - 1, 1), SCANNED / 2.0);
   for (int n = 0; n < tried; n++) {
     const double time = c->clock.start + floor(n * fmax(1, (halves - 1) / tried)) * dt / 2;
-    if (follow(c, s, time, fmin(dt, c->clock.end - time)).overshoot < 0.03) continue;
+    if (follow(c, s, time, fmin(dt, c->clock.end - time)).overshoot <
+        fmax(0.06, 1e-3 * s->largest / s->range))
+      continue;
     wh_warn(
         c->ctx,
         "%s: case.time.timestep: %g is too long for %s, which rises and falls within a step near time %g; shorten it, or leave it out",

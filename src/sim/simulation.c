@@ -35,7 +35,7 @@ static whorl_status read_input(whorl_simulation *sim, const char *path,
   wh_survey survey;
   WH_CHECK(wh_survey_mesh(sim->mesh, wh_case_mesh_name(c), c->flow.order + 1, &survey));
   WH_CHECK(wh_case_bind_zones(c, sim->mesh));
-  wh_check_inflow(c, sim->mesh, &sim->mass.of_inflow);
+  wh_check_inflow(c, sim->mesh, &sim->lets_in);
   WH_CHECK(wh_signals_create(c, sim->mesh, &sim->signals));
   WH_CHECK(refuse_warnings(sim, sim->earlier_warnings));
   const whorl_check_options as_read = {.settings = options->settings,
@@ -76,6 +76,7 @@ static whorl_status make_state(whorl_simulation *sim, bool fresh) {
   WH_TRY(start_flow(sim, archive));
   WH_TRY(wh_watch_create(sim->c, sim->flow, &sim->clock, sim->strict, &sim->watch));
   WH_TRY(wh_pace_create(sim->c, sim->mesh, sim->flow, &sim->clock, &sim->signals, &sim->pace));
+  sim->pace.mass.of_inflow = sim->lets_in;
   WH_TRY(wh_outputs_create(sim->c, &sim->folder, sim->mesh, sim->flow, &sim->outputs));
   if (archive) wh_run_load(sim, archive);
 done:
@@ -177,8 +178,7 @@ static whorl_status advance(whorl_simulation *sim) {
   WH_CHECK(wh_watch_before_step(&sim->watch, now->time, cfl));
   const double step_start = MPI_Wtime();
   WH_CHECK(wh_watch_after_step(&sim->watch, wh_flow_step(sim->flow, sim->clock.dt, sim->clock.time)));
-  wh_pace_after_step(&sim->pace);
-  WH_CHECK(wh_watch_mass(&sim->mass, c, sim->flow, &sim->clock, sim->pace.splitting));
+  WH_CHECK(wh_pace_after_step(&sim->pace));
   if (sim->strict) WH_CHECK(refuse_warnings(sim, warnings));
   const double step_end = MPI_Wtime();
   sim->report.solver += step_end - step_start;

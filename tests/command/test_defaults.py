@@ -179,6 +179,18 @@ class Scheme(Exact):
         }
         self.assertLess(self.mean(case, "hypot(u-1+y^2,v)")[-1], 1e-10)
 
+    def test_a_flow_rate_with_two_sheared_periods(self):
+        case = {
+            "mesh": {**box([0, 2], [0, 1], [0, 1], [2, 2, 2], "xz"), "map": ["x+0.7*z", "y", "z+0.7*x"]},
+            "time": {"end_time": 0.01, "timestep": 0.002},
+            "fluid": {
+                "mu": 1,
+                "flow_rate_force": {"direction": 1, "value": 2, "use_averaged_flow": False},
+                "boundary_conditions": [WALLS],
+            },
+        }
+        self.assert_close(self.mean(case, "u", ranks=3)[-1:], [2], absolute=1e-7)
+
     def test_the_order_of_substeps_at_an_inflow(self):
         rate = "(20-sqrt(400+4*pi^2))"
         u = [f"1-exp({rate}*x)*cos(2*pi*y)", f"{rate}/2/pi*exp({rate}*x)*sin(2*pi*y)", 0]

@@ -146,6 +146,57 @@ class VariableStep(Exact):
             self.mean(case, "u", **{"time.target_cfl": target, "numerics.oifs": oifs})
             self.assertGreater(min(self.table("history.csv")["cfl"][:-2]), 0.7 * target)
 
+    def test_an_eddy_viscosity_that_acts_at_once(self):
+        case = {
+            "mesh": box([0, 1], [0, 1], [0, 1], [1, 2, 1], "xz"),
+            "time": {"end_time": 0.2},
+            "fluid": {
+                "mu": 1e-9,
+                "full_stress_formulation": True,
+                "nut_field": "s",
+                "initial_condition": start(["sin(pi*y)/10", 0, 0]),
+                "boundary_conditions": [WALLS],
+            },
+            "scalar": {"freeze": True, "initial_condition": start(1)},
+        }
+        self.assertLess(max(self.mean(case, "abs(10*u-sin(pi*y)*exp(-pi^2*t))")), 1e-4)
+
+    def test_a_strong_filter(self):
+        case = forced({"type": "hpfrt", "filter_weight": 200, "filter_modes": 1}, 1)
+        case["fluid"] |= {
+            "initial_condition": start(["0.001*(5*(2*y-1)^3-3*(2*y-1))", 0, 0]),
+            "boundary_conditions": [{"type": "symmetry", "zone_indices": [3, 4]}],
+        }
+        case |= {"mesh": box([0, 1], [0, 1], [0, 1], [1, 1, 1], "xz")}
+        self.assertLess(self.mean(case, "abs(u)/0.001", **{"fluid.mu": 1e-12})[-1], 1e-9)
+
+    @long_study
+    def test_first_order_does_not_amplify_a_wave(self):
+        case = {
+            "mesh": box([0, "2*pi"], [0, 1], [0, 1], [2, 1, 1], "xyz"),
+            "numerics": {"polynomial_order": 7, "time_order": 1},
+            "time": {"end_time": 6},
+            "fluid": {"mu": 1e-9, "initial_condition": start([1, "0.01*sin(x)", 0])},
+        }
+        self.assert_close(self.mean(case, "200*v*sin(x-t)")[-1:], [1], relative=0.02)
+
+    def test_corners_do_not_hold_the_step_down(self):
+        lid = [given([1, 0, 0], "ymax"), {"type": "no_slip", "zone_indices": [1, 2, 3]}]
+        cavity = {
+            "mesh": box([0, 1], [0, 1], [0, 1], [3, 3, 1], "z"),
+            "time": {"end_time": 2},
+            "fluid": {"Re": 100, "boundary_conditions": lid},
+        }
+        self.assertLess(len(self.mean(cavity, "u")), 250)
+        plug = {
+            "mesh": box([0, 4], [0, 1], [0, 1], [4, 2, 1], "z"),
+            "time": {"end_time": 2},
+            "fluid": {"Re": 0.01, "boundary_conditions": [given([1, 0, 0], "xmin"), OUTLET, WALLS]},
+        }
+        speeds = self.mean(plug, "u")
+        self.assertLess(len(speeds), 2000)
+        self.assert_close(speeds[-1:], [29 / 30], relative=0.015)  # the walls hold the inlet's end nodes
+
     def test_a_resumed_run_takes_the_same_steps(self):
         for case in (PULSE, WAVE, CREEPING):
             self.run_case(case, "--fresh", "--steps", 90)
@@ -170,12 +221,28 @@ class Warnings(CommandTest):
         slow = {"time.timestep": 0.05, "time.end_time": 5}
         self.assert_warns(SPINNING, "too long for the rate at which the velocity changes", **slow)
 
+    def test_a_short_run_or_a_long_oscillation_is_judged_too(self):
+        decay = {
+            "mesh": box([0, 1], [0, 1], [0, 1], [1, 2, 1], "xz"),
+            "numerics": LOW,
+            "time": {"end_time": 1, "timestep": 0.1},
+            "fluid": {
+                "mu": 1,
+                "initial_condition": start(["sin(pi*y)", 0, 0]),
+                "boundary_conditions": [WALLS],
+            },
+        }
+        self.assert_warns(decay, "too long for the rate at which")
+        self.assert_warns(
+            SPINNING, "too long for the rate at which", 300, **{"time.timestep": 0.02, "time.end_time": 9}
+        )
+
     def test_check_finds_a_step_that_misses_a_pulse(self):
         result = self.whorl("check", self.case_file(PULSE), "--set", "time.timestep=0.7")
         self.assertIn("rises and falls within a step", result.stderr)
 
     def test_a_jump_or_a_ramp_is_no_fault(self):
-        for speed in ("0.1+(t>0.105)", "0.1+min(20*t,1)"):
+        for speed in ("0.1+(t>0.105)", "0.1+min(20*t,1)", "0.1+1e-7*sin(300*t)"):
             self.run_case(plug(speed, 0.3, 0.1), "--fresh", "--strict", change={"time.timestep": 0.01})
 
     def test_inflow_into_a_closed_domain(self):
