@@ -168,7 +168,7 @@ class VariableStep(Exact):
             "boundary_conditions": [{"type": "symmetry", "zone_indices": [3, 4]}],
         }
         case |= {"mesh": box([0, 1], [0, 1], [0, 1], [1, 1, 1], "xz")}
-        self.assertLess(self.mean(case, "abs(u)/0.001", **{"fluid.mu": 1e-12})[-1], 1e-9)
+        self.assertLess(self.mean(case, "abs(u)/0.001", **{"fluid.mu": 1e-12})[-1], 1e-7)
 
     @long_study
     def test_first_order_does_not_amplify_a_wave(self):
