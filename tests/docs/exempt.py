@@ -24,7 +24,7 @@ EXEMPT = [
     Exemption(*row)
     for row in [
         ("README.md", "sh", "make test", BUILDS, "docs/test_docs.py"),
-        ("architecture.md", "sh", "whorl_record_api", "it writes into the checkout", "api/test_record.py"),
+        ("development.md", "sh", "whorl_record_api", "it writes into the checkout", "api/test_record.py"),
         ("check.md", "sh", "srun", "it needs Slurm", "command/test_selftest.py"),
         ("clusters.md", "sh", "#SBATCH", "it needs Slurm"),
         ("clusters.md", "sh", "pip install", DOWNLOADS),
