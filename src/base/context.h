@@ -42,7 +42,7 @@ struct whorl_context {
 
 /* For what only a fault in Whorl can make false, never for input. Builds without NDEBUG check it. */
 #ifdef NDEBUG
-#define WH_ASSERT(condition) ((void)sizeof(condition))
+#define WH_ASSERT(condition) ((void)(0 && (condition)))
 #else
 #define WH_ASSERT(condition) assert(condition)
 #endif

@@ -16,6 +16,7 @@ typedef struct {
   const wh_formula *value[3]; /* Dirichlet values */
   const wh_formula *flux[3];  /* what enters through a unit area: of a scalar, or of momentum */
   const wh_formula *transfer; /* if set, a scalar's flux is less by this times the scalar */
+  const char *transfer_key;   /* where the case gives that */
   const wh_formula *pressure;
   double backflow_width; /* if not 0, the pressure opposes what enters faster than about this */
   void *own;             /* type->size bytes */
@@ -31,7 +32,8 @@ typedef struct {
   void *own; /* a copy for this zone */
 } wh_active_condition;
 
-/* A flux of momentum over the density, on nodes as in wh_applied. */
+/* A flux of momentum over the density, on nodes as in wh_applied. Without nodes it is at the points of the
+ * zone's faces, by element, face and point: where faces meet at an angle, each has its own. */
 typedef struct {
   int32_t count;
   const int32_t *node;
@@ -51,7 +53,7 @@ struct wh_condition_type {
   whorl_status (*read)(const wh_entry *entry, wh_condition *condition);
   whorl_status (*create)(wh_active_condition *self); /* collective */
   /* For a flux that depends on the flow: adds the integrals over this rank's faces to the first copies in
-   * `split`, unless that is NULL, and says what it has applied. */
+   * `split`. If that is NULL, it says what the last step applied. */
   wh_stress (*apply)(const wh_active_condition *self, double *split);
 };
 

@@ -25,6 +25,7 @@ whorl_status wh_conditions_create(wh_system *system, const wh_variable *u, doubl
   wh_pool *pool = system->pool;
   *all = (wh_conditions){.system = system,
                          .components = u->components,
+                         .of_zone = of_zone,
                          .inertia = inertia,
                          .diffusivity = diffusivity,
                          .active = wh_pool_host(pool, zones, sizeof *all->active, "boundary conditions")};
@@ -44,12 +45,12 @@ whorl_status wh_conditions_create(wh_system *system, const wh_variable *u, doubl
   return wh_agree(pool->ctx, pool->status);
 }
 
-whorl_status wh_conditions_constrain(const wh_conditions *conditions, const wh_condition *of_zone,
+whorl_status wh_conditions_constrain(const wh_conditions *all, const wh_condition *of_zone,
                                      wh_constraint *constraint) {
-  const wh_space *space = conditions->system->space;
-  wh_pool pool = {.ctx = space->pool.ctx}, *kept = conditions->system->pool;
+  const wh_space *space = all->system->space;
+  wh_pool pool = {.ctx = space->pool.ctx}, *kept = all->system->pool;
   *constraint = (wh_constraint){0};
-  if (conditions->dirichlet.count == 0) return WHORL_OK;
+  if (all->dirichlet.count == 0) return WHORL_OK;
   double *fixed_zone = wh_pool_host(&pool, space->mesh->zone_count, sizeof *fixed_zone, "fixed zones");
   double *fixed = wh_pool_host(&pool, space->listed, sizeof *fixed, "fixed nodes");
   int32_t *rule = wh_pool_host(&pool, space->listed, sizeof *rule, "scalar constraint");
@@ -84,6 +85,12 @@ static void add_own_fluxes(const wh_conditions *all, double *rhs) {
                                           .c = {1},
                                           .x = {split + c * split_stride},
                                           .y = rhs + c * space->stride});
+}
+
+whorl_status wh_conditions_check(const wh_conditions *all, double time) {
+  for (int32_t zone = 0; all->surface && zone < all->system->space->mesh->zone_count; zone++)
+    WH_CHECK(wh_patches_refuse_negative(&all->transfer, zone, all->of_zone[zone].transfer_key, time));
+  return WHORL_OK;
 }
 
 void wh_conditions_add_fluxes(const wh_conditions *all, double time, double *rhs) {

@@ -8,6 +8,7 @@ typedef struct {
   wh_system *system;
   int components;
   double inertia, diffusivity;
+  const wh_condition *of_zone;
   wh_patches dirichlet, flux[3], transfer;
   double *surface; /* with a transfer: the vector of its term in the operator */
   int32_t count;
@@ -17,16 +18,19 @@ typedef struct {
 /* Collective. `of_zone` has one for each zone of the mesh. The inertia and the diffusivity are the
  * equation's. */
 whorl_status wh_conditions_create(wh_system *system, const wh_variable *u, double inertia, double diffusivity,
-                                  const wh_condition *of_zone, wh_conditions *conditions);
+                                  const wh_condition *of_zone, wh_conditions *all);
 
 /* Collective. Of a scalar. */
-whorl_status wh_conditions_constrain(const wh_conditions *conditions, const wh_condition *of_zone,
+whorl_status wh_conditions_constrain(const wh_conditions *all, const wh_condition *of_zone,
                                      wh_constraint *constraint);
 
+/* Collective. Before the fluxes of that time are added: fails if a transfer coefficient is negative. */
+whorl_status wh_conditions_check(const wh_conditions *all, double time);
+
 /* Collective. Adds the surface integrals of the fluxes, over the inertia, and renews `surface`. */
-void wh_conditions_add_fluxes(const wh_conditions *conditions, double time, double *rhs);
+void wh_conditions_add_fluxes(const wh_conditions *all, double time, double *rhs);
 
 /* The stress that the last step applied on a zone; false if it is not given there. */
-bool wh_conditions_stress(const wh_conditions *conditions, int32_t zone, wh_stress *stress);
+bool wh_conditions_stress(const wh_conditions *all, int32_t zone, wh_stress *stress);
 
 #endif

@@ -74,6 +74,7 @@ void wh_equation_release(wh_equation *eq) { wh_solver_release(&eq->implicit.solv
 whorl_status wh_equation_step(wh_equation *eq, const wh_advection *advection, double time,
                               wh_solve_report *report) {
   const wh_space *space = eq->system->space;
+  WH_CHECK(wh_conditions_check(&eq->conditions, time));
   WH_CHECK(wh_means_of(space, wh_newest(eq->u), &eq->means));
   double *rhs = wh_borrow(space, 1);
   wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, rhs);

@@ -1,5 +1,6 @@
 #include "equation/given.h"
 
+#include "sem/vector.sweeps.h"
 #include <math.h>
 
 wh_given wh_make_given(wh_pool *pool, const wh_formula *formula, wh_user *user, whorl_callback *callback,
@@ -57,8 +58,23 @@ void wh_given_evaluate(whorl_context *ctx, const wh_given *given, wh_points poin
   }
 }
 
+bool wh_given_is_stale(const wh_given *given, double time) {
+  return given->varies ? given->time != time : isnan(given->time);
+}
+
 void wh_given_update(whorl_context *ctx, wh_given *given, wh_points points, double time, double *values) {
-  if (given->varies ? given->time == time : !isnan(given->time)) return;
+  if (!wh_given_is_stale(given, time)) return;
   given->time = time;
   wh_given_evaluate(ctx, given, points, time, values);
+}
+
+whorl_status wh_refuse_negative(const wh_space *space, const char *key, const double *values, size_t count,
+                                double time) {
+  const wh_total_args args = {.on = wh_sweep_over(space, (int32_t)count), .values = values};
+  WH_SWEEP(space, WHORL_FLOAT64, extremes, args);
+  wh_allreduce(space->stream, space->sums, 2, WHORL_OP_MAX);
+  WH_CHECK(wh_read_sums(space, 2));
+  if (!(space->host_sums[1] > 1e-12 * space->host_sums[0])) return WHORL_OK;
+  return wh_fail(space->pool.ctx, WHORL_ERR_INPUT, "%s: must not be negative, but falls to %g at time %g",
+                 key, -space->host_sums[1], time);
 }

@@ -42,7 +42,13 @@ wh_given wh_make_given(wh_pool *pool, const wh_formula *formula, wh_user *user, 
 void wh_given_evaluate(whorl_context *ctx, const wh_given *given, wh_points points, double time,
                        double *values);
 
-/* The same for values that are kept, unless they hold for that time already. */
+/* The same for values that are kept, if they are stale: if they do not hold for that time. */
+bool wh_given_is_stale(const wh_given *given, double time);
 void wh_given_update(whorl_context *ctx, wh_given *given, wh_points points, double time, double *values);
+
+/* Collective, and waits. Fails if a coefficient, which the case gives under `key`, is negative beyond
+ * rounding. */
+whorl_status wh_refuse_negative(const wh_space *space, const char *key, const double *values, size_t count,
+                                double time);
 
 #endif

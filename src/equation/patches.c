@@ -110,6 +110,16 @@ bool wh_patches_applied(const wh_patches *patches, int32_t zone, wh_applied *app
   return false;
 }
 
+whorl_status wh_patches_refuse_negative(const wh_patches *patches, int32_t zone, const char *key,
+                                        double time) {
+  for (wh_patch *patch = patches->patch; patch - patches->patch < patches->count; patch++) {
+    if (patch->zone != zone || !wh_given_is_stale(&patch->given, time)) continue;
+    wh_given_update(patch->space->pool.ctx, &patch->given, patch->points, time, patch->values);
+    WH_CHECK(wh_refuse_negative(patch->space, key, patch->values, patch->points.count, time));
+  }
+  return WHORL_OK;
+}
+
 void wh_patches_set(const wh_patches *patches, double time, double scale, double *y) {
   apply(patches, time, 0, (wh_patch_args){.scale = scale, .y = y});
 }

@@ -18,6 +18,10 @@ whorl_status wh_patches_join(wh_system *system, wh_patches *patches, int32_t zon
 void wh_patches_set(const wh_patches *patches, double time, double scale, double *y);
 void wh_patches_add(const wh_patches *patches, double time, double scale, double *y);
 
+/* Collective. Evaluates a zone's values as coefficients, and gives the fault of wh_refuse_negative. */
+whorl_status wh_patches_refuse_negative(const wh_patches *patches, int32_t zone, const char *key,
+                                        double time);
+
 /* This rank's nodes of a zone, ascending, with their areas on all ranks and the values that were last
  * applied. The arrays are on the device. */
 typedef struct {

@@ -16,6 +16,7 @@ typedef struct {
   double start_time, end_time;
   const wh_formula *value[3]; /* if its type has values; where one is NULL, the user's callback serves */
   const wh_formula *rate;     /* one more, or NULL */
+  const char *rate_key;       /* where the case gives that, if it must not be negative */
   void *own;                  /* type->size bytes */
 } wh_source;
 
@@ -39,6 +40,7 @@ typedef struct {
   const wh_source_type *type;
   double start_time, end_time;
   wh_nodal value[3], rate;
+  const char *rate_key;
   void *own;   /* a copy */
   bool was_on; /* when its rate was last asked for */
 } wh_active_source;

@@ -2,6 +2,7 @@
 
 #include "sem/scratch.h"
 #include "sem/vector.h"
+#include <math.h>
 #include <string.h>
 
 #define EACH(s, sources)                                                                                     \
@@ -25,6 +26,7 @@ static whorl_status make_nodal(wh_system *system, const wh_formula *formula, con
 static whorl_status activate(const wh_source *source, wh_active_source *s) {
   wh_pool *pool = s->system->pool;
   s->type = source->type;
+  s->rate_key = source->rate_key;
   s->start_time = source->start_time;
   s->end_time = source->end_time;
   s->own = wh_pool_host(pool, 1, s->type->size, "source term");
@@ -80,44 +82,66 @@ void wh_sources_add_at_end(const wh_sources *sources, double time, double *rhs) 
   }
 }
 
-/* Rates of decay add up only where they overlap. */
-static whorl_status rate_decay(const wh_sources *sources, double *largest) {
+/* Of one term, or of all that are on. Rates of decay add up only where they overlap. */
+static whorl_status rate_decay(const wh_sources *sources, const wh_active_source *only, double *largest) {
   const wh_space *space = sources->system->space;
   double *rate = wh_borrow(space, 1);
   wh_zero_vector(space, 1, rate);
   EACH(s, sources) {
-    if (!s->type->add_decay || !s->was_on) continue;
-    update(s->system, &s->rate, s->system->time);
-    s->type->add_decay(s, rate);
+    if (s->type->add_decay && s->was_on && (!only || s == only)) s->type->add_decay(s, rate);
   }
   const whorl_status st = wh_largest_of(space, rate, 0, largest);
   wh_return(space, 1, rate);
   return st;
 }
 
-static whorl_status rate_frequencies(const wh_sources *sources, wh_stiffness kind, double *sum) {
-  *sum = 0;
+static whorl_status name_fastest_decay(const wh_sources *sources, const char **title) {
+  double fastest = -1;
   EACH(s, sources) {
-    double frequency = 0;
-    if (s->type->frequency && s->type->stiffness == kind && s->was_on)
-      WH_CHECK(s->type->frequency(s, &frequency));
-    *sum += frequency;
+    double rate = 0;
+    if (!s->type->add_decay || !s->was_on) continue;
+    if (sources->count > 1) WH_CHECK(rate_decay(sources, s, &rate));
+    if (rate > fastest) *title = s->type->title;
+    fastest = fmax(fastest, rate);
   }
   return WHORL_OK;
 }
 
+static whorl_status rate_frequencies(const wh_sources *sources, wh_stiffness kind, wh_source_rates *rates) {
+  double highest = -1;
+  rates->rate[kind] = 0;
+  EACH(s, sources) {
+    double frequency;
+    if (!s->type->frequency || s->type->stiffness != kind || !s->was_on) continue;
+    WH_CHECK(s->type->frequency(s, &frequency));
+    if (frequency > highest) rates->title[kind] = s->type->title;
+    highest = fmax(highest, frequency);
+    rates->rate[kind] += frequency;
+  }
+  return WHORL_OK;
+}
+
+static whorl_status renew_rate(wh_active_source *s) {
+  const wh_system *system = s->system;
+  update(s->system, &s->rate, system->time);
+  if (!s->rate_key || !s->rate.values) return WHORL_OK;
+  return wh_refuse_negative(system->space, s->rate_key, s->rate.values, system->space->count, system->time);
+}
+
 whorl_status wh_sources_rate(const wh_sources *sources, bool all, wh_source_rates *rates) {
-  bool is_stale[WH_STIFFNESS_KINDS] = {[WH_OSCILLATION] = true, [WH_WAVE] = all};
+  bool is_stale[WH_STIFFNESS_KINDS] = {[WH_OSCILLATION] = true, [WH_WAVE] = all}, has_switched = false;
   EACH(s, sources) {
     if (!s->type->title) continue;
-    const bool is_on = acts(s, s->system->time);
-    is_stale[s->type->stiffness] |=
-        is_on != s->was_on || (is_on && (s->rate.given.varies || s->type->follows_flow));
-    if (is_on) rates->title[s->type->stiffness] = s->type->title;
+    const bool is_on = acts(s, s->system->time), switches = is_on != s->was_on;
+    is_stale[s->type->stiffness] |= switches || (is_on && (s->rate.given.varies || s->type->follows_flow));
+    if (is_on && (switches || s->rate.given.varies)) WH_CHECK(renew_rate(s));
+    has_switched |= switches;
     s->was_on = is_on;
   }
-  if (is_stale[WH_DECAY]) WH_CHECK(rate_decay(sources, &rates->rate[WH_DECAY]));
+  if (is_stale[WH_DECAY]) WH_CHECK(rate_decay(sources, NULL, &rates->rate[WH_DECAY]));
+  if (is_stale[WH_DECAY] && (all || has_switched))
+    WH_CHECK(name_fastest_decay(sources, &rates->title[WH_DECAY]));
   for (wh_stiffness kind = WH_OSCILLATION; kind <= WH_WAVE; kind++)
-    if (is_stale[kind]) WH_CHECK(rate_frequencies(sources, kind, &rates->rate[kind]));
+    if (is_stale[kind]) WH_CHECK(rate_frequencies(sources, kind, rates));
   return WHORL_OK;
 }

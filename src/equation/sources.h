@@ -4,7 +4,7 @@
 
 #include "equation/source.h"
 
-/* One over the time in which the explicit terms of each kind act, and the title of one of them. */
+/* One over the time in which the explicit terms of each kind act, and the title of the fastest. */
 typedef struct {
   double rate[WH_STIFFNESS_KINDS];
   const char *title[WH_STIFFNESS_KINDS];

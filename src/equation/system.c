@@ -23,7 +23,7 @@ wh_variable *wh_find_variable(const wh_system *system, const char *name) {
 
 const char *wh_component_name(const wh_variable *variable, int component) {
   static const char *const names[] = {"u", "v", "w"};
-  return variable->components == 1 ? variable->name : names[component];
+  return variable->components == 3 ? names[component] : variable->name;
 }
 
 whorl_status wh_find_stiffness(wh_system *system) {

@@ -140,11 +140,8 @@ whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], w
   return wh_find_load(&flow->loads, flow->velocity, &flow->pressure, zone, centre, load);
 }
 
-whorl_status wh_flow_applied_flux(wh_flow *flow, wh_flow_field field, int32_t zone, double *flux) {
+whorl_status wh_flow_applied_flux(wh_flow *flow, wh_flow_field field, int32_t zone, double part[2]) {
   const wh_equation *eq = &flow->scalar[field - WH_FIRST_SCALAR];
-  double lost;
-  WH_CHECK(wh_patches_integral(flow->space, &eq->conditions.flux[0], zone, NULL, flux));
-  WH_CHECK(wh_patches_integral(flow->space, &eq->conditions.transfer, zone, wh_newest(eq->u), &lost));
-  *flux -= lost;
-  return WHORL_OK;
+  WH_CHECK(wh_patches_integral(flow->space, &eq->conditions.flux[0], zone, NULL, &part[0]));
+  return wh_patches_integral(flow->space, &eq->conditions.transfer, zone, wh_newest(eq->u), &part[1]);
 }

@@ -103,7 +103,8 @@ typedef struct {
 
 whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], wh_load *load);
 
-/* The integral over a zone of the flux of a scalar that the last step applied; 0 if none is given there. */
-whorl_status wh_flow_applied_flux(wh_flow *flow, wh_flow_field field, int32_t zone, double *flux);
+/* The integral over a zone of the flux of a scalar that the last step applied; 0 if none is given there. It
+ * is the first part less the second, which is in proportion to the scalar. */
+whorl_status wh_flow_applied_flux(wh_flow *flow, wh_flow_field field, int32_t zone, double part[2]);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct {
   const double *derivative, *u, *p;
   const double *eddy; /* is added to the viscosity, if it is set */
   double viscosity, pressure_offset, centre[3];
-  /* If a stress is applied to the zone: its nodes, ascending, and the stress at each. */
+  /* If a stress is applied to the zone: that at each of a list of nodes, ascending, or else at each point. */
   const int32_t *list;
   int32_t listed;
   const double *traction[3];
@@ -57,8 +57,7 @@ WH_BODY int32_t place_in_list(const wh_load_args *a, int32_t node) {
 }
 
 /* Replaces the part of a viscous force that lies along the wall by the reaction to the applied stress. */
-WH_BODY void take_applied(const wh_load_args *a, int32_t node, const double *area, double *force) {
-  const int32_t place = place_in_list(a, node);
+WH_BODY void take_applied(const wh_load_args *a, int32_t place, const double *area, double *force) {
   const double square = wh_dot3(area, area), size = sqrt(square);
   double stress[3];
   for (int c = 0; c < 3; c++) stress[c] = a->traction_scale * a->traction[c][place];
@@ -79,7 +78,7 @@ WH_BODY void load_point(wh_point p, const wh_load_args *a) {
     force[1][c] = 0;
     for (int x = 0; x < 3; x++) force[1][c] -= viscosity * (gradient[c][x] + gradient[x][c]) * point->area[x];
   }
-  if (a->list) take_applied(a, node, point->area, force[1]);
+  if (a->traction[0]) take_applied(a, a->list ? place_in_list(a, node) : p.i, point->area, force[1]);
   for (int kind = 0; kind < 2; kind++)
     for (int c = 0; c < 3; c++) {
       const int next = (c + 1) % 3, last = (c + 2) % 3;

@@ -56,16 +56,19 @@ static whorl_status check_flexible_dots(const vectors *v) {
 
 static whorl_status check_reductions(const vectors *v) {
   const wh_total_args args = {.on = wh_sweep_over(v->space, COUNT), .values = v->x[0]};
-  double total = 0, largest = 0;
+  double total = 0, extremes[2] = {0};
   for (int i = 0; i < COUNT; i++) {
     total += v->host[0][i];
-    largest = fmax(largest, v->host[0][i]);
+    extremes[0] = fmax(extremes[0], v->host[0][i]);
+    extremes[1] = fmax(extremes[1], -v->host[0][i]);
   }
   WH_SWEEP(v->space, v->type, total, args);
   WH_CHECK(expect_sums(v, "the sweep total", &total, 1));
   if (v->type == WHORL_FLOAT32) return WHORL_OK;
   WH_SWEEP(v->space, v->type, largest, args);
-  return expect_sums(v, "the sweep largest", &largest, 1);
+  WH_CHECK(expect_sums(v, "the sweep largest", extremes, 1));
+  WH_SWEEP(v->space, v->type, extremes, args);
+  return expect_sums(v, "the sweep extremes", extremes, 2);
 }
 
 static whorl_status check_pick(const vectors *v) {

@@ -114,6 +114,12 @@ WH_BODY void largest_point(wh_point p, const wh_total_args *a) {
   p.sums[0] = wh_reduce(WH_LARGEST, p.sums[0], ((const wh_real *)a->values)[p.i]);
 }
 
+/* The largest value, and the largest of their negatives. */
+WH_BODY void extremes_point(wh_point p, const wh_total_args *a) {
+  largest_point(p, a);
+  p.sums[WH_SUM_STRIDE] = wh_reduce(WH_LARGEST, p.sums[WH_SUM_STRIDE], -((const wh_real *)a->values)[p.i]);
+}
+
 WH_BODY void affine_point(wh_point p, const wh_affine_args *a) {
   double value = a->constant + a->c[0] * a->x[0][p.i] + a->c[1] * a->x[1][p.i];
   if (p.variant & WH_AFFINE_WEIGHTED) value *= a->weight[p.i];
@@ -143,6 +149,7 @@ WH_SWEEP_KERNEL(total, wh_total_args, WH_BOTH, 1, 1, WH_SUM, .vectors = 1)
 WH_SWEEP_KERNEL(collapse, wh_collapse_args, WH_BOTH, 1, 0, WH_SUM, .vectors = a->fields, .splits = a->fields)
 WH_SWEEP_KERNEL(invert, wh_invert_args, WH_BOTH, 1, 0, WH_SUM, .vectors = 1 + 16 / size)
 WH_SWEEP_KERNEL(largest, wh_total_args, WH_FP64, 1, 1, WH_LARGEST, .vectors = 1)
+WH_SWEEP_KERNEL(extremes, wh_total_args, WH_FP64, 1, 2, WH_LARGEST, .vectors = 1)
 WH_SWEEP_KERNEL(means, wh_means_args, WH_FP64, 1, 3, WH_SUM, .vectors = 2)
 WH_SWEEP_KERNEL(length, wh_length_args, WH_FP64, 1, 0, WH_SUM, .vectors = 4)
 WH_SWEEP_KERNEL(affine, wh_affine_args, WH_FP64, 4, 0, WH_SUM,

@@ -12,7 +12,7 @@ static void apply_inverses(void *data, const double *coefficients) {
   const size_t stride = m->request.op->space->stride;
   (void)coefficients;
   for (int f = 0; f < m->request.op->fields; f++) {
-    const wh_inverse *inverse = &m->inverse[m->inverse[f].apply ? f : 0];
+    const wh_inverse *inverse = &m->inverse[f > 0 && m->inverse[f].apply ? f : 0];
     inverse->apply(inverse->data, m->r + f * stride, m->z + f * stride);
   }
 }

@@ -68,7 +68,7 @@ whorl_status wh_operator_complete(wh_operator *op, wh_pool *pool) {
   double *projectors = NULL;
   const whorl_status st =
       wh_agree(pool->ctx, pool->status ? pool->status : download(op, &scratch, &rule, &projectors));
-  if (st == WHORL_OK) find_fixed_faces(op, rule, projectors);
+  if (st == WHORL_OK && rule && projectors) find_fixed_faces(op, rule, projectors);
   wh_pool_free(&scratch);
   return st;
 }

@@ -48,8 +48,10 @@ static whorl_status try_method(const wh_solver *solver, wh_method_request reques
 }
 
 static void announce(const wh_solver *solver) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the last resort gives a method or a fault
+  const wh_method_request request = solver->method->request;
   wh_info(mesh_of(solver)->ctx, "%s solver: %s", solver->options.name,
-          wh_method_name(solver->method->request.kind, mesh_of(solver)));
+          wh_method_name(request.kind, mesh_of(solver)));
 }
 
 void wh_solver_release(wh_solver *solver) {

@@ -49,6 +49,17 @@ class Walls(CommandTest):
             assert_allclose(load["viscous_force_y"], 0, atol=1e-9)
             assert_allclose(load["viscous_torque_z"], np.negative(load["force_x"]), rtol=1e-6)
 
+    def test_faces_that_meet_at_an_angle_keep_their_own_friction(self):
+        wall = {"type": "wall_model", "model": "spalding", "h_index": 2}
+        case = channel(wall, [{"type": "force_torque", "zone_id": 3}])
+        case["mesh"]["map"] = ["x", "y + 0.3*(1 - y)*abs(x - 1)", "z"]
+        forces = []
+        for ranks in 1, 4:
+            self.run_case(case, "--fresh", ranks=ranks)
+            load = self.table("force_torque_3.csv")
+            forces.append([load["viscous_force_x"], load["viscous_force_z"]])
+        assert_allclose(*forces, rtol=1e-5)
+
     def test_the_flux_is_the_heat_that_the_fluid_gains(self):
         components = [{"type": "heat_flux", "zone_id": zone} for zone in (3, 4)] + [totals("s")]
         heated = [{"type": "neumann", "zone_indices": [3], "flux": "0.3 + t"}]

@@ -43,9 +43,18 @@ class Robin(Exact):
         self.run_case(case, "--strict", ranks=2)
         self.assert_close(self.table("heat_flux_ymax.csv")["flux"][-10:], [6] * 10, absolute=1e-7)
 
+    def test_a_huge_coefficient_fixes_the_value_and_keeps_the_flux(self):
+        for h in (1e6, 1e10, 1e15, 1e40):
+            case = slab(h, f"301+0.6*t+6/{h}", "300+y^2")
+            self.assertLess(max(self.mean(case, "abs(s-300-y^2-0.6*t)")), 1e-7)
+            case["simulation_components"] = [{"type": "heat_flux", "zone_id": "ymax"}]
+            self.run_case(case, "--fresh")
+            self.assert_close(self.table("heat_flux_ymax.csv")["flux"][-10:], [6] * 10, absolute=1e-5)
+
     def test_a_negative_coefficient_is_refused(self):
-        result = self.run_case(slab(-1, 0, 0), status=2)
-        self.assertIn("case.scalar.boundary_conditions[0].h: must not be negative", result.stderr)
+        for h in (-1, "100*sin(2*pi*x)", "1-50*t"):
+            result = self.run_case(slab(h, 0, 0), "--fresh", status=2, ranks=2)
+            self.assertIn("case.scalar.boundary_conditions[0].h: must not be negative", result.stderr)
 
 
 if __name__ == "__main__":

@@ -113,6 +113,19 @@ class VariableStep(Exact):
         case["fluid"]["source_terms"].append({"type": "constant", "values": [0.01, 0, 0]})
         self.assertLess(max(self.mean(case, "abs(u/1e-4-tanh(100*t))")), 1e-3)
 
+    def test_a_porous_medium_cannot_drive_the_flow(self):
+        for where in (-1, "sin(2*pi*x)", "1-50*t"):
+            case = forced({"type": "darcy_forchheimer", "permeability": 1, "where": where}, 1)
+            result = self.run_case(case, "--fresh", status=2, ranks=2)
+            self.assertIn("source_terms[0].where: must not be negative", result.stderr)
+
+    def test_a_warning_names_the_fastest_term(self):
+        case = forced({"type": "darcy_forchheimer", "permeability": 1, "where": 1e12}, 1)
+        slow = {"type": "sponge", "amplitudes": [1e-3] * 3, "fringe": 1, "baseflow": {"value": [0, 0, 0]}}
+        case["fluid"]["source_terms"].append(slow)
+        case["time"] = {"end_time": 0.1, "timestep": 0.1}
+        self.assertIn("too long for the porous medium", self.run_case(case, "--strict", status=2).stderr)
+
     def test_the_coriolis_force(self):
         self.assertLess(max(self.mean(SPINNING, "hypot(u/0.001-cos(10*t),v/0.001+sin(10*t))")), 3e-3)
 

@@ -91,8 +91,8 @@ static void heat_is_conserved(void **state) {
   study s =
       STUDY(*state, CHANNEL, "fluid.rho=2",
             "fluid.boundary_conditions=[{`type`: `no_slip`, `zone_indices`: [3, 4]}]",
-            "scalar={`lambda`: 1, `cp`: 2, " TIGHT ", `source_terms`: [{`type`: `constant`, `values`: [6]}],"
-            "`boundary_conditions`: [{`type`: `neumann`, `zone_indices`: [3], `flux`: `2*t`}]}",
+            ("scalar={`lambda`: 1, `cp`: 2, " TIGHT ", `source_terms`: [{`type`: `constant`, `values`: [6]}],"
+             "`boundary_conditions`: [{`type`: `neumann`, `zone_indices`: [3], `flux`: `2*t`}]}"),
             "numerics.time_order=1");
   study_advance(&s, 4);
   REQUIRE_NEAR(study_integral(&s, "s"), (0.01 * 2 * (0.01 + 0.02 + 0.03 + 0.04) + 6 * 0.04) / 4, 1e-12);

@@ -39,6 +39,7 @@ typedef struct {
   int32_t *next; /* for each listed node: first the number of its samples, then the place of its next one */
   wh_wall_sample *samples;
   double lowest;
+  int32_t taken;
 } sample_list;
 
 static void sample_face(const wh_space *space, int32_t e, int face, int off_wall, sample_list *list) {
@@ -49,6 +50,7 @@ static void sample_face(const wh_space *space, int32_t e, int face, int off_wall
   wh_mesh_nodes(space->mesh, e, nq, xyz);
   for (int p = 0; p < nq * nq; p++) {
     wh_wall_sample *s = &list->samples[list->next[wh_listed_at(space, e, face, p)]++];
+    s->place = list->taken++;
     int at[3];
     const int on_wall = wh_face_node(nq, face, p, at);
     at[face / 2] += face % 2 ? -off_wall : off_wall;
@@ -85,7 +87,8 @@ static int32_t count_samples(const wh_space *space, int32_t zone, int32_t *next,
 static whorl_status take_samples(wh_system *system, wh_pool *temporary, int32_t zone, int off_wall,
                                  wh_wall_args *wall, double *lowest) {
   const wh_space *space = system->space;
-  sample_list list = {wh_pool_host(temporary, space->listed, sizeof(int32_t), "wall nodes"), NULL, INFINITY};
+  sample_list list = {.next = wh_pool_host(temporary, space->listed, sizeof(int32_t), "wall nodes"),
+                      .lowest = INFINITY};
   int32_t *node = wh_pool_host(temporary, space->listed, sizeof *node, "wall nodes");
   int32_t *start = wh_pool_host(temporary, space->listed + 1, sizeof *start, "wall nodes");
   WH_CHECK(temporary->status);
@@ -100,7 +103,8 @@ static whorl_status take_samples(wh_system *system, wh_pool *temporary, int32_t 
   wall->start = wh_pool_upload(system->pool, start, count + 1, sizeof *start, "wall nodes");
   wall->samples = wh_pool_upload(system->pool, list.samples, start[count], sizeof *list.samples,
                                  "samples of a wall model");
-  wall->stress = wh_pool_device(system->pool, count, 3 * sizeof(double), "wall stress");
+  wall->sample_count = start[count];
+  wall->stress = wh_pool_device(system->pool, start[count], 3 * sizeof(double), "wall stress");
   *lowest = list.lowest;
   return system->pool->status;
 }
@@ -130,14 +134,11 @@ static whorl_status create(wh_active_condition *self) {
 
 static wh_stress apply(const wh_active_condition *self, double *split) {
   wh_wall_args args = ((const wall_model *)self->own)->args;
-  const size_t count = args.on.nodes.count;
+  const size_t count = args.sample_count;
   args.u = wh_at_start(self->u);
   args.split = split;
   WH_SWEEP(self->system->space, WHORL_FLOAT64, wall, args);
-  return (wh_stress){.count = args.on.nodes.count,
-                     .node = args.node,
-                     .values = {args.stress, args.stress + count, args.stress + 2 * count},
-                     .scale = 1};
+  return (wh_stress){.values = {args.stress, args.stress + count, args.stress + 2 * count}, .scale = 1};
 }
 
 const wh_condition_type wh_wall_model_condition = {.key = {"wall_model", .keys = keys},

@@ -11,12 +11,12 @@ typedef struct {
 
 /* A point of a wall face, and the node off the wall whose velocity sets its friction. */
 typedef struct {
-  int32_t node;
+  int32_t node, place; /* the second among the points of the zone's faces */
   double height, area, normal[3];
 } wh_wall_sample;
 
 /* Over a list of distinct nodes, each with the samples from start[i] to start[i + 1]: adds their friction to
- * the first copy in `split`, and keeps it as a stress. */
+ * the first copy in `split`. If that is NULL, it gives each sample's stress. */
 typedef struct {
   wh_sweep on;
   const int32_t *node, *start;
@@ -24,8 +24,8 @@ typedef struct {
   wh_wall_law law;
   double viscosity;
   const double *u;
-  double *split;  /* may be NULL */
-  double *stress; /* [component][i] */
+  double *split, *stress; /* the second is [component][place] */
+  int32_t sample_count;
 } wh_wall_args;
 
 #if WH_BITS == 64
@@ -49,36 +49,34 @@ WH_BODY double friction_velocity(const wh_wall_law *law, double viscosity, doubl
   return height > law->roughness ? (speed - law->b) * law->kappa / log(height / law->roughness) : 0;
 }
 
-/* Adds the friction on the i-th node of the list, and returns the area that it acts on. */
-WH_BODY double add_wall_friction(const wh_wall_args *a, int32_t i, double *force) {
-  double area = 0;
-  WH_LOOP
-  for (const wh_wall_sample *s = a->samples + a->start[i]; s < a->samples + a->start[i + 1]; s++) {
-    area += s->area;
-    double u[3];
-    for (int c = 0; c < 3; c++) u[c] = a->u[c * a->on.stride + s->node];
-    const double through = wh_dot3(u, s->normal);
-    for (int c = 0; c < 3; c++) u[c] -= through * s->normal[c];
-    const double speed = sqrt(wh_dot3(u, u));
-    if (speed == 0) continue;
-    const double friction = friction_velocity(&a->law, a->viscosity, s->height, speed);
-    for (int c = 0; c < 3; c++) force[c] -= s->area * friction * friction / speed * u[c];
-  }
-  return area;
+/* Adds the friction of a sample on this area. */
+WH_BODY void add_wall_friction(const wh_wall_args *a, const wh_wall_sample *s, double area, double *force) {
+  double u[3];
+  for (int c = 0; c < 3; c++) u[c] = a->u[c * a->on.stride + s->node];
+  const double through = wh_dot3(u, s->normal);
+  for (int c = 0; c < 3; c++) u[c] -= through * s->normal[c];
+  const double speed = sqrt(wh_dot3(u, u));
+  if (speed == 0) return;
+  const double friction = friction_velocity(&a->law, a->viscosity, s->height, speed);
+  for (int c = 0; c < 3; c++) force[c] -= area * friction * friction / speed * u[c];
 }
 
 WH_BODY void wall_point(wh_point p, const wh_wall_args *a) {
   if (p.region != WH_SINGLE) return;
   double force[3] = {0, 0, 0};
-  const double area = add_wall_friction(a, p.i, force);
-  for (int c = 0; c < 3; c++) {
-    if (a->split) a->split[c * a->on.split_stride + a->node[p.i]] += force[c];
-    a->stress[(size_t)c * a->on.nodes.count + p.i] = force[c] / area;
+  WH_LOOP
+  for (const wh_wall_sample *s = a->samples + a->start[p.i]; s < a->samples + a->start[p.i + 1]; s++) {
+    add_wall_friction(a, s, a->split ? s->area : 1, force);
+    for (int c = 0; c < 3 && !a->split; c++) {
+      a->stress[(size_t)c * a->sample_count + s->place] = force[c];
+      force[c] = 0;
+    }
   }
+  for (int c = 0; c < 3 && a->split; c++) a->split[c * a->on.split_stride + a->node[p.i]] += force[c];
 }
 
 #endif
 
-WH_SWEEP_KERNEL(wall, wh_wall_args, WH_FP64, 1, 0, WH_SUM, .vectors = 19)
+WH_SWEEP_KERNEL(wall, wh_wall_args, WH_FP64, 1, 0, WH_SUM, .vectors = 16)
 
 #endif

@@ -18,7 +18,11 @@ static whorl_status read_medium(const wh_entry *entry, wh_source *source) {
   *(medium *)source->own = (medium){.permeability = wh_number(entry->json, "permeability"),
                                     .forchheimer = wh_number(entry->json, "forchheimer")};
   source->rate = wh_reader_formula(entry->reader, wh_text(entry->json, "where"));
-  return entry->reader->pool->status;
+  source->rate_key = wh_reader_text(entry->reader, "%s.where", entry->key);
+  WH_CHECK(entry->reader->pool->status);
+  if (wh_formula_is_constant(source->rate) && wh_formula_value(source->rate, (double[3]){0}, 0) < 0)
+    return WH_ENTRY_FAULT(entry, ".where: must not be negative, as %.80s is", wh_text(entry->json, "where"));
+  return WHORL_OK;
 }
 
 /* Sets `drag` to the factor on -u, with the part that grows with the speed taken so many times. */

@@ -7,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-/* The second slope is that on zones with a given flux. The other zones also have a bin for each component of
- * their area, for the eddies. */
-enum { SLOPE, GIVEN_SLOPE, VALUE, AREA, BINS = AREA + 3 };
+/* The slope and, for the eddies, each component of the area have two bins. The second is for zones with a
+ * given flux. */
+enum { VALUE, SLOPE, AREA = SLOPE + 2, BINS = AREA + 6 };
 
 typedef struct {
   bool *zones;
@@ -40,7 +40,7 @@ static wh_term *list_face(const wh_space *space, int32_t element, int face, bool
   wh_element_metrics(space->mesh, element, reference, metrics);
   for (int n = 0; n < nodes; n++)
     terms[n] = (wh_term){
-        is_given ? GIVEN_SLOPE : SLOPE,
+        SLOPE + is_given,
         wh_node_at(space->numbering.read + 27 * (size_t)element, nq, n % nq, n / nq % nq, n / nq / nq), 0};
   for (int p = 0; p < nq * nq; p++) {
     int index[3];
@@ -49,7 +49,7 @@ static wh_term *list_face(const wh_space *space, int32_t element, int face, bool
     wh_face_area(reference, metrics, face, p, area);
     terms[nodes + p] = (wh_term){VALUE, terms[node].point, hypot(area[0], hypot(area[1], area[2]))};
     for (int a = 0; a < 3; a++) {
-      terms[nodes + (1 + a) * nq * nq + p] = (wh_term){AREA + a, terms[node].point, is_given ? 0 : area[a]};
+      terms[nodes + (1 + a) * nq * nq + p] = (wh_term){AREA + 3 * is_given + a, terms[node].point, area[a]};
       const double *cofactor = metrics[node].cofactor[a];
       const double along =
           (area[0] * cofactor[0] + area[1] * cofactor[1] + area[2] * cofactor[2]) / metrics[node].jacobian;
@@ -102,7 +102,7 @@ static whorl_status open_table(wh_component *self) {
 }
 
 /* The moments of a scalar times a vector serve for the eddy diffusivity times the gradient. */
-static whorl_status add_eddies(wh_component *self, double *flux) {
+static whorl_status add_eddies(wh_component *self, double conducted[2]) {
   heat_flux *h = self->state;
   const wh_equation_settings *settings = settings_of(self);
   const double *eddy;
@@ -111,9 +111,24 @@ static whorl_status add_eddies(wh_component *self, double *flux) {
   of.set = WH_SCALAR_BASIC;
   for (int x = 0; x < 3; x++) WH_CHECK(wh_field_values(h->gradient[x], of.in + WH_IN_U + x));
   WH_CHECK(wh_bins_sum(&h->bins, &of));
-  for (int x = 0; x < 3; x++)
-    *flux += settings->inertia * settings->eddy_share *
-             h->bins.host_sums[(AREA + x) * wh_moment_count(of.set) + 1 + x];
+  for (int x = 0; x < 6; x++)
+    conducted[x / 3] += settings->inertia * settings->eddy_share *
+                        h->bins.host_sums[(AREA + x) * wh_moment_count(of.set) + 1 + x % 3];
+  return WHORL_OK;
+}
+
+/* Replaces what the gradient gives by what the step applied, unless the two differ by no more than the
+ * rounding of the second, as under a very large transfer coefficient. */
+static whorl_status take_applied(wh_component *self, double *flux) {
+  const heat_flux *h = self->state;
+  double applied = 0, rounding = 0;
+  for (int32_t zone = 0; zone < self->mesh->zone_count; zone++) {
+    double part[2] = {0};
+    if (h->zones[zone]) WH_CHECK(wh_flow_applied_flux(self->flow, WH_FIRST_SCALAR + h->scalar, zone, part));
+    applied += part[0] - part[1];
+    rounding += 1e-14 * fabs(part[1]);
+  }
+  if (!(fabs(*flux - applied) < rounding)) *flux = applied;
   return WHORL_OK;
 }
 
@@ -126,15 +141,11 @@ static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_
   WH_CHECK(wh_bins_sum(&h->bins, &of));
   const double *sums = h->bins.host_sums, area = h->bins.weight[VALUE];
   const double mean = sums[VALUE] / area;
-  double flux = settings_of(self)->conductivity * (sums[SLOPE] + (now->step == 0 ? sums[GIVEN_SLOPE] : 0));
-  if (h->gradient[0]) WH_CHECK(add_eddies(self, &flux));
-  for (int32_t zone = 0; now->step > 0 && zone < self->mesh->zone_count; zone++) {
-    double applied = 0;
-    if (h->zones[zone])
-      WH_CHECK(wh_flow_applied_flux(self->flow, WH_FIRST_SCALAR + h->scalar, zone, &applied));
-    flux += applied;
-  }
-  flux *= wh_number(self->entry, "scale");
+  const double conductivity = settings_of(self)->conductivity;
+  double conducted[2] = {conductivity * sums[SLOPE], conductivity * sums[SLOPE + 1]};
+  if (h->gradient[0]) WH_CHECK(add_eddies(self, conducted));
+  if (now->step > 0) WH_CHECK(take_applied(self, &conducted[1]));
+  const double flux = (conducted[0] + conducted[1]) * wh_number(self->entry, "scale");
   const double row[] = {(double)now->step, now->time, flux, flux / area, mean};
   return wh_csv_append(&h->table, row, sizeof row / sizeof *row);
 }
