@@ -45,11 +45,11 @@ static void variable_viscosity_keeps_a_manufactured_solution(void **state) {
 /* With nu = 0.1 / (1 + y^2), a uniform force gives u = 3 - 2 y^2 - y^4, whose mean is 32/15. */
 static void a_fixed_flow_rate_finds_its_profile(void **state) {
   study s = STUDY(*state, CHANNEL, "mesh.box.y=[-1, 1]", "mesh.box.elements=[1, 6, 1]", "fluid.mu=0.01",
-                  FULL_STRESS, GIVEN_NUT("0.1/(1 + y^2) - 0.01"), "time.timestep=1", "numerics.time_order=2",
-                  "numerics.polynomial_order=5", "fluid.advection=false",
+                  FULL_STRESS, GIVEN_NUT("0.1/(1 + y^2) - 0.01"), "time.timestep=0.2",
+                  "numerics.time_order=2", "numerics.polynomial_order=5", "fluid.advection=false",
                   "fluid.boundary_conditions=[{`type`: `no_slip`, `zone_indices`: [3, 4]}]",
                   "fluid.flow_rate_force={`direction`: 1, `value`: `32/15`, `use_averaged_flow`: true}");
-  study_advance(&s, 30);
+  study_advance(&s, 150);
   REQUIRE_NEAR(study_velocity_error(&s, "3 - 2*y^2 - y^4", "0", "0"), 0, 1e-5);
   study_finish(&s);
 }
