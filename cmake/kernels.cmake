@@ -20,6 +20,7 @@ function(whorl_write_sizes)
     list(REMOVE_DUPLICATES ${kind})
     list(JOIN ${kind} " " ${kind}_sizes)
   endforeach()
+  list(JOIN WHORL_ORDERS ", " orders)
   configure_file(${PROJECT_SOURCE_DIR}/src/backend/sizes.h.in ${PROJECT_BINARY_DIR}/generated/backend/sizes.h)
 endfunction()
 
