@@ -212,7 +212,7 @@ whorl_status wh_implicit_step(wh_implicit *implicit, wh_implicit_problem problem
   wh_cg_task task = accuracy_of(implicit, scales.magnitude, &share);
   wh_cg_result result;
   task.change = scales.change ? scales.change : implicit->on_device + CHANGE;
-  WH_CHECK(wh_implicit_solve(implicit, problem, &task, system->steps >= 3, &result));
+  WH_CHECK(wh_implicit_solve(implicit, problem, &task, !wh_is_starting(system), &result));
   const bool checks = (wh_is_checked(system) || implicit->is_doubted) && result.outcome != WH_CG_FAILED;
   if (checks || !scales.change) WH_CHECK(read_change(system->space, task.change, &implicit->change));
   if (checks && implicit->change > 0) {

@@ -12,6 +12,7 @@
 #include "solve/direct/extruded.h"
 #include "solve/separable/grid.h"
 #include "solve/separable/kernels.h"
+#include "solve/solver.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,8 +110,11 @@ static whorl_status make_model(const original *o, whorl_context *ctx, const int3
   return copy_zones(o, *out);
 }
 
-static void forbid_direct_solves(wh_case *c) {
-  c->flow.pressure_solver.iterative = c->flow.velocity.solver.iterative = true;
+/* A model is smaller than its original, but must take the same solvers. */
+static void forbid_direct_solves(const original *o, wh_case *c) {
+  c->flow.pressure_solver.iterative |= !o->is_grid;
+  if (o->is_grid && wh_patience_before_box(o->mesh, c->flow.order + 1) == 0) return;
+  c->flow.velocity.solver.iterative = true;
   for (int32_t n = 0; n < c->flow.scalar_count; n++) c->scalar[n].solver.iterative = true;
 }
 
@@ -137,7 +141,7 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   whorl_status st;
   WH_TRY(wh_case_read(ctx, o->c->path, o->options->settings, o->options->setting_count, &c));
   WH_TRY(elements ? make_model(o, ctx, elements, &mesh) : wh_mesh_load(ctx, &c->mesh, &mesh));
-  if (elements && !o->is_grid) forbid_direct_solves(c);
+  if (elements) forbid_direct_solves(o, c);
   c->flow.stand_in = o->stand_in;
   if (o->stand_in == WH_JACOBI_STANDS_IN && wh_is_direct(WH_BY_EXTRUSION, o->mesh))
     c->flow.pressure_solver.projection_size = 0;

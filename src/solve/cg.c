@@ -234,7 +234,8 @@ static bool is_trusted(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r)
   wh_cg_result hoped = *r;
   hoped.last = (wh_norms){task->gain.residual * r->first.plain, task->gain.residual * r->first.weighted};
   hoped.error = task->gain.error * r->first.weighted;
-  if (!cg->args.z64 || task->gain.residual == 0 || !is_within(1, task, &hoped)) return false;
+  const bool is_exact = cg->args.z64 || cg->problem.preconditioner.is_exact;
+  if (!is_exact || task->gain.residual == 0 || !is_within(1, task, &hoped)) return false;
   *r = hoped;
   return true;
 }
@@ -303,7 +304,7 @@ whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result
     if (!trusts) take_stock(cg, a.scale, result);
   } while (!judge(cg, task, result));
   a.on.ratio[0] = (wh_ratio){is_jacobi(cg) ? cg->scalars + EARLIER_RZ : rz(cg), cg->scalars + PQ};
-  if (trusts) a.p = (void *)a.z64;
+  if (trusts) a.p = NULL;
   if (cg->applies_once) a.on.ratio[0] = (wh_ratio){cg->scalars + ONE, cg->scalars + ONE};
   a.on.variant &= WH_THREE_FIELDS;
   a.has_x = result->iterations > 1;

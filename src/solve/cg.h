@@ -49,7 +49,8 @@ typedef struct {
   /* For the operator A, if it is not zero: the root mean square of the gradient of the error, as estimated,
    * must not exceed this. Until an iteration tells more, that is taken to be the residual times `length`. */
   double error, length;
-  /* Expected of an FP64 preconditioner. If that is enough, it is applied once and no residual is formed. */
+  /* Expected of a preconditioner that is exact or in FP64. If that is enough, it is applied once and no
+   * residual is formed. */
   wh_gain gain;
   int32_t max_iterations;
   bool may_skip;  /* does nothing if the first residual meets the goal */

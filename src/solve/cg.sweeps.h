@@ -15,9 +15,9 @@ typedef struct {
   float *r32;                   /* otherwise the preconditioner reads this, */
   const float *z;               /* and writes this; */
   const double *z64;            /* or, if this is set, it reads r and writes this */
-  void *r, *p, *q, *x;
-  bool has_p, has_x;   /* they count as zero until they are first written */
-  const void *product; /* the split vector of the operator applied to p */
+  void *r, *p, *q, *x;          /* to finish with z itself, p is NULL */
+  bool has_p, has_x;            /* they count as zero until they are first written */
+  const void *product;          /* the split vector of the operator applied to p */
   /* To start: r = scale (rhs + sign split). To finish: solution += x / scale, and the sum is of x^2 times
    * weight / inverse_mass. */
   const double *rhs, *split;
@@ -134,7 +134,8 @@ WH_BODY void cg_finish_point(wh_point p, const wh_cg_args *a) {
   const float mass = 1 / a->inverse_mass[p.i];
   double change[3], solution[3], square = 0;
   for (int f = 0; f < cg_fields(p); f++) {
-    change[f] = p.ratio[0] * *cg_at(p, a, a->p, f) + (a->has_x ? *cg_at(p, a, a->x, f) : 0);
+    const wh_real direction = a->p ? *cg_at(p, a, a->p, f) : cg_preconditioned(p, a, f);
+    change[f] = p.ratio[0] * direction + (a->has_x ? *cg_at(p, a, a->x, f) : 0);
     solution[f] = a->solution[f * a->on.stride + p.i];
   }
   wh_constrain(p, &a->on, a->constraint, cg_fields(p), change);

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "mesh/pieces.h"
 #include "sem/vector.h"
+#include "solve/separable/line.h"
 #include <math.h>
 
 static const wh_mesh *mesh_of(const wh_solver *solver) { return solver->op.space->mesh; }
@@ -181,15 +182,40 @@ static const struct {
   int32_t patience,
       if_far; /* the second for an operator that varies or couples its fields, as no inverse does */
   bool stands_in;
-} ladder[] = {{WH_BY_BOX, ENDLESS, ENDLESS, false},      {WH_BY_JACOBI, 25, 150, false},
-              {WH_BY_EXTRUSION, 50, 400, false},         {WH_BY_JACOBI, 150, 150, true},
-              {WH_BY_LOW_ORDER, 100, 400, false},        {WH_BY_VOLUME, ENDLESS, ENDLESS, false},
-              {WH_BY_LOW_ORDER, ENDLESS, ENDLESS, true}, {WH_BY_JACOBI, ENDLESS, ENDLESS, true}};
-enum { BEFORE_EXTRUSION = 1, RUNGS = sizeof ladder / sizeof *ladder };
+} ladder[] = {{WH_BY_JACOBI, 25, 25, false},           {WH_BY_BOX, ENDLESS, ENDLESS, false},
+              {WH_BY_JACOBI, 25, 150, false},          {WH_BY_EXTRUSION, 50, 400, false},
+              {WH_BY_JACOBI, 150, 150, true},          {WH_BY_LOW_ORDER, 100, 400, false},
+              {WH_BY_VOLUME, ENDLESS, ENDLESS, false}, {WH_BY_LOW_ORDER, ENDLESS, ENDLESS, true},
+              {WH_BY_JACOBI, ENDLESS, ENDLESS, true}};
+enum { BEFORE_BOX, BOX, BEFORE_EXTRUSION, RUNGS = sizeof ladder / sizeof *ladder };
+
+/* A node's share of the box solver's transforms grows with the length of the axes. */
+int32_t wh_patience_before_box(const wh_mesh *mesh, int nq) {
+  enum { NODES_AN_ITERATION = 200, LEAST = 3 };
+  int32_t nodes = 0;
+  for (int axis = 0; axis < 3; axis++) nodes += wh_line_nodes(&mesh->product.along[axis], nq);
+  return nodes < LEAST * NODES_AN_ITERATION
+             ? 0
+             : (int32_t)fmin(nodes / (double)NODES_AN_ITERATION, ladder[BEFORE_BOX].patience);
+}
+
+static bool is_far(const wh_solver *solver) {
+  return wh_operator_varies(&solver->op) || solver->op.couples_fields;
+}
+
+static int32_t patience_before_box(const wh_solver *solver) {
+  if (!may_use(solver, WH_BY_BOX) || is_far(solver)) return 0;
+  return wh_patience_before_box(mesh_of(solver), solver->op.space->reference.nq);
+}
 
 int32_t wh_solver_patience(const wh_solver *solver) {
-  const bool is_far = wh_operator_varies(&solver->op) || solver->op.couples_fields;
-  return is_far ? ladder[solver->rung].if_far : ladder[solver->rung].patience;
+  if (solver->rung == BEFORE_BOX) return patience_before_box(solver);
+  return is_far(solver) ? ladder[solver->rung].if_far : ladder[solver->rung].patience;
+}
+
+static bool is_passed_over(const wh_solver *solver, int32_t rung) {
+  if (rung == BEFORE_BOX) return patience_before_box(solver) == 0;
+  return rung == BEFORE_EXTRUSION && !may_use(solver, WH_BY_EXTRUSION);
 }
 
 whorl_status wh_solver_take_rung(wh_solver *solver, int32_t rung, double shift) {
@@ -199,15 +225,14 @@ whorl_status wh_solver_take_rung(wh_solver *solver, int32_t rung, double shift) 
     const wh_method_request request = {
         .kind = ladder[rung].kind, .shift = shift, .most_operations = cheap_operations};
     solver->rung = rung;
-    if (rung != BEFORE_EXTRUSION || may_use(solver, WH_BY_EXTRUSION))
-      WH_CHECK(try_method(solver, request, &solver->method));
+    if (!is_passed_over(solver, rung)) WH_CHECK(try_method(solver, request, &solver->method));
   }
   if ((int)solver->method->request.kind != before) announce(solver);
   return WHORL_OK;
 }
 
 bool wh_solver_can_climb(const wh_solver *solver) {
-  return solver->rung == 0 || wh_solver_patience(solver) < ENDLESS;
+  return solver->rung == BOX || wh_solver_patience(solver) < ENDLESS;
 }
 
 whorl_status wh_solver_climb(wh_solver *solver, double shift) {

@@ -36,6 +36,10 @@ whorl_status wh_choose_for_helmholtz(wh_solver *solver, wh_pool *pool);
 /* The iterations of a usual solve beyond which the next rung would pay. */
 int32_t wh_solver_patience(const wh_solver *solver);
 
+/* Those of Jacobi's that cost as much as the box solver, on a mesh that suits it. If this is 0, too few to
+ * try. */
+int32_t wh_patience_before_box(const wh_mesh *mesh, int nq);
+
 /* Takes the method of a rung, or else of the next that suits, made for this ratio of mass to stiffness. */
 whorl_status wh_solver_take_rung(wh_solver *solver, int32_t rung, double shift);
 
