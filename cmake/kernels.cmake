@@ -1,5 +1,5 @@
 # The solver's kernels are compiled for each precision and target.
-set(WHORL_ORDERS 3 5 7 9 CACHE STRING "Orders with kernels of their own; the others use run-time sizes")
+set(WHORL_ORDERS 3 7 CACHE STRING "Orders whose kernels are built in; a run on a GPU compiles the others")
 set(WHORL_SIMD avx2 avx512 CACHE STRING "x86 instruction sets to build for; the best is chosen at run time")
 
 # Each order needs its multigrid levels (see solve/multigrid/multigrid.h) and its default dealiasing.
@@ -20,7 +20,6 @@ function(whorl_write_sizes)
     list(REMOVE_DUPLICATES ${kind})
     list(JOIN ${kind} " " ${kind}_sizes)
   endforeach()
-  list(JOIN WHORL_ORDERS ", " orders)
   configure_file(${PROJECT_SOURCE_DIR}/src/backend/sizes.h.in ${PROJECT_BINARY_DIR}/generated/backend/sizes.h)
 endfunction()
 
@@ -34,6 +33,19 @@ function(whorl_write_stub header bits cpu cuda)
   set(stubs ${stubs} ${stub} PARENT_SCOPE)
 endfunction()
 
+# The text that a run compiles is the set with all that it includes. It goes into the library as the string `name`.
+function(whorl_keep_source header bits name)
+  set(text ${PROJECT_BINARY_DIR}/generated/sources/${name})
+  file(CONFIGURE OUTPUT ${text}.h CONTENT "#include \"backend/cuda/block.cuh\"\n#include \"${header}\"\n")
+  add_custom_command(OUTPUT ${text}.txt DEPFILE ${text}.d VERBATIM
+    COMMAND ${CMAKE_C_COMPILER} -E -P -x c -nostdinc -I${PROJECT_SOURCE_DIR}/src -D__CUDACC__ -D__CUDACC_RTC__
+            -DWH_BITS=${bits} -MD -MF ${text}.d -MT ${text}.txt ${text}.h -o ${text}.txt)
+  file(CONFIGURE OUTPUT ${text}.c CONTENT
+       "__asm__(\".pushsection .rodata\\n.globl ${name}\\n.type ${name}, %object\\n${name}: .incbin \\\"${text}.txt\\\"\\n.byte 0\\n.popsection\");\n")
+  set_source_files_properties(${text}.c PROPERTIES OBJECT_DEPENDS ${text}.txt)
+  target_sources(whorl_objects PRIVATE ${text}.c)
+endfunction()
+
 function(whorl_find_kernels)
   file(GLOB_RECURSE sets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src *.sweeps.h *.elements.h)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sets})
@@ -45,9 +57,13 @@ function(whorl_find_kernels)
       string(REGEX MATCHALL "_KERNEL\\([a-z0-9_]+,[ \n]+[a-z0-9_]+,[ \n]+WH_(FP${bits}|BOTH)" found "${text}")
       list(TRANSFORM found REPLACE "_KERNEL\\(([a-z0-9_]+),.*" "X(\\1, WHORL_FLOAT${bits})")
       list(APPEND all ${found})
+      string(MAKE_C_IDENTIFIER wh_source_of_${set}_${bits} source)
       if(found)
         whorl_write_stub(${set} ${bits} "#include \"backend/cpu/${run}.h\"\n#include \"${set}\"\n"
-                         "#include \"backend/cuda/${run}.cuh\"\n#include \"${set}\"\n")
+                         "#define WH_SOURCE ${source}\n#include \"backend/cuda/${run}.cuh\"\n#include \"${set}\"\n")
+      endif()
+      if(found AND WHORL_CUDA AND run STREQUAL run_elements)
+        whorl_keep_source(${set} ${bits} ${source})
       endif()
     endforeach()
   endforeach()
@@ -80,7 +96,7 @@ whorl_write_sizes()
 set(whorl_c_flags -ffp-contract=fast -fno-math-errno)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   list(APPEND whorl_c_flags -fpeel-loops -fno-tree-loop-distribute-patterns --param=max-completely-peeled-insns=1000
-       --param=max-completely-peel-times=15 -Wno-maybe-uninitialized -Wno-psabi)
+       --param=max-completely-peel-times=18 -Wno-maybe-uninitialized -Wno-psabi)
   list(TRANSFORM stubs APPEND .c OUTPUT_VARIABLE sweeps)
   list(FILTER sweeps INCLUDE REGEX "_sweeps_h_")
   set_source_files_properties(${sweeps} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${WHORL_SANITIZE}>>:-O3>)

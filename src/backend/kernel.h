@@ -8,7 +8,9 @@
 #ifndef WH_BACKEND_KERNEL_H
 #define WH_BACKEND_KERNEL_H
 
+#ifndef __CUDACC_RTC__
 #include "device/stream.h"
+#endif
 
 /* The values that a kernel must move, for the profile: for each node that it covers, for each entry of a
  * split vector, and for each node of a curved element. A declaration ends with these members, as expressions

@@ -2,6 +2,8 @@
 #ifndef WH_BACKEND_LINE_H
 #define WH_BACKEND_LINE_H
 
+#include "backend/products.h"
+
 typedef struct {
   int side;      /* a team has side^2 lines at most */
   int tiles;     /* values in all its tiles */
@@ -9,7 +11,6 @@ typedef struct {
 } wh_needs;
 
 typedef enum { WH_R, WH_S, WH_T } wh_axis;
-typedef enum { WH_EVEN, WH_ODD } wh_parity; /* interpolation is even under reflection, a derivative odd */
 
 /* Line (a, b) along an axis of a tile that is n wide; a and b are the other two indices, in order. */
 typedef struct {
@@ -30,6 +31,8 @@ WH_BODY wh_lanes *wh_on(wh_line l, int p) {
                                     : wh_tile_at(l.n, l.a, l.b, p));
 }
 
+WH_BODY int wh_step(wh_line l) { return (int)(wh_on(l, 1) - wh_on(l, 0)); }
+
 WH_BODY void wh_load(wh_line from, int count, wh_lanes *values) {
   WH_UNROLL
   for (int p = 0; p < count; p++) values[p] = *wh_on(from, p);
@@ -43,35 +46,46 @@ WH_BODY void wh_store(wh_line to, int count, const wh_lanes *values) {
 /* out = M in, for a folded matrix (see basis.h). `out` may be `in`. */
 WH_BODY void wh_multiply(const wh_real *folded, wh_parity parity, int rows, int columns, const wh_lanes *in,
                          wh_lanes *out) {
-  const int half_rows = (rows + 1) / 2, half_columns = (columns + 1) / 2;
-  wh_lanes even[WH_MAX_FINE], odd[WH_MAX_FINE];
-  even[0] = in[0] + in[columns - 1];
-  odd[0] = in[0] - in[columns - 1];
-  WH_UNROLL
-  for (int j = 1; j < half_columns; j++) {
-    even[j] = in[j] + in[columns - 1 - j];
-    odd[j] = in[j] - in[columns - 1 - j];
-  }
-  WH_UNROLL
-  for (int i = 0; i < half_rows; i++) {
-    const wh_real *on_even = folded + i * half_columns, *on_odd = on_even + half_rows * half_columns;
-    wh_lanes e = on_even[0] * even[0], o = on_odd[0] * odd[0];
-    WH_UNROLL
-    for (int j = 1; j < half_columns; j++) {
-      e += on_even[j] * even[j];
-      o += on_odd[j] * odd[j];
-    }
-    out[rows - 1 - i] = parity == WH_EVEN ? e - o : o - e;
-    out[i] = e + o;
-  }
+  if (wh_is_inlined(rows * columns))
+    wh_folded_product(folded, parity, rows, columns, in, 1, out, 1);
+  else
+    wh_call_folded_product(folded, parity, rows, columns, in, 1, out, 1);
 }
 
 /* The same from one line of a tile to another, or to itself. */
 WH_BODY void wh_map_line(const wh_real *folded, wh_parity parity, int rows, int columns, wh_line from,
                          wh_line to) {
+  if (!wh_is_inlined(rows * columns)) {
+    wh_call_folded_product(folded, parity, rows, columns, wh_on(from, 0), wh_step(from), wh_on(to, 0),
+                           wh_step(to));
+    return;
+  }
   wh_lanes values[WH_MAX_FINE];
   wh_load(from, columns, values);
   wh_multiply(folded, parity, rows, columns, values, values);
+  wh_store(to, rows, values);
+}
+
+/* From a line of a tile to a column, and back. */
+WH_BODY void wh_map_to_column(const wh_real *folded, wh_parity parity, int rows, int columns, wh_line from,
+                              wh_lanes *to) {
+  if (!wh_is_inlined(rows * columns)) {
+    wh_call_folded_product(folded, parity, rows, columns, wh_on(from, 0), wh_step(from), to, 1);
+    return;
+  }
+  wh_lanes values[WH_MAX_FINE];
+  wh_load(from, columns, values);
+  wh_multiply(folded, parity, rows, columns, values, to);
+}
+
+WH_BODY void wh_map_from_column(const wh_real *folded, wh_parity parity, int rows, int columns,
+                                const wh_lanes *from, wh_line to) {
+  if (!wh_is_inlined(rows * columns)) {
+    wh_call_folded_product(folded, parity, rows, columns, from, 1, wh_on(to, 0), wh_step(to));
+    return;
+  }
+  wh_lanes values[WH_MAX_FINE];
+  wh_multiply(folded, parity, rows, columns, from, values);
   wh_store(to, rows, values);
 }
 

@@ -13,8 +13,7 @@
 #ifndef WH_BACKEND_NODES_H
 #define WH_BACKEND_NODES_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "backend/standard.h"
 
 /* Where one of an element's 27 parts lies: its node (i, j, k) is at base + i si + j sj + k sk. The strides of
  * the interior are positive, and its first two count as unsigned. */
@@ -52,7 +51,7 @@ __device__
   const int last = nq - 1;
   const int part = (i > 0) + (i == last) + 3 * ((j > 0) + (j == last)) + 9 * ((k > 0) + (k == last));
   const wh_part p = parts[part];
-  const int mask = part == 13 ? UINT8_MAX : -1;
+  const int mask = part == 13 ? 0xff : -1;
   return p.base + i * (p.si & mask) + j * (p.sj & mask) + k * p.sk;
 }
 

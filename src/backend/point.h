@@ -4,7 +4,6 @@
 
 #include "backend/real.h"
 #include "backend/sweep.h"
-#include <math.h>
 
 typedef enum { WH_SINGLE, WH_PAIRED, WH_LISTED } wh_region;
 typedef enum { WH_SUM, WH_LARGEST } wh_reduction; /* the largest of values that are not negative */

@@ -106,6 +106,7 @@ whorl_status wh_device_open(whorl_context *ctx, const whorl_context_options *opt
 void wh_device_close(whorl_context *ctx) {
   if (!ctx->stream) return;
   whorl_stream_synchronize(ctx->stream);
+  if (ctx->device->compiled) ctx->device->release_compiled(ctx->device->compiled);
   wh_allocation *own_stream = wh_find_allocation(ctx, ctx->stream); /* the oldest of all */
   wh_release_leaks(ctx, own_stream);
   wh_release(ctx, own_stream);

@@ -6,6 +6,10 @@
 
 #include "device/stream.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct {
   whorl_context *ctx;
   whorl_status status;
@@ -33,4 +37,7 @@ void wh_pool_drop(wh_pool *pool, void *memory);
 /* Frees all, and leaves the pool empty and usable. The pool may lie in one of its own allocations. */
 void wh_pool_free(wh_pool *pool);
 
+#ifdef __cplusplus
+}
+#endif
 #endif

@@ -61,6 +61,11 @@ struct wh_device {
   /* If set, it runs again and again while the host waits for a stream. */
   void (*watch)(void *watched);
   void *watched;
+  /* The kernels that have been compiled for it, if any. The self-test goes without, to reach the general
+   * ones. */
+  struct wh_compiled_kernels *compiled;
+  void (*release_compiled)(struct wh_compiled_kernels *compiled);
+  bool takes_general_kernels;
 };
 
 /* Collective. Chooses the back end and the device, and creates the context's stream. */

@@ -105,12 +105,10 @@ WH_BODY void compute_fluxes(wh_team t, int nq, int m, const wh_real *basis, cons
                             wh_lanes *tiles, wh_lanes *velocity) {
   WH_EACH_LINE (t, i, j, m, m) {
     WH_UNROLL_FIXED
-    for (int c = 0; c < 3; c++) {
-      wh_lanes values[WH_MAX_FINE];
-      wh_load(wh_along(WH_T, tiles + c * wh_tile_size(m, nq), m, i, j), nq, values);
-      wh_multiply(basis + wh_basis_at(nq, m).interpolation, WH_EVEN, m, nq, values,
-                  wh_column(velocity, c, m, i, j));
-    }
+    for (int c = 0; c < 3; c++)
+      wh_map_to_column(basis + wh_basis_at(nq, m).interpolation, WH_EVEN, m, nq,
+                       wh_along(WH_T, tiles + c * wh_tile_size(m, nq), m, i, j),
+                       wh_column(velocity, c, m, i, j));
     WH_BY_CLASS(t, to_fluxes, t, nq, m, basis, a, i, j, velocity);
   }
 }
@@ -168,12 +166,17 @@ WH_BODY void load_advecting(wh_team t, int nq, int m, const wh_real *basis, cons
 
 /* Interpolates a line and its slope. */
 WH_BODY void spread(int nq, int m, const wh_real *basis, wh_line from, wh_line value, wh_line slope) {
-  wh_lanes in[WH_MAX_FINE], out[WH_MAX_FINE];
+  const wh_real *up = basis + wh_basis_at(nq, m).interpolation,
+                *d = basis + wh_basis_at(nq, m).point_derivative;
+  if (!wh_is_inlined(nq * m)) {
+    wh_map_line(d, WH_ODD, m, nq, from, slope);
+    wh_map_line(up, WH_EVEN, m, nq, from, value);
+    return;
+  }
+  wh_lanes in[WH_MAX_FINE];
   wh_load(from, nq, in);
-  wh_multiply(basis + wh_basis_at(nq, m).interpolation, WH_EVEN, m, nq, in, out);
-  wh_store(value, m, out);
-  wh_multiply(basis + wh_basis_at(nq, m).point_derivative, WH_ODD, m, nq, in, out);
-  wh_store(slope, m, out);
+  wh_map_from_column(up, WH_EVEN, m, nq, in, value);
+  wh_map_from_column(d, WH_ODD, m, nq, in, slope);
 }
 
 /* Leaves -C u of the tile `field` in the tile `value`. */
@@ -195,14 +198,17 @@ WH_BODY void convect(wh_team t, int nq, int m, const wh_real *basis, advect_tile
     WH_UNROLL_FIXED
     for (int axis = 0; axis < 3; axis++) {
       const wh_lanes *flux = wh_column(velocity, axis, m, i, j);
-      wh_load(wh_along(WH_T, axis == 0 ? in.slope_r : axis == 1 ? in.slope_s : in.value, m, i, j), nq, slope);
-      wh_multiply(axis == 2 ? basis + at.point_derivative : up, axis == 2 ? WH_ODD : WH_EVEN, m, nq, slope,
-                  slope);
+      wh_map_to_column(axis == 2 ? basis + at.point_derivative : up, axis == 2 ? WH_ODD : WH_EVEN, m, nq,
+                       wh_along(WH_T,
+                                axis == 0   ? in.slope_r
+                                : axis == 1 ? in.slope_s
+                                            : in.value,
+                                m, i, j),
+                       slope);
       WH_UNROLL
       for (int k = 0; k < m; k++) sum[k] = axis ? sum[k] + flux[k] * slope[k] : flux[k] * slope[k];
     }
-    wh_multiply(down, WH_EVEN, nq, m, sum, sum);
-    wh_store(wh_along(WH_T, in.value, m, i, j), nq, sum);
+    wh_map_from_column(down, WH_EVEN, nq, m, sum, wh_along(WH_T, in.value, m, i, j));
   }
   wh_sync();
   WH_EACH_ACROSS (t, m, i, k, m, nq)
@@ -218,8 +224,8 @@ WH_BODY void relax(int kind, wh_team t, int nq, int m, const wh_real *basis, con
   const wh_grid grid = wh_node_grid(nq, a->on.geometry.factors, WH_FACTORS);
   const wh_shape shape = wh_shape_of(kind, t, &a->on, basis, grid, i, j);
   wh_lanes filtered[WH_MAX_FINE];
-  wh_load(wh_along(WH_T, in.filtered, nq, i, j), nq, filtered);
-  wh_multiply(basis + wh_basis_at(nq, m).filter, WH_EVEN, nq, nq, filtered, filtered);
+  wh_map_to_column(basis + wh_basis_at(nq, m).filter, WH_EVEN, nq, nq, wh_along(WH_T, in.filtered, nq, i, j),
+                   filtered);
   WH_UNROLL
   for (int k = 0; k < nq; k++)
     result[k] +=

@@ -1,6 +1,7 @@
 /* Runs the checks, and makes the ranks agree on each outcome. */
 #include "selftest/trial.h"
 
+#include "device/runtime.h"
 #include "selftest/sibling.h"
 #include <stdio.h>
 #include <whorl/selftest.h>
@@ -8,7 +9,9 @@
 enum {
   EACH_ORDER = 1,
   TOGETHER = 2, /* on all ranks at once, where otherwise each works alone */
-  ONLY_GPU = 4
+  ONLY_GPU = 4,
+  COMPILES =
+      8 /* kernels for its order. All orders would take many minutes, so the others take the general ones. */
 };
 enum { ANY_ORDER = 4 }; /* for kernels that know nothing of the order */
 
@@ -24,6 +27,8 @@ static const check checks[] = {
     {"trilinear elements", wh_check_elements, EACH_ORDER, WH_TRILINEAR, "operators on polynomials"},
     {"curved elements", wh_check_elements, EACH_ORDER, WH_CURVED, "operators on polynomials"},
     {"extruded elements", wh_check_elements, EACH_ORDER, WH_EXTRUDED, "operators on polynomials"},
+    {"compiled kernels", wh_check_elements, ONLY_GPU | COMPILES, WH_CURVED,
+     "the same, at an order that is not built in"},
     {"multigrid transfers", wh_check_transfer, EACH_ORDER, 0, "interpolation and its transpose"},
     {"vectors", wh_check_vectors, 0, 0, "combinations and reductions"},
     {"multigrid", wh_check_multigrid_flow, EACH_ORDER, 0, "an exact flow, and its iterations"},
@@ -52,7 +57,9 @@ static whorl_status run_orders(whorl_context *ctx, const check *c) {
   for (int order = each ? WH_LOWEST_ORDER : ANY_ORDER; order <= (each ? WH_HIGHEST_ORDER : ANY_ORDER);
        order++) {
     wh_trial t = {ctx, {.ctx = ctx}, order, c->variant};
+    ctx->device->takes_general_kernels = !(c->flags & COMPILES);
     const whorl_status status = c->run(&t);
+    ctx->device->takes_general_kernels = false;
     wh_pool_free(&t.pool);
     if (each && is_failure(status)) return wh_fail(ctx, status, "at order %d: %s", order, ctx->error);
     WH_CHECK(status);

@@ -1,7 +1,6 @@
 /* The life of a run: set-up and steps. */
 #include <whorl/simulation.h>
 
-#include "backend/sizes.h"
 #include "base/sized.h"
 #include "device/profile.h"
 #include "sem/survey.h"
@@ -44,27 +43,12 @@ static whorl_status read_input(whorl_simulation *sim, const char *path,
   return wh_check_room(c, &as_read, sim->mesh, &survey);
 }
 
-static void name_slow_kernels(whorl_context *ctx, const wh_flow_settings *flow) {
-  const int nq = flow->order + 1, points = flow->dealias_points;
-  char grid[32] = "without dealiasing";
-  if (points > 0) snprintf(grid, sizeof grid, "on %d points", points);
-  if (!wh_has_kernels_for(nq, 0))
-    wh_info(
-        ctx,
-        "Order %d takes general kernels, which are slow. This build has fast ones for the orders " WH_ORDERS,
-        flow->order);
-  else if (!wh_has_kernels_for(nq, points ? points : nq))
-    wh_info(ctx, "Advection %s takes a general kernel, which is slower than that of the default dealiasing",
-            grid);
-}
-
 static void describe(const whorl_simulation *sim) {
   whorl_device_info device = {.size = sizeof device};
   whorl_device_describe(whorl_context_device(sim->ctx), &device);
   wh_info(sim->ctx, "%s: %lld elements of order %d, on %d rank%s (%s). Results go to %s", sim->c->path,
           (long long)sim->mesh->entities[3], sim->c->flow.order, sim->ctx->ranks,
           sim->ctx->ranks > 1 ? "s" : "", device.name, sim->folder.path);
-  name_slow_kernels(sim->ctx, &sim->c->flow);
 }
 
 /* A resumed run does not need the files that it started from. */

@@ -34,27 +34,6 @@ class Choices(Exact):
             for column in "energy", "velocity_iterations":
                 self.assertEqual(self.table("history.csv")[column], straight[column])
 
-    def test_slow_kernels_are_named(self):
-        for numerics, words in [
-            ({"polynomial_order": 7}, None),
-            ({"polynomial_order": 7, "dealias": False}, "Advection without dealiasing takes a general"),
-            ({"polynomial_order": 2}, "Order 2 takes general kernels"),
-            (
-                {"polynomial_order": 7, "dealiased_polynomial_order": 14},
-                "Advection on 14 points takes a general",
-            ),
-        ]:
-            case = {
-                **long_box(1),
-                "mesh": box([0, 4], [0, 1], [0, 1], [2, 1, 1], "xyz"),
-                "numerics": numerics,
-            }
-            log = self.run_case(case, "--fresh", "--steps", "1").stderr
-            if words:
-                self.assertIn(words, log)
-            else:
-                self.assertNotIn("general kernel", log)
-
 
 if __name__ == "__main__":
     main()

@@ -3,23 +3,65 @@
 #define WH_BACKEND_CPU_TEAMS_H
 
 #include "backend/cpu/team.h"
+
+#include "backend/products.h"
 #include <omp.h>
 
-/* Copies one element's values between a vector and a lane of the columns, part by part. */
+// NOLINTBEGIN(bugprone-macro-parentheses): these macros make names
+#define NODE_COUNTS(X) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
+#define GROWN_COUNTS(X) NODE_COUNTS(X) X(17) X(18)
+#define POINT_COUNTS(X)                                                                                      \
+  GROWN_COUNTS(X) X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29) X(30) X(31) X(32)
+
+#define FOLDED(parity, n)                                                                                    \
+  static void product_##parity##_##n(const wh_real *folded, int rows, const wh_lanes *in, int in_step,       \
+                                     wh_lanes *out, int out_step) {                                          \
+    wh_folded_product(folded, parity, rows, n, in, in_step, out, out_step);                                  \
+  }
+#define DEFINE_FOLDED(n) FOLDED(WH_EVEN, n) FOLDED(WH_ODD, n)
+#define LIST_FOLDED(n) [WH_EVEN][n] = product_WH_EVEN_##n, [WH_ODD][n] = product_WH_ODD_##n,
+POINT_COUNTS(DEFINE_FOLDED)
+wh_folded_function *const WH_BUILT(folded_products)[2][WH_MAX_FINE + 1] = {POINT_COUNTS(LIST_FOLDED)};
+
+#define DEFINE_DENSE(n)                                                                                      \
+  static void dense_##n(const wh_lanes *matrix, int row_step, int column_step, int rows, const wh_lanes *in, \
+                        int in_step, wh_lanes *out, int out_step) {                                          \
+    wh_dense_product(matrix, row_step, column_step, rows, n, in, in_step, out, out_step);                    \
+  }
+#define LIST_DENSE(n) [n] = dense_##n,
+#if WH_BITS == 32
+GROWN_COUNTS(DEFINE_DENSE)
+wh_dense_function *const WH_BUILT(dense_products)[WH_MAX_FINE + 1] = {GROWN_COUNTS(LIST_DENSE)};
+#endif
+// NOLINTEND(bugprone-macro-parentheses)
+
+WH_BODY void move_value(bool gathers, wh_real *node, wh_real *value) {
+  *(gathers ? value : node) = *(gathers ? node : value);
+}
+
+/* Copies the columns from i = first to end of row j between a vector and a lane. They cross these parts. */
+WH_BODY void move_columns(bool gathers, int nq, const wh_part *parts, int first, int end, int j,
+                          wh_real *vector, wh_real *lane) {
+  const wh_part low = parts[0], middle = parts[9], high = parts[18];
+  const ptrdiff_t si = middle.si, sk = middle.sk;
+  wh_real *bottom = vector + (low.base + j * low.sj), *between = vector + (middle.base + j * middle.sj);
+  wh_real *top = vector + (high.base + j * high.sj + (nq - 1) * high.sk);
+  WH_LOOP
+  for (ptrdiff_t i = first; i < end; i++) {
+    wh_real *column = lane + (j * nq + i) * nq * WH_LANES;
+    move_value(gathers, bottom + i * low.si, column);
+    for (int k = 1; k < nq - 1; k++) move_value(gathers, between + i * si + k * sk, column + k * WH_LANES);
+    move_value(gathers, top + i * high.si, column + (nq - 1) * WH_LANES);
+  }
+}
+
 WH_BODY void move_element(bool gathers, int nq, const wh_part *parts, wh_real *vector, wh_real *lane) {
-  const int start[4] = {0, 1, nq - 1, nq};
-#pragma GCC unroll 27
-  for (int part = 0; part < 27; part++) {
-    const int a = part % 3, b = part / 3 % 3, c = part / 9;
-    const ptrdiff_t si = part == 13 ? 1 : parts[part].si, sj = parts[part].sj, sk = parts[part].sk;
-    WH_LOOP
-    for (int k = start[c]; k < start[c + 1]; k++)
-      for (int j = start[b]; j < start[b + 1]; j++)
-        for (int i = start[a]; i < start[a + 1]; i++) {
-          wh_real *node = vector + (parts[part].base + i * si + j * sj + k * sk);
-          wh_real *value = lane + ((j * nq + i) * nq + k) * WH_LANES;
-          *(gathers ? value : node) = *(gathers ? node : value);
-        }
+  WH_LOOP
+  for (int j = 0; j < nq; j++) {
+    const wh_part *row = parts + 3 * ((j > 0) + (j == nq - 1));
+    move_columns(gathers, nq, row, 0, 1, j, vector, lane);
+    move_columns(gathers, nq, row + 1, 1, nq - 1, j, vector, lane);
+    move_columns(gathers, nq, row + 2, nq - 1, nq, j, vector, lane);
   }
 }
 
@@ -29,11 +71,10 @@ WH_BODY void move_batch(bool gathers, wh_team t, int nq, const wh_part *parts, w
   parts += 27 * (size_t)t.element;
   WH_LOOP
   for (int lane = 0; lane < busy; lane++) {
-#define WH_CASE(n, m)                                                                                        \
-  case n: move_element(gathers, n, parts + 27 * lane, vector, wh_lane(columns, lane)); continue;
-    switch (nq) { WH_LEVEL_SIZES(WH_CASE) }
+#define WH_CASE(n)                                                                                           \
+  case n: move_element(gathers, n, parts + 27 * lane, vector, wh_lane(columns, lane)); break;
+    switch (nq) { NODE_COUNTS(WH_CASE) }
 #undef WH_CASE
-    move_element(gathers, nq, parts + 27 * lane, vector, wh_lane(columns, lane));
   }
 }
 

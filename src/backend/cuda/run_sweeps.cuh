@@ -4,6 +4,7 @@
 
 #define WH_SUM_STRIDE 1
 
+#include "backend/cuda/launch.cuh"
 #include "backend/point.h"
 #include <algorithm>
 
@@ -58,6 +59,8 @@ template <int COUNT, wh_reduction REDUCTION> __device__ void reduce_grid(const w
 // the least of them in cache.
 template <class Kernel, int VARIANT>
 __global__ void __launch_bounds__(THREADS) sweep(const __grid_constant__ typename Kernel::args a) {
+  let_next_kernel_start();
+  wait_for_last_kernel();
   const wh_real alpha = wh_ratio_value(a.on.ratio[0]), beta = wh_ratio_value(a.on.ratio[1]);
   const int32_t tiles = (a.on.nodes.count - a.on.first + THREADS - 1) / THREADS;
   double sums[Kernel::sums + 1] = {};
@@ -79,7 +82,7 @@ template <class Kernel, int VARIANT = 0> void launch(whorl_stream *stream, const
   const int tiles = (a.on.nodes.count - a.on.first + THREADS - 1) / THREADS;
   if (tiles == 0 && Kernel::sums == 0) return;
   const int blocks = std::clamp(tiles, 1, Kernel::sums > 0 ? WH_MAX_PARTIALS : 4 * WH_MAX_PARTIALS);
-  sweep<Kernel, VARIANT><<<blocks, THREADS, 0, static_cast<cudaStream_t>(stream->native)>>>(a);
+  launch_early<sweep<Kernel, VARIANT>>(stream, blocks, THREADS, 0, a);
 }
 
 } // namespace

@@ -16,7 +16,6 @@ typedef struct {
 
 #if WH_BITS == 64
 #include "backend/slopes.h"
-#include <math.h>
 
 /* Keeps 0 / 0 out of a uniform flow. */
 #define WH_TINY 1e-290

@@ -1,42 +1,16 @@
 // Runs the stages of the direct solver on the GPU.
 //
-// A stage is short, and its matrices do not depend on the stage before. So on cards that allow it, a stage
-// starts while the last blocks of that one run, and waits for it only before it reads rows.
+// A stage is short, and its matrices do not depend on the stage before. So it waits for that one only
+// before it reads rows.
 #include "solve/direct/kernels.h"
 
+#include "backend/cuda/launch.cuh"
 #include <algorithm>
 #include <cuda_runtime.h>
 
 namespace {
 
 constexpr int BLOCK = 256, WARP = 32;
-
-__device__ void let_next_stage_start() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
-__device__ void wait_for_last_stage() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
-template <auto kernel>
-void launch(whorl_stream *stream, unsigned blocks, dim3 block, size_t bytes, const wh_amplitudes &v,
-            const wh_stage &s) {
-  static const bool waits = [] {
-    cudaFuncAttributes compiled = {};
-    return cudaFuncGetAttributes(&compiled, kernel) == cudaSuccess && compiled.ptxVersion >= 90;
-  }();
-  cudaLaunchAttribute early = {};
-  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config = {blocks, block, bytes, static_cast<cudaStream_t>(stream->native),
-                                     &early, waits};
-  cudaLaunchKernelEx(&config, kernel, v, s);
-}
 
 // ---- Matrices by factor ----
 // A thread takes one factor of a task, for both its modes. Where a stage has too few tasks to fill the GPU,
@@ -67,7 +41,7 @@ __device__ void add_terms(const wh_amplitudes &v, const wh_stage &s, const wh_ta
       for (int i = 0; i < WH_TASK_ROWS; i++)
         m[n][i] = k < t.terms && i < t.rows ? __ldcs(matrix + k * term_step + i * row_step) : 0;
     }
-    wait_for_last_stage();
+    wait_for_last_kernel();
 #pragma unroll
     for (int n = 0; n < BATCH; n++) {
       const double2 x = read_sum(v.rows + factor, v.width, twin, term[n]);
@@ -91,9 +65,9 @@ __global__ void __launch_bounds__(BLOCK, 2)
   const wh_task t = number < s.count ? s.task[number] : wh_task{};
   const wh_task_result *result = s.result + t.result;
   double2 sum[WH_TASK_ROWS] = {};
-  let_next_stage_start();
+  let_next_kernel_start();
   add_terms(v, s, t, factor, twin, sum);
-  wait_for_last_stage();
+  wait_for_last_kernel();
   if (blockDim.y == 1) {
     double2 add[WH_TASK_ROWS];
 #pragma unroll
@@ -125,8 +99,8 @@ void run_by_factor(whorl_stream *stream, const wh_amplitudes &v, const wh_stage 
   while (shares < MOST_SHARES && items * shares < ENOUGH_THREADS && 2 * shares * LEAST_TERMS <= s.most_terms)
     shares *= 2;
   const dim3 block(BLOCK / shares, shares);
-  launch<by_factor>(stream, unsigned((items + block.x - 1) / block.x), block,
-                    shares > 1 ? WH_TASK_ROWS * BLOCK * sizeof(double2) : 0, v, s);
+  launch_early<by_factor>(stream, unsigned((items + block.x - 1) / block.x), block,
+                          shares > 1 ? WH_TASK_ROWS * BLOCK * sizeof(double2) : 0, v, s);
 }
 
 // ---- Matrices that all modes share ----
@@ -148,8 +122,8 @@ __global__ void __launch_bounds__(BLOCK / 2, 5)
   const wh_task t = warp / warps < s.count ? s.task[warp / warps] : wh_task{};
   const double *matrix = s.matrices + t.entry + major * t.row_step;
   double2 sum[ROW_TILES][MODE_TILES] = {};
-  let_next_stage_start();
-  wait_for_last_stage();
+  let_next_kernel_start();
+  wait_for_last_kernel();
 #pragma unroll 3
   for (int first = 0; first < t.terms; first += 4) {
     const int k = first + minor, row = k < t.terms ? __ldg(&s.term[t.term + k].a) : 0;
@@ -196,7 +170,8 @@ void run(whorl_stream *stream, const wh_amplitudes *v, const wh_stage *s) {
   if (s->by_factor)
     run_by_factor(stream, *v, *s);
   else
-    launch<shared_by_modes>(stream, unsigned((threads + BLOCK / 2 - 1) / (BLOCK / 2)), BLOCK / 2, 0, *v, *s);
+    launch_early<shared_by_modes>(stream, unsigned((threads + BLOCK / 2 - 1) / (BLOCK / 2)), BLOCK / 2, 0, *v,
+                                  *s);
   wh_stream_launched(stream, "stage of the direct solver");
 }
 

@@ -35,26 +35,25 @@ WH_SIZES wh_needs schwarz_needs(int nq, int m) {
   return needs;
 }
 
-WH_BODY void to_modes(int n, const wh_lanes *vectors, const wh_lanes *values, wh_lanes *modes) {
-  WH_UNROLL
-  for (int mode = 0; mode < n; mode++) modes[mode] = vectors[mode] * values[0];
-  WH_UNROLL
-  for (int p = 1; p < n; p++) {
-    WH_UNROLL
-    for (int mode = 0; mode < n; mode++) modes[mode] += vectors[p * n + mode] * values[p];
-  }
+/* Between a line's n values and its modes. Only the n - 2 values at the element's own nodes come back. */
+WH_BODY void to_modes(int n, const wh_lanes *vectors, const wh_lanes *values, int step, wh_lanes *modes,
+                      int mode_step) {
+  if (wh_is_inlined(n))
+    wh_dense_product(vectors, 1, n, n, n, values, step, modes, mode_step);
+  else
+    wh_call_dense_product(vectors, 1, n, n, n, values, step, modes, mode_step);
 }
 
-/* Gives the n - 2 values at the element's own nodes. */
-WH_BODY void from_modes(int n, const wh_lanes *vectors, const wh_lanes *modes, wh_lanes *values) {
-  WH_UNROLL
-  for (int p = 1; p < n - 1; p++) {
-    wh_lanes sum = vectors[p * n] * modes[0];
-    WH_UNROLL
-    for (int mode = 1; mode < n; mode++) sum += vectors[p * n + mode] * modes[mode];
-    values[p - 1] = sum;
-  }
+WH_BODY void from_modes(int n, const wh_lanes *vectors, const wh_lanes *modes, int mode_step,
+                        wh_lanes *values, int step) {
+  if (wh_is_inlined(n))
+    wh_dense_product(vectors + n, n, 1, n - 2, n, modes, mode_step, values, step);
+  else
+    wh_call_dense_product(vectors + n, n, 1, n - 2, n, modes, mode_step, values, step);
 }
+
+/* A line of a tile, as those take it. */
+#define ALONG(axis, a, b) wh_on(wh_along(axis, tile, n, a, b), 0), wh_step(wh_along(axis, tile, n, a, b))
 
 /* Loads the three eigenproblems, with their eigenvalues scaled to the box. */
 WH_BODY void load_problems(wh_team t, int n, const wh_schwarz_args *args, wh_lanes *problems) {
@@ -96,29 +95,23 @@ WH_BODY void load_residual(wh_team t, int nq, const wh_schwarz_args *args, wh_la
 }
 
 WH_BODY void transform_t_and_s(wh_team t, int n, const wh_lanes *problems, wh_lanes *tile) {
-  wh_lanes values[WH_MAX_FINE], modes[WH_MAX_FINE];
   WH_EACH_LINE (t, i, j, n, n) {
     const int outside = (i == 0 || i == n - 1) + (j == 0 || j == n - 1);
     const wh_line line = wh_along(WH_T, tile, n, i, j);
-    WH_UNROLL
-    for (int k = 0; k < n; k++)
-      values[k] = outside + (k == 0 || k == n - 1) > 1 ? wh_splat(0) : *wh_on(line, k);
-    to_modes(n, problems + 2 * schwarz_problem_size(n), values, modes);
-    wh_store(line, n, modes);
+    if (outside > 0) *wh_on(line, 0) = *wh_on(line, n - 1) = wh_splat(0);
+    if (outside > 1)
+      for (int k = 1; k < n - 1; k++) *wh_on(line, k) = wh_splat(0);
+    to_modes(n, problems + 2 * schwarz_problem_size(n), ALONG(WH_T, i, j), ALONG(WH_T, i, j));
   }
   wh_sync();
-  WH_EACH_ACROSS (t, n, i, k, n, n) {
-    wh_load(wh_along(WH_S, tile, n, i, k), n, values);
-    to_modes(n, problems + schwarz_problem_size(n), values, modes);
-    wh_store(wh_along(WH_S, tile, n, i, k), n, modes);
-  }
+  WH_EACH_ACROSS (t, n, i, k, n, n)
+    to_modes(n, problems + schwarz_problem_size(n), ALONG(WH_S, i, k), ALONG(WH_S, i, k));
 }
 
 WH_BODY void schwarz_body(wh_team t, int nq, int m, const wh_real *basis, const wh_schwarz_args *args) {
   (void)m, (void)basis;
   const int n = nq + 2, size = schwarz_problem_size(n);
   wh_lanes *along_r = t.tiles, *along_s = along_r + size, *along_t = along_s + size, *tile = along_t + size;
-  wh_lanes values[WH_MAX_FINE], modes[WH_MAX_FINE];
   WH_COLUMNS(t, columns, 1, nq);
   load_problems(t, n, args, along_r);
   load_residual(t, nq, args, columns, tile);
@@ -127,25 +120,18 @@ WH_BODY void schwarz_body(wh_team t, int nq, int m, const wh_real *basis, const 
   wh_sync();
   WH_EACH_ACROSS (t, n, j, k, n, n) {
     const wh_lanes across = along_s[n * n + j] + along_t[n * n + k];
-    wh_load(wh_along(WH_R, tile, n, j, k), n, values);
-    to_modes(n, along_r, values, modes);
+    wh_lanes modes[WH_MAX_FINE];
+    to_modes(n, along_r, ALONG(WH_R, j, k), modes, 1);
     WH_UNROLL
     for (int i = 0; i < n; i++) modes[i] *= wh_reciprocal(along_r[n * n + i] + across);
     wh_reload(); /* the matrix does not fit in registers */
-    from_modes(n, along_r, modes, values);
-    wh_store(wh_along(WH_R, tile, n, j, k), nq, values);
+    from_modes(n, along_r, modes, 1, ALONG(WH_R, j, k));
   }
   wh_sync();
-  WH_EACH_ACROSS (t, n, i, k, nq, n) {
-    wh_load(wh_along(WH_S, tile, n, i, k), n, modes);
-    from_modes(n, along_s, modes, values);
-    wh_store(wh_along(WH_S, tile, n, i, k), nq, values);
-  }
+  WH_EACH_ACROSS (t, n, i, k, nq, n) from_modes(n, along_s, ALONG(WH_S, i, k), ALONG(WH_S, i, k));
   wh_sync();
-  WH_EACH_LINE (t, i, j, nq, nq) {
-    wh_load(wh_along(WH_T, tile, n, i, j), n, modes);
-    from_modes(n, along_t, modes, wh_column(columns, 0, nq, i, j));
-  }
+  WH_EACH_LINE (t, i, j, nq, nq)
+    from_modes(n, along_t, ALONG(WH_T, i, j), wh_column(columns, 0, nq, i, j), 1);
   wh_scatter(t, nq, args->on.write, columns, 0, args->y);
 }
 

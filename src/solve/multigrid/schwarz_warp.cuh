@@ -102,24 +102,15 @@ template <int NQ> __device__ void schwarz_by_warp(wh_team t, const wh_schwarz_ar
 
 namespace {
 
-constexpr __host__ __device__ block_shape warp_shape(int nq) {
-  return {32, round_up(schwarz_needs(nq, 0).tiles, 4), SCHWARZ_WARPS, 32 * SCHWARZ_WARPS,
-          nq > 8   ? 3
-          : nq > 6 ? 4
-                   : 8};
-}
-
-template <int NQ>
-__global__ void __launch_bounds__(warp_shape(NQ).threads, warp_shape(NQ).blocks_per_multiprocessor)
-    schwarz_warps(const __grid_constant__ wh_schwarz_args a) {
-  schwarz_by_warp<NQ>(team_of(a.on, warp_shape(NQ), blockIdx.x, shared_tiles), &a);
-}
-
-template <int NQ> struct special_launch<wh_schwarz_args, NQ> {
-  static constexpr bool exists = NQ <= 10;
-  static void run(whorl_stream *stream, const wh_schwarz_args &a) {
-    launch(schwarz_warps<NQ>, stream, a.on, warp_shape(NQ), a);
+template <> struct special_kernel<wh_schwarz_args> {
+  WH_SIZES bool serves(int nq) { return nq <= 10; }
+  WH_SIZES block_shape shape(int nq) {
+    return {32, round_up(schwarz_needs(nq, 0).tiles, 4), SCHWARZ_WARPS, 32 * SCHWARZ_WARPS,
+            nq > 8   ? 3
+            : nq > 6 ? 4
+                     : 8};
   }
+  template <int NQ> WH_BODY void body(wh_team t, const wh_schwarz_args *a) { schwarz_by_warp<NQ>(t, a); }
 };
 
 } // namespace

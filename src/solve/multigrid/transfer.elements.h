@@ -18,11 +18,9 @@ WH_BODY void transfer(wh_team t, int to, int from, const wh_real *matrix, const 
   const int n = to > from ? to : from;
   WH_COLUMNS(t, columns, 1, n);
   wh_gather(t, from, a->on.read, a->x, columns, 0);
-  WH_EACH_LINE (t, i, j, from, from) {
-    wh_lanes values[WH_MAX_FINE];
-    wh_multiply(matrix, WH_EVEN, to, from, wh_column(columns, 0, from, i, j), values);
-    wh_store(wh_along(WH_T, t.tiles, n, i, j), to, values);
-  }
+  WH_EACH_LINE (t, i, j, from, from)
+    wh_map_from_column(matrix, WH_EVEN, to, from, wh_column(columns, 0, from, i, j),
+                       wh_along(WH_T, t.tiles, n, i, j));
   wh_sync();
   WH_EACH_ACROSS (t, n, j, k, from, to)
     wh_map_line(matrix, WH_EVEN, to, from, wh_along(WH_R, t.tiles, n, j, k),

@@ -6,13 +6,11 @@
 #ifndef WH_SOLVE_SEPARABLE_KERNELS_H
 #define WH_SOLVE_SEPARABLE_KERNELS_H
 
-#include "device/stream.h"
+#include "device/pool.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-#include "device/pool.h"
 
 enum { WH_BLOCK_UNIT = 4 };
 
