@@ -89,8 +89,8 @@ whorl_status whorl_gs_end(whorl_gs *gs, whorl_stream *stream, const whorl_gs_dat
     return wh_fail(stream->ctx, WHORL_ERR_ARGUMENT,
                    "whorl_gs_end needs a whorl_gs_begin with the same data before it");
   gs->begun.size = 0;
-  if (gs->batches.count > 0)
-    (*WH_BACKEND(stream->ctx, wh_gs_kernels))[c.form.type]->batches(stream, c.form, gs->batches, c.points);
+  if (gs->tiles.count > 0)
+    (*WH_BACKEND(stream->ctx, wh_gs_kernels))[c.form.type]->tiles(stream, c.form, gs->tiles, c.points);
   wh_gs_combine(stream, c.form, c.direction->local, c.points, c.points);
   receive_halo(&c, c.direction->unpack.write, c.points);
   return stream->status;

@@ -29,6 +29,15 @@ static inline whorl_status wh_gs_builder_status(const wh_gs_builder *b) {
 /* The lists of `groups` groups, from the first `pairs` of b->group and b->item. Keeps their order. */
 wh_gs_lists wh_gs_make_lists(wh_gs_builder *b, int32_t groups, int32_t pairs);
 
+/* Whether a node is this rank's alone, small, and without negative ids. The halo must be known. */
+static inline bool wh_gs_is_tiled(const wh_gs_builder *b, int32_t node) {
+  const int32_t points = b->sharing.nodes.points[node];
+  return points >= 2 && points <= WH_GS_WIDEST && b->halo.of_node[node] < 0 &&
+         points == b->sharing.nodes.positive[node];
+}
+
+whorl_status wh_gs_plan_tiles(wh_gs_builder *b);
+
 /* Fills in all of the plan that lists points. `signs` says whether any rank has a negative id. */
 whorl_status wh_gs_plan_points(wh_gs_builder *b, bool signs, bool assembled);
 

@@ -8,7 +8,7 @@
  * results pass through the plan's buffer: first those to send, then this rank's own, then those received. An
  * item of it holds all fields, so a peer gets one message. */
 typedef struct {
-  wh_gs_groups local;    /* nodes of this rank alone that fit no batch */
+  wh_gs_groups local;    /* nodes of this rank alone that fit no tile */
   wh_gs_groups pack;     /* the halo: points to buffer */
   wh_gs_groups unpack;   /* the halo: buffer to points */
   int32_t received_from; /* the first item of the buffer that is received */
@@ -20,7 +20,7 @@ typedef struct {
 struct whorl_gs {
   wh_pool pool;
   int32_t points, max_fields;
-  wh_gs_batches batches;
+  wh_gs_tiles tiles;
   wh_gs_direction direction[2]; /* [transpose]; the same twice if no rank has a negative id */
   void *buffer;
   whorl_gs_data begun; /* of the exchange under way; its size is 0 if there is none */

@@ -1,7 +1,5 @@
-/* Sorts the nodes into the halo, batches and lists. */
+/* Sorts the nodes into the halo, tiles and lists. */
 #include "gs/builder.h"
-
-#include <string.h>
 
 enum { NONE = -1 };
 
@@ -48,60 +46,14 @@ static wh_gs_groups transposed(wh_gs_groups groups) {
   return (wh_gs_groups){groups.count, groups.write, groups.read};
 }
 
-static bool is_batched(const wh_gs_builder *b, int32_t node) {
-  const int32_t points = b->sharing.nodes.points[node];
-  return b->halo.of_node[node] == NONE && points == b->sharing.nodes.positive[node] && points >= 2 &&
-         points <= WH_GS_SLOTS;
-}
-
 static void sort_nodes(wh_gs_builder *b) {
   const wh_gs_nodes *nodes = &b->sharing.nodes;
   for (int32_t l = 0; l < b->sharing.links; l++) b->halo.of_node[b->sharing.link[l].node] = 1;
   for (int32_t node = 0; node < nodes->count; node++) {
     const bool shared = b->halo.of_node[node], alone = nodes->points[node] == 1 && nodes->positive[node] == 1;
     b->halo.of_node[node] = shared ? b->halo.count++ : NONE;
-    b->listed.of_node[node] = shared || alone || is_batched(b, node) ? NONE : b->listed.count++;
+    b->listed.of_node[node] = shared || alone || wh_gs_is_tiled(b, node) ? NONE : b->listed.count++;
   }
-}
-
-/* Gives each batched node the slot of its first member.
- * A batch is opened by its first node, which sorts them. */
-static int32_t deal_batches(const wh_gs_builder *b, wh_gs_shape *shape, size_t *slot) {
-  int32_t count = 0, open[WH_GS_SLOTS + 1] = {0}; /* [width]: 1 + the batch that is being filled */
-  for (int32_t node = 0; node < b->sharing.nodes.count; node++) {
-    if (!is_batched(b, node)) continue;
-    const int width = b->sharing.nodes.points[node];
-    if (!open[width]) open[width] = ++count;
-    const int32_t batch = open[width] - 1, g = shape[batch].groups;
-    shape[batch] = (wh_gs_shape){(uint8_t)width, (uint8_t)(g + 1)};
-    slot[node] = (size_t)batch * WH_GS_BATCH + g / WH_GS_LANES * width * WH_GS_LANES + g % WH_GS_LANES;
-    if (g + 1 == WH_GS_SLOTS / width * WH_GS_LANES) open[width] = 0;
-  }
-  return count;
-}
-
-static whorl_status make_batches(wh_gs_builder *b) {
-  const wh_gs_nodes *nodes = &b->sharing.nodes;
-  wh_gs_shape *shape =
-      wh_pool_host(&b->scratch, nodes->count / WH_GS_LANES + WH_GS_SLOTS, sizeof *shape, "shapes of batches");
-  size_t *slot = wh_pool_host(&b->scratch, nodes->count, sizeof *slot, "slots of nodes");
-  WH_CHECK(b->scratch.status);
-  const int32_t count = deal_batches(b, shape, slot);
-  int32_t *index = wh_pool_host(&b->scratch, count, WH_GS_BATCH * sizeof *index, "batches");
-  WH_CHECK(b->scratch.status);
-  memset(index, NONE, (size_t)count * WH_GS_BATCH * sizeof *index);
-  for (int32_t i = 0; i < b->sharing.points; i++) {
-    const int32_t node = nodes->of_point[i];
-    if (node == NONE || !is_batched(b, node)) continue;
-    index[slot[node]] = i;
-    slot[node] += WH_GS_LANES;
-  }
-  b->gs->batches = (wh_gs_batches){
-      count, wh_pool_upload(&b->gs->pool, shape, count, sizeof *shape, "gather-scatter batches"),
-      wh_pool_upload(&b->gs->pool, index, count, WH_GS_BATCH * sizeof *index, "gather-scatter batches")};
-  wh_pool_drop(&b->scratch, slot);
-  wh_pool_drop(&b->scratch, index);
-  return b->gs->pool.status;
 }
 
 /* Numbers the entries of an assembled vector: the owned nodes, then the others. */
@@ -139,7 +91,7 @@ whorl_status wh_gs_plan_points(wh_gs_builder *b, bool signs, bool assembled) {
   b->item = wh_pool_host(&b->scratch, pairs, sizeof(int32_t), "items of pairs");
   WH_CHECK(b->scratch.status);
   sort_nodes(b);
-  WH_CHECK(make_batches(b));
+  WH_CHECK(wh_gs_plan_tiles(b));
   if (assembled) WH_CHECK(number_entries(b));
   wh_gs_groups local = group_points(b, b->listed, signs), halo = group_points(b, b->halo, signs);
   wh_gs_groups all = group_points(b, b->entries, signs);

@@ -10,7 +10,7 @@
 
 WH_COVERS(wh_gs_kernels, 2);
 
-/* Node g has 1 + g % WIDEST points on a rank, which is more than a batch holds. Every fifth node is shared
+/* Node g has 1 + g % WIDEST points on a rank, which is more than a tile takes. Every fifth node is shared
  * by a team of ranks. */
 enum { NODES = 600, WIDEST = 12, POINTS = NODES * (WIDEST + 1) / 2, FIELDS = 2, TEAM = 8 };
 

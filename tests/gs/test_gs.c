@@ -1,5 +1,7 @@
 #include "trial.h"
 
+#include "gs/kernels/kernels.h"
+
 #include <stdlib.h>
 
 static uint64_t pick(uint64_t key, uint64_t choices) {
@@ -112,7 +114,7 @@ static void signed_zeros_infinities_and_nan_follow_the_rules(void **state) {
   trial_destroy(&t);
 }
 
-/* Around the groups that fill a row of lanes, a batch and a block, for batches, lists and the halo. */
+/* Around the groups that fill a warp, a block and a tile, for tiles, lists and the halo. */
 static void every_size_near_a_block_is_covered(void **state) {
   whorl_context *ctx = *state;
   const int cases[][2] = {{2, 1},   {2, 32}, {2, 128}, {2, 512}, {3, 64},
@@ -127,6 +129,23 @@ static void every_size_near_a_block_is_covered(void **state) {
       trial_run(&t, (whorl_gs_data){0}, mixed, THROUGH_ASSEMBLED);
       trial_destroy(&t);
     }
+}
+
+/* Around the gap at which each point of a tile needs a page of its own. The two tiles share a pattern. */
+static void points_may_lie_far_apart(void **state) {
+  enum { JOINED = 2 * WH_GS_TILE };
+  whorl_context *ctx = *state;
+  for (int gap = WH_GS_PAGE - 1; gap <= WH_GS_PAGE; gap++) {
+    wh_pool pool = {.ctx = ctx};
+    const int32_t n = ctx->rank == 0 ? JOINED * gap : 0;
+    int64_t *ids = wh_pool_host(&pool, n, sizeof *ids, "ids");
+    for (int32_t i = 0; i < n; i += gap) ids[i] = 1 + i / gap % (JOINED / 2);
+    trial t;
+    trial_create(ctx, n, ids, &t);
+    trial_run(&t, (whorl_gs_data){0}, mixed, WHOLE);
+    trial_destroy(&t);
+    wh_pool_free(&pool);
+  }
 }
 
 static void padding_between_fields_is_left_alone(void **state) {
@@ -226,6 +245,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(no_operation_sees_the_one_before),
                                      cmocka_unit_test(signed_zeros_infinities_and_nan_follow_the_rules),
                                      cmocka_unit_test(every_size_near_a_block_is_covered),
+                                     cmocka_unit_test(points_may_lie_far_apart),
                                      cmocka_unit_test(padding_between_fields_is_left_alone),
                                      cmocka_unit_test(ids_keep_all_their_bits),
                                      cmocka_unit_test(every_id_is_counted_once),

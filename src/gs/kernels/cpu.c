@@ -1,8 +1,7 @@
 #include "gs/kernels/kernels.h"
 
 /* Less work than this is not worth waking the threads for. */
-enum { THREADED_GROUPS = 8192, THREADED_BATCHES = 64 };
-enum { BATCHES_AHEAD = 4 }; /* of the one at hand, in prefetching */
+enum { THREADED_GROUPS = 8192, THREADED_TILES = 16 };
 
 #define GS_KERNELS "gs/kernels/cpu_typed.h"
 #include "gs/kernels/types.h"

@@ -9,48 +9,52 @@ static void GS_NAME(groups)(whorl_stream *stream, wh_gs_form form, wh_gs_groups 
       GS_NAME(combine_group)(form.op, groups, from, to, g, field);
 }
 
-/* Prefetches the points of a later batch, whose slots lie `ahead` further on. */
-GS_INLINE void GS_NAME(combine_batch)(int op, int width, int groups, const int32_t *index, int ahead,
+/* Prefetches the points of a later tile, whose slots lie `ahead` further on. */
+GS_INLINE void GS_NAME(combine_slots)(int op, int members, const int32_t *slots, int ahead,
                                       GS_VALUE *values) {
-  for (; groups > 0; groups -= WH_GS_LANES, index += width * WH_GS_LANES) {
-    const int lanes = groups < WH_GS_LANES ? groups : WH_GS_LANES;
-    for (int lane = 0; lane < lanes; lane++) {
-      int32_t point[WH_GS_SLOTS] = {0};
+  int32_t point[WH_GS_WIDEST] = {0};
 #pragma GCC unroll 8
-      for (int m = 0; m < width; m++) {
-        __builtin_prefetch(values + index[ahead + m * WH_GS_LANES + lane], 1);
-        point[m] = index[m * WH_GS_LANES + lane];
-      }
-      GS_VALUE result = values[point[0]];
+  for (int m = 0; m < members; m++) {
+    __builtin_prefetch(values + slots[ahead + m], 1);
+    point[m] = slots[m];
+  }
+  GS_VALUE result = values[point[0]];
 #pragma GCC unroll 8
-      for (int m = 1; m < width; m++) result = GS_NAME(combine)(op, result, values[point[m]]);
+  for (int m = 1; m < members; m++) result = GS_NAME(combine)(op, result, values[point[m]]);
 #pragma GCC unroll 8
-      for (int m = 0; m < width; m++) values[point[m]] = result;
+  for (int m = 0; m < members; m++) values[point[m]] = result;
+}
+
+GS_INLINE void GS_NAME(combine_tile)(int op, wh_gs_widths widths, const int32_t *slots, int ahead,
+                                     GS_VALUE *values) {
+  for (int g = 0; g < widths.eights; g++, slots += WH_GS_WIDEST) {
+    int members = WH_GS_WIDEST;
+    while (slots[members - 1] < 0) members--;
+    GS_NAME(combine_slots)(op, members, slots, ahead, values);
+  }
+  for (int g = 0; g < widths.fours; g++, slots += 4)
+    if (slots[3] < 0)
+      GS_NAME(combine_slots)(op, 3, slots, ahead, values);
+    else
+      GS_NAME(combine_slots)(op, 4, slots, ahead, values);
+  for (int g = 0; g < widths.twos; g++, slots += 2) GS_NAME(combine_slots)(op, 2, slots, ahead, values);
+}
+
+/* Sums are nearly all the work, and get loops of their own. */
+static void GS_NAME(tiles)(whorl_stream *stream, wh_gs_form form, wh_gs_tiles tiles, wh_gs_view points) {
+  (void)stream;
+#pragma omp parallel for schedule(static) if (tiles.count >= THREADED_TILES)
+  for (int32_t t = 0; t < tiles.count; t++) {
+    const int32_t *slots = tiles.points + (size_t)t * WH_GS_TILE;
+    const int ahead = t + 1 < tiles.count ? WH_GS_TILE : 0;
+    for (int field = 0; field < form.fields; field++) {
+      GS_VALUE *values = (GS_VALUE *)points.values + field * points.field;
+      if (form.op == WHORL_OP_ADD)
+        GS_NAME(combine_tile)(WHORL_OP_ADD, tiles.widths[t], slots, ahead, values);
+      else
+        GS_NAME(combine_tile)(form.op, tiles.widths[t], slots, ahead, values);
     }
   }
 }
 
-/* Sums over the faces, edges and vertices of a mesh are nearly all the work, and get loops of their own. */
-static void GS_NAME(batch)(int op, wh_gs_shape shape, const int32_t *index, int ahead, GS_VALUE *values) {
-  if (op == WHORL_OP_ADD && shape.width == 2)
-    GS_NAME(combine_batch)(WHORL_OP_ADD, 2, shape.groups, index, ahead, values);
-  else if (op == WHORL_OP_ADD && shape.width == 4)
-    GS_NAME(combine_batch)(WHORL_OP_ADD, 4, shape.groups, index, ahead, values);
-  else if (op == WHORL_OP_ADD && shape.width == 8)
-    GS_NAME(combine_batch)(WHORL_OP_ADD, 8, shape.groups, index, ahead, values);
-  else
-    GS_NAME(combine_batch)(op, shape.width, shape.groups, index, ahead, values);
-}
-
-static void GS_NAME(batches)(whorl_stream *stream, wh_gs_form form, wh_gs_batches batches,
-                             wh_gs_view points) {
-  (void)stream;
-#pragma omp parallel for schedule(static) if (batches.count >= THREADED_BATCHES)
-  for (int32_t b = 0; b < batches.count; b++)
-    for (int field = 0; field < form.fields; field++) GS_NAME(batch)
-  (form.op, batches.shape[b], batches.index + (size_t)b * WH_GS_BATCH,
-   b + BATCHES_AHEAD < batches.count ? BATCHES_AHEAD * WH_GS_BATCH : 0,
-   (GS_VALUE *)points.values + field * points.field);
-}
-
-static const wh_gs_kernels GS_NAME(kernels) = {.groups = GS_NAME(groups), .batches = GS_NAME(batches)};
+static const wh_gs_kernels GS_NAME(kernels) = {.groups = GS_NAME(groups), .tiles = GS_NAME(tiles)};

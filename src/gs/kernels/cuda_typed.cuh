@@ -15,49 +15,53 @@ static void GS_NAME(groups)(whorl_stream *stream, wh_gs_form form, wh_gs_groups 
   wh_stream_launched(stream, "gs_groups");
 }
 
-/* Bit k of `firsts` is set where slot k starts a group.
- * Results grow towards a group's last slot, then spread back. */
-GS_INLINE void GS_NAME(combine_lane)(int op, unsigned firsts, const int32_t (&index)[WH_GS_SLOTS],
-                                     GS_VALUE *values) {
-  GS_VALUE value[WH_GS_SLOTS];
+struct alignas(2 * sizeof(GS_VALUE)) GS_NAME(pair) {
+  GS_VALUE first, second;
+};
+
+GS_INLINE GS_VALUE GS_NAME(combine_slots)(int op, const GS_VALUE *slots, unsigned last) {
+  const auto *pairs = (const GS_NAME(pair) *)slots;
+  GS_NAME(pair) pair = pairs[0];
+  GS_VALUE result = GS_NAME(combine)(op, pair.first, pair.second);
 #pragma unroll
-  for (int k = 0; k < WH_GS_SLOTS; k++) value[k] = index[k] >= 0 ? load_with_line(values + index[k]) : 0;
-#pragma unroll
-  for (int k = 1; k < WH_GS_SLOTS; k++)
-    if (!(firsts >> k & 1)) value[k] = GS_NAME(combine)(op, value[k - 1], value[k]);
-#pragma unroll
-  for (int k = WH_GS_SLOTS - 1; k > 0; k--)
-    if (!(firsts >> k & 1)) value[k - 1] = value[k];
-#pragma unroll
-  for (int k = 0; k < WH_GS_SLOTS; k++)
-    if (index[k] >= 0) __stcs(values + index[k], value[k]);
+  for (unsigned m = 2; m < WH_GS_WIDEST; m += 2) {
+    if (m > last) break;
+    pair = pairs[m / 2];
+    result = GS_NAME(combine)(op, result, pair.first);
+    if (m < last) result = GS_NAME(combine)(op, result, pair.second);
+  }
+  return result;
 }
 
-/* A warp takes a batch, and keeps its indices for all fields. */
+/* A block takes one field of a tile. Every member of a group computes the result for itself. */
 template <bool ADDS>
-static __global__ void __launch_bounds__(THREADS)
-    GS_NAME(batches_kernel)(wh_gs_form form, wh_gs_batches batches, wh_gs_view points) {
-  const unsigned b = blockIdx.x * (THREADS / WH_GS_LANES) + threadIdx.x / WH_GS_LANES;
-  if (b >= (unsigned)batches.count) return;
-  const int32_t *lane = batches.index + (size_t)b * WH_GS_BATCH + threadIdx.x % WH_GS_LANES;
-  int32_t index[WH_GS_SLOTS];
+static __global__ void __launch_bounds__(TILE_THREADS)
+    GS_NAME(tiles_kernel)(wh_gs_form form, wh_gs_tiles tiles, wh_gs_view points) {
+  const wh_gs_tile tile = tiles.tile[blockIdx.x / form.fields];
+  const uint32_t *words = tiles.words + (size_t)tile.pattern * WH_GS_TILE + threadIdx.x;
+  GS_VALUE *const values = (GS_VALUE *)points.values + blockIdx.x % form.fields * points.field;
+  GS_VALUE *const slots = (GS_VALUE *)shared, value[POINTS_A_THREAD];
+  uint32_t word[POINTS_A_THREAD];
+  int32_t point[POINTS_A_THREAD];
+  for (int k = 0; k < POINTS_A_THREAD; k++) word[k] = __ldg(words + k * TILE_THREADS);
+  for (int k = 0; k < POINTS_A_THREAD; k++) point[k] = point_of(word[k], tiles.pages + tile.first_page);
+  for (int k = 0; k < POINTS_A_THREAD; k++) value[k] = word[k] ? load_with_line(values + point[k]) : 0;
+  for (int k = 0; k < POINTS_A_THREAD; k++)
+    if (word[k]) slots[slot_of(word[k])] = value[k];
+  __syncthreads();
 #pragma unroll
-  for (int k = 0; k < WH_GS_SLOTS; k++) index[k] = __ldcs(lane + k * WH_GS_LANES);
-  const int width = batches.shape[b].width;
-  const unsigned firsts = 1 | 1 << width | 1 << 2 * width | 1 << 3 * width;
-#pragma unroll 1
-  for (int field = 0; field < form.fields; field++) GS_NAME(combine_lane)
-  (ADDS ? WHORL_OP_ADD : form.op, firsts, index, (GS_VALUE *)points.values + field * points.field);
+  for (int k = 0; k < POINTS_A_THREAD; k++)
+    if (word[k])
+      __stcs(values + point[k], GS_NAME(combine_slots)(ADDS ? WHORL_OP_ADD : form.op,
+                                                       slots + first_slot(word[k]), last_member(word[k])));
 }
 
-static void GS_NAME(batches)(whorl_stream *stream, wh_gs_form form, wh_gs_batches batches,
-                             wh_gs_view points) {
-  const auto kernel =
-      form.op == WHORL_OP_ADD ? GS_NAME(batches_kernel)<true> : GS_NAME(batches_kernel)<false>;
-  const unsigned blocks = blocks_for((size_t)batches.count * WH_GS_LANES);
-  const size_t shared = throttle(kernel, sizeof(GS_VALUE));
-  kernel<<<blocks, THREADS, shared, (cudaStream_t)stream->native>>>(form, batches, points);
-  wh_stream_launched(stream, "gs_batches");
+static void GS_NAME(tiles)(whorl_stream *stream, wh_gs_form form, wh_gs_tiles tiles, wh_gs_view points) {
+  const auto kernel = form.op == WHORL_OP_ADD ? GS_NAME(tiles_kernel)<true> : GS_NAME(tiles_kernel)<false>;
+  const unsigned blocks = (unsigned)tiles.count * form.fields; /* 2^31 would take terabytes */
+  const size_t bytes = throttle(kernel, sizeof(GS_VALUE));
+  kernel<<<blocks, TILE_THREADS, bytes, (cudaStream_t)stream->native>>>(form, tiles, points);
+  wh_stream_launched(stream, "gs_tiles");
 }
 
-static const wh_gs_kernels GS_NAME(kernels) = {.groups = GS_NAME(groups), .batches = GS_NAME(batches)};
+static const wh_gs_kernels GS_NAME(kernels) = {.groups = GS_NAME(groups), .tiles = GS_NAME(tiles)};

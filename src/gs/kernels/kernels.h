@@ -30,29 +30,44 @@ typedef struct {
   wh_gs_lists read, write;
 } wh_gs_groups;
 
-/* Small groups that are combined in place need no lists. A batch holds groups of one width, and each of its
- * lanes as many of them as fit in its slots. Member m of group g is at
+/* Small groups that are combined in place need no lists. A tile holds a run of them in its slots. A group
+ * takes 8, 4 or 2 slots in a row, and the widest come first. A CPU goes through the slots.
  *
- *   index[(g / LANES * width + m) * LANES + g % LANES],
+ * A GPU visits a tile's points in the order of memory, so that a line is read and written in one piece, not
+ * once for each of its groups, and the values meet in shared memory. A word describes a point:
  *
- * so a warp loads its indices in one piece, and every thread has all its values in flight at once. Unused
- * slots hold -1. Batches are sorted by their first point, so that a line of memory is fetched once for all
- * the groups that need it. */
-enum { WH_GS_LANES = 32, WH_GS_SLOTS = 8, WH_GS_BATCH = WH_GS_LANES * WH_GS_SLOTS };
+ *   bits 0-2    the group's members, less one; 0 in the unused words at the end of a tile
+ *   bits 3-12   the point's slot
+ *   bits 13-21  its distance from the start of its page
+ *   bits 22-31  that page, counted within the tile
+ *
+ * Only the pages say where a tile lies, so the tiles of a regular mesh share a few patterns of words. */
+enum { WH_GS_WIDEST = 8, WH_GS_TILE = 1024, WH_GS_PAGE = 512 };
+enum { WH_GS_SLOT_SHIFT = 3, WH_GS_OFFSET_SHIFT = 13, WH_GS_PAGE_SHIFT = 22 };
+
+/* A tile's groups, by the slots that they take. */
+typedef struct {
+  int16_t eights, fours, twos;
+} wh_gs_widths;
 
 typedef struct {
-  uint8_t width, groups;
-} wh_gs_shape;
+  int32_t first_page, pattern;
+} wh_gs_tile;
 
 typedef struct {
   int32_t count;
-  const wh_gs_shape *shape; /* [count] */
-  const int32_t *index;     /* [count][WH_GS_BATCH] */
-} wh_gs_batches;
+  /* On a CPU: */
+  const wh_gs_widths *widths; /* [count] */
+  const int32_t *points;      /* [count][WH_GS_TILE], by slot; -1 in the unused ones */
+  /* On a GPU: */
+  const wh_gs_tile *tile; /* [count] */
+  const int32_t *pages;   /* the first point of each */
+  const uint32_t *words;  /* [pattern][WH_GS_TILE] */
+} wh_gs_tiles;
 
 typedef struct {
   void (*groups)(whorl_stream *stream, wh_gs_form form, wh_gs_groups groups, wh_gs_view from, wh_gs_view to);
-  void (*batches)(whorl_stream *stream, wh_gs_form form, wh_gs_batches batches, wh_gs_view points);
+  void (*tiles)(whorl_stream *stream, wh_gs_form form, wh_gs_tiles tiles, wh_gs_view points);
 } wh_gs_kernels;
 
 /* [whorl_type]. No count may be zero. */
