@@ -29,7 +29,10 @@ static const variant others[] = {{.from = 2, .to = 4},
                                  {.from = 8, .to = 11, .type = WHORL_FLOAT32},
                                  {.from = 16, .to = 16, .type = WHORL_FLOAT32},
                                  {.from = 8, .to = 8, .listed = true},
-                                 {.from = 8, .to = 1, .listed = true}};
+                                 {.from = 8, .to = 1, .listed = true},
+                                 {.from = 8, .to = 12, .listed = true},
+                                 {.from = 12, .to = 8, .listed = true},
+                                 {.from = 8, .to = 8, .type = WHORL_FLOAT32, .listed = true}};
 
 typedef struct {
   whorl_stream *stream;

@@ -91,7 +91,8 @@ static void every_pair_of_sizes(void **state) {
       }
 }
 
-/* A GPU block takes about 256 / size^2 cubes, and the CPU starts threads beyond 2^15 values. */
+/* A GPU block takes about 256 / size^2 cubes, rounded down for a list, and the CPU starts threads beyond 2^15
+ * values. */
 static void counts_around_a_block(void **state) {
   static const int pairs[][2] = {{1, 1}, {2, 1}, {2, 3},  {5, 3},   {4, 8},
                                  {8, 8}, {6, 9}, {12, 8}, {10, 14}, {13, 13}};
