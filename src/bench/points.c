@@ -111,6 +111,17 @@ static whorl_status measure_values(problem *p, const char *name, int32_t fields,
   return wh_bench_report(p->bench, row);
 }
 
+/* Leaves the points that it found last, for the values to be checked at. */
+static whorl_status measure_from_device(problem *p, whorl_bench_row row) {
+  wh_bench *bench = p->bench;
+  row.name = "points, search from the device";
+  p->query.position =
+      wh_pool_upload(&bench->pool, p->position, p->query.count, sizeof(double[3]), "positions");
+  WH_CHECK(wh_agree(bench->ctx, bench->pool.status));
+  WH_CHECK(wh_bench_time(bench, search, p, &row.seconds));
+  return wh_bench_report(bench, row);
+}
+
 static whorl_status round_field(problem *p) {
   wh_pool *pool = &p->bench->pool;
   float *x = wh_pool_host(pool, p->nodes, sizeof *x, "a field");
@@ -133,6 +144,7 @@ static whorl_status measure(problem *p) {
   snprintf(note, sizeof note, "the search took %.1f ms", 1e3 * searching.seconds);
   WH_CHECK(measure_values(p, "points, values, fp64", 1, note));
   if (!bench->all) return WHORL_OK;
+  WH_CHECK(measure_from_device(p, searching));
   WH_CHECK(measure_values(p, "points, values of 3 fields, fp64", 3, NULL));
   WH_CHECK(wh_agree(bench->ctx, round_field(p)));
   WH_CHECK(measure_values(p, "points, values, fp32", 1, NULL));

@@ -6,7 +6,7 @@
 #include "sem/points/kernels.h"
 #include <math.h>
 
-WH_COVERS(wh_points_kernels, 6);
+WH_COVERS(wh_points_kernels, 8);
 
 enum { POINTS = 81, OUTSIDE = POINTS - 1, FIELDS = 2 };
 

@@ -141,6 +141,28 @@ static void counts_around_a_block(void **state) {
   }
 }
 
+/* A GPU sorts points in no fixed order, and brings more than 2^17 locations to the host in pieces. */
+static void a_location_does_not_depend_on_the_other_points(void **state) {
+  enum { DISTINCT = 301 };
+  const whorl_context *ctx = *state;
+  const int32_t count = ctx->backend == WHORL_BACKEND_CUDA ? 1000 * DISTINCT : 5 * DISTINCT;
+  block_mesh mesh = block_create(*state, (block_shape){.side = {3, 2, 2}, .order = 7, .map = wavy});
+  double(*position)[3] = wh_pool_host(&mesh.pool, count, sizeof *position, "positions");
+  for (int32_t i = 0; i < 3 * count; i++)
+    position[i / 3][i % 3] = 0.6 + 0.6 * test_random(i % (3 * DISTINCT));
+  whorl_points *few = block_find(&mesh, DISTINCT, position[0], 0),
+               *many = block_find(&mesh, count, position[0], 0);
+  for (int32_t i = 0; i < count; i++) {
+    const whorl_location *a = &whorl_points_locations(few)[i % DISTINCT],
+                         *b = &whorl_points_locations(many)[i];
+    REQUIRE(a->status == b->status && a->rank == b->rank && a->element == b->element);
+    REQUIRE(a->r[0] == b->r[0] && a->r[1] == b->r[1] && a->r[2] == b->r[2] && a->distance == b->distance);
+  }
+  whorl_points_destroy(few);
+  whorl_points_destroy(many);
+  block_destroy(&mesh);
+}
+
 static void device_arrays_and_a_stream_of_the_caller(void **state) {
   whorl_context *ctx = *state;
   block_mesh mesh = block_coordinates(ctx, (block_shape){.side = {2, 2, 2}, .order = 4, .map = wavy});
@@ -233,6 +255,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(every_order_on_curved_elements),
                                      cmocka_unit_test(hard_elements),
                                      cmocka_unit_test(counts_around_a_block),
+                                     cmocka_unit_test(a_location_does_not_depend_on_the_other_points),
                                      cmocka_unit_test(device_arrays_and_a_stream_of_the_caller),
                                      cmocka_unit_test(bad_meshes_are_refused),
                                      cmocka_unit_test(bad_queries_are_refused),

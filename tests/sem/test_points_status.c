@@ -140,6 +140,13 @@ static void the_tolerance_can_be_widened(void **state) {
   block_destroy(&mesh);
 }
 
+static void each_rank_has_its_own_reach(void **state) {
+  block_mesh mesh = block_create(*state, (block_shape){.side = {2, 2, 2}, .order = 2});
+  const probe probes[] = {{{-0.1, 0.2, 0.2}, OUTSIDE, 0.1}, {{0.8, 0.8, 1.1}, OUTSIDE, 0.1}};
+  for (int odd = 0; odd < 2; odd++) check_probes(&mesh, 2, probes, mesh.pool.ctx->rank % 2 == odd, 1e-15);
+  block_destroy(&mesh);
+}
+
 static void an_empty_mesh_holds_no_point(void **state) {
   block_mesh mesh = block_create(*state, (block_shape){.order = 3});
   whorl_points *points = block_find(&mesh, 1, (double[3]){0}, INFINITY);
@@ -184,6 +191,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(random_points_around_an_annulus),
                                      cmocka_unit_test(a_cube_without_one_corner),
                                      cmocka_unit_test(the_tolerance_can_be_widened),
+                                     cmocka_unit_test(each_rank_has_its_own_reach),
                                      cmocka_unit_test(an_empty_mesh_holds_no_point),
                                      cmocka_unit_test(one_rank_asks_for_all_points),
                                      cmocka_unit_test(one_rank_asks_for_a_million_points)};

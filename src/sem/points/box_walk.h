@@ -7,10 +7,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* nvcc would copy even long functions into each caller, and unroll every loop, which is slow to compile. */
 #ifdef __CUDACC__
 #define WH_SEARCH static inline __device__
+#define WH_SEARCH_APART static __noinline__ __device__ __attribute__((unused))
+#define WH_SEARCH_ROLLED _Pragma("unroll 1")
+#define WH_SEARCH_UNROLLED _Pragma("unroll")
 #else
 #define WH_SEARCH static inline
+#define WH_SEARCH_APART static inline
+#define WH_SEARCH_ROLLED
+#define WH_SEARCH_UNROLLED _Pragma("GCC unroll 3")
 #endif
 
 /* A tree over n boxes is an array of 2n - 1, with the root first and each first child behind its parent. */
@@ -37,6 +44,17 @@ WH_SEARCH double wh_box_distance_squared(const wh_box *box, const double point[3
     sum += gap * gap;
   }
   return sum;
+}
+
+/* The leaf that the nearer branches lead to, in a tree that has leaves. */
+WH_SEARCH const wh_box *wh_close_leaf(const wh_box *tree, const double point[3]) {
+  const wh_box *box = tree;
+  while (box->second) {
+    const wh_box *second = &tree[box->second];
+    box =
+        wh_box_distance_squared(box + 1, point) <= wh_box_distance_squared(second, point) ? box + 1 : second;
+  }
+  return box;
 }
 
 /* The next leaf within `radius` of the point, or NULL. Nearer branches come first, and the radius may shrink

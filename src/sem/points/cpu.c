@@ -1,5 +1,5 @@
 #include "sem/points/element_bounds.h"
-#include "sem/points/point_search.h"
+#include "sem/points/find_point.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -12,11 +12,24 @@ static void bound(whorl_stream *stream, const wh_search_mesh *mesh, wh_box *boxe
     wh_bound_element(mesh, element, boxes, faces);
 }
 
-static void search(whorl_stream *stream, const wh_search_mesh *mesh, int32_t count, const double *position,
-                   double radius, whorl_location *found) {
+static void guess(whorl_stream *stream, const wh_search_mesh *mesh, const wh_search_args *a) {
   (void)stream;
-#pragma omp parallel for schedule(dynamic, BATCH) if (count > BATCH)
-  for (int32_t i = 0; i < count; i++) found[i] = wh_search_point(mesh, position + 3 * (size_t)i, radius);
+#pragma omp parallel for schedule(static) if (a->count > BATCH)
+  for (int32_t i = 0; i < a->count; i++) wh_guess_point(mesh, a, i);
+}
+
+static void deal(whorl_stream *stream, const wh_deal_args *a) {
+  (void)stream;
+  for (int32_t i = 0; i < a->count; i++) {
+    const int32_t bin = wh_bin_of(a, i);
+    wh_take_place(a, i, bin, a->next[bin]++);
+  }
+}
+
+static void search(whorl_stream *stream, const wh_search_mesh *mesh, const wh_search_args *a) {
+  (void)stream;
+#pragma omp parallel for schedule(dynamic, BATCH) if (a->count > BATCH)
+  for (int32_t i = 0; i < a->count; i++) a->found[a->order[i]] = wh_find_point(mesh, a, a->order[i]);
 }
 
 INLINE double get(bool single, const void *array, size_t i) {
@@ -93,6 +106,8 @@ static void place_f32(whorl_stream *stream, const wh_place_args *a) {
 }
 
 const wh_points_kernels wh_points_kernels_cpu = {.bound = bound,
+                                                 .guess = guess,
+                                                 .deal = deal,
                                                  .search = search,
                                                  .evaluate = {evaluate_f64, evaluate_f32},
                                                  .place = {place_f64, place_f32}};

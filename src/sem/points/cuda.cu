@@ -1,5 +1,5 @@
 #include "sem/points/element_bounds.h"
-#include "sem/points/point_search.h"
+#include "sem/points/find_point.h"
 
 namespace {
 
@@ -21,16 +21,35 @@ void bound(whorl_stream *stream, const wh_search_mesh *mesh, wh_box *boxes, wh_f
 }
 
 __global__ void __launch_bounds__(THREADS)
-    search_kernel(const __grid_constant__ wh_search_mesh mesh, int32_t count, const double *position,
-                  double radius, whorl_location *found) {
-  const size_t i = thread_index();
-  if (i < (size_t)count) found[i] = wh_search_point(&mesh, position + 3 * i, radius);
+    guess_kernel(const __grid_constant__ wh_search_mesh mesh, const wh_search_args a) {
+  if (thread_index() < (size_t)a.count) wh_guess_point(&mesh, &a, thread_index());
 }
 
-void search(whorl_stream *stream, const wh_search_mesh *mesh, int32_t count, const double *position,
-            double radius, whorl_location *found) {
-  search_kernel<<<blocks_for(count, THREADS), THREADS, 0, (cudaStream_t)stream->native>>>(
-      *mesh, count, position, radius, found);
+void guess(whorl_stream *stream, const wh_search_mesh *mesh, const wh_search_args *a) {
+  guess_kernel<<<blocks_for(a->count, THREADS), THREADS, 0, (cudaStream_t)stream->native>>>(*mesh, *a);
+  wh_stream_launched(stream, "likely elements of points");
+}
+
+__global__ void __launch_bounds__(THREADS) deal_kernel(const wh_deal_args a) {
+  if (thread_index() >= (size_t)a.count) return;
+  const int32_t point = (int32_t)thread_index(), bin = wh_bin_of(&a, point);
+  wh_take_place(&a, point, bin, atomicAdd(&a.next[bin], 1));
+}
+
+void deal(whorl_stream *stream, const wh_deal_args *a) {
+  deal_kernel<<<blocks_for(a->count, THREADS), THREADS, 0, (cudaStream_t)stream->native>>>(*a);
+  wh_stream_launched(stream, "sorting points");
+}
+
+__global__ void __launch_bounds__(THREADS, 3)
+    search_kernel(const __grid_constant__ wh_search_mesh mesh, const wh_search_args a) {
+  const int32_t point = a.order[min(thread_index(), (size_t)a.count - 1)];
+  const whorl_location found = wh_find_point(&mesh, &a, point);
+  if (thread_index() < (size_t)a.count) a.found[point] = found;
+}
+
+void search(whorl_stream *stream, const wh_search_mesh *mesh, const wh_search_args *a) {
+  search_kernel<<<blocks_for(a->count, THREADS), THREADS, 0, (cudaStream_t)stream->native>>>(*mesh, *a);
   wh_stream_launched(stream, "point search");
 }
 
@@ -125,4 +144,4 @@ template <typename Real> void place(whorl_stream *stream, const wh_place_args *a
 } // namespace
 
 const wh_points_kernels wh_points_kernels_cuda = {
-    bound, search, {evaluate<double>, evaluate<float>}, {place<double>, place<float>}};
+    bound, guess, deal, search, {evaluate<double>, evaluate<float>}, {place<double>, place<float>}};

@@ -19,10 +19,12 @@ WH_SEARCH void wh_add_bulge(const wh_element_nodes *nodes, const wh_slabs *slabs
                             double margin[WH_BOUND_DIRECTIONS]) {
   const int nq = nodes->basis->nq, strides[5] = {1, nq, nq * nq, 1, nq}, step = strides[axis];
   double most[WH_BOUND_DIRECTIONS] = {0};
+  WH_SEARCH_ROLLED
   for (int m = 1; m < nq - 1; m++) {
     const double *node = nodes->basis->node + m, before = node[0] - node[-1], behind = node[1] - node[0];
     const double scale = wh_larger(before, behind) * wh_larger(before, behind) / (2 * (before + behind));
     const double forward = scale / behind, backward = scale / before;
+    WH_SEARCH_ROLLED
     for (int a = 0; a < nq; a++)
       for (int b = 0; b < nq; b++) {
         double bend[3], along[WH_BOUND_DIRECTIONS];
@@ -50,6 +52,7 @@ WH_SEARCH void wh_enclose(const wh_element_nodes *nodes, wh_slabs *slabs, wh_box
       high[d] = wh_larger(high[d], along[d]);
     }
   }
+  WH_SEARCH_ROLLED
   for (int axis = 0; axis < 3; axis++) wh_add_bulge(nodes, slabs, axis, margin);
   for (int d = 0; d < 3; d++) {
     box->low[d] = low[d] - margin[d];
@@ -88,6 +91,7 @@ WH_SEARCH void wh_bound_element(const wh_search_mesh *mesh, int32_t element, wh_
   wh_enclose(&nodes, &slabs, &box);
   mesh->slabs[element] = slabs;
   boxes[element] = box;
+  WH_SEARCH_ROLLED
   for (int face = 0; face < 6; face++) faces[6 * (size_t)element + face] = wh_centre_of_face(&nodes, face);
 }
 

@@ -42,8 +42,7 @@ static whorl_status make_points(const whorl_locator *locator, int32_t count, who
                            .order = locator->mesh.basis.nq - 1,
                            .evaluate = {.basis = locator->mesh.basis},
                            .buffers = {.ctx = first.ctx}};
-  points->locations = wh_pool_host(&points->pool, count, sizeof(whorl_location), "locations");
-  return points->pool.status;
+  return WHORL_OK;
 }
 
 /* Collective. The search for the nearest point reaches further and costs more, so it gets only the points
@@ -56,15 +55,10 @@ static whorl_status locate_outside(wh_pool *work, whorl_locator *locator, whorl_
       memmove(position + 3 * (size_t)outside++, position + 3 * i, sizeof(double[3]));
   whorl_location *nearest = wh_pool_host(work, outside, sizeof *nearest, "nearest points");
   WH_CHECK(wh_agree(work->ctx, work->status));
-  WH_CHECK(wh_locate(locator, stream, outside, position, INFINITY, nearest));
+  WH_CHECK(wh_locate(locator, stream, outside, position, WH_FIND_NEAREST, nearest));
   for (int32_t i = 0; i < points->count && outside > 0; i++)
     if (points->locations[i].status == WHORL_POINT_OUTSIDE) points->locations[i] = *nearest++;
   return WHORL_OK;
-}
-
-/* The rank that evaluates a point, or -1 for none. */
-static int evaluator(const whorl_location *location, double reach) {
-  return location->status != WHORL_POINT_OUTSIDE || location->distance <= reach ? location->rank : -1;
 }
 
 /* Collective. Sends points in other ranks' elements there, and lists them and those without a value. */
@@ -72,13 +66,14 @@ static whorl_status send_requests(wh_pool *work, whorl_points *points, double re
                                   whorl_location **received) {
   whorl_context *ctx = work->ctx;
   int32_t foreign = 0, sent = 0;
-  for (int32_t i = 0; i < points->count; i++) foreign += evaluator(&points->locations[i], reach) != ctx->rank;
+  for (int32_t i = 0; i < points->count; i++)
+    foreign += wh_evaluator(&points->locations[i], reach) != ctx->rank;
   int *to = wh_pool_host(work, foreign, sizeof *to, "ranks of points");
   int32_t *target = wh_pool_host(work, foreign, sizeof *target, "points of other ranks");
   whorl_location *requests = wh_pool_host(work, foreign, sizeof *requests, "points of other ranks");
   WH_CHECK(wh_agree(ctx, work->status));
   for (int32_t i = 0, unvalued = foreign; sent < unvalued; i++) {
-    const int rank = evaluator(&points->locations[i], reach);
+    const int rank = wh_evaluator(&points->locations[i], reach);
     if (rank < 0) target[--unvalued] = i;
     if (rank < 0 || rank == ctx->rank) continue;
     to[sent] = rank;
@@ -94,56 +89,88 @@ static whorl_status send_requests(wh_pool *work, whorl_points *points, double re
   return wh_route_send(&points->route, requests, sizeof *requests, *received);
 }
 
-/* Targets from -route.received up to count - 1 name all that this rank may have to evaluate. */
-static const whorl_location *own_location(const whorl_points *points, const whorl_location *received,
-                                          double reach, int32_t target) {
-  if (target < 0) return &received[~target];
-  return evaluator(&points->locations[target], reach) == points->pool.ctx->rank ? &points->locations[target]
-                                                                                : NULL;
-}
-
-/* Turns the number of points in each element into its first point's place, and lists the chunks. */
-static int32_t cut_into_chunks(int32_t elements, int32_t *first, wh_chunk *chunks) {
-  int32_t count = 0;
-  for (int32_t element = 0, next = 0; element < elements; element++) {
-    int32_t left = first[element];
-    first[element] = next;
-    while (left > 0) {
-      const int32_t taken = left < WH_CHUNK_POINTS ? left : WH_CHUNK_POINTS;
-      chunks[count++] = (wh_chunk){element, next, taken};
-      next += taken;
-      left -= taken;
-    }
-  }
-  return count;
-}
-
-static whorl_status sort_by_element(wh_pool *work, whorl_points *points, const whorl_location *received,
-                                    double reach) {
-  const size_t total = (size_t)points->count - points->place.count + points->route.received;
-  if (total > INT32_MAX)
-    return wh_fail(work->ctx, WHORL_ERR_UNSUPPORTED, "over 2^31 points lie on rank %d", work->ctx->rank);
-  int32_t *next = wh_pool_host(work, points->elements, sizeof *next, "points in each element");
-  wh_chunk *chunks = wh_pool_host(work, points->elements + total / WH_CHUNK_POINTS, sizeof *chunks, "chunks");
-  int32_t *target = wh_pool_host(work, total, sizeof *target, "the order of points");
-  double *r = wh_pool_host(work, total, sizeof(double[3]), "reference coordinates");
+static whorl_status cut_into_chunks(wh_pool *work, whorl_points *points, const int32_t *first) {
+  const size_t most = (size_t)points->elements + first[points->elements] / WH_CHUNK_POINTS;
+  wh_chunk *chunks = wh_pool_host(work, most, sizeof *chunks, "chunks");
   WH_CHECK(work->status);
-  const whorl_location *at;
-  for (int32_t t = -points->route.received; t < points->count; t++)
-    if ((at = own_location(points, received, reach, t))) next[at->element]++;
-  wh_evaluate_args *plan = &points->evaluate;
-  plan->chunk_count = cut_into_chunks(points->elements, next, chunks);
-  for (int32_t t = -points->route.received; t < points->count; t++)
-    if ((at = own_location(points, received, reach, t))) target[next[at->element]++] = t;
-#pragma omp parallel for schedule(static) if (total > 1 << 16)
-  for (size_t i = 0; i < total; i++)
-    for (int d = 0; d < 3; d++) r[d * total + i] = own_location(points, received, reach, target[i])->r[d];
-  wh_pool *pool = &points->pool;
-  plan->chunks = wh_pool_upload(pool, chunks, plan->chunk_count, sizeof *chunks, "chunks");
-  plan->target = wh_pool_upload(pool, target, total, sizeof *target, "the order of points");
-  for (int d = 0; d < 3; d++)
-    plan->r[d] = wh_pool_upload(pool, r + d * total, total, sizeof *r, "reference coordinates");
-  return pool->status;
+  int32_t count = 0;
+  for (int32_t element = 0; element < points->elements; element++)
+    for (int32_t next = first[element], end = first[element + 1]; next < end; next += chunks[count++].count)
+      chunks[count] = (wh_chunk){element, next, end - next < WH_CHUNK_POINTS ? end - next : WH_CHUNK_POINTS};
+  points->evaluate.chunk_count = count;
+  points->evaluate.chunks = wh_pool_upload(&points->pool, chunks, count, sizeof *chunks, "chunks");
+  return points->pool.status;
+}
+
+/* `found`, on the device, has this rank's points and then those received. Gives the bins' first places. */
+static whorl_status sort_by_element(wh_pool *work, whorl_stream *stream, whorl_points *points,
+                                    const whorl_location *found, double reach, const int32_t **first) {
+  wh_deal_args deal = {points->count + points->route.received,
+                       points->elements,
+                       stream->ctx->rank,
+                       .own = points->count,
+                       .reach = reach,
+                       .found = found};
+  *first = wh_count_bins(work, stream, &deal);
+  if (!*first) return work->status;
+  const size_t valued = (size_t)(*first)[points->elements];
+  double *r = wh_pool_device(&points->pool, valued, sizeof(double[3]), "reference coordinates");
+  deal.order = wh_pool_device(&points->pool, deal.count, sizeof *deal.order, "the order of points");
+  WH_CHECK(points->pool.status);
+  points->evaluate.target = deal.order;
+  for (int d = 0; d < 3; d++) points->evaluate.r[d] = deal.r[d] = r + d * valued;
+  if (deal.count > 0) WH_BACKEND(stream->ctx, wh_points_kernels)->deal(stream, &deal);
+  WH_CHECK(whorl_stream_synchronize(stream));
+  return cut_into_chunks(work, points, *first);
+}
+
+/* On one rank only the answers come to the host. */
+static whorl_status find_alone(wh_pool *work, whorl_locator *locator, whorl_stream *stream,
+                               const whorl_points_query *query, whorl_points *points) {
+  whorl_location *found = wh_pool_device(work, query->count, sizeof *found, "locations");
+  const int32_t *first;
+  double *position;
+  WH_CHECK(work->status);
+  WH_CHECK(wh_search_here(work, locator, stream, query->count, query->position,
+                          WH_FIND_HELD | WH_FIND_NEAREST, found));
+  /* The host clears these pages while a GPU searches. */
+  points->locations = wh_pool_host(&points->pool, query->count, sizeof *found, "locations");
+  WH_CHECK(points->pool.status);
+  WH_CHECK(sort_by_element(work, stream, points, found, query->reach, &first));
+  if (first[points->elements + WH_BIN_NOT_FINITE] < query->count)
+    WH_CHECK(fetch_positions(work, stream, query, &position)); /* which names the point */
+  const int32_t valued = first[points->elements];
+  points->place = (wh_place_args){.count = query->count - valued, .target = points->evaluate.target + valued};
+  return wh_fetch_locations(locator, stream, query->count, found, points->locations);
+}
+
+static whorl_status sort_with_received(wh_pool *work, whorl_stream *stream, whorl_points *points,
+                                       const whorl_location *received, double reach) {
+  const size_t total = (size_t)points->count + points->route.received;
+  if (total > INT32_MAX)
+    return wh_fail(work->ctx, WHORL_ERR_UNSUPPORTED, "rank %d asks for and holds over 2^31 points",
+                   work->ctx->rank);
+  whorl_location *found = wh_pool_device(work, total, sizeof *found, "locations");
+  const int32_t *first;
+  WH_CHECK(work->status);
+  whorl_copy_async(stream, found, points->locations, sizeof *found * points->count);
+  whorl_copy_async(stream, found + points->count, received, sizeof *found * points->route.received);
+  return sort_by_element(work, stream, points, found, reach, &first);
+}
+
+/* Collective. On several ranks the points pass through the host. */
+static whorl_status find_together(wh_pool *work, whorl_locator *locator, whorl_stream *stream,
+                                  const whorl_points_query *query, whorl_points *points) {
+  whorl_context *ctx = work->ctx;
+  whorl_location *received = NULL;
+  double *position = NULL;
+  WH_CHECK(wh_agree(ctx, fetch_positions(work, stream, query, &position)));
+  points->locations = wh_pool_host(&points->pool, query->count, sizeof(whorl_location), "locations");
+  WH_CHECK(wh_agree(ctx, points->pool.status));
+  WH_CHECK(wh_locate(locator, stream, query->count, position, WH_FIND_HELD, points->locations));
+  WH_CHECK(locate_outside(work, locator, stream, position, points));
+  WH_CHECK(send_requests(work, points, query->reach, &received));
+  return wh_agree(ctx, sort_with_received(work, stream, points, received, query->reach));
 }
 
 whorl_status whorl_points_find(whorl_locator *locator, whorl_stream *stream, const whorl_points_query *query,
@@ -154,16 +181,10 @@ whorl_status whorl_points_find(whorl_locator *locator, whorl_stream *stream, con
   wh_pool work = {.ctx = ctx};
   whorl_points_query known = {0};
   whorl_points *points = NULL;
-  whorl_location *received = NULL;
-  double *position = NULL;
   whorl_status st;
   WH_TRY(wh_agree(ctx, read_query(ctx, stream, query, &known)));
-  WH_TRY(wh_agree(ctx, fetch_positions(&work, stream, &known, &position)));
   WH_TRY(wh_agree(ctx, make_points(locator, known.count, &points)));
-  WH_TRY(wh_locate(locator, stream, known.count, position, locator->mesh.tolerance, points->locations));
-  WH_TRY(locate_outside(&work, locator, stream, position, points));
-  WH_TRY(send_requests(&work, points, known.reach, &received));
-  WH_TRY(wh_agree(ctx, sort_by_element(&work, points, received, known.reach)));
+  WH_TRY((ctx->ranks == 1 ? find_alone : find_together)(&work, locator, stream, &known, points));
   *out = points;
   points = NULL;
 done:

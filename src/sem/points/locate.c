@@ -6,58 +6,14 @@
 
 #include <string.h>
 
-enum { MOST_CELL_BITS = 6 }; /* a direction */
-
-/* The place along a Z-order curve of the point's cell, in a grid over the box. */
-static int32_t cell_of(const wh_box *box, int bits, const double point[3]) {
-  uint32_t cell = 0;
-  for (int d = 0; d < 3; d++) {
-    const double share = (point[d] - box->low[d]) / (box->high[d] - box->low[d]);
-    uint32_t index = (uint32_t)wh_smaller(wh_larger(share * (1 << bits), 0), (1 << bits) - 1);
-    index = (index | index << 8) & 0xf00f;
-    index = (index | index << 4) & 0xc30c3;
-    cell |= ((index | index << 2) & 0x249249) << d;
-  }
-  return (int32_t)cell;
-}
-
-/* Gives each point its place in an order in which neighbours mostly read the same element. */
-static int32_t *sort_by_cell(wh_pool *pool, const wh_box *box, int32_t count, const double *position) {
-  int bits = 0;
-  while (bits < MOST_CELL_BITS && 8 << 3 * bits <= count) bits++;
-  const int32_t cells = 1 << 3 * bits;
-  int32_t *place = wh_pool_host(pool, count, sizeof *place, "the order of a search");
-  int32_t *next = wh_pool_host(pool, cells + 1, sizeof *next, "the order of a search");
-  if (!next) return NULL;
-#pragma omp parallel for schedule(static) if (bits == MOST_CELL_BITS)
-  for (int32_t i = 0; i < count; i++) place[i] = cell_of(box, bits, position + 3 * (size_t)i);
-  for (int32_t i = 0; i < count; i++) next[place[i] + 1]++;
-  for (int32_t cell = 0; cell < cells; cell++) next[cell + 1] += next[cell];
-  for (int32_t i = 0; i < count; i++) place[i] = next[place[i]]++;
-  return place;
-}
-
 static whorl_status search_own_elements(whorl_locator *locator, whorl_stream *stream, int32_t count,
-                                        const double *position, double radius, whorl_location *found) {
+                                        const double *position, wh_find_rounds round, whorl_location *found) {
   if (count == 0) return WHORL_OK;
   wh_pool pool = {.ctx = stream->ctx};
-  const int32_t *place = sort_by_cell(&pool, &locator->extent, count, position);
-  /* It carries the positions there, and the larger answers back. */
-  void *staged = wh_pool_host(&pool, count, sizeof *found, "sorted points");
-  double *asked = wh_pool_device(&pool, count, sizeof(double[3]), "points to search for");
   whorl_location *answers = wh_pool_device(&pool, count, sizeof *answers, "locations");
   whorl_status st;
-  WH_TRY(pool.status);
-  const bool threaded = count >= 1 << 3 * MOST_CELL_BITS;
-#pragma omp parallel for schedule(static) if (threaded)
-  for (int32_t i = 0; i < count; i++)
-    memcpy((double(*)[3])staged + place[i], position + 3 * (size_t)i, sizeof(double[3]));
-  whorl_copy_async(stream, asked, staged, sizeof(double[3]) * count);
-  WH_BACKEND(stream->ctx, wh_points_kernels)->search(stream, &locator->mesh, count, asked, radius, answers);
-  whorl_copy_async(stream, staged, answers, sizeof *answers * count);
-  WH_TRY(whorl_stream_synchronize(stream));
-#pragma omp parallel for schedule(static) if (threaded)
-  for (int32_t i = 0; i < count; i++) found[i] = ((const whorl_location *)staged)[place[i]];
+  WH_TRY(wh_search_here(&pool, locator, stream, count, position, round, answers));
+  st = wh_fetch_locations(locator, stream, count, answers, found);
 done:
   wh_pool_free(&pool);
   return st;
@@ -119,9 +75,10 @@ static whorl_status make_questions(wh_pool *pool, const whorl_locator *locator, 
 }
 
 whorl_status wh_locate(whorl_locator *locator, whorl_stream *stream, int32_t count, const double *position,
-                       double radius, whorl_location *found) {
+                       wh_find_rounds round, whorl_location *found) {
   whorl_context *ctx = stream->ctx;
-  if (ctx->ranks == 1) return search_own_elements(locator, stream, count, position, radius, found);
+  if (ctx->ranks == 1) return search_own_elements(locator, stream, count, position, round, found);
+  const double radius = round == WH_FIND_HELD ? locator->mesh.tolerance : INFINITY;
   wh_pool pool = {.ctx = ctx};
   wh_route route = {0};
   questions list = {0};
@@ -133,7 +90,7 @@ whorl_status wh_locate(whorl_locator *locator, whorl_stream *stream, int32_t cou
   whorl_location *replies = wh_pool_host(&pool, route.sent, sizeof *replies, "locations from other ranks");
   WH_TRY(wh_agree(ctx, pool.status));
   WH_TRY(wh_route_send(&route, list.position, sizeof(double[3]), asked));
-  WH_TRY(wh_agree(ctx, search_own_elements(locator, stream, route.received, asked, radius, answers)));
+  WH_TRY(wh_agree(ctx, search_own_elements(locator, stream, route.received, asked, round, answers)));
   WH_TRY(wh_route_reply(&route, answers, sizeof *answers, replies));
   for (int32_t i = 0; i < count; i++) found[i] = wh_nowhere();
   for (size_t q = 0; q < list.count; q++) wh_merge_location(&found[list.point[q]], &replies[q]);

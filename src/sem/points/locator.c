@@ -74,6 +74,7 @@ static whorl_status make_locator(whorl_context *ctx, const whorl_locator_mesh *g
   whorl_locator *locator = *out = wh_pool_host(&first, 1, sizeof *locator, "a locator");
   if (!locator) return first.status;
   locator->pool = first;
+  locator->pinned.ctx = ctx;
   wh_pool *pool = &locator->pool;
   wh_search_mesh *mesh = &locator->mesh;
   *mesh = (wh_search_mesh){
@@ -106,7 +107,6 @@ static whorl_status bound_elements(whorl_locator *locator, workspace *work) {
       return wh_fail(ctx, WHORL_ERR_ARGUMENT,
                      "element %d of rank %d is flat, or has a coordinate that is not finite", e, ctx->rank);
   wh_build_box_tree(elements, work->boxes, work->tree);
-  locator->extent = work->tree[0];
   return whorl_copy(ctx, (wh_box *)locator->mesh.tree, work->tree, 2 * sizeof(wh_box) * elements);
 }
 
@@ -142,7 +142,7 @@ static whorl_status find_exposed_faces(whorl_locator *locator, workspace *work) 
     const double push = fmax(1e-3 * face->depth, 4 * mesh->tolerance);
     for (int c = 0; c < 3; c++) work->probes[3 * f + c] = face->centre[c] + push * face->outward[c];
   }
-  WH_CHECK(wh_locate(locator, ctx->stream, (int32_t)faces, work->probes, mesh->tolerance, work->behind));
+  WH_CHECK(wh_locate(locator, ctx->stream, (int32_t)faces, work->probes, WH_FIND_HELD, work->behind));
   for (size_t f = 0; f < faces; f++)
     if (work->behind[f].status == WHORL_POINT_OUTSIDE) work->exposed[f / FACES] |= 1U << f % FACES;
   return wh_agree(ctx, whorl_copy(ctx, (uint8_t *)mesh->exposed, work->exposed, mesh->elements));
@@ -172,5 +172,7 @@ done:
 }
 
 void whorl_locator_destroy(whorl_locator *locator) {
-  if (locator) wh_pool_free(&locator->pool);
+  if (!locator) return;
+  wh_pool_free(&locator->pinned);
+  wh_pool_free(&locator->pool);
 }

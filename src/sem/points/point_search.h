@@ -48,9 +48,10 @@ WH_SEARCH bool wh_minimum_on_part(const wh_step_model *model, int part, double s
 }
 
 /* Cutting a free step back to the box would stall in thin, skewed elements; trying every part cannot. */
-WH_SEARCH void wh_best_step(const wh_step_model *model, double best[3]) {
+WH_SEARCH_APART void wh_best_step(const wh_step_model *model, double best[3]) {
   double lowest = 0;
   for (int d = 0; d < 3; d++) best[d] = 0;
+  WH_SEARCH_ROLLED
   for (int part = 0; part < 27; part++) {
     double step[3], change = 0;
     if (!wh_minimum_on_part(model, part, step)) continue;
@@ -161,15 +162,22 @@ WH_SEARCH void wh_merge_location(whorl_location *best, const whorl_location *oth
   if (boundary) best->status = WHORL_POINT_BOUNDARY;
 }
 
-WH_SEARCH whorl_location wh_search_point(const wh_search_mesh *mesh, const double *position, double radius) {
-  const double point[3] = {position[0], position[1], position[2]};
+/* The next element whose box and slabs come within `radius`, or NULL. This is a loop of its own, so that the
+ * threads of a warp all bring an element to Newton's method. */
+WH_SEARCH const wh_box *wh_next_element(const wh_search_mesh *mesh, wh_walk *walk, const double point[3],
+                                        double radius) {
+  for (;;) {
+    const wh_box *leaf = wh_next_leaf(mesh->tree, walk, point, radius);
+    if (!leaf || wh_near_slabs(&mesh->slabs[leaf->item], point, radius)) return leaf;
+  }
+}
+
+WH_SEARCH_APART whorl_location wh_nearest_in_mesh(const wh_search_mesh *mesh, const double point[3],
+                                                  double radius) {
   whorl_location best = wh_nowhere();
   wh_walk walk = {mesh->elements > 0, {0}};
   for (;;) {
-    const wh_box *leaf = wh_next_leaf(mesh->tree, &walk, point, radius);
-    /* A loop of its own, so that the threads of a warp all bring an element to Newton's method. */
-    while (leaf && !wh_near_slabs(&mesh->slabs[leaf->item], point, radius))
-      leaf = wh_next_leaf(mesh->tree, &walk, point, radius);
+    const wh_box *leaf = wh_next_element(mesh, &walk, point, radius);
     if (!leaf) return best;
     const wh_element_nodes nodes = wh_nodes_of(mesh, leaf->item);
     const wh_mapped at = wh_nearest_in_element(&nodes, point);
