@@ -21,7 +21,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_definitions(_XOPEN_SOURCE=700)
-add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;$<$<BOOL:${WHORL_WERROR}>:-Werror>>")
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpointer-arith;$<$<BOOL:${WHORL_WERROR}>:-Werror>>")
 
 include(cmake/dependencies.cmake)
 include(cmake/sanitizers.cmake)

@@ -103,7 +103,7 @@ bool wh_archive_json(wh_archive *archive, const char *name, json_object **value)
 /* An item with a row for each element. It is a vector of the space, or without one a plain field. */
 typedef struct {
   const wh_space *space;
-  double *values;
+  void *values;
   wh_dataset dataset;
   double *mine, *run; /* one field, on the host */
 } table;
@@ -116,7 +116,7 @@ static void save_field(wh_archive *archive, table *t, int field) {
   const wh_slices *slices = &archive->slices;
   /* Adding a negative zero changes no value, nor the sign of a zero. */
   const whorl_status st =
-      t->space ? wh_read_elementwise(t->space, t->values + field * t->space->stride, -0.0, t->mine)
+      t->space ? wh_read_elementwise(t->space, wh_field_of(t->space, t->values, field), -0.0, t->mine)
                : whorl_copy(archive->pool.ctx, t->mine, t->values, bytes_of_field(archive, t));
   if (agree(archive, st) && agree(archive, wh_slices_gather(slices, t->dataset.width, t->mine, t->run)))
     wh_archive_check(archive,
@@ -128,7 +128,7 @@ static void load_field(wh_archive *archive, table *t, int field) {
   if (wh_archive_check(archive,
                        wh_dataset_move(archive, &t->dataset, field, slices->first, slices->count, t->run)) &&
       agree(archive, wh_slices_scatter(slices, t->dataset.width, t->run, t->mine)))
-    agree(archive, t->space ? wh_write_elementwise(t->space, t->mine, t->values + field * t->space->stride)
+    agree(archive, t->space ? wh_write_elementwise(t->space, t->mine, wh_field_of(t->space, t->values, field))
                             : whorl_copy(archive->pool.ctx, t->values, t->mine, bytes_of_field(archive, t)));
 }
 
@@ -147,7 +147,7 @@ static bool move_table(wh_archive *archive, const char *name, table t, int field
 }
 
 bool wh_archive_vector(wh_archive *archive, const char *name, const wh_space *space, int fields,
-                       double *vector) {
+                       wh_real *vector) {
   const size_t nq = space->reference.nq;
   return move_table(archive, name, (table){.space = space, .values = vector}, fields, nq * nq * nq);
 }

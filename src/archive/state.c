@@ -9,7 +9,7 @@ typedef struct wh_state_item {
   const char *name;
   void *data;
   int count;
-  double *const *holder;
+  wh_real *const *holder;
   const wh_space *space;
   wh_description *describe;
   struct wh_state_item *next;
@@ -51,7 +51,7 @@ void wh_state_flag(wh_state *state, const char *name, bool *value) {
 }
 
 void wh_state_vector(wh_state *state, const char *name, const wh_space *space, int fields,
-                     double *const *holder) {
+                     wh_real *const *holder) {
   add(state, (item){.kind = VECTOR, .name = name, .count = fields, .holder = holder, .space = space});
 }
 

@@ -8,6 +8,7 @@
 #ifndef WH_BACKEND_KERNEL_H
 #define WH_BACKEND_KERNEL_H
 
+#include "backend/real.h"
 #ifndef __CUDACC_RTC__
 #include "device/stream.h"
 #endif

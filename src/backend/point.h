@@ -50,14 +50,14 @@ WH_BODY wh_copies wh_copies_of(wh_point p, const wh_sweep *on) {
     return sum;                                                                                              \
   }
 WH_DEFINE_SUM(wh_sum, wh_real)
-WH_DEFINE_SUM(wh_sum_double, double)
+WH_DEFINE_SUM(wh_sum_float, float)
 
 WH_BODY int32_t wh_rule(wh_point p, const wh_sweep *on, wh_constraint constraint) {
   return p.region == WH_LISTED && constraint.rule ? constraint.rule[p.i - on->nodes.list_start] : WH_FREE;
 }
 
 /* Keeps only the free part of a node's values. */
-WH_BODY void wh_constrain(wh_point p, const wh_sweep *on, wh_constraint constraint, int fields, double *v) {
+WH_BODY void wh_constrain(wh_point p, const wh_sweep *on, wh_constraint constraint, int fields, wh_real *v) {
   const int32_t rule = wh_rule(p, on, constraint);
   if (rule == WH_FREE) return;
   if (fields == 1 || rule == WH_FIXED) {
@@ -66,7 +66,8 @@ WH_BODY void wh_constrain(wh_point p, const wh_sweep *on, wh_constraint constrai
   }
   const double *matrix = constraint.projector + 9 * (size_t)(rule - WH_FIRST_PROJECTOR);
   const double x = v[0], y = v[1], z = v[2];
-  for (int f = 0; f < 3; f++) v[f] = matrix[3 * f] * x + matrix[3 * f + 1] * y + matrix[3 * f + 2] * z;
+  for (int f = 0; f < 3; f++)
+    v[f] = (wh_real)(matrix[3 * f] * x + matrix[3 * f + 1] * y + matrix[3 * f + 2] * z);
 }
 
 #endif

@@ -4,8 +4,13 @@
 
 #if WH_BITS == 32
 typedef float wh_real;
-#else
+#define wh_sqrt sqrtf
+#elif WH_BITS == 64
 typedef double wh_real;
+#define wh_sqrt sqrt
+#else
+/* To all other code, a value on the device whose precision is known only at run time. */
+typedef struct wh_real wh_real;
 #endif
 
 /* Sizes reach a kernel's body as constants, by inlining, and its short loops then unroll into registers. The

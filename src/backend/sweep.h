@@ -7,7 +7,7 @@
 #include "backend/kernel.h"
 #include "backend/nodes.h"
 
-enum { WH_MAX_VARIANTS = 4, WH_MAX_SUMS = 12, WH_MAX_PARTIALS = 2048 };
+enum { WH_MAX_VARIANTS = 4, WH_MAX_SUMS = 16, WH_MAX_PARTIALS = 2048 };
 
 /* A scalar that the host never sees: *top / *bottom, or 0 if there is no top or the bottom is 0. */
 typedef struct {

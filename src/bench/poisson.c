@@ -20,7 +20,7 @@ typedef struct {
   wh_space *space;
   whorl_type type;
   void *x;
-  double *rhs;
+  wh_real *rhs;
   wh_operator op;
   wh_method *method;
   wh_cg_task task;
@@ -67,24 +67,22 @@ static whorl_status apply(void *data) {
   return WHORL_OK;
 }
 
-static void inverse_of_linear(const wh_space *space, int32_t element, double *values) {
+static void linear(const wh_space *space, int32_t element, double *values) {
   wh_mesh_nodes(space->mesh, element, NQ, values);
   for (int n = 0; n < NODES; n++)
-    values[n] = 1 / (9 + values[n] + 2 * values[NODES + n] - 2 * values[2 * NODES + n]);
+    values[n] = 9 + values[n] + 2 * values[NODES + n] - 2 * values[2 * NODES + n];
 }
 
 /* x is linear with a gradient of length 3, so x . A x is nine times the volume. */
 static whorl_status time_laplacian(wh_bench *bench, problem *p, const char *shape) {
   const wh_space *space = p->space;
-  const wh_invert_args convert = {
-      .on = wh_sweep_over(space, space->count), .c = {1, 0}, .x = {space->split, space->mass}, .y = p->x};
   char name[64];
   whorl_bench_row row = {.name = name};
   snprintf(name, sizeof name, "laplacian %s %s", shape, p->type == WHORL_FLOAT32 ? "fp32" : "fp64");
   row.bytes = 2 * vector_bytes(p) +
               (double)wh_type_size(p->type) * 6 * NODES * space->on_elements[p->type].geometry.curved;
-  WH_CHECK(wh_agree(bench->ctx, wh_fill_split(space, inverse_of_linear, space->split)));
-  WH_SWEEP(space, p->type, invert, convert);
+  WH_CHECK(wh_agree(bench->ctx, wh_fill_split(space, linear, space->split)));
+  wh_convert(space, 1, WHORL_FLOAT64, space->split, p->type, p->x);
   WH_CHECK(wh_bench_time(bench, apply, p, &row.seconds));
   wh_reduce_rows(space, p->type, space->rows[0], WHORL_OP_ADD, space->sums);
   wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
@@ -144,7 +142,7 @@ static whorl_status prepare_solver(problem *p, bool multigrid) {
   WH_CHECK(wh_agree(p->pool.ctx, wh_fill_split(space, weighted_source, space->split)));
   wh_collapse(space, 1);
   wh_copy_vector(space, space->split, p->rhs);
-  p->task = (wh_cg_task){.rhs = p->rhs,
+  p->task = (wh_cg_task){.residual.rhs = p->rhs,
                          .solution = p->x,
                          .reduction = multigrid ? 1e-8 : 1e-300,
                          .max_iterations = multigrid ? 1000 : 100};
@@ -162,7 +160,7 @@ static whorl_status time_solve(wh_bench *bench, problem *p, const char *name) {
            r.first.weighted, r.last.weighted);
   wh_helmholtz_args product = {.on = space->on_elements[WHORL_FLOAT64], .x = p->x, .y = space->split};
   const wh_cg_task again = {
-      .rhs = p->rhs, .split = space->split, .sign = -1, .solution = p->x, .max_iterations = 1};
+      .residual = {.rhs = p->rhs, .split = space->split, .sign = -1}, .solution = p->x, .max_iterations = 1};
   WH_ASSEMBLE(space, WHORL_FLOAT64, 1, laplacian, product);
   WH_CHECK(wh_agree(bench->ctx, wh_cg_solve(p->method->cg, &again, &p->result)));
   const double expected = p->method->multigrid ? 1e-8 * r.first.weighted : r.last.weighted;

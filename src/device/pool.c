@@ -1,5 +1,6 @@
 #include "device/pool.h"
 
+#include "base/typed.h"
 #include "device/memory.h"
 
 static whorl_status initialise(whorl_context *ctx, const wh_allocation *block, const void *initial) {
@@ -26,6 +27,14 @@ void *wh_pool_allocate(wh_pool *pool, wh_pool_kind kind, size_t count, size_t si
   pool->blocks = block;
   pool->status = initialise(pool->ctx, block, initial);
   return pool->status == WHORL_OK ? block->memory : NULL;
+}
+
+void *wh_pool_upload_as(wh_pool *pool, whorl_type type, const double *host, size_t count, const char *name) {
+  void *typed = wh_pool_host(pool, count, wh_type_size(type), name);
+  for (size_t i = 0; typed && host && i < count; i++) wh_set_value(type, typed, i, host[i]);
+  void *device = wh_pool_upload(pool, typed, count, wh_type_size(type), name);
+  wh_pool_drop(pool, typed);
+  return device;
 }
 
 void wh_pool_drop(wh_pool *pool, void *memory) {

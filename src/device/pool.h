@@ -31,6 +31,9 @@ void *wh_pool_allocate(wh_pool *pool, wh_pool_kind kind, size_t count, size_t si
 #define wh_pool_upload(pool, host, count, size, name)                                                        \
   wh_pool_allocate(pool, WH_POOL_DEVICE, count, size, host, name, __FILE__, __LINE__)
 
+/* A copy on the device in this type, or zeros for NULL. */
+void *wh_pool_upload_as(wh_pool *pool, whorl_type type, const double *host, size_t count, const char *name);
+
 /* Frees one allocation early. Accepts NULL. */
 void wh_pool_drop(wh_pool *pool, void *memory);
 

@@ -36,7 +36,7 @@ static inline double wh_advect_tables(const wh_advect_args *a) {
   return a->velocity ? tables * finer * finer * finer : 1;
 }
 
-#if WH_BITS == 64
+#ifdef WH_BITS
 #include "backend/shape.h"
 
 typedef struct {
@@ -46,9 +46,12 @@ typedef struct {
 
 WH_SIZES wh_needs advect_needs(int nq, int m) {
   const wh_needs needs = {m, 2 * wh_tile_size(nq, nq) + 3 * wh_tile_size(m, nq),
-                          m > 12  ? 255
-                          : m > 6 ? 168
-                                  : 128};
+                          WH_BITS == 32 ? (m > 12  ? 168
+                                           : m > 6 ? 96
+                                                   : 64)
+                                        : (m > 12  ? 255
+                                           : m > 6 ? 168
+                                                   : 128)};
   return needs;
 }
 
@@ -279,7 +282,7 @@ WH_BODY void advect_body(wh_team t, int nq, int m, const wh_real *basis, const w
 
 #endif
 
-WH_ELEMENT_KERNEL(advect, wh_advect_args, WH_FP64, WH_DEALIAS_SIZES,
+WH_ELEMENT_KERNEL(advect, wh_advect_args, WH_BOTH, WH_DEALIAS_SIZES,
                   .vectors = a->fields + (a->velocity && a->velocity != a->u ? 3 : 0), .splits = a->fields,
                   .per_curved_node = wh_advect_tables(a))
 

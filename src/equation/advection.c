@@ -14,16 +14,10 @@ static wh_second_grid grid_of(const wh_advection *a, const wh_filter *filter) {
 void wh_advection_create(wh_advection *a, const wh_filter *filter, bool velocity_is_frozen) {
   const wh_space *space = a->system->space;
   wh_pool *pool = a->system->pool;
-  const wh_second_grid grid = grid_of(a, filter);
-  wh_advecting *by = &a->advecting;
-  *by = (wh_advecting){
-      .system = a->system, .is_frozen = velocity_is_frozen, .on = space->on_elements[WHORL_FLOAT64]};
-  by->on.basis = wh_make_basis(pool, WHORL_FLOAT64, space->reference.nq, grid);
-  by->cofactors = wh_make_cofactors(pool, space->mesh, &space->reference, WHORL_FLOAT64, grid);
-  wh_give_tiles(pool, WHORL_FLOAT64, grid.m, &by->on);
-  if (a->substep_cfl == 0) return;
-  a->carried = wh_new_vector(space, pool, WHORL_FLOAT64, 3, "advected history");
-  wh_advecting_create(by);
+  a->advecting = (wh_advecting){
+      .system = a->system, .is_frozen = velocity_is_frozen, .has_substeps = a->substep_cfl > 0};
+  wh_advecting_create(&a->advecting, grid_of(a, filter));
+  if (a->substep_cfl > 0) a->carried = wh_new_vector(space, pool, space->type, 3, "advected history");
 }
 
 void wh_explicit_create(const wh_advection *a, wh_explicit *part) {
@@ -32,24 +26,26 @@ void wh_explicit_create(const wh_advection *a, wh_explicit *part) {
   const int fields = part->u->components;
   for (int j = 0; j < 2; j++) {
     part->u->level[j + 1] =
-        wh_new_vector(space, pool, WHORL_FLOAT64, fields, fields > 1 ? "velocity" : "scalar");
-    part->earlier[j] = wh_new_vector(space, pool, WHORL_FLOAT64, fields, "explicit terms");
+        wh_new_vector(space, pool, space->type, fields, fields > 1 ? "velocity" : "scalar");
+    part->earlier[j] = wh_new_vector(space, pool, space->type, fields, "explicit terms");
   }
-  part->basis = wh_make_basis(pool, WHORL_FLOAT64, space->reference.nq, grid_of(a, &part->filter));
+  for (whorl_type type = space->type; type <= WHORL_FLOAT32; type++)
+    part->basis[type] = wh_make_basis(pool, type, space->reference.nq, grid_of(a, &part->filter));
 }
 
 static wh_advect_args arguments_of(const wh_advection *a, const wh_explicit *part) {
-  wh_advect_args args = {.on = a->advecting.on,
+  const whorl_type type = a->advecting.type;
+  wh_advect_args args = {.on = a->advecting.on[type],
                          .fields = part->u->components,
-                         .cofactors = a->advecting.cofactors,
+                         .cofactors = a->advecting.cofactors[type],
                          .y = a->system->space->split};
-  args.on.basis = part->basis;
+  args.on.basis = part->basis[type];
   return args;
 }
 
-static void advect(const wh_space *space, wh_advect_args args, const double *u) {
+static void advect(const wh_space *space, wh_advect_args args, const wh_real *u) {
   args.u = u;
-  WH_ASSEMBLE(space, WHORL_FLOAT64, args.fields, advect, args);
+  WH_ASSEMBLE(space, space->type, args.fields, advect, args);
 }
 
 /* Sets the advecting velocity to that when this share of the time from level j to the next has passed. */
@@ -66,86 +62,121 @@ static void move_on(const wh_advection *a, int j, double share, wh_advect_args *
 static void substep(const wh_advection *a, int j, int n, int count, wh_advect_args *by,
                     wh_substep_args args) {
   static const double weight[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}, reach[] = {0.5, 0.5, 1, 0};
-  const wh_space *space = a->system->space;
+  const wh_space *space = wh_term_space(a->system);
   const double length = a->system->scheme.dt[j] / count;
+  const bool is_first = j == a->system->scheme.order - 1 && n == 0;
   for (int stage = 0; stage < 4; stage++) {
     if (stage % 2) move_on(a, j, (n + reach[stage - 1]) / count, by);
     advect(space, *by, stage == 0 ? args.start : args.stage);
-    args.on.variant = stage == 0 ? WH_FIRST_STAGE : stage == 3 ? WH_LAST_STAGE : 0;
+    args.on.variant = stage == 3 ? WH_LAST_STAGE : stage == 0 && is_first ? WH_FIRST_STAGE : 0;
     args.weight = weight[stage] * length;
     args.reach = reach[stage] * length;
     if (by->fields == 3)
-      WH_SWEEP(space, WHORL_FLOAT64, substep, args);
+      WH_SWEEP(space, space->type, substep, args);
     else
-      WH_SWEEP(space, WHORL_FLOAT64, substep_one, args);
+      WH_SWEEP(space, space->type, substep_one, args);
   }
+}
+
+/* A level in the precision of the explicit terms. It may be borrowed. */
+static const wh_real *level_of(const wh_advection *a, const wh_variable *u, int level) {
+  const wh_space *space = a->system->space, *terms = wh_term_space(a->system);
+  if (u == a->system->variable) return wh_advecting_level(&a->advecting, level);
+  if (terms->type == space->type) return u->level[level];
+  wh_real *narrow = wh_borrow(terms, u->components);
+  wh_convert(space, u->components, space->type, u->level[level], terms->type, narrow);
+  return narrow;
 }
 
 /* Operator-integration-factor splitting (Maday, Patera and Ronquist, J. Sci. Comput. 5, 1990). Advection by a
- * given velocity is linear, so one field carries all levels: each joins it as its time is passed. */
-static void carry_history(const wh_advection *a, const wh_explicit *part, double *sum) {
+ * given velocity is linear, so one field carries all levels: each joins it as its time is passed. Only what
+ * the substeps add is kept, so their rounding is small beside that. `room` has the variable's fields. */
+static void carry_history(const wh_advection *a, const wh_explicit *part, wh_real *room) {
   enum { MOST_SUBSTEPS = 100 }; /* a flow that asks for more has diverged */
-  const wh_space *space = a->system->space;
+  const wh_space *space = wh_term_space(a->system);
   const wh_scheme *scheme = &a->system->scheme;
   const int fields = part->u->components;
+  wh_real *start = wh_borrow(space, fields);
   wh_substep_args stages = {.on = space->on_nodes,
                             .split = space->split,
                             .mass = space->mass,
-                            .start = a->carried,
-                            .stage = wh_borrow(space, fields),
+                            .start = start,
+                            .sum = a->carried,
                             .area = a->area,
                             .pitch = a->pitch,
-                            .velocity = wh_at_start(a->system->variable),
+                            .velocity = wh_advecting_level(&a->advecting, 0),
                             .dt = scheme->dt[0]};
-  stages.sum = sum;
+  stages.stage = room;
   wh_advect_args by = arguments_of(a, part);
+  const void *terms[4] = {a->carried};
+  double c[4] = {1};
   move_on(a, scheme->order - 1, 0, &by);
   for (int j = scheme->order - 1; j >= 0; j--) {
-    const bool oldest = j == scheme->order - 1;
-    const void *const terms[] = {a->carried, part->u->level[j]};
-    const double c[] = {1, scheme->bdf[j]};
+    const int levels = scheme->order - j;
     const double wanted = ceil(a->system->cfl_rate * scheme->dt[j] / a->substep_cfl);
     const int substeps = (int)fmax(1, fmin(wanted, MOST_SUBSTEPS));
-    wh_combine(space, WHORL_FLOAT64, fields, 2 - oldest, c + oldest, terms + oldest, a->carried);
-    for (int n = 0; n < substeps; n++) substep(a, j, n, substeps, &by, stages);
+    terms[levels] = level_of(a, part->u, j);
+    c[levels] = scheme->bdf[j];
+    for (int n = 0; n < substeps; n++) {
+      const bool is_first = levels == 1 && n == 0;
+      wh_combine(space, space->type, fields, 1 + levels - is_first, c + is_first, terms + is_first, start);
+      substep(a, j, n, substeps, &by, stages);
+    }
   }
-  wh_return(space, fields, stages.stage);
+  wh_return(space, start);
+}
+
+/* Leaves the newest explicit term in the split vector. Sources in another precision go into `room`, which is
+ * then returned. */
+static const wh_real *find_term(const wh_advection *a, const wh_explicit *part, double time, wh_real *room) {
+  const wh_space *space = a->system->space, *terms = wh_term_space(a->system);
+  const bool filters =
+      part->filter.modes > 0 && time >= part->filter.start_time && time <= part->filter.end_time;
+  wh_advect_args args = arguments_of(a, part);
+  args.velocity = part->advects && a->substep_cfl == 0 ? wh_advecting_level(&a->advecting, 0) : NULL;
+  args.filter_weight = filters ? part->filter.weight : 0;
+  const wh_real *mark = wh_borrow(terms, 0);
+  advect(terms, args, level_of(a, part->u, 0));
+  wh_return(terms, mark);
+  if (!wh_sources_act_at_start(&part->sources, time)) return NULL;
+  if (terms->type == space->type) {
+    wh_sources_add_at_start(&part->sources, time, space->on_nodes.split_stride, space->split);
+    return NULL;
+  }
+  wh_zero_vector(space, args.fields, room);
+  wh_sources_add_at_start(&part->sources, time, space->stride, room);
+  return room;
 }
 
 void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, const double uniform[3],
-                         double *rhs) {
+                         wh_real *rhs) {
   const wh_space *space = a->system->space;
   const wh_scheme *scheme = &a->system->scheme;
   wh_variable *u = part->u;
   WH_ASSERT(!u->is_advanced && !a->system->variable->is_advanced);
-  const bool substepped = a->substep_cfl > 0 && part->advects;
-  const bool filters =
-      part->filter.modes > 0 && time >= part->filter.start_time && time <= part->filter.end_time;
   wh_extrapolate_args args = {.on = space->on_nodes,
+                              .rate = scheme->rate,
                               .split = space->split,
                               .mass = space->mass,
                               .force = rhs,
                               .term = {part->earlier[0], part->earlier[1]}};
   for (int j = 0; j < 3; j++) {
     args.ext[j] = scheme->ext[j];
-    args.bdf[j] = substepped ? 1 : scheme->bdf[j];
+    args.bdf[j] = scheme->bdf[j];
     args.u[j] = u->level[j];
     args.uniform[j] = uniform[j];
   }
-  if (substepped) {
+  if (a->advecting.type != space->type) args.on.variant = WH_TERMS_IN_FP32;
+  if (a->substep_cfl > 0 && part->advects) {
     carry_history(a, part, rhs); /* which is free until it is set */
-    args.on.variant = WH_SUBSTEPPED;
+    args.on.variant |= WH_SUBSTEPPED;
     args.carried = a->carried;
   }
-  wh_advect_args rest = arguments_of(a, part);
-  rest.velocity = part->advects && !substepped ? wh_at_start(a->system->variable) : NULL;
-  rest.filter_weight = filters ? part->filter.weight : 0;
-  advect(space, rest, wh_at_start(u));
-  wh_sources_add_at_start(&part->sources, time);
+  args.sources = find_term(a, part, time, rhs);
   if (u->components == 3)
-    WH_SWEEP(space, WHORL_FLOAT64, extrapolate, args);
+    WH_SWEEP(space, space->type, extrapolate, args);
   else
-    WH_SWEEP(space, WHORL_FLOAT64, extrapolate_one, args);
+    WH_SWEEP(space, space->type, extrapolate_one, args);
   for (int j = 0; j < 3; j++) u->level[j] = args.u[(j + 2) % 3];
   for (int j = 0; j < 2; j++) part->earlier[j] = args.term[1 - j];
   u->is_advanced = true;

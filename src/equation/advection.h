@@ -13,7 +13,7 @@ typedef struct {
   const double *area;     /* as in wh_substep_args */
   size_t pitch;
   wh_advecting advecting;
-  double *carried; /* the history, if it is sub-stepped */
+  wh_real *carried; /* what substeps have added to the history */
 } wh_advection;
 
 /* What one equation has of its own. */
@@ -22,8 +22,8 @@ typedef struct {
   bool advects;
   wh_filter filter;
   wh_sources sources;
-  wh_basis basis;
-  double *earlier[2]; /* the explicit terms of earlier steps, times the mass */
+  wh_basis basis[2];   /* by whorl_type */
+  wh_real *earlier[2]; /* the explicit terms of earlier steps, times the mass */
 } wh_explicit;
 
 /* These complete one whose members up to `substep_cfl`, or up to `sources`, are set. The pool's status says
@@ -35,6 +35,6 @@ void wh_explicit_create(const wh_advection *advection, wh_explicit *part);
  * mass, with a uniform source added. Advances the variable, whose newest level is then its extrapolation. The
  * velocity goes last. */
 void wh_explicit_advance(const wh_advection *advection, wh_explicit *part, double time,
-                         const double uniform[3], double *rhs);
+                         const double uniform[3], wh_real *rhs);
 
 #endif

@@ -54,7 +54,7 @@ struct wh_condition_type {
   whorl_status (*create)(wh_active_condition *self); /* collective */
   /* For a flux that depends on the flow: adds the integrals over this rank's faces to the first copies in
    * `split`. If that is NULL, it says what the last step applied. */
-  wh_stress (*apply)(const wh_active_condition *self, double *split);
+  wh_stress (*apply)(const wh_active_condition *self, wh_real *split);
 };
 
 /* What holds for a scalar where the case says nothing. */

@@ -41,7 +41,7 @@ whorl_status wh_conditions_create(wh_system *system, const wh_variable *u, doubl
     if (b->transfer) WH_CHECK(wh_patches_join(system, &all->transfer, zone, b->priority, b->transfer, NULL));
   }
   if (all->transfer.count > 0)
-    all->surface = wh_new_vector(system->space, pool, WHORL_FLOAT64, 1, "transfer coefficients");
+    all->surface = wh_new_vector(system->space, pool, system->space->type, 1, "transfer coefficients");
   return wh_agree(pool->ctx, pool->status);
 }
 
@@ -68,23 +68,24 @@ done:
 }
 
 /* A rank knows only its own faces, so these go through the split vector. */
-static void add_own_fluxes(const wh_conditions *all, double *rhs) {
+static void add_own_fluxes(const wh_conditions *all, wh_real *rhs) {
   const wh_space *space = all->system->space;
   const wh_nodes *nodes = &space->on_nodes.nodes;
   const size_t split_stride = space->on_nodes.split_stride;
-  double *split = space->split;
+  wh_real *split = space->split;
   for (int c = 0; c < all->components; c++)
     wh_stream_note(space->stream,
-                   whorl_memset_async(space->stream, split + c * split_stride + nodes->list_start, 0,
-                                      (nodes->split_count - nodes->list_start) * sizeof *split));
+                   whorl_memset_async(space->stream,
+                                      wh_from(space, split, c * split_stride + nodes->list_start), 0,
+                                      (nodes->split_count - nodes->list_start) * wh_type_size(space->type)));
   for (int32_t n = 0; n < all->count; n++) all->active[n].type->apply(&all->active[n], split);
-  wh_halo_begin(space, WHORL_FLOAT64, all->components);
-  wh_halo_end(space, WHORL_FLOAT64, all->components);
+  wh_halo_begin(space, space->type, all->components);
+  wh_halo_end(space, space->type, all->components);
   for (int c = 0; c < all->components; c++)
     wh_affine_add(space, (wh_affine_args){.on.first = nodes->list_start,
                                           .c = {1},
-                                          .x = {split + c * split_stride},
-                                          .y = rhs + c * space->stride});
+                                          .x = {wh_from(space, split, c * split_stride)},
+                                          .y = wh_field_of(space, rhs, c)});
 }
 
 whorl_status wh_conditions_check(const wh_conditions *all, double time) {
@@ -93,10 +94,10 @@ whorl_status wh_conditions_check(const wh_conditions *all, double time) {
   return WHORL_OK;
 }
 
-void wh_conditions_add_fluxes(const wh_conditions *all, double time, double *rhs) {
+void wh_conditions_add_fluxes(const wh_conditions *all, double time, wh_real *rhs) {
   const wh_space *space = all->system->space;
   for (int c = 0; c < all->components; c++)
-    wh_patches_add(&all->flux[c], time, 1 / all->inertia, rhs + c * space->stride);
+    wh_patches_add(&all->flux[c], time, 1 / all->inertia, wh_field_of(space, rhs, c));
   if (all->count > 0) add_own_fluxes(all, rhs);
   if (!all->surface) return;
   wh_affine_set(space, (wh_affine_args){.on.first = space->numbering.nodes.list_start, .y = all->surface});

@@ -10,7 +10,7 @@ typedef struct {
   double inertia, diffusivity;
   const wh_condition *of_zone;
   wh_patches dirichlet, flux[3], transfer;
-  double *surface; /* with a transfer: the vector of its term in the operator */
+  wh_real *surface; /* with a transfer: the vector of its term in the operator */
   int32_t count;
   wh_active_condition *active; /* those that have code of their own */
 } wh_conditions;
@@ -28,7 +28,7 @@ whorl_status wh_conditions_constrain(const wh_conditions *all, const wh_conditio
 whorl_status wh_conditions_check(const wh_conditions *all, double time);
 
 /* Collective. Adds the surface integrals of the fluxes, over the inertia, and renews `surface`. */
-void wh_conditions_add_fluxes(const wh_conditions *all, double time, double *rhs);
+void wh_conditions_add_fluxes(const wh_conditions *all, double time, wh_real *rhs);
 
 /* The stress that the last step applied on a zone; false if it is not given there. */
 bool wh_conditions_stress(const wh_conditions *all, int32_t zone, wh_stress *stress);

@@ -42,13 +42,14 @@ static whorl_status prepare_steps(wh_equation *eq, const wh_advection *advection
   wh_explicit_create(advection, &eq->explicit_part);
   WH_CHECK(wh_sources_create(pattern, s->source_count, s->source, &eq->explicit_part.sources));
   WH_CHECK(wh_conditions_create(system, eq->u, s->inertia, s->diffusivity, s->boundary, &eq->conditions));
-  const double *surface = eq->conditions.surface;
-  wh_operator op = {.space = system->space,
-                    .fields = eq->u->components,
-                    .full_stress = s->full_stress,
-                    .eddy = eq->eddy ? eq->eddy->level : NULL,
-                    .eddy_scale = s->eddy_share / s->diffusivity,
-                    .surface = surface ? surface + system->space->numbering.nodes.list_start : NULL};
+  const wh_real *surface = eq->conditions.surface;
+  wh_operator op = {
+      .space = system->space,
+      .fields = eq->u->components,
+      .full_stress = s->full_stress,
+      .eddy = eq->eddy ? eq->eddy->level : NULL,
+      .eddy_scale = s->eddy_share / s->diffusivity,
+      .surface = surface ? wh_from(system->space, surface, system->space->numbering.nodes.list_start) : NULL};
   if (constraint)
     op.constraint = *constraint;
   else
@@ -76,22 +77,22 @@ whorl_status wh_equation_step(wh_equation *eq, const wh_advection *advection, do
   const wh_space *space = eq->system->space;
   WH_CHECK(wh_conditions_check(&eq->conditions, time));
   WH_CHECK(wh_means_of(space, wh_newest(eq->u), &eq->means));
-  double *rhs = wh_borrow(space, 1);
+  wh_real *rhs = wh_borrow(space, 1);
   wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, rhs);
   wh_conditions_add_fluxes(&eq->conditions, time, rhs);
   wh_patches_set(&eq->conditions.dirichlet, time, 1, wh_newest(eq->u));
-  const double size = sqrt(eq->means.nodal_square);
+
   const whorl_status st =
       wh_implicit_step(&eq->implicit, (wh_implicit_problem){.rhs = rhs, .u = wh_newest(eq->u)},
-                       (wh_implicit_scales){.magnitude = size > 0 ? size : 1}, report);
-  wh_return(space, 1, rhs);
+                       (wh_implicit_scales){.magnitude = sqrt(eq->means.nodal_square)}, report);
+  wh_return(space, rhs);
   return st;
 }
 
-void wh_equation_terms(const wh_equation *eq, double time, double *sum) {
+void wh_equation_terms(const wh_equation *eq, double time, wh_real *sum) {
   const wh_space *space = eq->system->space;
   for (int c = 0; c < eq->u->components; c++)
-    wh_copy_vector(space, eq->explicit_part.earlier[0] + c * space->stride, sum + c * space->stride);
+    wh_copy_vector(space, wh_field_of(space, eq->explicit_part.earlier[0], c), wh_field_of(space, sum, c));
   wh_sources_add_at_end(&eq->explicit_part.sources, time, sum);
   wh_conditions_add_fluxes(&eq->conditions, time, sum);
 }

@@ -58,6 +58,6 @@ whorl_status wh_equation_step(wh_equation *equation, const wh_advection *advecti
 
 /* Sets `sum` to the sources and fluxes that the last step to `time` applied, and its advection term, times
  * the mass. */
-void wh_equation_terms(const wh_equation *equation, double time, double *sum);
+void wh_equation_terms(const wh_equation *equation, double time, wh_real *sum);
 
 #endif

@@ -68,10 +68,10 @@ void wh_given_update(whorl_context *ctx, wh_given *given, wh_points points, doub
   wh_given_evaluate(ctx, given, points, time, values);
 }
 
-whorl_status wh_refuse_negative(const wh_space *space, const char *key, const double *values, size_t count,
-                                double time) {
+whorl_status wh_refuse_negative(const wh_space *space, const char *key, whorl_type type, const void *values,
+                                size_t count, double time) {
   const wh_total_args args = {.on = wh_sweep_over(space, (int32_t)count), .values = values};
-  WH_SWEEP(space, WHORL_FLOAT64, extremes, args);
+  WH_SWEEP(space, type, extremes, args);
   wh_allreduce(space->stream, space->sums, 2, WHORL_OP_MAX);
   WH_CHECK(wh_read_sums(space, 2));
   if (!(space->host_sums[1] > 1e-12 * space->host_sums[0])) return WHORL_OK;

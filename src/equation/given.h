@@ -48,7 +48,7 @@ void wh_given_update(whorl_context *ctx, wh_given *given, wh_points points, doub
 
 /* Collective, and waits. Fails if a coefficient, which the case gives under `key`, is negative beyond
  * rounding. */
-whorl_status wh_refuse_negative(const wh_space *space, const char *key, const double *values, size_t count,
-                                double time);
+whorl_status wh_refuse_negative(const wh_space *space, const char *key, whorl_type type, const void *values,
+                                size_t count, double time);
 
 #endif

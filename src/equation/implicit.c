@@ -14,6 +14,25 @@ wh_solve_report wh_report_solve(const wh_cg_result *result, const wh_solver_sett
                            plain ? result->last.plain : result->last.weighted};
 }
 
+double wh_weighted_goal(const wh_space *space, const wh_solver_settings *settings) {
+  const double plain =
+                   settings->absolute_tolerance * sqrt((double)space->numbering.global_count / space->volume),
+               weighted = settings->weighted_tolerance;
+  return plain > 0 && weighted > 0 ? fmin(plain, weighted) : plain + weighted;
+}
+
+void wh_warn_of_tolerance(const wh_space *space, const char *name, const wh_solver_settings *settings,
+                          double least, bool *has_warned) {
+  const double goal = wh_weighted_goal(space, settings);
+  if (*has_warned || goal == 0 || goal >= least) return;
+  *has_warned = true;
+  wh_warn(
+      space->pool.ctx,
+      "the tolerance of the %.100s solver is beyond single precision, whose rounding is about %.2g times as large, "
+      "so its solves end there; leave the tolerance out, or set case.numerics.precision to \"double\"",
+      name, least / goal);
+}
+
 /* Where the solver stands on its ladder, if it has climbed. */
 static void describe_method(void *data, wh_archive *archive) {
   wh_solver *solver = data;
@@ -39,17 +58,21 @@ whorl_status wh_implicit_create(wh_implicit *implicit, const char *name, wh_oper
       wh_pool_upload(system->pool, (double[ON_DEVICE]){[DIFFUSIVITY] = implicit->diffusivity}, ON_DEVICE,
                      sizeof(double), "diffusivity");
   wh_state_reals(&system->state, "change", &implicit->change, 1);
+  wh_state_reals(&system->state, "frequency", &implicit->frequency, 1);
   wh_state_flag(&system->state, "is_doubted", &implicit->is_doubted);
+  wh_state_flag(&system->state, "relaxes", &implicit->relaxes);
   wh_state_part(&system->state, describe_method, &implicit->solver);
   return wh_choose_for_helmholtz(&implicit->solver, system->pool);
 }
 
-/* Leaves the terms of u and p in the split vector, and returns their sign in the residual. */
-static double apply_exactly(const wh_implicit *implicit, wh_implicit_problem problem) {
+/* Leaves the terms of u and p in the split vector. In FP32 the elements' masses do not add up to that of
+ * their node, and u would drift by the difference. So there the mass term is taken node by node. */
+static wh_residual residual_of(const wh_implicit *implicit, wh_implicit_problem problem) {
   const wh_operator *op = &implicit->solver.op;
   const wh_space *space = op->space;
-  const wh_elements on = space->on_elements[WHORL_FLOAT64];
-  const double rate = implicit->system->scheme.rate;
+  const wh_elements on = space->on_elements[space->type];
+  const double whole = implicit->system->scheme.rate, rate = wh_is_single(space) ? 0 : whole;
+  wh_residual residual = {.rhs = problem.rhs, .split = space->split, .sign = 1, .rate = whole - rate};
   WH_ASSERT((op->fields == 3) == (problem.p != NULL));
   if (op->fields == 3 && !op->full_stress) {
     wh_momentum_args momentum = {.on = on,
@@ -58,8 +81,8 @@ static double apply_exactly(const wh_implicit *implicit, wh_implicit_problem pro
                                  .u = problem.u,
                                  .p = problem.p,
                                  .y = space->split};
-    WH_ASSEMBLE(space, WHORL_FLOAT64, 3, momentum, momentum);
-    return 1;
+    WH_ASSEMBLE(space, space->type, 3, momentum, momentum);
+    return residual;
   }
   wh_diffusion_args args = {.on = on,
                             .stiffness = implicit->diffusivity,
@@ -69,14 +92,15 @@ static double apply_exactly(const wh_implicit *implicit, wh_implicit_problem pro
                             .y = space->split};
   args.eddy = wh_operator_eddy(op, problem.u, &args.eddy_scale);
   if (op->full_stress)
-    WH_ASSEMBLE(space, WHORL_FLOAT64, 3, stress, args);
+    WH_ASSEMBLE(space, space->type, 3, stress, args);
   else
-    WH_ASSEMBLE(space, WHORL_FLOAT64, 1, diffusion, args);
-  wh_operator_add_surface(op, (wh_application){.type = WHORL_FLOAT64,
+    WH_ASSEMBLE(space, space->type, 1, diffusion, args);
+  wh_operator_add_surface(op, (wh_application){.type = space->type,
                                                .coefficients = implicit->on_device + DIFFUSIVITY,
                                                .x = problem.u,
                                                .product = implicit->on_device + UNREAD});
-  return -1;
+  residual.sign = -1;
+  return residual;
 }
 
 /* The ratio of mass to stiffness once the scheme has its full order, for the median of the last three steps.
@@ -112,8 +136,7 @@ whorl_status wh_implicit_solve(wh_implicit *implicit, wh_implicit_problem proble
   wh_solver *solver = &implicit->solver;
   const double shift = settled_shift(implicit);
   wh_cg_task task = *accuracy;
-  task.rhs = problem.rhs;
-  task.split = implicit->system->space->split;
+
   task.solution = problem.u;
   *result = (wh_cg_result){0};
   WH_CHECK(follow_step(implicit, shift));
@@ -123,22 +146,24 @@ whorl_status wh_implicit_solve(wh_implicit *implicit, wh_implicit_problem proble
     const bool may_climb = patience < accuracy->max_iterations;
     wh_cg_result round;
     task.max_iterations = (may_climb ? (int32_t)patience : accuracy->max_iterations) - result->iterations;
-    task.sign = apply_exactly(implicit, problem);
+    task.residual = residual_of(implicit, problem);
     wh_cg_set_operator(solver->method->cg, implicit->diffusivity, implicit->system->scheme.rate);
     WH_CHECK(wh_cg_solve(solver->method->cg, &task, &round));
-    if (result->iterations == 0) result->first = round.first;
+    if (result->iterations == 0)
+      *result = (wh_cg_result){.first = round.first, .could_relax = round.could_relax};
     result->iterations += round.iterations;
     result->last = round.last;
     result->outcome = round.outcome;
     settle_goal(&task, round.first);
     task.change = NULL;
+    task.relaxes = false;
     if (round.outcome == WH_CG_FAILED && may_climb && isfinite(round.first.weighted + round.last.weighted)) {
       WH_CHECK(wh_solver_climb(solver, shift));
       earlier = result->iterations;
       before = INFINITY;
       continue;
     }
-    /* If the last round has not lowered the true residual, that is the rounding of FP64. */
+    /* If the last round has not lowered the true residual, that is the rounding of u. */
     if (round.outcome != WH_CG_AT_ROUNDING || round.first.weighted > 0.1 * before) return WHORL_OK;
     before = round.first.weighted;
   }
@@ -160,7 +185,7 @@ static whorl_status read_change(const wh_space *space, const double *sum, double
 static whorl_status confirm(wh_implicit *implicit, wh_cg_task task, double harmless, double negligible,
                             wh_implicit_problem problem, wh_cg_result *result) {
   task.goal = (wh_norms){2 * task.goal.plain, 2 * task.goal.weighted};
-  task.may_skip = true;
+  task.skips_within = 1;
   task.change = implicit->system->space->sums;
   double before = INFINITY;
   for (int round = 0;; round++) {
@@ -185,19 +210,23 @@ static whorl_status confirm(wh_implicit *implicit, wh_cg_task task, double harml
 
 /* With no tolerance in the case, it follows the change that the last step made to its extrapolation. That is
  * about (w dt)^k of a field that changes at the rate w. The error of the step is smaller by another factor w
- * dt, and the solver may miss only a small share of that. Its error is at most the weighted residual over the
- * rate. A fall of the residual alone would not do: in thin elements the first is far larger than the change
- * that it calls for. */
-static wh_cg_task accuracy_of(const wh_implicit *implicit, double magnitude, double *share) {
+ * dt, and the solver may miss only a small share of that. Where little of the field moves, w is far higher
+ * than its whole size suggests, and the measured frequency holds. Its error is at most the weighted residual
+ * over the rate. A fall of the residual alone would not do: in thin elements the first is far larger than the
+ * change that it calls for. */
+static wh_cg_task accuracy_of(const wh_implicit *implicit, double size, double *share) {
+  const double magnitude = size > 0 ? size : 1;
   const wh_system *system = implicit->system;
   const wh_solver_settings *settings = &implicit->settings;
   wh_cg_task task = {.magnitude = magnitude,
                      .goal = {settings->absolute_tolerance / implicit->inertia,
                               settings->weighted_tolerance / implicit->inertia},
                      .max_iterations = settings->max_iterations};
+  if (wh_is_single(system->space)) task.least_residual = system->scheme.rate * FLT_EPSILON / 4 * size;
   *share = 0;
   if (wh_has_tolerance(settings)) return task;
-  const double turn = pow(implicit->change / magnitude, 1.0 / system->scheme.order);
+  const double turn = fmax(pow(implicit->change / magnitude, 1.0 / system->scheme.order),
+                           implicit->frequency * system->scheme.dt[0] / 2);
   *share = wh_is_starting(system) ? 1e-4 : fmax(1e-4, fmin(0.1 * turn, 1e-2));
   task.reduction = wh_is_starting(system) ? 2e-6 : *share;
   if (!wh_is_starting(system))
@@ -212,13 +241,22 @@ whorl_status wh_implicit_step(wh_implicit *implicit, wh_implicit_problem problem
   wh_cg_task task = accuracy_of(implicit, scales.magnitude, &share);
   wh_cg_result result;
   task.change = scales.change ? scales.change : implicit->on_device + CHANGE;
+  task.may_relax = !implicit->is_doubted && !wh_is_starting(system);
+  task.relaxes = task.may_relax && implicit->relaxes && task.max_iterations > 1;
   WH_CHECK(wh_implicit_solve(implicit, problem, &task, !wh_is_starting(system), &result));
+  task.may_relax = task.relaxes = false;
+  implicit->relaxes = result.could_relax && !wh_is_starting(system);
+  wh_warn_of_tolerance(system->space, implicit->solver.options.name, &implicit->settings,
+                       implicit->inertia * task.least_residual, &implicit->has_warned);
   const bool checks = (wh_is_checked(system) || implicit->is_doubted) && result.outcome != WH_CG_FAILED;
   if (checks || !scales.change) WH_CHECK(read_change(system->space, task.change, &implicit->change));
   if (checks && implicit->change > 0) {
-    const double noise = fmax(1e-13 * scales.magnitude, scales.noise),
+    const bool is_single = wh_is_single(system->space);
+    const double noise = fmax(is_single ? 2 * FLT_EPSILON * scales.magnitude : 1e-13 * task.magnitude,
+                              scales.noise),
                  harmless = fmax(share * implicit->change, noise);
-    const double negligible = fmax(1e-6 * fmax(scales.magnitude, implicit->change), 100 * noise);
+    const double negligible =
+        fmax((is_single ? 1e-4 : 1e-6) * fmax(task.magnitude, implicit->change), 100 * noise);
     if (share > 0) task.goal.weighted = system->scheme.rate * harmless;
     settle_goal(&task, result.first);
     WH_CHECK(confirm(implicit, task, harmless, negligible, problem, &result));

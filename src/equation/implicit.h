@@ -1,6 +1,6 @@
-/* The implicit part of a step: (diffusivity A + rate B) u = rhs - B grad p. The residual is formed in FP64,
- * and the correction is usually found in FP32; where that is not enough, both are repeated. A method that
- * proves too slow or too rough is replaced by a stronger one. All calls are collective. */
+/* The implicit part of a step: (diffusivity A + rate B) u = rhs - B grad p. The residual is formed in the
+ * precision of u, and the correction is usually found in FP32; where that is not enough, both are repeated. A
+ * method that proves too slow or too rough is replaced by a stronger one. All calls are collective. */
 #ifndef WH_EQUATION_IMPLICIT_H
 #define WH_EQUATION_IMPLICIT_H
 
@@ -28,14 +28,24 @@ typedef struct {
 
 wh_solve_report wh_report_solve(const wh_cg_result *result, const wh_solver_settings *settings);
 
+/* The weighted norm that the tolerances ask for, roughly; 0 if there are none. */
+double wh_weighted_goal(const wh_space *space, const wh_solver_settings *settings);
+
+/* Warns, unless it has, if that is less than rounding to FP32 leaves. */
+void wh_warn_of_tolerance(const wh_space *space, const char *name, const wh_solver_settings *settings,
+                          double least, bool *has_warned);
+
 typedef struct {
   wh_system *system;
   wh_solver_settings settings;
   double inertia; /* the user's equation is this multiple of ours, and so are its residuals */
   double diffusivity;
   wh_solver solver;
-  double change;   /* the root mean square of what the last step added to its extrapolation; 0 if not known */
-  bool is_doubted; /* a solve has left more than it said, so each is checked */
+  double change; /* the root mean square of what the last step added to its extrapolation; 0 if not known */
+  double frequency; /* of that change, as last measured */
+  bool is_doubted;  /* a solve has left more than it said, so each is checked */
+  bool relaxes;     /* a Jacobi step was enough for the last solve */
+  bool has_warned;
   double *on_device; /* the diffusivity, and a place for the change */
 } wh_implicit;
 
@@ -43,8 +53,8 @@ typedef struct {
 whorl_status wh_implicit_create(wh_implicit *implicit, const char *name, wh_operator op);
 
 typedef struct {
-  const double *rhs, *p; /* a scalar has no p */
-  double *u;             /* holds a guess */
+  const wh_real *rhs, *p; /* a scalar has no p */
+  wh_real *u;             /* holds a guess */
 } wh_implicit_problem;
 
 /* Unless it `is_usual`, many iterations are no sign of a poor method. */
@@ -52,7 +62,7 @@ whorl_status wh_implicit_solve(wh_implicit *implicit, wh_implicit_problem proble
                                bool is_usual, wh_cg_result *result);
 
 typedef struct {
-  double magnitude; /* of the solution, roughly */
+  double magnitude; /* of the solution, roughly; 0 at rest */
   double noise;     /* a change that the rounding of the other terms may cause */
   /* If set, on the device: gets this rank's share of the change's square, which the caller then sums and
    * sets. That saves a sum over the ranks. */

@@ -4,15 +4,15 @@
 
 #include "backend/elements.h"
 
-/* y = -(viscosity A + mass B) u - B grad p. */
+/* y = -(viscosity A + mass B) u - B grad p. In FP32 the mass must be zero. */
 typedef struct {
   wh_elements on;
   double viscosity, mass;
-  const double *u, *p;
-  double *y;
+  const wh_real *u, *p;
+  wh_real *y;
 } wh_momentum_args;
 
-#if WH_BITS == 64
+#ifdef WH_BITS
 #include "backend/slopes.h"
 #include "backend/stiffness.h"
 
@@ -34,13 +34,13 @@ WH_BODY void pressure_force(int kind, wh_team t, int nq, const wh_real *basis, c
 
 WH_SIZES wh_needs momentum_needs(int nq, int m) {
   (void)m;
-  const wh_needs needs = {nq, 5 * wh_tile_size(nq, nq), 168};
+  const wh_needs needs = {nq, 5 * wh_tile_size(nq, nq), WH_BITS == 32 ? 96 : 168};
   return needs;
 }
 
 WH_BODY void momentum_body(wh_team t, int nq, int m, const wh_real *basis, const wh_momentum_args *a) {
   (void)m;
-  const wh_helmholtz op = {-a->viscosity, -a->mass, true};
+  const wh_helmholtz op = {(wh_real)-a->viscosity, (wh_real)-a->mass, WH_BITS == 64};
   WH_COLUMNS(t, u, 1, nq);
   WH_COLUMNS(t, result, 1, nq);
   WH_COLUMNS(t, unused, 1, nq);
@@ -67,7 +67,7 @@ WH_BODY void momentum_body(wh_team t, int nq, int m, const wh_real *basis, const
 
 #endif
 
-WH_ELEMENT_KERNEL(momentum, wh_momentum_args, WH_FP64, WH_LEVEL_SIZES, .vectors = 4, .splits = 3,
+WH_ELEMENT_KERNEL(momentum, wh_momentum_args, WH_BOTH, WH_LEVEL_SIZES, .vectors = 4, .splits = 3,
                   .per_curved_node = WH_COFACTORS + WH_FACTORS)
 
 #endif

@@ -93,7 +93,7 @@ static void apply(const wh_patches *patches, double time, int variant, wh_patch_
     args.node = patch->node;
     args.values = patch->values;
     args.area = patch->area;
-    WH_SWEEP(space, WHORL_FLOAT64, patch, args);
+    WH_SWEEP(space, space->type, patch, args);
   }
 }
 
@@ -115,21 +115,21 @@ whorl_status wh_patches_refuse_negative(const wh_patches *patches, int32_t zone,
   for (wh_patch *patch = patches->patch; patch - patches->patch < patches->count; patch++) {
     if (patch->zone != zone || !wh_given_is_stale(&patch->given, time)) continue;
     wh_given_update(patch->space->pool.ctx, &patch->given, patch->points, time, patch->values);
-    WH_CHECK(wh_refuse_negative(patch->space, key, patch->values, patch->points.count, time));
+    WH_CHECK(wh_refuse_negative(patch->space, key, WHORL_FLOAT64, patch->values, patch->points.count, time));
   }
   return WHORL_OK;
 }
 
-void wh_patches_set(const wh_patches *patches, double time, double scale, double *y) {
+void wh_patches_set(const wh_patches *patches, double time, double scale, wh_real *y) {
   apply(patches, time, 0, (wh_patch_args){.scale = scale, .y = y});
 }
 
-void wh_patches_add(const wh_patches *patches, double time, double scale, double *y) {
+void wh_patches_add(const wh_patches *patches, double time, double scale, wh_real *y) {
   apply(patches, time, WH_PATCH_ADDS, (wh_patch_args){.scale = scale, .y = y});
 }
 
 static whorl_status integrate(wh_pool *pool, const wh_space *space, const wh_applied *applied,
-                              const double *factor, double *sum) {
+                              const wh_real *factor, double *sum) {
   const wh_nodes *nodes = &space->numbering.nodes;
   const size_t count = applied->count;
   int32_t *node = wh_pool_host(pool, count, sizeof *node, "nodes of a zone");
@@ -140,15 +140,14 @@ static whorl_status integrate(wh_pool *pool, const wh_space *space, const wh_app
   WH_CHECK(whorl_copy(pool->ctx, node, applied->node, count * sizeof *node));
   WH_CHECK(whorl_copy(pool->ctx, area, applied->area, count * sizeof *area));
   WH_CHECK(whorl_copy(pool->ctx, values, applied->values, count * sizeof *values));
-  if (factor)
-    WH_CHECK(whorl_copy(pool->ctx, listed, factor + nodes->list_start, space->listed * sizeof *listed));
+  if (factor) WH_CHECK(wh_download(space, wh_from(space, factor, nodes->list_start), space->listed, listed));
   for (size_t n = 0; n < count && node[n] < nodes->owned; n++)
     *sum += area[n] * values[n] * (factor ? listed[node[n] - nodes->list_start] : 1);
   return WHORL_OK;
 }
 
 whorl_status wh_patches_integral(const wh_space *space, const wh_patches *patches, int32_t zone,
-                                 const double *factor, double *integral) {
+                                 const wh_real *factor, double *integral) {
   wh_applied applied;
   *integral = 0;
   if (!wh_patches_applied(patches, zone, &applied)) return WHORL_OK;

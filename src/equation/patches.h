@@ -15,8 +15,8 @@ whorl_status wh_patches_join(wh_system *system, wh_patches *patches, int32_t zon
                              const wh_formula *formula, const char *field);
 
 /* `set` puts scale times the values into y, and `add` adds the surface integral of that. */
-void wh_patches_set(const wh_patches *patches, double time, double scale, double *y);
-void wh_patches_add(const wh_patches *patches, double time, double scale, double *y);
+void wh_patches_set(const wh_patches *patches, double time, double scale, wh_real *y);
+void wh_patches_add(const wh_patches *patches, double time, double scale, wh_real *y);
 
 /* Collective. Evaluates a zone's values as coefficients, and gives the fault of wh_refuse_negative. */
 whorl_status wh_patches_refuse_negative(const wh_patches *patches, int32_t zone, const char *key,
@@ -36,6 +36,6 @@ bool wh_patches_applied(const wh_patches *patches, int32_t zone,
 /* Collective. The integral of those values over a zone, times a vector if that is not NULL; 0 if it has not
  * joined. */
 whorl_status wh_patches_integral(const wh_space *space, const wh_patches *patches, int32_t zone,
-                                 const double *factor, double *integral);
+                                 const wh_real *factor, double *integral);
 
 #endif

@@ -12,19 +12,19 @@ typedef struct {
   const int32_t *node;
   const double *values, *area;
   double scale;
-  double *y;
+  wh_real *y;
 } wh_patch_args;
 
-#if WH_BITS == 64
+#ifdef WH_BITS
 
 WH_BODY void patch_point(wh_point p, const wh_patch_args *a) {
-  double *y = a->y + a->node[p.i];
+  wh_real *y = a->y + a->node[p.i];
   const double value = a->scale * a->values[p.i];
-  *y = p.variant & WH_PATCH_ADDS ? *y + a->area[p.i] * value : value;
+  *y = (wh_real)(p.variant & WH_PATCH_ADDS ? *y + a->area[p.i] * value : value);
 }
 
 #endif
 
-WH_SWEEP_KERNEL(patch, wh_patch_args, WH_FP64, 2, 0, WH_SUM, .vectors = 2.5 + 2 * a->on.variant)
+WH_SWEEP_KERNEL(patch, wh_patch_args, WH_BOTH, 2, 0, WH_SUM, .vectors = 2.5 + 2 * a->on.variant)
 
 #endif

@@ -3,7 +3,7 @@
 #include "sem/vector.h"
 #include <math.h>
 
-void wh_add_source_values(const wh_active_source *self, size_t stride, double *to) {
+void wh_add_source_values(const wh_active_source *self, size_t stride, wh_real *to) {
   const wh_space *space = self->system->space;
   for (int c = 0; c < self->u->components; c++) {
     const wh_nodal *value = &self->value[c];
@@ -12,7 +12,7 @@ void wh_add_source_values(const wh_active_source *self, size_t stride, double *t
                                             .c = {self->scale},
                                             .x = {value->values},
                                             .weight = space->mass,
-                                            .y = to + c * stride});
+                                            .y = wh_from(space, to, c * stride)});
   }
 }
 

@@ -29,7 +29,8 @@ typedef struct {
 /* A formula's values at all nodes: a constant, or a vector. */
 typedef struct {
   wh_given given;
-  double constant, *values;
+  double constant;
+  wh_real *values;
 } wh_nodal;
 
 /* A source at work. Its formulas have been evaluated for the time of each call. */
@@ -57,19 +58,19 @@ struct wh_source_type {
   whorl_status (*read_filter)(const wh_entry *entry, wh_filter *filter); /* in place of all else */
   whorl_status (*create)(wh_active_source *self);
   /* These add the term times the mass to a vector whose fields are `stride` apart. */
-  void (*add_at_start)(const wh_active_source *self, size_t stride, double *to);
-  void (*add_at_end)(const wh_active_source *self, size_t stride, double *to);
+  void (*add_at_start)(const wh_active_source *self, size_t stride, wh_real *to);
+  void (*add_at_end)(const wh_active_source *self, size_t stride, wh_real *to);
   /* Between steps, either adds its rate of decay at each node, or gives a frequency. A wave's is asked for
    * only now and then, as is a rate that does not follow the flow or the time. */
   wh_stiffness stiffness;
   bool follows_flow;
   const char *title; /* for messages on the step */
-  void (*add_decay)(const wh_active_source *self, double *rate);
+  void (*add_decay)(const wh_active_source *self, wh_real *rate);
   whorl_status (*frequency)(const wh_active_source *self, double *frequency);
 };
 
 /* For add_at_end: the source is its values. */
-void wh_add_source_values(const wh_active_source *self, size_t stride, double *to);
+void wh_add_source_values(const wh_active_source *self, size_t stride, wh_real *to);
 
 /* An entry of one of these kinds, which is a source or else sets the filter. It leaves source->type NULL
  * then. */

@@ -8,6 +8,17 @@
 #define EACH(s, sources)                                                                                     \
   for (wh_active_source * (s) = (sources)->active; (s) - (sources)->active < (sources)->count; (s)++)
 
+/* Formulas and callbacks give FP64. */
+static void update(wh_system *system, wh_nodal *nodal, double time) {
+  const wh_space *space = system->space;
+  if (!nodal->values || !wh_given_is_stale(&nodal->given, time)) return;
+  double *values = wh_is_single(space) ? wh_borrow_as(space, WHORL_FLOAT64, 1) : (double *)nodal->values;
+  wh_given_update(system->pool->ctx, &nodal->given, system->points, time, values);
+  if (!wh_is_single(space)) return;
+  wh_convert(space, 1, WHORL_FLOAT64, values, space->type, nodal->values);
+  wh_return(space, values);
+}
+
 static whorl_status make_nodal(wh_system *system, const wh_formula *formula, const char *field,
                                wh_nodal *out) {
   wh_pool *pool = system->pool;
@@ -16,10 +27,10 @@ static whorl_status make_nodal(wh_system *system, const wh_formula *formula, con
     return WHORL_OK;
   }
   out->given = wh_make_given(pool, formula, &system->user, system->user.callbacks.source, field, NULL);
-  out->values = wh_new_vector(system->space, pool, WHORL_FLOAT64, 1, "source term");
+  out->values = wh_new_vector(system->space, pool, system->space->type, 1, "source term");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   WH_CHECK(wh_need_points(system));
-  if (!out->given.varies) wh_given_update(pool->ctx, &out->given, system->points, 0, out->values);
+  if (!out->given.varies) update(system, out, 0);
   return WHORL_OK;
 }
 
@@ -56,25 +67,27 @@ static bool acts(const wh_active_source *s, double time) {
   return time >= s->start_time && time <= s->end_time;
 }
 
-static void update(wh_system *system, wh_nodal *nodal, double time) {
-  if (nodal->values) wh_given_update(system->pool->ctx, &nodal->given, system->points, time, nodal->values);
-}
-
 static void update_all(wh_active_source *s, double time) {
   update(s->system, &s->rate, time);
   for (int c = 0; c < 3; c++) update(s->system, &s->value[c], time);
 }
 
-void wh_sources_add_at_start(const wh_sources *sources, double time) {
-  const wh_space *space = sources->system->space;
+bool wh_sources_act_at_start(const wh_sources *sources, double time) {
+  EACH(s, sources) {
+    if (s->type->add_at_start && acts(s, time)) return true;
+  }
+  return false;
+}
+
+void wh_sources_add_at_start(const wh_sources *sources, double time, size_t stride, wh_real *to) {
   EACH(s, sources) {
     if (!s->type->add_at_start || !acts(s, time)) continue;
     update_all(s, sources->system->time);
-    s->type->add_at_start(s, space->on_nodes.split_stride, space->split);
+    s->type->add_at_start(s, stride, to);
   }
 }
 
-void wh_sources_add_at_end(const wh_sources *sources, double time, double *rhs) {
+void wh_sources_add_at_end(const wh_sources *sources, double time, wh_real *rhs) {
   EACH(s, sources) {
     if (!s->type->add_at_end || !acts(s, time)) continue;
     update_all(s, time);
@@ -85,13 +98,13 @@ void wh_sources_add_at_end(const wh_sources *sources, double time, double *rhs) 
 /* Of one term, or of all that are on. Rates of decay add up only where they overlap. */
 static whorl_status rate_decay(const wh_sources *sources, const wh_active_source *only, double *largest) {
   const wh_space *space = sources->system->space;
-  double *rate = wh_borrow(space, 1);
+  wh_real *rate = wh_borrow(space, 1);
   wh_zero_vector(space, 1, rate);
   EACH(s, sources) {
     if (s->type->add_decay && s->was_on && (!only || s == only)) s->type->add_decay(s, rate);
   }
   const whorl_status st = wh_largest_of(space, rate, 0, largest);
-  wh_return(space, 1, rate);
+  wh_return(space, rate);
   return st;
 }
 
@@ -125,7 +138,8 @@ static whorl_status renew_rate(wh_active_source *s) {
   const wh_system *system = s->system;
   update(s->system, &s->rate, system->time);
   if (!s->rate_key || !s->rate.values) return WHORL_OK;
-  return wh_refuse_negative(system->space, s->rate_key, s->rate.values, system->space->count, system->time);
+  return wh_refuse_negative(system->space, s->rate_key, system->space->type, s->rate.values,
+                            system->space->count, system->time);
 }
 
 whorl_status wh_sources_rate(const wh_sources *sources, bool all, wh_source_rates *rates) {

@@ -2,15 +2,17 @@
 
 #include "sem/assemble.h"
 #include "sem/positions.h"
+
 #include "sem/scratch.h"
 #include "sem/vector.h"
 #include "sem/vector.sweeps.h"
+#include <math.h>
 #include <string.h>
 
 wh_variable *wh_add_variable(wh_system *system, const char *name, int components) {
   wh_variable *v = &system->variable[system->variable_count++];
   *v = (wh_variable){.name = name, .components = components};
-  v->level[0] = wh_new_vector(system->space, system->pool, WHORL_FLOAT64, components,
+  v->level[0] = wh_new_vector(system->space, system->pool, system->space->type, components,
                               components > 1 ? "velocity" : "scalar");
   return v;
 }
@@ -28,11 +30,30 @@ const char *wh_component_name(const wh_variable *variable, int component) {
 
 whorl_status wh_find_stiffness(wh_system *system) {
   const wh_space *space = system->space;
-  wh_total(space, space->stiffness_diagonal, space->sums);
+  wh_total(&system->narrow, (wh_real *)space->stiffness_diagonal, space->sums);
   wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
   WH_CHECK(wh_agree(space->pool.ctx, wh_read_sums(space, 1)));
   system->stiffness = space->host_sums[0] / space->volume;
   return WHORL_OK;
+}
+
+whorl_status wh_find_miss(const wh_system *system, const wh_variable *variable, int levels, double *miss) {
+  const wh_space *space = system->space;
+  double weight[4] = {-1};
+  wh_scheme_interpolate(&system->scheme, levels, 0, weight + 1);
+  wh_real *difference = wh_borrow(space, 1);
+  whorl_status st = WHORL_OK;
+  *miss = 0;
+  for (int c = 0; c < variable->components && st == WHORL_OK; c++) {
+    const void *level[3];
+    wh_means means = {0};
+    for (int j = 0; j < 3; j++) level[j] = wh_field_of(space, variable->level[j], c);
+    wh_combine(space, space->type, 1, 1 + levels, weight, level, difference);
+    st = wh_means_of(space, difference, &means);
+    *miss = hypot(*miss, sqrt(means.square));
+  }
+  wh_return(space, difference);
+  return st;
 }
 
 whorl_status wh_need_points(wh_system *system) {
@@ -62,12 +83,12 @@ static void ones(const wh_space *space, int32_t element, double *values) {
 /* Each element evaluates the formulas, and a node takes the mean: across a periodic seam they may differ. */
 whorl_status wh_evaluate_start(wh_system *system, wh_variable *variable, const wh_formula *const *formula,
                                bool by_user) {
-  const wh_space *space = system->space;
+  wh_pool pool = {.ctx = system->pool->ctx};
+  const wh_space wide = wh_in_fp64(system->space, &pool), *space = &wide;
   const size_t stride = space->on_nodes.split_stride;
-  wh_pool pool = {.ctx = space->pool.ctx};
   double *positions = wh_pool_device(&pool, 3 * stride, sizeof(double), "positions of nodes"),
          *split = space->split;
-  double *copies = wh_borrow(space, 1), *mean = wh_borrow(space, 3);
+  wh_real *copies = wh_borrow(space, 1), *mean = wh_borrow(space, 3);
   wh_given given[3];
   for (int c = 0; c < variable->components; c++)
     given[c] = wh_make_given(&pool, formula[c], &system->user, system->user.callbacks.start,
@@ -77,7 +98,7 @@ whorl_status wh_evaluate_start(wh_system *system, wh_variable *variable, const w
   WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, node_positions, positions)));
   WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, ones, split)));
   wh_collapse(space, 1);
-  wh_copy_vector(space, split, copies);
+  wh_copy_vector(space, space->split, copies);
   wh_stream_note(space->stream, whorl_memset_async(space->stream, split, 0, 3 * stride * sizeof *split));
   const wh_points points = {positions, space->numbering.nodes.split_count, stride};
   for (int c = 0; c < variable->components; c++)
@@ -88,12 +109,10 @@ whorl_status wh_evaluate_start(wh_system *system, wh_variable *variable, const w
   wh_halo_end(space, WHORL_FLOAT64, 3);
   const wh_average_args args = {.on = space->on_nodes, .split = split, .mass = copies, .scale = 1, .y = mean};
   WH_SWEEP(space, WHORL_FLOAT64, average, args);
-  for (int c = 0; c < variable->components; c++)
-    wh_copy_vector(space, mean + c * space->stride, wh_newest(variable) + c * space->stride);
+  wh_convert(space, variable->components, WHORL_FLOAT64, mean, system->space->type, wh_newest(variable));
   st = wh_agree(pool.ctx, whorl_stream_synchronize(space->stream));
 done:
-  wh_return(space, 3, mean);
-  wh_return(space, 1, copies);
+  wh_return(space, copies);
   wh_pool_free(&pool);
   return st;
 }

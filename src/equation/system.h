@@ -12,19 +12,21 @@
 typedef struct {
   const char *name;
   int components;
-  double *level[3]; /* newest first; only the first unless an equation advances it */
+  wh_real *level[3]; /* newest first; only the first unless an equation advances it */
   bool
       is_advanced; /* in the step under way, or else in the last: level[0] is then for the end of that step */
 } wh_variable;
 
-static inline double *wh_newest(const wh_variable *v) { return v->level[0]; }
+static inline wh_real *wh_newest(const wh_variable *v) { return v->level[0]; }
 
 /* At the start of the step under way, or else of the last. */
-static inline const double *wh_at_start(const wh_variable *v) { return v->level[v->is_advanced]; }
+static inline const wh_real *wh_at_start(const wh_variable *v) { return v->level[v->is_advanced]; }
 
 typedef struct {
   wh_pool *pool; /* holds all that its parts allocate */
   const wh_space *space;
+  wh_space narrow; /* that in FP32 */
+  bool bears_fp32; /* advection does, since its rounding is far below the errors of this step */
   wh_state state;
   wh_user user;
   int32_t variable_count;
@@ -45,6 +47,11 @@ wh_variable *wh_add_variable(wh_system *system, const char *name, int components
 
 wh_variable *wh_find_variable(const wh_system *system, const char *name); /* of one component; or NULL */
 
+/* That of advection. */
+static inline const wh_space *wh_term_space(const wh_system *system) {
+  return system->bears_fp32 ? &system->narrow : system->space;
+}
+
 static inline bool wh_is_starting(const wh_system *system) { return system->steps < system->starting_steps; }
 
 /* In those steps and in every 32nd, solves measure their errors. */
@@ -55,6 +62,9 @@ static inline bool wh_is_checked(const wh_system *system) {
 /* These are collective. */
 whorl_status wh_find_stiffness(wh_system *system);
 whorl_status wh_need_points(wh_system *system);
+
+/* Waits. The root mean square by which the last step missed an extrapolation from one level, or from two. */
+whorl_status wh_find_miss(const wh_system *system, const wh_variable *variable, int levels, double *miss);
 
 /* Sets a variable's newest level from formulas. Where one is NULL, it is zero, or the callback's if
  * `by_user`. */

@@ -8,13 +8,13 @@
 /* Fluid that rests under a force is stirred by the error of the mesh, with no regard for divergence. */
 static whorl_status find_noise(const wh_flow *flow, double *noise) {
   const wh_space *space = flow->space;
-  double *force = wh_borrow(space, 3);
+  wh_real *force = wh_borrow(space, 3);
   wh_equation_terms(flow->velocity, flow->system.time, force);
   wh_divide_by_mass(space, force, force);
   wh_lengths(space, force, force);
   wh_means size = {0};
   const whorl_status st = wh_means_of(space, force, &size);
-  wh_return(space, 3, force);
+  wh_return(space, force);
   const double push = sqrt(size.square), spacing = 1 / sqrt(flow->system.stiffness);
   *noise = fmax(1e-3 * sqrt(push * spacing),
                 fmax(1e-3 * push, 1e4 * flow->pressure.noise) / flow->system.scheme.rate);
@@ -23,12 +23,12 @@ static whorl_status find_noise(const wh_flow *flow, double *noise) {
 
 /* What the residual adds up to is lost between the Dirichlet velocities and the outflows. A closed domain has
  * summed the boundary's terms already. */
-static whorl_status find_excess(const wh_flow *flow, wh_balance *balance) {
+static whorl_status find_excess(const wh_flow *flow, const wh_real *residual, wh_balance *balance) {
   const wh_space *space = flow->space;
   const double *sum = space->host_sums;
   const bool is_open = flow->boundaries.has_outflow;
   if (is_open) {
-    wh_total(space, flow->pressure.residual, space->sums + WH_IMPOSE_SUMS);
+    wh_total(space, residual, space->sums + WH_IMPOSE_SUMS);
     wh_allreduce(space->stream, space->sums, WH_IMPOSE_SUMS + 1, WHORL_OP_ADD);
   }
   WH_CHECK(wh_read_sums(space, WH_IMPOSE_SUMS + 1));
@@ -37,20 +37,25 @@ static whorl_status find_excess(const wh_flow *flow, wh_balance *balance) {
   return WHORL_OK;
 }
 
-/* `zero` and `u` are three fields each. */
-static whorl_status find_divergence(const wh_flow *flow, double *zero, double *u, wh_balance *balance) {
+/* `zero` and `u` are three fields each. The second is returned before the solve. */
+static whorl_status find_divergence(const wh_flow *flow, wh_real *zero, wh_real *u, wh_balance *balance) {
   const wh_space *space = flow->space;
+  wh_real *residual = wh_field_of(space, zero, 1);
   wh_zero_vector(space, 3, zero);
-  for (int c = 0; c < 3; c++)
-    wh_copy_vector(space, wh_newest(flow->velocity->u) + c * space->stride, u + c * space->stride);
+  wh_convert(space, 3, space->type, wh_newest(flow->velocity->u), space->type, u);
   wh_impose_args impose = flow->boundaries.args;
   impose.rate = 1;
   impose.earlier = impose.p = zero;
   impose.g = impose.u = u;
-  wh_pressure_residual(&flow->pressure, impose, NAN);
-  if (flow->boundaries.exists) WH_CHECK(find_excess(flow, balance));
-  const wh_cg_task task = {
-      .rhs = flow->pressure.residual, .solution = zero, .reduction = 1e-3, .max_iterations = 1};
+  wh_cg_form_residual(flow->pressure.solver.method->cg,
+                      wh_pressure_residual(&flow->pressure, impose, false, NAN), residual);
+  wh_return(space, u);
+  if (flow->boundaries.exists) WH_CHECK(find_excess(flow, residual, balance));
+  const wh_cg_task task = {.residual.rhs = residual,
+                           .solution = zero,
+                           .magnitude = sqrt(2 * flow->now.energy / flow->system.stiffness),
+                           .reduction = 1e-3,
+                           .max_iterations = 1};
   wh_cg_result result;
   double square;
   WH_CHECK(wh_cg_solve(flow->pressure.solver.method->cg, &task, &result));
@@ -64,8 +69,8 @@ whorl_status wh_flow_weigh(wh_flow *flow, wh_balance *balance) {
   *balance = (wh_balance){0};
   if (flow->velocity->settings.frozen) return WHORL_OK;
   WH_CHECK(find_noise(flow, &balance->noise));
-  double *scratch = wh_borrow(space, 6);
-  const whorl_status st = find_divergence(flow, scratch, scratch + 3 * space->stride, balance);
-  wh_return(space, 6, scratch);
+  wh_real *scratch = wh_borrow(space, 3);
+  const whorl_status st = find_divergence(flow, scratch, wh_borrow(space, 3), balance);
+  wh_return(space, scratch);
   return st;
 }

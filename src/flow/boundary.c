@@ -98,7 +98,7 @@ static double rank_of(const wh_condition *of_zone, int32_t count, int32_t zone) 
   return rank;
 }
 
-static whorl_status take_survey(wh_pool *pool, const double *is_outflow, const double *u, survey *s) {
+static whorl_status take_survey(wh_pool *pool, const double *is_outflow, const wh_real *u, survey *s) {
   const wh_space *space = s->space;
   const size_t listed = space->listed;
   s->sum = wh_pool_host(pool, QUANTITIES * listed, sizeof(double), "boundary sums");
@@ -114,8 +114,8 @@ static whorl_status take_survey(wh_pool *pool, const double *is_outflow, const d
   s->positions = wh_pool_host(pool, 3 * listed, sizeof(double), "boundary positions");
   whorl_status st = pool->status;
   for (int c = 0; st == WHORL_OK && c < 3; c++)
-    st = whorl_copy(pool->ctx, s->u + c * listed, u + c * space->stride + space->numbering.nodes.list_start,
-                    listed * sizeof *u);
+    st = wh_download(space, wh_from(space, u, c * space->stride + space->numbering.nodes.list_start), listed,
+                     s->u + c * listed);
   WH_CHECK(wh_agree(pool->ctx, st));
   for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
     s->rank_of_zone[zone] = rank_of(s->of_zone, space->mesh->zone_count, zone);
@@ -315,12 +315,13 @@ void wh_boundaries_describe(void *boundaries, wh_archive *archive) {
   const wh_space *space = b->space;
   const size_t listed = space->listed;
   wh_pool pool = {.ctx = space->pool.ctx};
+  const wh_space wide = wh_in_fp64(space, NULL);
   wh_boundary_node *nodes;
   double *values, *vector = wh_pool_host(&pool, 3 * space->stride, sizeof *vector, "kept velocity");
   whorl_status st;
   WH_TRY(wh_boundaries_download(b, &pool, &nodes, &values));
   exchange_kept(b, nodes, values, vector, false);
-  if (wh_archive_vector(archive, "kept_velocity", space, 3, vector) && wh_archive_loads(archive)) {
+  if (wh_archive_vector(archive, "kept_velocity", &wide, 3, (wh_real *)vector) && wh_archive_loads(archive)) {
     exchange_kept(b, nodes, values, vector, true);
     st = wh_agree(pool.ctx, whorl_copy(pool.ctx, b->values, values, 3 * listed * sizeof *values));
   }

@@ -2,10 +2,13 @@
 #include "flow/parts.h"
 
 #include "sem/assemble.h"
+#include "sem/scratch.h"
 #include <math.h>
 #include <string.h>
 
-const wh_space *wh_flow_space(const wh_flow *flow) { return flow->space; }
+const wh_space *wh_flow_space(const wh_flow *flow) { return &flow->shown.space; }
+
+double wh_flow_epsilon(const wh_flow *flow) { return wh_epsilon(flow->space); }
 
 int32_t wh_flow_scalar_count(const wh_flow *flow) { return flow->scalar_count; }
 
@@ -27,81 +30,127 @@ double wh_flow_scalar_size(const wh_flow *flow, wh_flow_field field) {
   return sqrt(flow->scalar[field - WH_FIRST_SCALAR].means.nodal_square);
 }
 
-/* Of a field in the levels of its variable. */
-static size_t offset_of(const wh_flow *flow, wh_flow_field field) {
-  return field < WH_FIELD_P ? field * flow->space->stride : 0;
-}
+static int component_of(wh_flow_field field) { return field < WH_FIELD_P ? field : 0; }
 
-static double *vector_of(const wh_flow *flow, wh_flow_field field) {
-  return field == WH_FIELD_P ? flow->pressure.p
-                             : wh_newest(wh_variable_of(flow, field)) + offset_of(flow, field);
+static wh_real *vector_of(const wh_flow *flow, wh_flow_field field) {
+  if (field == WH_FIELD_P) return flow->pressure.p;
+  return wh_field_of(flow->space, wh_newest(wh_variable_of(flow, field)), component_of(field));
 }
 
 /* After a failure no rank keeps the vector, so that all take the same way if they are asked again. */
-static whorl_status make_shown_pressure(wh_flow *flow) {
-  double *vector = wh_new_vector(flow->space, &flow->pool, WHORL_FLOAT64, 1, "shown pressure");
+static whorl_status need_vector(wh_flow *flow, int fields, double **kept) {
+  if (*kept) return WHORL_OK;
+  double *vector = wh_new_vector(flow->space, &flow->pool, WHORL_FLOAT64, fields, "shown field");
   const whorl_status st = wh_agree(flow->pool.ctx, flow->pool.status);
   if (st == WHORL_OK)
-    flow->shown_pressure = vector;
+    *kept = vector;
   else
     wh_pool_drop(&flow->pool, vector);
   flow->pool.status = WHORL_OK;
   return st;
 }
 
-static whorl_status show_pressure(wh_flow *flow) {
+whorl_status wh_flow_need_mass(wh_flow *flow) {
+  double *mass = NULL;
+  if (flow->shown.space.mass) return WHORL_OK;
+  WH_CHECK(need_vector(flow, 1, &mass));
+  wh_convert(flow->space, 1, flow->space->type, flow->space->mass, WHORL_FLOAT64, mass);
+  flow->shown.space.mass = (wh_real *)mass;
+  return WHORL_OK;
+}
+
+void wh_flow_gradient(wh_flow *flow, const double *field, double *gradient) {
+  const wh_space *space = flow->space;
+  if (!wh_is_single(space)) {
+    wh_gradient_of(space, (const wh_real *)field, (wh_real *)gradient);
+    return;
+  }
+  wh_real *narrow = wh_borrow(space, 3);
+  wh_convert(space, 1, WHORL_FLOAT64, field, space->type, narrow);
+  wh_gradient_of(space, narrow, narrow);
+  wh_convert(space, 3, space->type, narrow, WHORL_FLOAT64, gradient);
+  wh_return(space, narrow);
+}
+
+static whorl_status show_pressure(wh_flow *flow, const double **values) {
   const double density = flow->pressure.density;
   double offset;
-  if (!flow->shown_pressure) WH_CHECK(make_shown_pressure(flow));
+  WH_CHECK(need_vector(flow, 1, &flow->shown.pressure));
   WH_CHECK(wh_pressure_offset(&flow->pressure, &offset));
-  wh_affine_set(flow->space, (wh_affine_args){.constant = density * offset,
-                                              .c = {density},
-                                              .x = {flow->pressure.p},
-                                              .y = flow->shown_pressure});
+  wh_real *shown = (wh_real *)flow->shown.pressure;
+  const bool is_single = wh_is_single(flow->space);
+  if (is_single) wh_convert(flow->space, 1, WHORL_FLOAT32, flow->pressure.p, WHORL_FLOAT64, shown);
+  wh_affine_set(&flow->shown.space, (wh_affine_args){.constant = density * offset,
+                                                     .c = {density},
+                                                     .x = {is_single ? shown : flow->pressure.p},
+                                                     .y = shown});
+  *values = flow->shown.pressure;
   return WHORL_OK;
 }
 
 whorl_status wh_flow_values(wh_flow *flow, wh_flow_field field, const double **values) {
-  if (field == WH_FIELD_P) WH_CHECK(show_pressure(flow));
-  *values = field == WH_FIELD_P ? flow->shown_pressure : vector_of(flow, field);
+  if (field == WH_FIELD_P) return show_pressure(flow, values);
+  *values = (const double *)vector_of(flow, field);
+  if (!wh_is_single(flow->space)) return WHORL_OK;
+  const wh_variable *v = wh_variable_of(flow, field);
+  double **kept = &flow->shown.values[v - flow->system.variable];
+  WH_CHECK(need_vector(flow, v->components, kept));
+  double *shown = *kept + component_of(field) * flow->space->stride;
+  wh_convert(flow->space, 1, WHORL_FLOAT32, *values, WHORL_FLOAT64, shown);
+  *values = shown;
   return WHORL_OK;
 }
 
+/* This takes no memory of the device. */
 whorl_status wh_flow_read(wh_flow *flow, wh_flow_field field, double *values) {
-  const double *vector;
-  WH_CHECK(wh_flow_values(flow, field, &vector));
-  return wh_agree(flow->pool.ctx, wh_read_elementwise(flow->space, vector, 0, values));
+  const wh_space *space = flow->space;
+  const size_t nq = space->reference.nq, count = space->mesh->count * nq * nq * nq;
+  double offset = 0;
+  if (field == WH_FIELD_P) WH_CHECK(wh_pressure_offset(&flow->pressure, &offset));
+  WH_CHECK(wh_agree(flow->pool.ctx, wh_read_elementwise(space, vector_of(flow, field), offset, values)));
+  for (size_t n = 0; n < count && field == WH_FIELD_P; n++) values[n] *= flow->pressure.density;
+  return WHORL_OK;
 }
 
-/* Leaves the values in the split vector, with the owner's at each node that ranks share. */
+/* Gives each node of the split vector's first field the value of the rank that owns it. */
+static void take_from_owners(const wh_space *space) {
+  const size_t owned = space->numbering.nodes.owned;
+  wh_stream_note(space->stream,
+                 whorl_memset_async(space->stream, wh_from(space, space->split, owned), 0,
+                                    (space->on_nodes.split_stride - owned) * wh_type_size(space->type)));
+  wh_collapse(space, 1);
+}
+
+/* Leaves the values in the split vector. */
 static whorl_status take_values(const wh_flow *flow, wh_flow_field field, const double *values) {
   const wh_space *space = flow->space;
   whorl_context *ctx = flow->pool.ctx;
-  const void *const split = space->split;
-  double squares;
-  wh_stream_note(space->stream, whorl_memset_async(space->stream, space->split, 0,
-                                                   space->on_nodes.split_stride * sizeof *values));
-  WH_CHECK(
-      wh_agree(ctx, whorl_copy(ctx, space->split, values, space->numbering.nodes.owned * sizeof *values)));
-  wh_halo_begin(space, WHORL_FLOAT64, 1);
-  wh_halo_end(space, WHORL_FLOAT64, 1);
-  WH_CHECK(wh_agree(ctx, wh_dots(space, WHORL_FLOAT64, split, split, 1, &split, &squares, NULL)));
-  if (isfinite(squares)) return WHORL_OK;
+  double *wide = wh_borrow_as(space, WHORL_FLOAT64, 1);
+  const whorl_status st = wh_agree(ctx, whorl_copy(ctx, wide, values, space->count * sizeof *values));
+  wh_convert(space, 1, WHORL_FLOAT64, wide, space->type, space->split);
+  wh_return(space, wide);
+  WH_CHECK(st);
+  take_from_owners(space);
+  wh_means means;
+  WH_CHECK(wh_agree(ctx, wh_means_of(space, space->split, &means)));
+  if (isfinite(means.nodal_square)) return WHORL_OK;
   return wh_fail(ctx, WHORL_ERR_ARGUMENT, "the new values of \"%s\" are not all finite",
                  wh_flow_field_name(flow, field));
 }
 
 /* Earlier levels move by as much, or the next step would take the change for a rate. */
-static void replace_levels(const wh_space *space, const double *values, double *const level[3],
-                           size_t offset) {
+static void replace_levels(const wh_space *space, const wh_real *values, wh_real *const level[3],
+                           int component) {
+  wh_real *newest = wh_field_of(space, level[0], component);
   for (int j = 1; j < 3 && level[j]; j++)
-    wh_affine_add(space,
-                  (wh_affine_args){.c = {1, -1}, .x = {values, level[0] + offset}, .y = level[j] + offset});
-  wh_copy_vector(space, values, level[0] + offset);
+    wh_affine_add(
+        space,
+        (wh_affine_args){.c = {1, -1}, .x = {values, newest}, .y = wh_field_of(space, level[j], component)});
+  wh_copy_vector(space, values, newest);
 }
 
 static whorl_status note_change(wh_flow *flow, wh_flow_field field) {
-  double *p = flow->pressure.p;
+  wh_real *p = flow->pressure.p;
   if (field < WH_FIELD_P) flow->advection.advecting.current = 0;
   if (field == WH_FIELD_P)
     wh_affine_set(flow->space, (wh_affine_args){.c = {1 / flow->pressure.density}, .x = {p}, .y = p});
@@ -117,20 +166,16 @@ whorl_status wh_flow_write(wh_flow *flow, wh_flow_field field, const double *val
   if (field == WH_FIELD_P)
     wh_copy_vector(space, space->split, flow->pressure.p);
   else
-    replace_levels(space, space->split, wh_variable_of(flow, field)->level, offset_of(flow, field));
+    replace_levels(space, space->split, wh_variable_of(flow, field)->level, component_of(field));
   return note_change(flow, field);
 }
 
 /* Elements of a file may differ in their last digits where they meet, so a node takes its owner's value. */
 whorl_status wh_flow_place(wh_flow *flow, wh_flow_field field, const double *values) {
   const wh_space *space = flow->space;
-  double *split = space->split;
-  const size_t owned = space->numbering.nodes.owned;
-  WH_CHECK(wh_agree(flow->pool.ctx, wh_write_elementwise(space, values, split)));
-  wh_stream_note(space->stream, whorl_memset_async(space->stream, split + owned, 0,
-                                                   (space->on_nodes.split_stride - owned) * sizeof *split));
-  wh_collapse(space, 1);
-  wh_copy_vector(space, split, vector_of(flow, field));
+  WH_CHECK(wh_agree(flow->pool.ctx, wh_write_elementwise(space, values, space->split)));
+  take_from_owners(space);
+  wh_copy_vector(space, space->split, vector_of(flow, field));
   return note_change(flow, field);
 }
 

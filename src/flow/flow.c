@@ -4,7 +4,8 @@
 #include "sem/scratch.h"
 #include <string.h>
 
-enum { SCRATCH_FIELDS = 6 }; /* a right-hand side, and the source of the pressure */
+/* A right-hand side, and the vectors of a solver: four in FP64, or else three of three fields in FP32. */
+static const int scratch_fields[] = {[WHORL_FLOAT64] = 8, [WHORL_FLOAT32] = 12};
 
 static void register_state(wh_flow *flow) {
   wh_system *system = &flow->system;
@@ -18,17 +19,23 @@ static void register_state(wh_flow *flow) {
   wh_state_enter(state, "measured");
   wh_state_reals(state, "buoyancy", &flow->now.sources.rate[WH_WAVE], 1);
   wh_state_reals(state, "dissipation", &flow->now.dissipation, 1);
+  wh_state_flag(state, "bears_fp32", &system->bears_fp32);
+  wh_state_flag(state, "viscous_bears_fp32", &flow->viscous_bears_fp32);
   wh_state_reals(state, "eddy_stiffness", &flow->eddy_stiffness, 1);
   wh_state_leave(state);
 }
 
 static whorl_status make_system(wh_flow *flow, const wh_mesh *mesh, const wh_flow_settings *settings) {
   wh_pool *pool = &flow->pool;
-  WH_CHECK(wh_space_create(mesh, settings->order + 1, WH_FULL_SPACE, &flow->space));
+
+  WH_CHECK(wh_space_create(mesh, settings->order + 1, settings->is_single ? WH_SINGLE_SPACE : WH_FULL_SPACE,
+                           &flow->space));
+  flow->shown.space = wh_in_fp64(flow->space, NULL);
   const int32_t equations = 1 + settings->scalar_count;
   flow->system = (wh_system){
       .pool = pool,
       .space = flow->space,
+      .narrow = wh_in_fp32(flow->space),
       .state.pool = pool,
       .user.callbacks = settings->callbacks,
       .variable = wh_pool_host(pool, equations + settings->model_count, sizeof(wh_variable), "variables"),
@@ -41,8 +48,11 @@ static whorl_status make_system(wh_flow *flow, const wh_mesh *mesh, const wh_flo
                                    .substep_cfl = settings->substep_cfl};
   flow->velocity = wh_pool_host(pool, equations, sizeof *flow->velocity, "equations");
   flow->model = wh_pool_host(pool, settings->model_count, sizeof *flow->model, "models");
+  flow->shown.values =
+      wh_pool_host(pool, equations + settings->model_count, sizeof *flow->shown.values, "fields");
+  flow->stalled = wh_pool_host(pool, equations, sizeof *flow->stalled, "equations");
   flow->sums = wh_pool_device(pool, WH_STEP_SUMS, sizeof(double), "sums of a step");
-  wh_reserve_scratch(flow->space, pool, SCRATCH_FIELDS);
+  wh_reserve_scratch(flow->space, pool, scratch_fields[flow->space->type]);
   wh_advection_create(&flow->advection, &settings->velocity.filter, settings->velocity.frozen);
   register_state(flow);
   WH_CHECK(wh_agree(pool->ctx, pool->status));

@@ -68,7 +68,15 @@ bool wh_flow_multiplies_matrices(const wh_flow *flow); /* as some of its solvers
 struct wh_archive;
 void wh_flow_archive(wh_flow *flow, struct wh_archive *archive);
 
+/* That of the fields as others see them, which are in FP64. Its mass is set by wh_flow_need_mass, and it may
+ * have no element kernels. */
 const wh_space *wh_flow_space(const wh_flow *flow);
+whorl_status wh_flow_need_mass(wh_flow *flow);
+
+double wh_flow_epsilon(const wh_flow *flow); /* that of the precision of its step; not collective */
+
+/* Of a field of that space, in the precision of the step. */
+void wh_flow_gradient(wh_flow *flow, const double *field, double *gradient);
 
 /* These are not collective. The names are "u", "v", "w", "p", and those that the case gives. */
 int32_t wh_flow_field_count(const wh_flow *flow);

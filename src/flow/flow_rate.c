@@ -3,7 +3,7 @@
 #include "sem/scratch.h"
 #include <math.h>
 
-static const double digits = 1e-9;
+static double digits_of(const wh_space *space) { return wh_is_single(space) ? 1e-6 : 1e-9; }
 
 whorl_status wh_flow_rate_create(wh_flow_rate_settings settings, wh_equation *velocity, wh_pressure *pressure,
                                  wh_flow_rate *held) {
@@ -15,12 +15,13 @@ whorl_status wh_flow_rate_create(wh_flow_rate_settings settings, wh_equation *ve
   held->way.length = space->volume;
   if (!settings.is_bulk_velocity) WH_CHECK(wh_find_flow_way(pressure->boundaries, held->axis, &held->way));
   held->target = settings.value * held->way.length;
-  held->u = wh_new_vector(space, system->pool, WHORL_FLOAT64, 3, "velocity response");
-  held->p = wh_new_vector(space, system->pool, WHORL_FLOAT64, 1, "pressure response");
+  held->u = wh_new_vector(space, system->pool, space->type, 3, "velocity response");
+  held->p = wh_new_vector(space, system->pool, space->type, 1, "pressure response");
   system->starting_steps += 3; /* until the force can be extrapolated */
   wh_state_enter(&system->state, "unit_response");
   wh_state_reals(&system->state, "rate", &held->rate, 1);
   wh_state_reals(&system->state, "integral", &held->integral, 1);
+  wh_state_int32(&system->state, "idle", &held->idle);
   wh_state_reals(&system->state, "forces", held->force, 3);
   wh_state_vector(&system->state, "velocity", space, 3, &held->u);
   wh_state_vector(&system->state, "pressure", space, 1, &held->p);
@@ -42,59 +43,81 @@ double wh_flow_rate_guess(const wh_flow_rate *held) {
   return guess;
 }
 
-static whorl_status integrate(const wh_flow_rate *held, const double *u, double *integral) {
+static whorl_status integrate(const wh_flow_rate *held, const wh_real *u, double *integral) {
   const wh_space *space = held->velocity->system->space;
   *integral = 0;
   for (int c = 0; c < 3; c++) {
     double part = 0;
-    if (held->way.weight[c] != 0) WH_CHECK(wh_integral(space, u + c * space->stride, &part));
+    if (held->way.weight[c] != 0) WH_CHECK(wh_integral(space, wh_field_of(space, u, c), &part));
     *integral += held->way.weight[c] * part;
   }
   return WHORL_OK;
 }
 
 /* From zero, with no boundary values. */
-static whorl_status find_pressure(const wh_flow_rate *held, const double *force) {
+static whorl_status find_pressure(const wh_flow_rate *held, const wh_real *force) {
   const wh_pressure *pressure = held->pressure;
   const wh_space *space = pressure->system->space;
-  double *g = wh_borrow(space, 3);
+  wh_real *g = wh_borrow(space, 3);
   wh_divide_by_mass(space, force, g);
   wh_impose_args impose = pressure->boundaries->args;
-  impose.values = impose.earlier = impose.u = held->u; /* all zero */
+  impose.values = NULL;
+  impose.earlier = impose.u = held->u; /* all zero */
   impose.g = g;
   impose.p = held->p;
-  wh_pressure_residual(pressure, impose, NAN);
-  wh_return(space, 3, g);
-  const wh_cg_task task = {.rhs = pressure->residual,
+  const wh_residual residual = wh_pressure_residual(pressure, impose, false, NAN);
+  wh_return(space, g);
+  const wh_cg_task task = {.residual = residual,
+                           .magnitude = cbrt(space->volume),
                            .solution = held->p,
-                           .error = digits,
+                           .error = digits_of(space),
                            .length = cbrt(space->volume),
                            .max_iterations = pressure->settings.max_iterations};
   wh_cg_result result;
   return wh_cg_solve(pressure->solver.method->cg, &task, &result);
 }
 
+/* Those that hold no more than the errors of the solves. */
+static whorl_status find_idle_fields(wh_flow_rate *held) {
+  const wh_space *space = held->velocity->system->space;
+  held->idle = 0;
+  for (int field = 0; field <= WH_FIELD_P && !held->velocity->eddy; field++) {
+    double size;
+    wh_means means;
+    if (field == WH_FIELD_P) {
+      WH_CHECK(wh_square_slope(space, 1, held->p, &size));
+    } else {
+      WH_CHECK(wh_means_of(space, wh_field_of(space, held->u, field), &means));
+      size = means.square * held->rate * held->rate;
+    }
+    held->idle |= (sqrt(size) < digits_of(space)) << field;
+  }
+  return WHORL_OK;
+}
+
 /* The pressure does not depend on the step, and is found once. An eddy viscosity changes the velocity at
  * every step, a little, and it is then improved to fewer digits. */
 static whorl_status find_response(wh_flow_rate *held) {
   wh_equation *velocity = held->velocity;
-  const wh_space *space = velocity->system->space;
-  double *force = wh_borrow(space, 3);
+  const wh_system *system = velocity->system;
+  const wh_space *space = system->space;
+  wh_real *force = wh_borrow(space, 3);
   wh_zero_vector(space, 3, force);
-  wh_copy_vector(space, space->mass, force + held->axis * space->stride);
+  wh_copy_vector(space, space->mass, wh_field_of(space, force, held->axis));
   whorl_status st = held->rate == 0 ? find_pressure(held, force) : WHORL_OK;
   held->rate = velocity->system->scheme.rate;
   const wh_cg_task task = {.magnitude = 1 / held->rate,
-                           .goal.weighted = velocity->eddy ? 1e-5 : digits,
+                           .goal.weighted = velocity->eddy ? 1e-5 : digits_of(space),
                            .max_iterations = velocity->settings.solver.max_iterations};
   wh_cg_result result;
   if (st == WHORL_OK)
     st = wh_implicit_solve(&velocity->implicit,
                            (wh_implicit_problem){.rhs = force, .p = held->p, .u = held->u}, &task, false,
                            &result);
-  wh_return(space, 3, force);
+  wh_return(space, force);
   WH_CHECK(st);
   WH_CHECK(integrate(held, held->u, &held->integral));
+  if (wh_is_starting(system)) WH_CHECK(find_idle_fields(held));
   if (held->integral * held->rate > 1e-6 * space->volume) return WHORL_OK;
   return wh_fail(space->pool.ctx, WHORL_ERR_INPUT,
                  "flow_rate_force: no force can drive a flow along %c, since the domain is closed that way",
@@ -105,13 +128,18 @@ whorl_status wh_flow_rate_impose(wh_flow_rate *held) {
   if (held->axis < 0) return WHORL_OK;
   const wh_system *system = held->velocity->system;
   const wh_space *space = system->space;
-  double *u = wh_newest(held->velocity->u), *p = held->pressure->p, integral;
+  wh_real *u = wh_newest(held->velocity->u), *p = held->pressure->p;
+  double integral;
   if (held->velocity->eddy || fabs(held->rate - system->scheme.rate) > 1e-12 * system->scheme.rate)
     WH_CHECK(find_response(held));
   WH_CHECK(integrate(held, u, &integral));
   const double c[] = {1, (held->target - integral) / held->integral};
-  wh_combine(space, WHORL_FLOAT64, 3, 2, c, (const void *[]){u, held->u}, u);
-  wh_combine(space, WHORL_FLOAT64, 1, 2, c, (const void *[]){p, held->p}, p);
+  for (int field = 0; field <= WH_FIELD_P; field++) {
+    wh_real *to = field == WH_FIELD_P ? p : wh_field_of(space, u, field);
+    const wh_real *response = field == WH_FIELD_P ? held->p : wh_field_of(space, held->u, field);
+    if (!(held->idle >> field & 1))
+      wh_combine(space, space->type, 1, 2, c, (const void *[]){to, response}, to);
+  }
   const double force = wh_flow_rate_guess(held) + c[1];
   for (int j = 2; j >= 0; j--) held->force[j] = j > 0 ? held->force[j - 1] : force;
   return WHORL_OK;

@@ -12,9 +12,10 @@ typedef struct {
   wh_equation *velocity;
   wh_pressure *pressure;
   wh_flow_way way;
-  double *u, *p;   /* the response of one step to a unit force, */
+  wh_real *u, *p;  /* the response of one step to a unit force, */
   double rate;     /* the scheme's for which it holds, */
   double integral; /* and that of its velocity that way */
+  int32_t idle;    /* a bit for each of u, v, w and p that is zero in it, as most are in a pipe */
   double target;   /* the integral that the flow must have */
   double force[3]; /* of the last steps, newest first */
 } wh_flow_rate;

@@ -22,11 +22,12 @@ typedef struct {
   wh_sweep on;
   wh_constraint velocity, pressure;
   const wh_boundary_node *nodes;
-  const double *values; /* [component][slot] */
+  const double *values; /* [component][slot], or NULL for zeros */
   size_t slots;
-  double rate;               /* the leading BDF coefficient over dt */
-  const double *g, *earlier; /* the pressure equation's source, and the velocity of the last step */
-  double *u, *p, *flux;
+  double rate;                /* the leading BDF coefficient over dt */
+  const wh_real *g, *earlier; /* the pressure equation's source, and the velocity of the last step */
+  wh_real *u, *p;
+  double *flux;
 } wh_impose_args;
 
 #endif

@@ -77,12 +77,13 @@ static whorl_status go_by_periods(const wh_space *space, int axis, wh_flow_way *
   wh_pool pool = {.ctx = space->pool.ctx};
   const size_t count = space->count;
   double *sum = wh_pool_host(&pool, 3 * count, sizeof *sum, "positions of nodes");
+  const wh_space wide = wh_in_fp64(space, &pool);
   whorl_status st;
   WH_TRY(wh_agree(pool.ctx, pool.status));
-  WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, positions, space->split)));
-  wh_collapse(space, 3);
+  WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, positions, wide.split)));
+  wh_collapse(&wide, 3);
   for (int d = 0; d < 3 && st == WHORL_OK; d++)
-    st = whorl_copy(pool.ctx, sum + d * count, (double *)space->split + d * space->on_nodes.split_stride,
+    st = whorl_copy(pool.ctx, sum + d * count, (double *)wide.split + d * space->on_nodes.split_stride,
                     count * sizeof *sum);
   WH_TRY(wh_agree(pool.ctx, st));
   weigh_periods(space, sum, axis, way);

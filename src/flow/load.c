@@ -84,7 +84,7 @@ whorl_status wh_find_load(wh_loads *loads, const wh_equation *velocity, const wh
                        .traction = {applied.values[0], applied.values[1], applied.values[2]},
                        .traction_scale = applied.scale};
   WH_CHECK(wh_pressure_offset(pressure, &args.pressure_offset));
-  WH_SWEEP(space, WHORL_FLOAT64, load, args);
+  WH_SWEEP(space, space->type, load, args);
   const int sums = sizeof *load / sizeof(double);
   wh_allreduce(space->stream, space->sums, sums, WHORL_OP_ADD);
   WH_CHECK(wh_agree(ctx, wh_read_sums(space, sums)));

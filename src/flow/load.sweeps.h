@@ -17,8 +17,9 @@ typedef struct {
   const wh_surface_point *points;
   int nq;
   const wh_part *read;
-  const double *derivative, *u, *p;
-  const double *eddy; /* is added to the viscosity, if it is set */
+  const double *derivative;
+  const wh_real *u, *p;
+  const wh_real *eddy; /* is added to the viscosity, if it is set */
   double viscosity, pressure_offset, centre[3];
   /* If a stress is applied to the zone: that at each of a list of nodes, ascending, or else at each point. */
   const int32_t *list;
@@ -27,7 +28,7 @@ typedef struct {
   double traction_scale;
 } wh_load_args;
 
-#if WH_BITS == 64
+#ifdef WH_BITS
 
 WH_BODY void velocity_gradient(const wh_load_args *a, const wh_surface_point *point, double gradient[3][3]) {
   const wh_part *parts = a->read + 27 * (size_t)point->element;
@@ -91,6 +92,6 @@ WH_BODY void load_point(wh_point p, const wh_load_args *a) {
 
 #endif
 
-WH_SWEEP_KERNEL(load, wh_load_args, WH_FP64, 1, 12, WH_SUM, .vectors = 18 + 9 * a->nq)
+WH_SWEEP_KERNEL(load, wh_load_args, WH_BOTH, 1, 12, WH_SUM, .vectors = 18 + 9 * a->nq)
 
 #endif

@@ -11,13 +11,13 @@ enum { EARLY_STEPS = 8, STEPS_BETWEEN = 16 }; /* for the rates */
 /* Sums `count` values from the energy on over the ranks, and leaves all of flow->sums in space->host_sums. */
 static whorl_status measure(wh_flow *flow, int count) {
   const wh_space *space = flow->space;
-  const wh_monitor_args args = {.on = space->on_elements[WHORL_FLOAT64],
+  const wh_monitor_args args = {.on = space->on_elements[space->type],
                                 .u = wh_newest(flow->velocity->u),
                                 .cfl_rows = space->rows[0],
                                 .energy_rows = space->rows[1]};
-  WH_RUN(space, WHORL_FLOAT64, monitor, args);
-  wh_reduce_rows(space, WHORL_FLOAT64, args.cfl_rows, WHORL_OP_MAX, flow->sums + WH_CFL_RATE);
-  wh_reduce_rows(space, WHORL_FLOAT64, args.energy_rows, WHORL_OP_ADD, flow->sums + WH_ENERGY);
+  WH_RUN(space, space->type, monitor, args);
+  wh_reduce_rows(space, space->type, args.cfl_rows, WHORL_OP_MAX, flow->sums + WH_CFL_RATE);
+  wh_reduce_rows(space, space->type, args.energy_rows, WHORL_OP_ADD, flow->sums + WH_ENERGY);
   wh_allreduce(space->stream, flow->sums + WH_CFL_RATE, 1, WHORL_OP_MAX);
   wh_allreduce(space->stream, flow->sums + WH_ENERGY, count, WHORL_OP_ADD);
   wh_stream_note(space->stream, whorl_copy_async(space->stream, space->host_sums, flow->sums,
@@ -33,19 +33,30 @@ whorl_status wh_flow_measure(wh_flow *flow) { return measure(flow, 1); }
 static whorl_status rate_eddies(wh_flow *flow) {
   const wh_space *space = flow->space;
   const int32_t first = space->numbering.nodes.list_start;
-  double *ratio = wh_borrow(space, 2), *inverse = ratio + space->stride;
+  wh_real *ratio = wh_borrow(space, 1), *inverse = wh_borrow(space, 1);
   wh_invert(space, space->mass, inverse);
+  wh_convert(space, 1, WHORL_FLOAT32, space->stiffness_diagonal, space->type, ratio);
   wh_affine_set(space, (wh_affine_args){.on.first = first,
                                         .constant = flow->velocity->settings.diffusivity,
                                         .c = {1},
                                         .x = {wh_newest(flow->velocity->eddy)},
-                                        .weight = space->stiffness_diagonal,
+                                        .weight = ratio,
                                         .y = ratio});
   wh_affine_set(space,
                 (wh_affine_args){.on.first = first, .c = {1}, .x = {ratio}, .weight = inverse, .y = ratio});
   const whorl_status st = wh_largest_of(space, ratio, first, &flow->eddy_stiffness);
-  wh_return(space, 2, ratio);
+  wh_return(space, ratio);
   return st;
+}
+
+/* Each order of extrapolation misses by w dt times as much as the one below, at the frequency w. */
+static whorl_status find_frequency(const wh_system *system, wh_equation *eq) {
+  double miss = 0;
+  if (eq->settings.frozen || wh_has_tolerance(&eq->settings.solver) || wh_is_starting(system))
+    return WHORL_OK;
+  if (system->scheme.order > 1) WH_CHECK(wh_find_miss(system, eq->u, system->scheme.order - 1, &miss));
+  eq->implicit.frequency = miss > 0 ? eq->implicit.change / miss / system->scheme.dt[0] : 0;
+  return WHORL_OK;
 }
 
 whorl_status wh_flow_measure_rates(wh_flow *flow) {
@@ -55,6 +66,7 @@ whorl_status wh_flow_measure_rates(wh_flow *flow) {
     wh_means eddy = {0};
     if (eq->eddy) WH_CHECK(wh_means_of(flow->space, wh_newest(eq->eddy), &eddy));
     eq->mean_eddy = eq->settings.eddy_share * fabs(eddy.mean);
+    WH_CHECK(find_frequency(&flow->system, eq));
   }
   if (velocity->settings.frozen) return WHORL_OK;
   WH_CHECK(wh_sources_rate(&velocity->explicit_part.sources, is_due, &flow->now.sources));
@@ -75,23 +87,26 @@ whorl_status wh_flow_measure_step(wh_flow *flow) {
     flow->now.inflow = (wh_inflow){.net = -boundary[WH_SUM_NET],
                                    .crossing = boundary[WH_SUM_CROSSING],
                                    .moving = boundary[WH_SUM_MOVING]};
-  return wh_flow_measure_rates(flow);
+  WH_CHECK(wh_flow_measure_rates(flow));
+  return wh_flow_judge_rounding(flow);
 }
 
 wh_motion wh_flow_motion(const wh_flow *flow, wh_flow_field field) {
   const wh_equation *eq = field < WH_FIRST_SCALAR ? flow->velocity : &flow->scalar[field - WH_FIRST_SCALAR];
   const wh_means *m = &eq->means;
+  const double rounding = 20 * wh_epsilon(flow->space);
   if (eq->settings.frozen) return (wh_motion){0};
   wh_motion motion = {.change = eq->implicit.change,
                       .diffusion = eq->settings.diffusivity * flow->system.stiffness,
                       .eddy_diffusion = eq->mean_eddy * flow->system.stiffness};
   if (eq == flow->velocity) {
     motion.spread = sqrt(2 * flow->now.energy);
-    motion.noise = fmax(1e-11 * motion.spread, 100 * flow->pressure.noise * flow->system.scheme.dt[0]);
+    motion.noise =
+        fmax(fmax(1e-11, rounding) * motion.spread, 100 * flow->pressure.noise * flow->system.scheme.dt[0]);
   } else {
     motion.mean = m->mean;
     motion.spread = sqrt(fmax(m->square - m->mean * m->mean, 1e4 * DBL_EPSILON * m->square));
-    motion.noise = 1e-12 * sqrt(m->square);
+    motion.noise = fmax(1e-12, rounding) * sqrt(m->square);
   }
   return motion;
 }

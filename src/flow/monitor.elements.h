@@ -8,11 +8,11 @@
  * and their sum the integral of |u|^2 / 2. */
 typedef struct {
   wh_elements on;
-  const double *u;
-  double *cfl_rows, *energy_rows;
+  const wh_real *u;
+  wh_real *cfl_rows, *energy_rows;
 } wh_monitor_args;
 
-#if WH_BITS == 64
+#ifdef WH_BITS
 #include "backend/shape.h"
 
 /* Leaves the column's two results in two tiles that are one plane deep. */
@@ -41,7 +41,7 @@ WH_BODY void monitor_column(int kind, wh_team t, int nq, const wh_real *basis, c
 
 WH_SIZES wh_needs monitor_needs(int nq, int m) {
   (void)m;
-  const wh_needs needs = {nq, 2 * wh_tile_size(nq, 1), 128};
+  const wh_needs needs = {nq, 2 * wh_tile_size(nq, 1), WH_BITS == 32 ? 64 : 128};
   return needs;
 }
 
@@ -57,7 +57,7 @@ WH_BODY void monitor_body(wh_team t, int nq, int m, const wh_real *basis, const 
 
 #endif
 
-WH_ELEMENT_KERNEL(monitor, wh_monitor_args, WH_FP64, WH_LEVEL_SIZES, .vectors = 3,
+WH_ELEMENT_KERNEL(monitor, wh_monitor_args, WH_BOTH, WH_LEVEL_SIZES, .vectors = 3,
                   .per_curved_node = WH_METRICS)
 
 #endif

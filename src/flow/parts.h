@@ -29,7 +29,15 @@ struct wh_flow {
   wh_flow_state now;
   double
       eddy_stiffness; /* with an eddy viscosity: the largest (viscosity + eddy) diag A / B at listed nodes */
-  double *sums, *shown_pressure;
+  bool viscous_bears_fp32; /* as in wh_system, for the viscous term of the pressure */
+  double *sums;
+  struct { /* in FP64, for others; the vectors are made when they are first asked for */
+    wh_space space;
+    double **values; /* [variable], if they are in FP32 */
+    double *pressure;
+  } shown;
+  int64_t *stalled; /* [equation]: steps on end in which FP32 could hardly hold its change */
+  bool has_warned;  /* of rounding */
 };
 
 /* Of any field but the pressure. */
@@ -43,5 +51,9 @@ static inline wh_variable *wh_variable_of(const wh_flow *flow, wh_flow_field fie
 whorl_status wh_flow_measure(wh_flow *flow);
 whorl_status wh_flow_measure_step(wh_flow *flow);
 whorl_status wh_flow_measure_rates(wh_flow *flow);
+
+/* Collective, after a step. Decides whether the explicit terms of the next may be in FP32, or else warns if a
+ * flow that is all in FP32 is beyond that. */
+whorl_status wh_flow_judge_rounding(wh_flow *flow);
 
 #endif

@@ -4,7 +4,7 @@
 #include "flow/splitting.sweeps.h"
 #include "sem/helmholtz.elements.h"
 #include "sem/scratch.h"
-#include <float.h>
+
 #include <math.h>
 
 enum { DEFAULT_PROJECTION = 8 };
@@ -48,10 +48,10 @@ static whorl_status choose_solver(wh_pressure *pressure, wh_stand_in stand_in) {
   if (stand_in)
     return wh_take_for_laplacian(&pressure->solver, system->pool,
                                  stand_in == WH_JACOBI_STANDS_IN ? WH_BY_JACOBI : WH_BY_MULTIGRID);
-  double *scratch = wh_borrow(space, 2);
+  wh_real *scratch = wh_borrow(space, 2);
   wh_zero_vector(space, 2, scratch);
   const whorl_status st = wh_choose_for_laplacian(&pressure->solver, system->pool, scratch);
-  wh_return(space, 2, scratch);
+  wh_return(space, scratch);
   return st;
 }
 
@@ -59,14 +59,14 @@ whorl_status wh_pressure_create(wh_pressure *pressure, const wh_condition *of_zo
   const wh_space *space = pressure->system->space;
   wh_pool *pool = pressure->system->pool;
   const int32_t asked = pressure->settings.projection_size;
-  pressure->p = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "pressure");
+  pressure->p = wh_new_vector(space, pool, space->type, 1, "pressure");
   for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
     if (of_zone[zone].type->has_pressure)
       WH_CHECK(wh_patches_join(pressure->system, &pressure->dirichlet, zone, of_zone[zone].priority,
                                of_zone[zone].pressure, "p"));
   WH_CHECK(choose_solver(pressure, stand_in));
   const bool direct = wh_is_direct(pressure->solver.method->request.kind, space->mesh);
-  pressure->residual = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "pressure residual");
+
   pressure->volume = wh_pool_upload(pool, &space->volume, 1, sizeof(double), "volume");
   const int size = direct ? 0 : asked < 0 ? DEFAULT_PROJECTION : asked < WH_MAX_DOTS ? asked : WH_MAX_DOTS;
   wh_projection_create(pool, space, size, &pressure->projection);
@@ -76,26 +76,25 @@ whorl_status wh_pressure_create(wh_pressure *pressure, const wh_condition *of_zo
 
 /* In a closed domain, what the surface terms let in is taken out evenly, or the equation would have no
  * solution. */
-void wh_pressure_residual(const wh_pressure *pressure, wh_impose_args impose, double time) {
+wh_residual wh_pressure_residual(const wh_pressure *pressure, wh_impose_args impose, bool times_mass,
+                                 double time) {
   const wh_space *space = pressure->system->space;
   const wh_boundaries *boundaries = pressure->boundaries;
-  wh_divergence_args divergence = {
-      .on = space->on_elements[WHORL_FLOAT64], .g = impose.g, .p = impose.p, .y = space->split};
-  wh_pressure_residual_args args = {.on = space->on_nodes,
-                                    .constraint = impose.pressure,
-                                    .split = space->split,
-                                    .flux = impose.flux,
-                                    .mass = space->mass,
-                                    .r = pressure->residual};
-  if (boundaries->exists) WH_SWEEP(space, WHORL_FLOAT64, impose, impose);
+  WH_ASSERT(!times_mass || !boundaries->exists);
+  wh_divergence_args divergence = {.on = space->on_elements[space->type],
+                                   .g = impose.g,
+                                   .mass = times_mass ? space->mass : NULL,
+                                   .p = impose.p,
+                                   .y = space->split};
+  wh_residual residual = {.split = space->split, .sign = 1, .surface = impose.flux};
+  if (boundaries->exists) WH_SWEEP(space, space->type, impose, impose);
   if (!isnan(time)) wh_patches_set(&pressure->dirichlet, time, 1 / pressure->density, impose.p);
   if (boundaries->exists && !boundaries->has_outflow) {
     wh_allreduce(space->stream, impose.on.sums, WH_IMPOSE_SUMS, WHORL_OP_ADD);
-    args.on.variant = WH_HAS_MASS_TERM;
-    args.on.ratio[0] = (wh_ratio){impose.on.sums + WH_SUM_FLUX, pressure->volume};
+    residual.uniform = (wh_ratio){impose.on.sums + WH_SUM_FLUX, pressure->volume};
   }
-  WH_ASSEMBLE(space, WHORL_FLOAT64, 1, divergence, divergence);
-  WH_SWEEP(space, WHORL_FLOAT64, pressure_residual, args);
+  WH_ASSEMBLE(space, space->type, 1, divergence, divergence);
+  return residual;
 }
 
 /* With no tolerance in the case: an error e in the pressure changes the velocity by at most grad e / rate,
@@ -104,10 +103,13 @@ void wh_pressure_residual(const wh_pressure *pressure, wh_impose_args impose, do
 static wh_cg_task accuracy_of(const wh_pressure *pressure, double speed, double change) {
   const wh_system *system = pressure->system;
   const wh_solver_settings *settings = &pressure->settings;
-  wh_cg_task task = {.goal = {settings->absolute_tolerance, settings->weighted_tolerance},
+  wh_cg_task task = {.magnitude = speed * speed,
+                     .goal = {settings->absolute_tolerance, settings->weighted_tolerance},
                      .length = cbrt(system->space->volume / (double)system->space->mesh->entities[3]),
                      .gain = wh_is_checked(system) ? (wh_gain){0} : pressure->gain,
                      .max_iterations = settings->max_iterations};
+  if (wh_is_single(system->space))
+    task.least_error = fmax(system->scheme.rate * FLT_EPSILON / 4 * speed, pressure->noise / 4);
   if (wh_has_tolerance(settings)) return task;
   const double allowed =
       wh_is_starting(system) ? 1e-7 * speed : fmax(1e-12 * speed, fmin(0.1 * change, 1e-4 * speed));
@@ -127,48 +129,48 @@ static whorl_status learn(wh_pressure *pressure, const wh_cg_result *result) {
         (wh_gain){.residual = MARGIN * result->gain.residual, .error = MARGIN * result->gain.error};
   if (!wh_is_checked(pressure->system)) return WHORL_OK;
   WH_CHECK(wh_means_of(pressure->system->space, pressure->p, &p));
-  pressure->noise = DBL_EPSILON * sqrt(p.square * pressure->system->stiffness);
+  pressure->noise = wh_epsilon(pressure->system->space) * sqrt(p.square * pressure->system->stiffness);
   return WHORL_OK;
 }
 
-whorl_status wh_pressure_step(wh_pressure *pressure, const wh_equation *velocity, wh_impose_args impose,
-                              double time, double speed, wh_solve_report *report) {
+/* Turns a task into one for the change from the best combination of earlier changes. `room` is one field. */
+static whorl_status project(wh_pressure *pressure, wh_real *room, wh_cg_task *task) {
+  const wh_space *space = pressure->system->space;
+  bool from_zero;
+  wh_profile_phase(space->pool.ctx->profile, "pressure: first guess");
+  wh_cg_form_residual(pressure->solver.method->cg, task->residual, room);
+  WH_CHECK(wh_projection_guess(&pressure->projection, room, &from_zero));
+  task->gain = (wh_gain){0}; /* the projection needs the last residual */
+  task->residual = (wh_residual){.rhs = room, .split = from_zero ? NULL : space->split, .sign = -1};
+  task->skips_within = wh_is_checked(pressure->system)         ? 0
+                       : wh_has_tolerance(&pressure->settings) ? 0.1
+                                                               : 0.01;
+  task->solution = pressure->projection.x[0];
+  task->total = pressure->p;
+  task->image = pressure->projection.image;
+  wh_helmholtz_args product = {.on = space->on_elements[space->type], .x = task->solution, .y = space->split};
+  if (!from_zero) WH_ASSEMBLE(space, space->type, 1, laplacian, product);
+  return WHORL_OK;
+}
+
+whorl_status wh_pressure_step(wh_pressure *pressure, wh_residual residual, double speed, double change,
+                              wh_solve_report *report) {
   const wh_system *system = pressure->system;
   const wh_space *space = system->space;
-  wh_cg *cg = pressure->solver.method->cg;
-  WH_ASSERT(velocity->u->is_advanced);
-  impose.rate = system->scheme.rate;
-  impose.earlier = wh_at_start(velocity->u);
-  impose.u = wh_newest(velocity->u);
-  impose.p = pressure->p;
-  wh_pressure_residual(pressure, impose, time);
-
   const bool projects = pressure->projection.size > 0 && system->steps >= pressure->settings.projection_hold;
-  bool from_zero = true;
-  wh_profile_phase(space->pool.ctx->profile, "pressure: first guess");
-  if (projects) WH_CHECK(wh_projection_guess(&pressure->projection, pressure->residual, &from_zero));
-  wh_cg_task task = accuracy_of(pressure, speed, velocity->implicit.change);
-  task.rhs = pressure->residual;
-  if (projects) task.gain = (wh_gain){0}; /* the projection needs the last residual */
-  task.solution = projects ? pressure->projection.x[0] : pressure->p;
-  if (!from_zero) {
-    wh_helmholtz_args product = {
-        .on = space->on_elements[WHORL_FLOAT64], .x = task.solution, .y = space->split};
-    WH_ASSEMBLE(space, WHORL_FLOAT64, 1, laplacian, product);
-    task.split = space->split;
-    task.sign = -1;
-  }
+  wh_cg_task task = accuracy_of(pressure, speed, change);
+  task.residual = residual;
+  task.solution = pressure->p;
+  wh_real *room = wh_borrow(space, projects);
   wh_cg_result result;
+  whorl_status st = projects ? project(pressure, room, &task) : WHORL_OK;
   wh_profile_phase(space->pool.ctx->profile, "pressure: solve");
-  WH_CHECK(wh_cg_solve(cg, &task, &result));
-  const wh_pressure_update_args update = {.on = wh_sweep_over(space, space->count),
-                                          .change = task.solution,
-                                          .first_residual = pressure->residual,
-                                          .last_residual = wh_cg_residual(cg),
-                                          .p = pressure->p,
-                                          .image = pressure->projection.image};
-  if (projects) WH_SWEEP(space, WHORL_FLOAT64, pressure_update, update);
+  if (st == WHORL_OK) st = wh_cg_solve(pressure->solver.method->cg, &task, &result);
+  wh_return(space, room);
+  WH_CHECK(st);
   *report = wh_report_solve(&result, &pressure->settings);
+  wh_warn_of_tolerance(space, "pressure", &pressure->settings, task.least_error / task.length,
+                       &pressure->has_warned);
   return learn(pressure, &result);
 }
 

@@ -17,6 +17,7 @@ typedef enum { WH_NO_STAND_IN, WH_MULTIGRID_STANDS_IN, WH_JACOBI_STANDS_IN } wh_
 
 typedef struct {
   int32_t order, time_order;
+  bool is_single;         /* the step is in FP32 */
   int32_t dealias_points; /* Gauss points a direction, from order + 1 to WH_MAX_FINE; 0 for no dealiasing */
   double substep_cfl;     /* the target CFL number of sub-stepped advection, or 0 for extrapolation */
   double start_time;

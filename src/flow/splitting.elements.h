@@ -7,18 +7,19 @@
 /* y = the integral of grad q . (g - grad p), for each basis function q. */
 typedef struct {
   wh_elements on;
-  const double *g, *p;
-  double *y;
+  const wh_real *g, *p;
+  const wh_real *mass; /* if set, g is yet to be divided by it */
+  wh_real *y;
 } wh_divergence_args;
 
 /* y = B (grad u + its transpose) grad eddy. */
 typedef struct {
   wh_elements on;
-  const double *u, *eddy;
-  double *y;
+  const wh_real *u, *eddy;
+  wh_real *y;
 } wh_strain_args;
 
-#if WH_BITS == 64
+#ifdef WH_BITS
 #include "backend/slopes.h"
 
 /* Replaces the gradient of p in r, s, t by the weighted flux of g - grad p. */
@@ -42,9 +43,23 @@ WH_BODY void divergence_column(int kind, wh_team t, int nq, const wh_real *basis
   }
 }
 
+WH_BODY void divide_by_mass(wh_team t, int nq, const wh_divergence_args *a, wh_lanes *g) {
+  WH_COLUMNS(t, mass, 1, nq);
+  wh_gather(t, nq, a->on.read, a->mass, mass, 0);
+  WH_EACH_LINE (t, i, j, nq, nq) {
+    WH_UNROLL
+    for (int k = 0; k < nq; k++) {
+      const wh_lanes inverse = wh_reciprocal(wh_column(mass, 0, nq, i, j)[k]);
+      WH_UNROLL_FIXED
+      for (int c = 0; c < 3; c++) wh_column(g, c, nq, i, j)[k] *= inverse;
+    }
+  }
+}
+
 WH_SIZES wh_needs divergence_needs(int nq, int m) {
   (void)m;
-  const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq), nq > 8 ? 168 : 128};
+  const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq),
+                          WH_BITS == 32 ? (nq > 8 ? 96 : 80) : (nq > 8 ? 168 : 128)};
   return needs;
 }
 
@@ -55,6 +70,7 @@ WH_BODY void divergence_body(wh_team t, int nq, int m, const wh_real *basis, con
   wh_gather(t, nq, a->on.read, a->p, p, 0);
   WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) wh_gather(t, nq, a->on.read, a->g + c * a->on.stride, g, c);
+  if (a->mass) divide_by_mass(t, nq, a, g);
   wh_gradient(t, nq, basis, 1, p, p, t.tiles);
   WH_EACH_LINE (t, i, j, nq, nq)
     WH_BY_CLASS(t, divergence_column, t, nq, basis, &a->on, i, j, g, wh_column(p, 0, nq, i, j));
@@ -86,7 +102,7 @@ WH_BODY void strain_column(int kind, wh_team t, int nq, const wh_real *basis, co
 
 WH_SIZES wh_needs strain_needs(int nq, int m) {
   (void)m;
-  const wh_needs needs = {nq, 6 * wh_tile_size(nq, nq), 168};
+  const wh_needs needs = {nq, 6 * wh_tile_size(nq, nq), WH_BITS == 32 ? 128 : 168};
   return needs;
 }
 
@@ -115,9 +131,9 @@ WH_BODY void strain_body(wh_team t, int nq, int m, const wh_real *basis, const w
 
 #endif
 
-WH_ELEMENT_KERNEL(divergence, wh_divergence_args, WH_FP64, WH_LEVEL_SIZES, .vectors = 4, .splits = 1,
-                  .per_curved_node = WH_METRICS)
-WH_ELEMENT_KERNEL(strain, wh_strain_args, WH_FP64, WH_LEVEL_SIZES, .vectors = 4, .splits = 3,
+WH_ELEMENT_KERNEL(divergence, wh_divergence_args, WH_BOTH, WH_LEVEL_SIZES, .vectors = a->mass ? 5 : 4,
+                  .splits = 1, .per_curved_node = WH_METRICS)
+WH_ELEMENT_KERNEL(strain, wh_strain_args, WH_BOTH, WH_LEVEL_SIZES, .vectors = 4, .splits = 3,
                   .per_curved_node = WH_METRICS)
 
 #endif

@@ -1,6 +1,7 @@
 #include "flow/spot.h"
 
 #include "flow/parts.h"
+#include "sem/assemble.h"
 #include "sem/scratch.h"
 #include <math.h>
 
@@ -31,9 +32,12 @@ static void offer(const search *s, int32_t element, int node, double score) {
   s->node[element] = node;
 }
 
-static whorl_status download(const search *s, const double *vector, int fields) {
-  whorl_context *ctx = s->space->pool.ctx;
-  return wh_agree(ctx, whorl_copy(ctx, s->host, vector, fields * s->space->stride * sizeof *vector));
+static whorl_status download(const search *s, const wh_real *vector, int fields) {
+  whorl_status st = WHORL_OK;
+  for (int f = 0; f < fields && st == WHORL_OK; f++)
+    st = wh_download(s->space, wh_field_of(s->space, vector, f), s->space->count,
+                     s->host + f * s->space->stride);
+  return wh_agree(s->space->pool.ctx, st);
 }
 
 static void score_magnitudes(const search *s, int fields) {
@@ -105,7 +109,7 @@ static whorl_status download_dirichlet_velocity(const search *s, const wh_bounda
 
 /* A solve spreads NaN everywhere, so this looks at what went into the solves. `terms` is three fields. */
 static whorl_status find_given(const search *s, const wh_flow *flow, const wh_equation *eq, double time,
-                               double *terms, wh_pool *pool, wh_spot *spot) {
+                               wh_real *terms, wh_pool *pool, wh_spot *spot) {
   const int fields = eq->u->components;
   wh_zero_vector(s->space, 1, terms);
   wh_patches_set(fields == 1 ? &eq->conditions.dirichlet : &flow->pressure.dirichlet, time, 1, terms);
@@ -124,9 +128,9 @@ static whorl_status find_given(const search *s, const wh_flow *flow, const wh_eq
 static whorl_status find_extreme(const search *s, const wh_flow *flow, wh_flow_field field, bool is_finite,
                                  wh_spot *spot) {
   const wh_variable *v = field == WH_FIELD_P ? NULL : wh_variable_of(flow, field);
-  const double *values = !v          ? wh_cg_residual(flow->pressure.solver.method->cg)
-                         : is_finite ? wh_newest(v)
-                                     : wh_at_start(v);
+  const wh_real *values = !v          ? wh_cg_residual(flow->pressure.solver.method->cg)
+                          : is_finite ? wh_newest(v)
+                                      : wh_at_start(v);
   WH_CHECK(download(s, values, v ? v->components : 1));
   if (field < WH_FIELD_P) {
 #pragma omp parallel for
@@ -177,7 +181,7 @@ whorl_status wh_flow_find_spot(wh_flow *flow, wh_flow_field field, bool is_finit
                     wh_pool_host(&pool, space->mesh->count, sizeof *s.score, "scores of elements"),
                     wh_pool_host(&pool, space->mesh->count, sizeof *s.node, "best nodes of elements")};
   const wh_equation *eq = field >= WH_FIRST_SCALAR ? &flow->scalar[field - WH_FIRST_SCALAR] : flow->velocity;
-  double *terms = wh_borrow(space, 3);
+  wh_real *terms = wh_borrow(space, 3);
   *spot = (wh_spot){0};
   whorl_status st;
   WH_TRY(wh_agree(pool.ctx, pool.status));
@@ -185,7 +189,7 @@ whorl_status wh_flow_find_spot(wh_flow *flow, wh_flow_field field, bool is_finit
   if (!spot->is_given) WH_TRY(find_extreme(&s, flow, field, is_finite, spot));
   find_nearest_zone(space, spot);
 done:
-  wh_return(space, 3, terms);
+  wh_return(space, terms);
   wh_pool_free(&pool);
   return st;
 }

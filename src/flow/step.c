@@ -8,38 +8,38 @@
 #include "sem/scratch.h"
 #include <math.h>
 
-/* to = (source + scale B curl u) / B, which is continuous. `to` may be u. */
-static void add_curl(const wh_space *space, const double *source, double scale, const double *u, double *to) {
-  wh_curl_args curl = {.on = space->on_elements[WHORL_FLOAT64], .u = u, .y = space->split};
-  WH_ASSEMBLE(space, WHORL_FLOAT64, 3, curl, curl);
-  wh_average(space, source, scale, to);
+/* Leaves B curl u in the split vector. */
+static void take_curl(const wh_space *space, const wh_real *u) {
+  wh_curl_args curl = {.on = space->on_elements[space->type], .u = u, .y = space->split};
+  WH_ASSEMBLE(space, space->type, 3, curl, curl);
 }
 
 /* The velocity of the viscous term in the pressure equation, and its weights over the levels. At a boundary,
  * extrapolation from three levels is unstable once viscosity dt / spacing^2 passes about 3. From two it is
  * stable, and keeps the order. */
-static const double *viscous_guess(const wh_flow *flow, double weight[3], double *room) {
+static const wh_real *viscous_guess(const wh_flow *flow, whorl_type type, double weight[3], wh_real *room) {
   const wh_scheme *scheme = &flow->system.scheme;
-  double *const *level = flow->velocity->u->level;
+  const wh_real *const *level = (const wh_real *const *)flow->velocity->u->level;
   const double spacing = flow->boundaries.spacing, dt = scheme->dt[0];
   const bool is_stiff =
       flow->velocity->settings.diffusivity * dt >= spacing * spacing || flow->eddy_stiffness * dt >= 4.5;
-  if (scheme->ext[2] == 0 || !is_stiff) return level[0];
+  const int first = scheme->ext[2] != 0 && is_stiff;
+  if (first == 0 && type == flow->space->type) return level[0];
   double two[3];
   wh_scheme_interpolate(scheme, 2, 0, two);
-  for (int j = 0; j < 3; j++) weight[j] = j > 0 ? two[j - 1] : 0;
-  wh_combine(flow->space, WHORL_FLOAT64, 3, 2, two, (const void *[]){level[1], level[2]}, room);
+  for (int j = 0; j < 3 && first > 0; j++) weight[j] = j > 0 ? two[j - 1] : 0;
+  wh_combine_as(flow->space, type, 3, 1 + first, weight + first, level + first, room);
   return room;
 }
 
 /* Turns the vorticity in g into the source. Without divergence, div(2 nu S) = 2 S grad nu - nu curl curl u.
  */
-static void add_eddy_stress(const wh_equation *velocity, const double weight[3], const double *rhs,
-                            double *g) {
+static void add_eddy_stress(const wh_equation *velocity, const double weight[3], const wh_real *rhs,
+                            wh_real *g) {
   const wh_space *space = velocity->system->space;
-  const double *eddy = wh_newest(velocity->eddy);
-  wh_curl_args curl = {.on = space->on_elements[WHORL_FLOAT64], .u = g, .y = space->split};
-  wh_strain_args strain = {.on = curl.on, .eddy = eddy, .y = space->split};
+  const wh_real *eddy = wh_newest(velocity->eddy);
+
+  wh_strain_args strain = {.on = space->on_elements[space->type], .eddy = eddy, .y = space->split};
   wh_eddy_source_args source = {.on = space->on_nodes,
                                 .split = space->split,
                                 .mass = space->mass,
@@ -47,37 +47,59 @@ static void add_eddy_stress(const wh_equation *velocity, const double weight[3],
                                 .eddy = eddy,
                                 .viscosity = velocity->settings.diffusivity,
                                 .y = g};
-  WH_ASSEMBLE(space, WHORL_FLOAT64, 3, curl, curl);
-  WH_SWEEP(space, WHORL_FLOAT64, eddy_source, source);
+  take_curl(space, g);
+  WH_SWEEP(space, space->type, eddy_source, source);
   source.on.variant = WH_ADDS_STRAIN;
   for (int j = 0; j < 3; j++) {
     if (weight[j] == 0) continue;
     strain.u = velocity->u->level[j];
     source.scale = weight[j];
-    WH_ASSEMBLE(space, WHORL_FLOAT64, 3, strain, strain);
-    WH_SWEEP(space, WHORL_FLOAT64, eddy_source, source);
+    WH_ASSEMBLE(space, space->type, 3, strain, strain);
+    WH_SWEEP(space, space->type, eddy_source, source);
   }
 }
 
-static whorl_status solve_for_pressure(wh_flow *flow, double time, double speed, const double *rhs) {
-  const wh_space *space = flow->space;
-  double weight[3] = {1}, *g = wh_borrow(space, 3);
-  add_curl(space, NULL, 1, viscous_guess(flow, weight, g), g);
-  if (flow->velocity->eddy)
+/* g = rhs / B plus the viscous term. Each curl is averaged, so that it is continuous. */
+static void find_source(const wh_flow *flow, const wh_real *rhs, wh_real *g) {
+  const wh_space *terms = flow->viscous_bears_fp32 ? &flow->system.narrow : flow->space;
+  double weight[3] = {1};
+  take_curl(terms, viscous_guess(flow, terms->type, weight, g));
+  wh_average(terms, terms->type, NULL, 1, g);
+  if (flow->velocity->eddy) {
     add_eddy_stress(flow->velocity, weight, rhs, g);
-  else
-    add_curl(space, rhs, -flow->velocity->settings.diffusivity, g, g);
+    return;
+  }
+  take_curl(terms, g);
+  wh_average(flow->space, terms->type, rhs, -flow->velocity->settings.diffusivity, g);
+}
+
+/* On a periodic box the averaged derivatives along the axes commute, so a curl has no divergence at all. */
+static bool needs_viscous_term(const wh_flow *flow) {
+  const wh_product *product = &flow->space->mesh->product;
+  return flow->velocity->eddy || flow->boundaries.exists || product->axes < 3 || product->miss > 1e-10;
+}
+
+static whorl_status solve_for_pressure(wh_flow *flow, double time, double speed, const wh_real *rhs) {
+  const wh_variable *velocity = flow->velocity->u;
+  WH_ASSERT(velocity->is_advanced);
+  const bool is_viscous = needs_viscous_term(flow);
+  wh_real *g = wh_borrow(flow->space, 3 * is_viscous);
+  if (is_viscous) find_source(flow, rhs, g);
   wh_boundaries_evaluate(&flow->boundaries, time, flow->system.steps == 0);
   wh_impose_args impose = flow->boundaries.args;
   impose.on.sums = flow->sums + WH_BOUNDARY_SUMS;
-  impose.g = g;
-  const whorl_status st =
-      wh_pressure_step(&flow->pressure, flow->velocity, impose, time, speed, &flow->now.pressure);
-  wh_return(space, 3, g);
-  return st;
+  impose.rate = flow->system.scheme.rate;
+  impose.g = is_viscous ? g : rhs;
+  impose.earlier = wh_at_start(velocity);
+  impose.u = wh_newest(velocity);
+  impose.p = flow->pressure.p;
+  const wh_residual residual = wh_pressure_residual(&flow->pressure, impose, !is_viscous, time);
+  wh_return(flow->space, g);
+  return wh_pressure_step(&flow->pressure, residual, speed, flow->velocity->implicit.change,
+                          &flow->now.pressure);
 }
 
-static whorl_status split(wh_flow *flow, double time, double *rhs) {
+static whorl_status split(wh_flow *flow, double time, wh_real *rhs) {
   wh_equation *velocity = flow->velocity;
   wh_profile *profile = flow->pool.ctx->profile;
   const double speed = flow->now.energy > 0 ? sqrt(2 * flow->now.energy) : 0;
@@ -90,7 +112,7 @@ static whorl_status split(wh_flow *flow, double time, double *rhs) {
   wh_profile_phase(profile, "velocity");
   wh_conditions_add_fluxes(&velocity->conditions, time, rhs);
   const wh_implicit_problem problem = {.rhs = rhs, .p = flow->pressure.p, .u = wh_newest(velocity->u)};
-  const wh_implicit_scales scales = {.magnitude = speed > 0 ? speed : 1,
+  const wh_implicit_scales scales = {.magnitude = speed,
                                      .noise = flow->pressure.noise / flow->system.scheme.rate,
                                      .change = flow->sums + WH_CHANGE};
   return wh_implicit_step(&velocity->implicit, problem, scales, &flow->now.velocity);
@@ -99,9 +121,9 @@ static whorl_status split(wh_flow *flow, double time, double *rhs) {
 static whorl_status advance_velocity(wh_flow *flow, double time) {
   flow->now.pressure = flow->now.velocity = (wh_solve_report){.converged = true};
   if (flow->velocity->settings.frozen) return WHORL_OK;
-  double *rhs = wh_borrow(flow->space, 3);
+  wh_real *rhs = wh_borrow(flow->space, 3);
   const whorl_status st = split(flow, time, rhs);
-  wh_return(flow->space, 3, rhs);
+  wh_return(flow->space, rhs);
   WH_CHECK(st);
   wh_profile_phase(flow->pool.ctx->profile, "flow rate, CFL number and energy");
   return wh_flow_rate_impose(&flow->flow_rate);

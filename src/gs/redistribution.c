@@ -2,6 +2,7 @@
 
 #include "backend/sweep.h"
 #include "base/route.h"
+#include "base/typed.h"
 #include "gs/channel.h"
 #include "gs/pick.sweeps.h"
 
@@ -9,7 +10,8 @@ struct wh_redistribution {
   wh_pool pool;
   wh_pick_args pack, unpack;
   wh_channel *channel; /* NULL if no value leaves its rank */
-  double *received;
+  whorl_type type;
+  void *received;
 };
 
 static bool is_remote(const whorl_context *ctx, wh_place place) {
@@ -72,7 +74,7 @@ static whorl_status open_channel(wh_redistribution *plan, const wh_route *route,
                                 .send = {route->receive_start[rank], route->receive_count[rank]},
                                 .receive = {route->send_start[rank], route->send_count[rank]}};
   MPI_Allreduce(&peers, &any, 1, MPI_INT, MPI_MAX, ctx->comm);
-  const wh_channel_layout layout = {.peers = peers, .peer = peer, .max_item = sizeof(double)};
+  const wh_channel_layout layout = {.peers = peers, .peer = peer, .max_item = wh_type_size(plan->type)};
   return any ? wh_channel_create(ctx, layout, &plan->channel) : WHORL_OK;
 }
 
@@ -86,7 +88,7 @@ static whorl_status prepare(wh_redistribution *plan, int32_t count, const wh_pla
   WH_CHECK(wh_agree(pool->ctx, scratch->status));
   for (int32_t n = 0; n < route->received; n++) index[n] = asked[n].index;
   plan->pack = make_pick(pool, route->received, index);
-  plan->pack.y = wh_pool_device(pool, route->received, sizeof(double), "values to send");
+  plan->pack.y = wh_pool_device(pool, route->received, wh_type_size(plan->type), "values to send");
   for (int32_t i = 0, n = 0; i < count; i++) {
     index[i] = from[i].index < 0 ? WH_PICK_ZERO : from[i].index;
     if (!is_remote(pool->ctx, from[i])) continue;
@@ -94,17 +96,18 @@ static whorl_status prepare(wh_redistribution *plan, int32_t count, const wh_pla
     n++;
   }
   plan->unpack = make_pick(pool, count, index);
-  plan->unpack.other = plan->received = wh_pool_device(pool, route->sent, sizeof(double), "values received");
+  plan->unpack.other = plan->received =
+      wh_pool_device(pool, route->sent, wh_type_size(plan->type), "values received");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   return open_channel(plan, route, scratch);
 }
 
-whorl_status wh_redistribution_create(whorl_context *ctx, int32_t count, const wh_place *from,
-                                      wh_redistribution **out) {
+whorl_status wh_redistribution_create(whorl_context *ctx, whorl_type type, int32_t count,
+                                      const wh_place *from, wh_redistribution **out) {
   wh_pool pool = {.ctx = ctx}, scratch = {.ctx = ctx};
   wh_route route = {0};
   wh_redistribution *plan = wh_pool_host(&pool, 1, sizeof *plan, "redistribution");
-  if (plan) plan->pool = pool;
+  if (plan) *plan = (wh_redistribution){.pool = pool, .type = type};
   whorl_status st = wh_agree(ctx, pool.status);
   if (st == WHORL_OK && plan) st = prepare(plan, count, from, &route, &scratch);
   wh_route_free(&route);
@@ -120,17 +123,17 @@ void wh_redistribution_destroy(wh_redistribution *plan) {
   wh_pool_free(&plan->pool);
 }
 
-void wh_redistribute(const wh_redistribution *plan, const double *x, double *y) {
+void wh_redistribute(const wh_redistribution *plan, const void *x, void *y) {
   whorl_context *ctx = plan->pool.ctx;
   wh_pick_args pack = plan->pack, unpack = plan->unpack;
   pack.x = unpack.x = x;
   unpack.y = y;
   if (plan->channel) {
-    wh_launch_pick(ctx->stream, WHORL_FLOAT64, &pack);
+    wh_launch_pick(ctx->stream, plan->type, &pack);
     wh_channel_run(plan->channel, (wh_transfer){.stream = ctx->stream,
                                                 .send = pack.y,
-                                                .receive = (char *)plan->received,
-                                                .item = sizeof(double)});
+                                                .receive = plan->received,
+                                                .item = wh_type_size(plan->type)});
   }
-  wh_launch_pick(ctx->stream, WHORL_FLOAT64, &unpack);
+  wh_launch_pick(ctx->stream, plan->type, &unpack);
 }

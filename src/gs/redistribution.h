@@ -1,4 +1,4 @@
-/* Gives FP64 values on the device a new order, across the ranks: each value of the result is a copy of one
+/* Gives real values on the device a new order, across the ranks: each value of the result is a copy of one
  * value of any rank, or zero. */
 #ifndef WH_GS_REDISTRIBUTION_H
 #define WH_GS_REDISTRIBUTION_H
@@ -15,12 +15,12 @@ typedef struct {
 #define WH_NOWHERE ((wh_place){0, -1})
 
 /* Collective. Value i of this rank's result will come from from[i]. */
-whorl_status wh_redistribution_create(whorl_context *ctx, int32_t count, const wh_place *from,
-                                      wh_redistribution **out);
+whorl_status wh_redistribution_create(whorl_context *ctx, whorl_type type, int32_t count,
+                                      const wh_place *from, wh_redistribution **out);
 void wh_redistribution_destroy(wh_redistribution *plan); /* Collective. Accepts NULL. */
 
 /* Collective, on the context's stream. What is read of x must not overlap y. */
-void wh_redistribute(const wh_redistribution *plan, const double *x, double *y);
+void wh_redistribute(const wh_redistribution *plan, const void *x, void *y);
 
 /* Collective. Turns the places that `count` values go to, which are distinct, into the places that `length`
  * values come from. */

@@ -90,7 +90,7 @@ static whorl_status check_constant_operators(const rig *r) {
 
 static whorl_status check_varying_operators(const rig *r) {
   const wh_space *space = r->space;
-  const bool single = r->type == WHORL_FLOAT32;
+
   wh_diffusion_args args = {.on = space->on_elements[r->type],
                             .coefficients = r->coefficients,
                             .eddy_scale = WH_LAW_EDDY_SCALE,
@@ -101,29 +101,27 @@ static whorl_status check_varying_operators(const rig *r) {
                             .rows = space->rows[0]};
   CHECK_KERNEL(r, diffusion, args, wh_diffusion_law, 1);
   WH_CHECK(expect_product(r, "the product of the kernel diffusion", 1));
-  if (single)
-    args.on.geometry.metrics = wh_make_metrics(&r->t->pool, space->mesh, &space->reference, r->type);
-  WH_CHECK(r->t->pool.status);
-  CHECK_KERNEL(r, stress, args, single ? wh_stress_law : wh_stress_with_pressure_law, 3);
+  CHECK_KERNEL(r, stress, args, wh_stress_with_pressure_law, 3);
   args.p = NULL;
-  if (!single) CHECK_KERNEL(r, stress, args, wh_stress_law, 3);
+  CHECK_KERNEL(r, stress, args, wh_stress_law, 3);
   return expect_product(r, "the product of the kernel stress", 3);
 }
 
 static whorl_status check_splitting(const rig *r) {
+  const bool single = r->type == WHORL_FLOAT32;
   const wh_elements on = r->space->on_elements[r->type];
-  const double *u = field(r, WH_AT_U), *p = field(r, WH_AT_P);
-  double *y = r->space->split;
+  const wh_real *u = field(r, WH_AT_U), *p = field(r, WH_AT_P);
+  wh_real *y = r->space->split;
   wh_curl_args curl = {.on = on, .u = u, .y = y}, gradient = {.on = on, .u = p, .y = y};
   wh_divergence_args divergence = {.on = on, .g = u, .p = p, .y = y};
   wh_momentum_args momentum = {
-      .on = on, .viscosity = WH_LAW_STIFFNESS, .mass = WH_LAW_MASS, .u = u, .p = p, .y = y};
+      .on = on, .viscosity = WH_LAW_STIFFNESS, .mass = single ? 0 : WH_LAW_MASS, .u = u, .p = p, .y = y};
   wh_eddy_args eddy = {.on = on, .model = WH_SMAGORINSKY, .u = u, .y = y};
   wh_strain_args strain = {.on = on, .u = u, .eddy = field(r, WH_AT_EDDY), .y = y};
   CHECK_KERNEL(r, curl, curl, wh_curl_law, 3);
   CHECK_KERNEL(r, gradient, gradient, wh_gradient_law, 3);
   CHECK_KERNEL(r, divergence, divergence, wh_divergence_law, 1);
-  CHECK_KERNEL(r, momentum, momentum, wh_momentum_law, 3);
+  CHECK_KERNEL(r, momentum, momentum, single ? wh_massless_momentum_law : wh_momentum_law, 3);
   CHECK_KERNEL(r, eddy, eddy, wh_smagorinsky_law, 1);
   CHECK_KERNEL(r, strain, strain, wh_strain_law, 3);
   return WHORL_OK;
@@ -177,9 +175,11 @@ static whorl_status check_advection(const rig *r, wh_second_grid grid) {
 static whorl_status check_dealiasing(rig *r) {
   const int nq = r->space->reference.nq, points = 3 * nq / 2;
   WH_CHECK(sample(r, 1, r->t->order >= 4));
-  WH_CHECK(upload(r, WHORL_FLOAT64));
-  for (int m = r->t->order == 7 ? 10 : points; m <= points; m++)
-    WH_CHECK(check_advection(r, (wh_second_grid){.m = m, .is_gauss = true}));
+  for (int type = WHORL_FLOAT32; type >= WHORL_FLOAT64; type--) {
+    WH_CHECK(upload(r, type));
+    for (int m = r->t->order == 7 ? 10 : points; m <= points; m++)
+      WH_CHECK(check_advection(r, (wh_second_grid){.m = m, .is_gauss = true}));
+  }
   return WHORL_OK;
 }
 
@@ -192,10 +192,10 @@ static whorl_status check_space(wh_trial *t, const wh_space *space) {
     WH_CHECK(upload(&r, type));
     WH_CHECK(check_constant_operators(&r));
     WH_CHECK(check_varying_operators(&r));
+    WH_CHECK(check_splitting(&r));
+    WH_CHECK(check_monitor(&r));
+    WH_CHECK(check_advection(&r, (wh_second_grid){.m = space->reference.nq}));
   }
-  WH_CHECK(check_splitting(&r));
-  WH_CHECK(check_monitor(&r));
-  WH_CHECK(check_advection(&r, (wh_second_grid){.m = space->reference.nq}));
   return check_dealiasing(&r);
 }
 

@@ -9,8 +9,10 @@ static const double viscosity = 0.05, conductivity = 0.03;
 
 /* All sides take the exact values. */
 static void set_defaults(const wh_trial *t, wh_exact_flow *f) {
-  const wh_solver_settings solver = {
-      .weighted_tolerance = 1e-7, .max_iterations = 200, .projection_size = 2, .iterative = true};
+  const wh_solver_settings solver = {.weighted_tolerance = t->variant == WH_TIGHT_FLOW ? 1e-7 : 0,
+                                     .max_iterations = 200,
+                                     .projection_size = 2,
+                                     .iterative = true};
   for (int side = 0; side < WH_BOX_SIDES; side++) {
     f->boundary[side] = (wh_condition){.type = &wh_expression_velocity_condition,
                                        .value = {f->exact[0], f->exact[1], f->exact[2]}};
@@ -26,6 +28,7 @@ static void set_defaults(const wh_trial *t, wh_exact_flow *f) {
   f->source = (wh_source){.type = &wh_expression_source, .end_time = INFINITY};
   f->settings = (wh_flow_settings){.order = t->order,
                                    .time_order = 3,
+                                   .is_single = t->variant == WH_SINGLE_FLOW,
                                    .velocity = {.diffusivity = viscosity,
                                                 .initial = {f->exact[0], f->exact[1], f->exact[2]},
                                                 .boundary = f->boundary,

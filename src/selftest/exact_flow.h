@@ -8,6 +8,9 @@
 
 enum { WH_EXACT_FIELDS = WH_FIRST_SCALAR + 1, WH_BOX_SIDES = 6 };
 
+/* The last two take the default tolerances, and enough steps for those to settle. */
+typedef enum { WH_TIGHT_FLOW, WH_USUAL_FLOW, WH_SINGLE_FLOW } wh_flow_variant;
+
 /* The settings point into this, so it must stay where it is. */
 typedef struct {
   wh_mesh *mesh;

@@ -8,9 +8,18 @@
 
 WH_COVERS(wh_direct_kernels, 7);
 
-enum { STEPS = 3 };
 enum { MULTIGRID_ITERATIONS = 9, DIRECT_ITERATIONS = 3 }; /* at most; they take 7 and 2 */
 static const double dt = 1e-3, tolerance = 1e-6;
+static wh_flow_recipe *const recipes[] = {wh_curved_shear, wh_box_shear, wh_extruded_shear,
+                                          wh_substepped_shear, wh_modelled_shear};
+enum { RECIPES = sizeof recipes / sizeof *recipes };
+
+static int steps_of(const wh_trial *t) { return t->variant == WH_TIGHT_FLOW ? 3 : 6; }
+
+/* The pressure takes up the errors of the velocity over the step. */
+static double tolerance_of(const wh_trial *t, wh_flow_field field) {
+  return t->variant == WH_TIGHT_FLOW ? tolerance : field == WH_FIELD_P ? 10 * tolerance / dt : 10 * tolerance;
+}
 
 static void release(wh_exact_flow *f) {
   wh_flow_destroy(f->flow);
@@ -24,7 +33,7 @@ static whorl_status run(wh_trial *t, wh_exact_flow *f) {
   WH_CHECK(t->pool.status);
   WH_CHECK(wh_flow_create(f->mesh, &f->settings, &f->flow));
   const wh_flow_state *now = wh_flow_now(f->flow);
-  for (int step = 1; step <= STEPS; step++) {
+  for (int step = 1; step <= steps_of(t); step++) {
     WH_CHECK(wh_flow_step(f->flow, dt, step * dt));
     if (!now->pressure.converged || !now->velocity.converged || !now->scalar.converged)
       return wh_fail(t->ctx, WHORL_ERR_DEVICE, "a solve of step %d does not converge", step);
@@ -42,7 +51,7 @@ static whorl_status expect_field(wh_trial *t, const wh_exact_flow *f, wh_flow_fi
     expected[i] += 1;
   }
   return wh_trial_compare(t, wh_flow_field_name(f->flow, field), f->values[field], expected, f->count,
-                          tolerance);
+                          tolerance_of(t, field));
 }
 
 static whorl_status run_exact(wh_trial *t, wh_flow_recipe *recipe, wh_exact_flow *f) {
@@ -55,7 +64,7 @@ static whorl_status run_exact(wh_trial *t, wh_flow_recipe *recipe, wh_exact_flow
   for (int n = 0; n < WH_EXACT_FIELDS; n++) {
     for (size_t i = 0; i < f->count; i++) {
       const double *x = xyz + 3 * nodes * (i / nodes) + i % nodes;
-      expected[i] = wh_formula_value(f->exact[n], (double[]){x[0], x[nodes], x[2 * nodes]}, STEPS * dt);
+      expected[i] = wh_formula_value(f->exact[n], (double[]){x[0], x[nodes], x[2 * nodes]}, steps_of(t) * dt);
     }
     WH_CHECK(expect_field(t, f, n, expected));
   }
@@ -93,7 +102,7 @@ static whorl_status expect_load(wh_trial *t, const wh_exact_flow *f) {
   wh_load load;
   WH_CHECK(wh_flow_load(f->flow, 0, (double[3]){0}, &load));
   return wh_trial_compare(t, "the load on a side", (const double *)&load, (const double *)&known,
-                          sizeof load / sizeof(double), 10 * tolerance);
+                          sizeof load / sizeof(double), 10 * tolerance_of(t, WH_FIELD_P));
 }
 
 static whorl_status check_direct(wh_trial *t, wh_flow_recipe *recipe, wh_method_kind method) {
@@ -118,6 +127,15 @@ whorl_status wh_check_extruded_flow(wh_trial *t) {
   return check_direct(t, wh_extruded_shear, WH_BY_EXTRUSION);
 }
 
+whorl_status wh_check_single_flows(wh_trial *t) {
+  wh_trial *const single = &(wh_trial){t->ctx, {.ctx = t->ctx}, t->order, WH_SINGLE_FLOW};
+  whorl_status st = WHORL_OK;
+  for (int n = 0; n < RECIPES && st == WHORL_OK; n++)
+    st = recipes[n] == wh_box_shear ? wh_check_direct_flow(single) : check_exact(single, recipes[n]);
+  wh_pool_free(&single->pool);
+  return st;
+}
+
 /* Far from any solution, so that no term vanishes. */
 static whorl_status run_disturbed(wh_trial *t, wh_flow_recipe *recipe, wh_exact_flow *f) {
   static const char *const start[] = {"1 + 0.2*sin(2*pi*(y + z))", "0.3*sin(pi*y)*cos(2*pi*(x - z))",
@@ -130,7 +148,7 @@ static whorl_status run_disturbed(wh_trial *t, wh_flow_recipe *recipe, wh_exact_
 }
 
 static whorl_status check_against(wh_trial *t, whorl_context *cpu, wh_flow_recipe *recipe) {
-  wh_trial twin = {cpu, {.ctx = cpu}, t->order, 0};
+  wh_trial twin = {cpu, {.ctx = cpu}, t->order, t->variant};
   wh_exact_flow here = {0}, there = {0};
   whorl_status st;
   WH_TRY(run_disturbed(t, recipe, &here));
@@ -145,12 +163,10 @@ done:
 }
 
 whorl_status wh_check_flows_against_cpu(wh_trial *t) {
-  static wh_flow_recipe *const recipes[] = {wh_curved_shear, wh_box_shear, wh_extruded_shear,
-                                            wh_substepped_shear, wh_modelled_shear};
   whorl_context *cpu;
   whorl_status st = wh_open_sibling(t->ctx, MPI_COMM_SELF, WHORL_BACKEND_CPU, WHORL_TRANSPORT_MPI, &cpu);
-  for (size_t n = 0; n < sizeof recipes / sizeof *recipes && st == WHORL_OK; n++)
-    st = check_against(t, cpu, recipes[n]);
+  for (t->variant = WH_TIGHT_FLOW; t->variant <= WH_SINGLE_FLOW; t->variant++)
+    for (int n = 0; n < RECIPES && st == WHORL_OK; n++) st = check_against(t, cpu, recipes[n]);
   whorl_context_destroy(cpu);
   return st;
 }

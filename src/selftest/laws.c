@@ -33,6 +33,11 @@ void wh_momentum_law(const wh_sample *at, wh_integrand *out) {
   for (int c = 0; c < 3; c++) out->source[c] -= at->gradient[WH_AT_P][c];
 }
 
+void wh_massless_momentum_law(const wh_sample *at, wh_integrand *out) {
+  helmholtz(at, -WH_LAW_STIFFNESS, 0, out);
+  for (int c = 0; c < 3; c++) out->source[c] = -at->gradient[WH_AT_P][c];
+}
+
 void wh_stress_law(const wh_sample *at, wh_integrand *out) {
   for (int c = 0; c < 3; c++) {
     out->source[c] = WH_LAW_MASS * at->value[c];

@@ -16,11 +16,7 @@ double *wh_trial_noise(wh_trial *t, size_t count, uint64_t seed) {
 }
 
 void *wh_trial_upload(wh_trial *t, whorl_type type, const double *values, size_t count) {
-  void *host = wh_pool_host(&t->pool, count, wh_type_size(type), "values of a check");
-  for (size_t i = 0; host && values && i < count; i++) wh_set_value(type, host, i, values[i]);
-  void *device = wh_pool_upload(&t->pool, host, count, wh_type_size(type), "values of a check");
-  wh_pool_drop(&t->pool, host);
-  return device;
+  return wh_pool_upload_as(&t->pool, type, values, count, "values of a check");
 }
 
 static whorl_status compare(wh_trial *t, const char *name, whorl_type type, const void *values,

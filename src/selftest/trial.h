@@ -11,7 +11,7 @@ typedef struct {
   whorl_context *ctx;
   wh_pool pool; /* freed when the check returns */
   int order;
-  int variant; /* a class of elements or a transport, for the checks that take one */
+  int variant; /* a class of elements, a transport or a wh_flow_variant, for the checks that take one */
 } wh_trial;
 
 /* Stops the build when a table of kernels grows, until the check beside this line covers the new entry. */
@@ -53,6 +53,7 @@ whorl_status wh_check_direct_flow(wh_trial *t);
 whorl_status wh_check_extruded_flow(wh_trial *t);
 whorl_status wh_check_substepped_flow(wh_trial *t);
 whorl_status wh_check_modelled_flow(wh_trial *t);
+whorl_status wh_check_single_flows(wh_trial *t);
 whorl_status wh_check_flows_against_cpu(wh_trial *t);
 whorl_status wh_check_census(wh_trial *t);
 whorl_status wh_check_tensor(wh_trial *t);

@@ -4,7 +4,7 @@
 #include "gs/pick.sweeps.h"
 #include "sem/space.h"
 #include "sem/vector.sweeps.h"
-#include "solve/cg.sweeps.h"
+#include "solve/ends.sweeps.h"
 #include <math.h>
 
 enum { COUNT = 70001, INPUTS = WH_TERMS + 2 };
@@ -18,7 +18,9 @@ typedef struct {
 } vectors;
 
 static whorl_status check_combine(const vectors *v) {
-  wh_combine_args args = {.on = wh_sweep_over(v->space, COUNT), .c = {0.5, -2, 3, 0.25}, .y = v->y};
+  wh_combine_args args = {
+      .on = wh_sweep_over(v->space, COUNT), .c = {0.5, -2, 3, 0.25, 1, -0.75, 2, 0.125}, .y = v->y};
+  args.on.variant = 3;
   for (int j = 0; j < WH_TERMS; j++) {
     args.x[j] = v->x[j];
     for (int i = 0; i < COUNT; i++) v->expected[i] = (j ? v->expected[i] : 0) + args.c[j] * v->host[j][i];
@@ -38,20 +40,52 @@ static whorl_status check_dots(const vectors *v) {
   for (int n = 0; n < 2 * WH_TERMS; n++)
     for (int i = 0; i < COUNT; i++) sums[n] += v->host[WH_TERMS + n / WH_TERMS][i] * v->host[n % WH_TERMS][i];
   WH_SWEEP(v->space, v->type, dots, args);
-  return expect_sums(v, "the sweep dots", sums, 2 * WH_TERMS);
+  WH_CHECK(expect_sums(v, "the sweep dots", sums, 2 * WH_TERMS));
+  args.b = v->x[0];
+  WH_SWEEP(v->space, v->type, dot, args);
+  return expect_sums(v, "the sweep dot", sums, 1);
 }
 
-/* No flow of the other checks needs this in FP32. */
-static whorl_status check_flexible_dots(const vectors *v) {
-  const wh_cg_args args = {
-      .on = wh_sweep_over(v->space, COUNT), .z = v->x[0], .r = v->x[1], .q = v->x[2], .has_p = true};
-  double sums[2] = {0};
+static whorl_status check_convert(const vectors *v) {
+  const whorl_type other = v->type == WHORL_FLOAT32 ? WHORL_FLOAT64 : WHORL_FLOAT32;
+  wh_combine_args args = {.on = wh_sweep_over(v->space, COUNT),
+                          .c = {3, -0.5},
+                          .x = {v->x[0], v->x[1]},
+                          .y = wh_trial_upload(v->t, other, NULL, COUNT)};
+  WH_CHECK(v->t->pool.status);
+  args.on.variant = 1;
+  for (int i = 0; i < COUNT; i++) v->expected[i] = 3 * v->host[0][i] - 0.5 * v->host[1][i];
+  WH_SWEEP(v->space, v->type, convert, args);
+  return wh_trial_expect(v->t, "the sweep convert", other, args.y, v->expected, COUNT,
+                         wh_rounding(WHORL_FLOAT32));
+}
+
+/* With a mass and a stiffness of 2 at each node, the diagonal is 8, and the stiffness has a quarter of that.
+ */
+static whorl_status check_relax(const vectors *v) {
+  for (int i = 0; i < COUNT; i++) v->expected[i] = 2;
+  const float *twos = wh_trial_upload(v->t, WHORL_FLOAT32, v->expected, COUNT);
+  const wh_ends_args args = {
+      .on = wh_sweep_over(v->space, COUNT),
+      .diagonal = {wh_trial_upload(v->t, WHORL_FLOAT32, (double[]){1, 3}, 2), twos, twos, .unit_mass = 1},
+      .residual.rhs = v->x[0],
+      .scale = 1,
+      .weight = 4,
+      .solution = wh_trial_upload(v->t, v->type, v->host[1], COUNT)};
+  WH_CHECK(v->t->pool.status);
+  double square = 0;
   for (int i = 0; i < COUNT; i++) {
-    sums[0] += v->host[0][i] * v->host[1][i];
-    sums[1] -= v->host[0][i] * v->host[2][i];
+    v->expected[i] = v->host[1][i] + v->host[0][i] / 8;
+    square += v->host[0][i] * v->host[0][i];
   }
-  WH_SWEEP(v->space, v->type, cg_dots, args);
-  return expect_sums(v, "the sweep cg_dots", sums, 2);
+  const double sums[WH_RELAX_SUMS] = {[WH_SUM_PLAIN] = square,
+                                      [WH_SUM_WEIGHTED] = square / 2,
+                                      [WH_SUM_RELAXED] = square / 32,
+                                      [WH_SUM_STEP] = square / 8};
+  WH_SWEEP(v->space, v->type, cg_relax, args);
+  WH_CHECK(expect_sums(v, "the sums of the sweep cg_relax", sums, WH_RELAX_SUMS));
+  return wh_trial_expect(v->t, "the sweep cg_relax", v->type, args.solution, v->expected, COUNT,
+                         wh_rounding(v->type));
 }
 
 static whorl_status check_reductions(const vectors *v) {
@@ -64,7 +98,7 @@ static whorl_status check_reductions(const vectors *v) {
   }
   WH_SWEEP(v->space, v->type, total, args);
   WH_CHECK(expect_sums(v, "the sweep total", &total, 1));
-  if (v->type == WHORL_FLOAT32) return WHORL_OK;
+
   WH_SWEEP(v->space, v->type, largest, args);
   WH_CHECK(expect_sums(v, "the sweep largest", extremes, 1));
   WH_SWEEP(v->space, v->type, extremes, args);
@@ -89,7 +123,7 @@ static whorl_status check_pick(const vectors *v) {
 /* The first input holds the three fields, a third of it each. */
 static whorl_status check_length(const vectors *v) {
   enum { THIRD = COUNT / 3 };
-  wh_length_args args = {.on = wh_sweep_over(v->space, THIRD), .x = v->x[0], .y = v->y};
+  wh_unary_args args = {.on = wh_sweep_over(v->space, THIRD), .x = v->x[0], .y = v->y};
   args.on.stride = THIRD;
   for (int i = 0; i < THIRD; i++)
     v->expected[i] = hypot(hypot(v->host[0][i], v->host[0][THIRD + i]), v->host[0][2 * THIRD + i]);
@@ -108,7 +142,9 @@ static whorl_status check_type(wh_trial *t, const wh_space *space, whorl_type ty
   WH_CHECK(check_combine(&v));
   WH_CHECK(check_dots(&v));
   WH_CHECK(check_reductions(&v));
-  WH_CHECK(type == WHORL_FLOAT32 ? check_flexible_dots(&v) : check_length(&v));
+  WH_CHECK(check_convert(&v));
+  WH_CHECK(check_relax(&v));
+  WH_CHECK(check_length(&v));
   return check_pick(&v);
 }
 

@@ -8,8 +8,8 @@
 typedef struct {
   wh_sweep on;
   double constant, c[2];
-  const double *x[2], *weight;
-  double *y;
+  const wh_real *x[2], *weight;
+  wh_real *y;
 } wh_affine_args;
 
 #endif

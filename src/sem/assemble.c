@@ -2,6 +2,7 @@
 
 #include "sem/vector.h"
 #include "sem/vector.sweeps.h"
+#include <string.h>
 
 static void scatter_element(const wh_space *space, int32_t e, wh_element_values *values, double *split) {
   const int nq = space->reference.nq, nodes = nq * nq * nq;
@@ -29,9 +30,9 @@ whorl_status wh_fill_split(const wh_space *space, wh_element_values *values, dou
 
 void wh_collapse(const wh_space *space, int fields) {
   const wh_collapse_args collapse = {.on = space->on_nodes, .fields = fields, .y = space->split};
-  wh_halo_begin(space, WHORL_FLOAT64, fields);
-  wh_halo_end(space, WHORL_FLOAT64, fields);
-  WH_SWEEP(space, WHORL_FLOAT64, collapse, collapse);
+  wh_halo_begin(space, space->type, fields);
+  wh_halo_end(space, space->type, fields);
+  WH_SWEEP(space, space->type, collapse, collapse);
 }
 
 /* Adds what the factors at one node give to the diagonal of D^T G D, along the three lines through it. */
@@ -64,22 +65,29 @@ static void mass_and_diagonal(const wh_space *space, int32_t element, double *va
 }
 
 whorl_status wh_assemble_diagonals(wh_space *space) {
-  whorl_context *ctx = space->pool.ctx;
-  const double *split = space->split;
-  space->mass = wh_new_vector(space, &space->pool, WHORL_FLOAT64, 1, "mass matrix");
+  wh_pool pool = {.ctx = space->pool.ctx};
+  const wh_space wide = wh_in_fp64(space, &pool);
+  const double *split = wide.split;
+  space->mass = wh_new_vector(space, &space->pool, space->type, 1, "mass matrix");
+  space->mass32 = wh_is_single(space) ? (float *)space->mass
+                                      : wh_new_vector(space, &space->pool, WHORL_FLOAT32, 1, "mass matrix");
   space->stiffness_diagonal =
-      wh_new_vector(space, &space->pool, WHORL_FLOAT64, 1, "diagonal of the stiffness matrix");
-  WH_CHECK(wh_agree(ctx, space->pool.status));
-  WH_CHECK(wh_agree(ctx, wh_fill_split(space, mass_and_diagonal, space->split)));
-  wh_collapse(space, 2);
-  wh_copy_vector(space, split, space->mass);
-  wh_copy_vector(space, split + space->on_nodes.split_stride, space->stiffness_diagonal);
-  const wh_total_args total = {.on = space->on_nodes, .values = space->mass};
-  WH_SWEEP(space, WHORL_FLOAT64, total, total);
+      wh_new_vector(space, &space->pool, WHORL_FLOAT32, 1, "diagonal of the stiffness matrix");
+  whorl_status st;
+  WH_TRY(wh_agree(pool.ctx, pool.status ? pool.status : space->pool.status));
+  WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, mass_and_diagonal, wide.split)));
+  wh_collapse(&wide, 2);
+  wh_convert(space, 1, WHORL_FLOAT64, split, space->type, space->mass);
+  wh_convert(space, 1, WHORL_FLOAT64, split, WHORL_FLOAT32, space->mass32);
+  wh_convert(space, 1, WHORL_FLOAT64, split + space->on_nodes.split_stride, WHORL_FLOAT32,
+             space->stiffness_diagonal);
+  wh_total(space, space->mass, space->sums);
   wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
-  WH_CHECK(wh_agree(ctx, wh_read_sums(space, 1)));
+  WH_TRY(wh_agree(pool.ctx, wh_read_sums(space, 1)));
   space->volume = space->host_sums[0];
-  return WHORL_OK;
+done:
+  wh_pool_free(&pool);
+  return st;
 }
 
 whorl_status wh_combine_listed(const wh_space *space, whorl_op op, double *values) {
@@ -120,13 +128,25 @@ whorl_status wh_largest_on_zones(const wh_space *space, const double *of_zone, d
   return wh_combine_listed(space, WHORL_OP_MAX, values);
 }
 
-whorl_status wh_read_elementwise(const wh_space *space, const double *vector, double offset, double *values) {
+/* Narrower values are widened in place, from the last on. */
+whorl_status wh_download(const wh_space *space, const wh_real *values, size_t count, double *host) {
+  WH_CHECK(whorl_copy(space->pool.ctx, host, values, count * wh_type_size(space->type)));
+  for (size_t i = count; wh_is_single(space) && i-- > 0;) {
+    float value;
+    memcpy(&value, (const char *)host + i * sizeof value, sizeof value);
+    host[i] = value;
+  }
+  return WHORL_OK;
+}
+
+whorl_status wh_read_elementwise(const wh_space *space, const wh_real *vector, double offset,
+                                 double *values) {
   const int nq = space->reference.nq;
   wh_pool pool = {.ctx = space->pool.ctx};
   double *host = wh_pool_host(&pool, space->count, sizeof *host, "field");
   whorl_status st;
   WH_TRY(pool.status);
-  WH_TRY(whorl_copy(pool.ctx, host, vector, space->count * sizeof *host));
+  WH_TRY(wh_download(space, vector, space->count, host));
 #pragma omp parallel for
   for (int32_t e = 0; e < space->mesh->count; e++) {
     double *to = values + (size_t)e * nq * nq * nq;
@@ -140,17 +160,18 @@ done:
   return st;
 }
 
-whorl_status wh_write_elementwise(const wh_space *space, const double *values, double *vector) {
+whorl_status wh_write_elementwise(const wh_space *space, const double *values, wh_real *vector) {
   const int nq = space->reference.nq;
   wh_pool pool = {.ctx = space->pool.ctx};
-  double *host = wh_pool_host(&pool, space->count, sizeof *host, "field");
+  void *host = wh_pool_host(&pool, space->count, wh_type_size(space->type), "field");
   if (!host) return pool.status;
   for (int32_t e = 0; e < space->mesh->count; e++)
     for (int k = 0; k < nq; k++)
       for (int j = 0; j < nq; j++)
         for (int i = 0; i < nq; i++)
-          host[wh_node_at(space->numbering.read + 27 * (size_t)e, nq, i, j, k)] = *values++;
-  const whorl_status st = whorl_copy(pool.ctx, vector, host, space->count * sizeof *host);
+          wh_set_value(space->type, host, wh_node_at(space->numbering.read + 27 * (size_t)e, nq, i, j, k),
+                       *values++);
+  const whorl_status st = whorl_copy(pool.ctx, vector, host, space->count * wh_type_size(space->type));
   wh_pool_free(&pool);
   return st;
 }

@@ -8,7 +8,7 @@
 /* Sets three fields of nq^3 values, r running fastest. Threads call it at once. */
 typedef void wh_element_values(const wh_space *space, int32_t element, double *values);
 
-/* Puts the values of every element into `split`, a split vector of three fields on the device. */
+/* Puts the values of every element into `split`, a split vector of three fields in FP64 on the device. */
 whorl_status wh_fill_split(const wh_space *space, wh_element_values *values, double *split);
 
 /* Adds up the copies in space->split, also across ranks, so that it starts with a vector for each field. */
@@ -26,11 +26,14 @@ int32_t wh_listed_at(const wh_space *space, int32_t element, int face, int p);
 /* Sets each listed node to the largest of 0 and the values of the zones that it lies on. */
 whorl_status wh_largest_on_zones(const wh_space *space, const double *of_zone, double *values);
 
+/* Copies values to the host. */
+whorl_status wh_download(const wh_space *space, const wh_real *values, size_t count, double *host);
+
 /* values[element][k][j][i] = vector + offset.
  * An offset of 0 turns -0 into 0, and one of -0 keeps all bits. */
-whorl_status wh_read_elementwise(const wh_space *space, const double *vector, double offset, double *values);
+whorl_status wh_read_elementwise(const wh_space *space, const wh_real *vector, double offset, double *values);
 
 /* The reverse, for values on which all elements that share a node agree. */
-whorl_status wh_write_elementwise(const wh_space *space, const double *values, double *vector);
+whorl_status wh_write_elementwise(const wh_space *space, const double *values, wh_real *vector);
 
 #endif

@@ -152,17 +152,17 @@ static void set_curved(const builder *b, table factors, table metrics, int32_t e
   for (int node = 0; node < (int)factors.points; node++) {
     double f[WH_FACTORS];
     wh_metric_factors(m + node, wh_node_weight(b->reference, node), f);
-    for (int v = 0; v < WH_FACTORS && factors.length; v++) set(b, factors, place, v, node, f[v]);
+    for (int v = 0; v < WH_FACTORS; v++) set(b, factors, place, v, node, f[v]);
     if (metrics.length) set_metrics(b, metrics, place, node, m + node);
   }
 }
 
 wh_geometry wh_make_geometry(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
-                             whorl_type type) {
+                             whorl_type type, bool has_metrics) {
   const builder b = start(pool, mesh, reference, type);
   const table linear = new_table(&b, (size_t)b.padded * WH_LINEAR, WH_LINEAR, 1);
   const table factors = new_grid_table(&b, WH_FACTORS, reference->nq);
-  const table metrics = new_grid_table(&b, type == WHORL_FLOAT64 ? WH_METRICS : 0, reference->nq);
+  const table metrics = new_grid_table(&b, has_metrics ? WH_METRICS : 0, reference->nq);
   if (pool->status != WHORL_OK) return (wh_geometry){0};
   set_sections(&b, factors, metrics);
 #pragma omp parallel for schedule(static, WH_GROUP)
@@ -180,19 +180,6 @@ wh_geometry wh_make_geometry(wh_pool *pool, const wh_mesh *mesh, const wh_refere
   geometry.metrics = upload(&b, metrics, "metrics of curved elements");
   wh_pool_drop(pool, b.group);
   return geometry;
-}
-
-const void *wh_make_metrics(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
-                            whorl_type type) {
-  const builder b = start(pool, mesh, reference, type);
-  const table metrics = new_grid_table(&b, WH_METRICS, reference->nq);
-  if (pool->status != WHORL_OK) return NULL;
-  set_sections(&b, (table){0}, metrics);
-#pragma omp parallel for schedule(static, WH_GROUP)
-  for (int32_t e = 0; e < b.padded; e++)
-    if (b.group[e] >= 0) set_curved(&b, (table){.points = metrics.points}, metrics, e);
-  wh_pool_drop(pool, b.group);
-  return upload(&b, metrics, "metrics of curved elements");
 }
 
 static void set_cofactors(const builder *b, table cofactors, int m, const double *interpolation, int32_t e) {

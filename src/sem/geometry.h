@@ -6,13 +6,9 @@
 #include "sem/basis.h"
 #include "sem/metrics.h"
 
-/* The metrics are kept in FP64 only. */
+/* The Helmholtz operator needs no metrics. */
 wh_geometry wh_make_geometry(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
-                             whorl_type type);
-
-/* The table of metrics alone, in either precision. */
-const void *wh_make_metrics(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
-                            whorl_type type);
+                             whorl_type type, bool has_metrics);
 
 /* The cofactors of curved elements and of sections, interpolated to a second grid. */
 const void *wh_make_cofactors(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,

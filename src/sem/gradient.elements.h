@@ -7,11 +7,11 @@
 /* y = B curl u, or B grad u for one field. */
 typedef struct {
   wh_elements on;
-  const double *u;
-  double *y;
+  const wh_real *u;
+  wh_real *y;
 } wh_curl_args;
 
-#if WH_BITS == 64
+#ifdef WH_BITS
 #include "backend/slopes.h"
 
 /* Turns the slope along t, in the first column, into the mass times the gradient. */
@@ -31,7 +31,7 @@ WH_BODY void gradient_column(int kind, wh_team t, int nq, const wh_real *basis, 
 
 WH_SIZES wh_needs gradient_needs(int nq, int m) {
   (void)m;
-  const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq), 128};
+  const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq), WH_BITS == 32 ? 80 : 128};
   return needs;
 }
 
@@ -71,7 +71,7 @@ WH_BODY void curl_column(int kind, wh_team t, int nq, const wh_real *basis, cons
 
 WH_SIZES wh_needs curl_needs(int nq, int m) {
   (void)m;
-  const wh_needs needs = {nq, 6 * wh_tile_size(nq, nq), 168};
+  const wh_needs needs = {nq, 6 * wh_tile_size(nq, nq), WH_BITS == 32 ? 96 : 168};
   return needs;
 }
 
@@ -88,9 +88,9 @@ WH_BODY void curl_body(wh_team t, int nq, int m, const wh_real *basis, const wh_
 
 #endif
 
-WH_ELEMENT_KERNEL(gradient, wh_curl_args, WH_FP64, WH_LEVEL_SIZES, .vectors = 1, .splits = 3,
+WH_ELEMENT_KERNEL(gradient, wh_curl_args, WH_BOTH, WH_LEVEL_SIZES, .vectors = 1, .splits = 3,
                   .per_curved_node = WH_COFACTORS)
-WH_ELEMENT_KERNEL(curl, wh_curl_args, WH_FP64, WH_LEVEL_SIZES, .vectors = 3, .splits = 3,
+WH_ELEMENT_KERNEL(curl, wh_curl_args, WH_BOTH, WH_LEVEL_SIZES, .vectors = 3, .splits = 3,
                   .per_curved_node = WH_COFACTORS)
 
 #endif

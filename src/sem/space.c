@@ -1,7 +1,7 @@
 #include "sem/space.h"
 
 #include "base/round_up.h"
-#include "base/typed.h"
+
 #include "sem/assemble.h"
 #include "sem/vector.sweeps.h"
 
@@ -21,7 +21,7 @@ static void upload_nodes(wh_space *s, wh_space_use use) {
   s->count = nodes->count;
   s->listed = nodes->count - nodes->list_start;
   s->stride = stride_for(nodes->count);
-  s->split = wh_pool_device(&s->pool, split_stride, use == WH_FULL_SPACE ? 3 * sizeof(double) : sizeof(float),
+  s->split = wh_pool_device(&s->pool, (use == WH_LEVEL_SPACE ? 1 : 3) * split_stride, wh_type_size(s->type),
                             "split vector");
   for (int n = 0; n < 2; n++)
     s->rows[n] = wh_pool_device(&s->pool, rows, sizeof(double), "terms of elements");
@@ -56,12 +56,11 @@ static void prepare_kernels(wh_space *s, wh_space_use use) {
   on.write = upload_turned(s, s->numbering.write, "parts to write");
   if (any_turned)
     s->parts = wh_pool_upload(&s->pool, s->numbering.read, parts, sizeof(wh_part), "parts to read");
-  for (whorl_type type = use == WH_FULL_SPACE ? WHORL_FLOAT64 : WHORL_FLOAT32; type <= WHORL_FLOAT32;
-       type++) {
+  for (whorl_type type = s->type; type <= WHORL_FLOAT32; type++) {
     wh_elements *typed = &s->on_elements[type];
     *typed = on;
     typed->basis = wh_make_basis(&s->pool, type, nq, (wh_second_grid){0});
-    typed->geometry = wh_make_geometry(&s->pool, s->mesh, &s->reference, type);
+    typed->geometry = wh_make_geometry(&s->pool, s->mesh, &s->reference, type, use != WH_LEVEL_SPACE);
     wh_give_tiles(&s->pool, type, 0, typed);
   }
 }
@@ -87,7 +86,8 @@ whorl_status wh_space_create(const wh_mesh *mesh, int nq, wh_space_use use, wh_s
   whorl_context *ctx = mesh->ctx;
   wh_pool pool = {.ctx = ctx};
   wh_space *s = wh_pool_host(&pool, 1, sizeof *s, "space");
-  if (s) *s = (wh_space){.pool = pool, .mesh = mesh, .stream = ctx->stream};
+  const whorl_type type = use == WH_FULL_SPACE ? WHORL_FLOAT64 : WHORL_FLOAT32;
+  if (s) *s = (wh_space){.pool = pool, .mesh = mesh, .stream = ctx->stream, .type = type};
   whorl_status st;
   *out = NULL;
   WH_TRY(wh_agree(ctx, pool.status));
@@ -103,7 +103,7 @@ whorl_status wh_space_create(const wh_mesh *mesh, int nq, wh_space_use use, wh_s
   prepare_kernels(s, use);
   WH_TRY(wh_agree(ctx, s->pool.status));
   WH_TRY(join_halo(s));
-  if (use == WH_FULL_SPACE) WH_TRY(wh_assemble_diagonals(s));
+  if (use != WH_LEVEL_SPACE) WH_TRY(wh_assemble_diagonals(s));
   *out = s;
   s = NULL;
 done:
@@ -117,13 +117,31 @@ void wh_space_destroy(wh_space *space) {
   wh_pool_free(&space->pool);
 }
 
+wh_space wh_in_fp64(const wh_space *space, wh_pool *pool) {
+  wh_space wide = *space;
+  if (!wh_is_single(space)) return wide;
+  wide.type = WHORL_FLOAT64;
+  wide.mass = NULL;
+  wide.split =
+      pool ? wh_pool_device(pool, 3 * space->on_nodes.split_stride, sizeof(double), "split vector") : NULL;
+  return wide;
+}
+
+wh_space wh_in_fp32(const wh_space *space) {
+  wh_space narrow = *space;
+  narrow.type = WHORL_FLOAT32;
+  narrow.mass = (wh_real *)space->mass32;
+  return narrow;
+}
+
 void wh_mark_traffic(const wh_space *space, whorl_type type, const char *kernel, wh_traffic traffic,
                      int32_t nodes) {
   if (!space->pool.ctx->profile) return;
   const int nq = space->reference.nq;
   const double copies = space->numbering.nodes.split_count - space->count, share = nodes == space->count;
-  const double values = traffic.vectors * nodes + traffic.splits * (nodes + share * copies) +
-                        traffic.per_curved_node * space->on_elements[type].geometry.curved * nq * nq * nq;
+  const double values =
+      traffic.vectors * nodes + traffic.splits * (nodes + share * copies) +
+      traffic.per_curved_node * space->on_elements[WHORL_FLOAT32].geometry.curved * nq * nq * nq;
   wh_profile_mark(space->pool.ctx->profile, kernel, type, nq - 1, values * (double)wh_type_size(type));
 }
 

@@ -4,26 +4,30 @@
 #define WH_SEM_SPACE_H
 
 #include "backend/sweep.h"
+#include "base/typed.h"
 #include "device/profile.h"
 #include "gs/collective.h"
 #include "mesh/numbering.h"
 #include "sem/geometry.h"
+#include <float.h>
 
 typedef enum {
-  WH_FULL_SPACE, /* both precisions, three fields at a time, and the mass matrix */
-  WH_LEVEL_SPACE /* one field in FP32, for multigrid */
+  WH_FULL_SPACE,   /* in FP64 with kernels in both precisions, three fields at a time, and the mass matrix */
+  WH_SINGLE_SPACE, /* the same in FP32 alone */
+  WH_LEVEL_SPACE   /* one field in FP32, for multigrid */
 } wh_space_use;
 
 /* Vectors to borrow: see sem/scratch.h. */
 typedef struct {
-  double *values;
-  int fields, lent;
+  float *values;
+  size_t length, lent;
 } wh_scratch;
 
 typedef struct {
   wh_pool pool;
   const wh_mesh *mesh;
   whorl_stream *stream;
+  whorl_type type; /* of a wh_real */
   wh_reference reference;
   wh_numbering numbering;     /* on the host */
   const wh_part *parts;       /* numbering.read on the device; element kernels may have it turned */
@@ -36,7 +40,9 @@ typedef struct {
   void *split;                /* where every element kernel writes */
   void *rows[2];              /* for their terms */
   double *sums, *host_sums;   /* WH_MAX_REDUCED each */
-  double *mass, *stiffness_diagonal, volume;
+  wh_real *mass;
+  float *mass32, *stiffness_diagonal;
+  double volume;
   wh_scratch *scratch;
 } wh_space;
 
@@ -46,6 +52,28 @@ void wh_space_destroy(wh_space *space); /* Collective. Accepts NULL. */
 
 /* A zeroed vector that belongs to the pool. */
 void *wh_new_vector(const wh_space *space, wh_pool *pool, whorl_type type, int fields, const char *name);
+
+/* The values from this one on; and those of a field of a vector. */
+static inline wh_real *wh_from(const wh_space *space, const wh_real *values, size_t first) {
+  return (wh_real *)((const char *)values + first * wh_type_size(space->type));
+}
+
+static inline wh_real *wh_field_of(const wh_space *space, const wh_real *vector, int field) {
+  return wh_from(space, vector, field * space->stride);
+}
+
+static inline bool wh_is_single(const wh_space *space) { return space->type == WHORL_FLOAT32; }
+
+/* The gap between 1 and the next number. */
+static inline double wh_epsilon(const wh_space *space) {
+  return wh_is_single(space) ? FLT_EPSILON : DBL_EPSILON;
+}
+
+/* The same nodes in FP64, for set-up and results. Of a space in FP32 it has no mass and no element kernels,
+ * and its split vector belongs to the pool; it has none if that is NULL. */
+wh_space wh_in_fp64(const wh_space *space, wh_pool *pool);
+
+wh_space wh_in_fp32(const wh_space *space); /* likewise, and complete */
 
 /* Gives the kernels the memory for tiles that they need with a second grid of m points. */
 void wh_give_tiles(wh_pool *pool, whorl_type type, int m, wh_elements *on);

@@ -19,6 +19,7 @@ whorl_status whorl_simulation_points(whorl_simulation *simulation, double *x, do
   double *const to[] = {x, y, z, weight};
   double *positions, *weights = wh_pool_host(&pool, count, sizeof *weights, "weights of points");
   whorl_status st = wh_node_positions(space, &pool, 0, &positions);
+  if (st == WHORL_OK) st = wh_flow_need_mass(simulation->flow);
   if (st == WHORL_OK)
     st = whorl_copy(pool.ctx, weights, space->mass, space->numbering.nodes.owned * sizeof *weights);
   for (int n = 0; n < 4 && st == WHORL_OK; n++)

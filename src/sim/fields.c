@@ -1,9 +1,7 @@
 /* Fields as a graph: each is computed from its inputs when it is first asked for after a step. */
 #include "sim/fields.h"
 
-#include "sem/gradient.elements.h"
 #include "sem/positions.h"
-#include "sem/vector.h"
 
 whorl_status wh_fields_create(wh_case *c, wh_flow *flow, wh_fields **out) {
   wh_pool pool = {.ctx = c->ctx};
@@ -66,7 +64,7 @@ wh_field *wh_field_divergence(wh_field *const vector[3]) {
 
 wh_field *wh_field_times_mass(wh_field *field) {
   if (!field) return NULL;
-  const wh_field mass = {.kind = WH_FIXED_FIELD, .values = wh_flow_space(field->all->flow)->mass};
+  const wh_field mass = {.kind = WH_MASS_FIELD};
   return wh_field_derive(WH_PRODUCT, 1, 2, (wh_field *[]){field, wh_field_new(field->all, mass, 0)});
 }
 
@@ -74,12 +72,6 @@ static void derive(const wh_space *space, wh_derive_args args) {
   args.count = space->count;
   if (args.count > 0) WH_BACKEND(space->pool.ctx, wh_results_kernels)->derive(space->stream, &args);
   wh_mark(space, WHORL_FLOAT64, "derive");
-}
-
-static void take_gradient(const wh_space *space, const double *u, double *gradient) {
-  wh_curl_args args = {.on = space->on_elements[WHORL_FLOAT64], .u = u, .y = space->split};
-  WH_ASSEMBLE(space, WHORL_FLOAT64, 3, gradient, args);
-  wh_average(space, NULL, 1, gradient);
 }
 
 static whorl_status fill_positions(const wh_space *space, wh_field *field) {
@@ -105,8 +97,12 @@ static whorl_status compute(wh_field *field) {
   case WH_OWN_FIELD: return wh_flow_values(flow, field->index, &field->values);
   case WH_POSITION_FIELD: return fill_positions(space, field);
   case WH_PART_FIELD: field->values = in[0] + field->index * space->stride; break;
-  case WH_GRADIENT_FIELD: take_gradient(space, in[0], field->derive.out); break;
+  case WH_GRADIENT_FIELD: wh_flow_gradient(flow, in[0], field->derive.out); break;
   case WH_DERIVED_FIELD: derive(space, field->derive); break;
+  case WH_MASS_FIELD:
+    WH_CHECK(wh_flow_need_mass(flow));
+    field->values = (const double *)space->mass;
+    break;
   case WH_FIXED_FIELD: break;
   }
   return WHORL_OK;

@@ -154,7 +154,7 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   WH_TRY(elements ? wh_case_agree(c, wh_flow_create(mesh, &c->flow, &flow))
                   : wh_start_flow(c, mesh, &folder, &flow));
   WH_TRY(wh_outputs_create(c, &folder, mesh, flow, &outputs));
-  for (wh_flow_field field = 0; field < wh_flow_field_count(flow); field++) {
+  for (wh_flow_field field = 0; field < wh_flow_field_count(flow) && c->component_count > 0; field++) {
     const double *values; /* some get their room when they are first written */
     WH_TRY(wh_flow_values(flow, field, &values));
   }
@@ -239,8 +239,8 @@ static bool is_small(const original *o) {
 /* Those of the full space, and on the dealiasing grid. */
 static double section_bytes(const original *o) {
   const double nq = o->c->flow.order + 1, m = fmax(nq, o->c->flow.dealias_points);
-  return o->mesh->sections * sizeof(double) *
-         ((1.5 * WH_FACTORS + WH_METRICS) * nq * nq + WH_COFACTORS * m * m);
+  const double bytes = sizeof(float) + (o->c->flow.is_single ? 0 : sizeof(double));
+  return o->mesh->sections * bytes * ((WH_FACTORS + WH_METRICS) * nq * nq + WH_COFACTORS * m * m);
 }
 
 static whorl_status count_bytes(original *o, sample *s) {
@@ -276,8 +276,10 @@ static whorl_status plan_direct_solver(const original *o, wh_footprint *out) {
   }
   bool is_box = o->is_grid, fixed[2];
   for (int axis = 0; axis < 3; axis++) is_box = is_box && wh_find_fixed_ends(mesh, axis, outflows, fixed);
-  whorl_status st =
-      is_box ? WHORL_OK : wh_extruded_bytes(mesh, o->c->flow.order + 1, outflows, &out->factor_bytes);
+  whorl_status st = is_box ? WHORL_OK
+                           : wh_extruded_bytes(mesh, o->c->flow.order + 1,
+                                               o->c->flow.is_single ? WHORL_FLOAT32 : WHORL_FLOAT64, outflows,
+                                               &out->factor_bytes);
   MPI_Allreduce(MPI_IN_PLACE, &out->factor_bytes, 1, MPI_DOUBLE, MPI_MAX, pool.ctx->comm);
   if (st == WHORL_OK && mesh->product.is_extruded) out->method = is_box ? WH_BY_BOX : WH_BY_EXTRUSION;
   snprintf(out->obstacle, sizeof out->obstacle, "%s",

@@ -2,13 +2,14 @@
  * one. The host sees only the norms, once an iteration, and an iteration replays as a graph. */
 #include "solve/cg.h"
 
-#include "sem/vector.sweeps.h"
 #include "solve/cg.sweeps.h"
+#include "solve/ends.sweeps.h"
 #include <math.h>
+#include <string.h>
 
-/* The scalars. The first WH_CG_SUMS are the sums of the residual, which start with r . z under Jacobi. */
+/* The scalars. The first are the sums of the residual, which start with r . z under Jacobi. */
 enum {
-  FLEXIBLE_RZ = WH_CG_SUMS,
+  FLEXIBLE_RZ = WH_RELAX_SUMS,
   MINUS_QZ,
   EARLIER_RZ,
   PQ,
@@ -17,7 +18,7 @@ enum {
   ONE,
   UNREAD,
   COEFFICIENTS,
-  SCALARS = COEFFICIENTS + 2
+  SCALARS = COEFFICIENTS + 3 /* the last holds the two in FP32 */
 };
 
 /* The first iteration has no direction to build on, and the second no x to add to. */
@@ -29,11 +30,12 @@ enum { LIGHT_REDUCTION = 2 };  /* what the light form of a preconditioner can be
 
 struct wh_cg {
   wh_cg_problem problem;
+  wh_workspace work;
   wh_cg_args args;
   double *scalars;
   double *first_sums, *last_sums, *coefficients; /* pinned */
   double stiffness, mass, size;                  /* the operator is divided by its size */
-  double unit_mass;    /* a power of two near a node's mass, which keeps its inverse in FP32's range */
+
   double usual_factor; /* on the residual in an iteration, or 0 */
   bool applies_once;   /* in this solve */
   int kind, strength;
@@ -50,38 +52,32 @@ static bool is_laplacian(const wh_cg *cg) {
 }
 static const double *rz(const wh_cg *cg) { return cg->scalars + (is_jacobi(cg) ? 0 : FLEXIBLE_RZ); }
 
-static void invert(const wh_space *space, whorl_type type, double stiffness, double mass, const void *to) {
-  const wh_invert_args args = {.on = wh_sweep_over(space, space->count),
-                               .c = {stiffness, mass},
-                               .x = {space->stiffness_diagonal, space->mass},
-                               .y = (void *)to};
-  WH_SWEEP(space, type, invert, args);
+static double spacing_of(const wh_space *space) {
+  return cbrt(space->volume / (double)space->numbering.global_count);
 }
 
-static void allocate_vectors(wh_pool *pool, wh_cg *cg) {
+/* The Laplacian's residual outlasts the solve. */
+static void allocate_vectors(wh_workspace *work, wh_cg *cg) {
   const wh_cg_problem *problem = &cg->problem;
-  const wh_space *space = problem->op->space;
+  const int fields = problem->op->fields;
   wh_cg_args *a = &cg->args;
   a->r32 = problem->preconditioner.r;
   a->z = problem->preconditioner.z;
   a->z64 = problem->preconditioner.z64;
   a->r = problem->type == WHORL_FLOAT32 ? (void *)a->r32 : problem->preconditioner.r64;
-  if (!a->r) a->r = wh_new_vector(space, pool, problem->type, problem->op->fields, "residual");
-  a->inverse_mass = wh_new_vector(space, pool, WHORL_FLOAT32, 1, "inverse mass matrix");
-  if (is_direct(cg)) {
-    a->p = problem->preconditioner.z;
-    return;
-  }
-  a->p = wh_new_vector(space, pool, problem->type, problem->op->fields, "search direction");
-  a->x = wh_new_vector(space, pool, problem->type, problem->op->fields, "correction");
-  if (is_jacobi(cg))
-    a->inverse_diagonal = wh_new_vector(space, pool, problem->type, 1, "Jacobi preconditioner");
-  else
-    a->q = wh_new_vector(space, pool, problem->type, problem->op->fields, "image of the search direction");
+  if (!a->r)
+    a->r = problem->is_laplacian ? wh_new_vector(work->space, work->pool, problem->type, fields, "residual")
+                                 : wh_work_vector(work, problem->type, fields, "residual");
+  if (is_direct(cg)) return;
+  a->p = wh_work_vector(work, problem->type, fields, "search direction");
+  a->x = wh_work_vector(work, problem->type, fields, "correction");
+  if (!is_jacobi(cg)) a->q = wh_work_vector(work, problem->type, fields, "image of the search direction");
 }
 
-wh_cg *wh_cg_create(wh_pool *pool, const wh_cg_problem *problem) {
-  const wh_space *space = problem->op->space;
+wh_cg *wh_cg_create(wh_workspace *work, const wh_cg_problem *problem) {
+  const wh_operator *op = problem->op;
+  const wh_space *space = op->space;
+  wh_pool *pool = work->pool;
   const double scalars[SCALARS] = {[NODES] = (double)space->numbering.global_count, [ONE] = 1};
   wh_cg *cg = wh_pool_host(pool, 1, sizeof *cg, "conjugate gradients");
   if (!cg) return NULL;
@@ -89,15 +85,19 @@ wh_cg *wh_cg_create(wh_pool *pool, const wh_cg_problem *problem) {
   cg->scalars = wh_pool_upload(pool, scalars, SCALARS, sizeof(double), "scalars of conjugate gradients");
   cg->first_sums = wh_pool_pinned(pool, READ_BY_HOST, sizeof(double), "first norms");
   cg->last_sums = wh_pool_pinned(pool, READ_BY_HOST, sizeof(double), "last norms");
-  cg->coefficients = wh_pool_pinned(pool, 2, sizeof(double), "coefficients");
-  cg->args =
-      (wh_cg_args){.on = space->on_nodes, .constraint = problem->op->constraint, .product = space->split};
-  cg->args.on.variant = (problem->op->fields == 3 ? WH_THREE_FIELDS : 0) | (is_jacobi(cg) ? WH_JACOBI : 0);
+  cg->coefficients = wh_pool_pinned(pool, SCALARS - COEFFICIENTS, sizeof(double), "coefficients");
+  cg->args = (wh_cg_args){.on = space->on_nodes, .constraint = op->constraint, .product = space->split};
+  cg->args.on.variant = (op->fields == 3 ? WH_THREE_FIELDS : 0) | (is_jacobi(cg) ? WH_JACOBI : 0);
   cg->args.on.sums = cg->scalars;
-  allocate_vectors(pool, cg);
+  allocate_vectors(work, cg);
   if (pool->status != WHORL_OK) return NULL;
-  cg->unit_mass = ldexp(1, ilogb(space->volume / scalars[NODES]));
-  invert(space, WHORL_FLOAT32, 0, 1 / cg->unit_mass, cg->args.inverse_mass);
+  cg->work = *work;
+  /* A power of two near a node's mass keeps its inverse in FP32's range. */
+  cg->args.diagonal =
+      (wh_diagonal){.c = (const float *)(cg->scalars + COEFFICIENTS + 2),
+                    .stiffness = problem->is_laplacian && !is_jacobi(cg) ? NULL : op->diagonal,
+                    .mass = space->mass32,
+                    .unit_mass = ldexpf(1, ilogb(space->volume / scalars[NODES]))};
   wh_cg_set_operator(cg, 1, 0);
   return cg;
 }
@@ -110,7 +110,7 @@ void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass) {
   const wh_space *space = cg->problem.op->space;
   if (stiffness == cg->stiffness && mass == cg->mass) return;
   const bool was_laplacian = is_laplacian(cg);
-  const double spacing = cbrt(space->volume / (double)space->numbering.global_count);
+  const double spacing = spacing_of(space);
   wh_stream_note(space->stream,
                  whorl_stream_synchronize(space->stream)); /* the last copy of the coefficients */
   cg->stiffness = stiffness;
@@ -118,10 +118,10 @@ void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass) {
   cg->size = is_laplacian(cg) ? 1 : spacing * (stiffness + mass * spacing * spacing);
   cg->coefficients[0] = stiffness / cg->size;
   cg->coefficients[1] = mass / cg->size;
+  memcpy(cg->coefficients + 2, (float[]){(float)cg->coefficients[0], (float)cg->coefficients[1]},
+         sizeof(double));
   wh_stream_note(space->stream, whorl_copy_async(space->stream, cg->scalars + COEFFICIENTS, cg->coefficients,
-                                                 2 * sizeof(double)));
-  if (is_jacobi(cg))
-    invert(space, cg->problem.type, cg->coefficients[0], cg->coefficients[1], cg->args.inverse_diagonal);
+                                                 (SCALARS - COEFFICIENTS) * sizeof(double)));
   if (was_laplacian != is_laplacian(cg)) wh_cg_release(cg);
 }
 
@@ -194,6 +194,7 @@ static bool meets(double norm, double goal) { return goal == 0 || norm <= goal; 
 
 /* Whether the last residual is within this factor of all that is asked. */
 static bool is_within(double factor, const wh_cg_task *task, const wh_cg_result *r) {
+  if (r->last.weighted < factor * task->least_residual || r->error < factor * task->least_error) return true;
   return meets(r->last.plain, factor * task->goal.plain) &&
          meets(r->last.weighted, factor * task->goal.weighted) && meets(r->error, factor * task->error) &&
          meets(r->last.weighted, factor * task->reduction * r->first.weighted);
@@ -210,7 +211,7 @@ static bool is_slow(const wh_cg *cg, const wh_cg_task *task, const wh_cg_result 
 static wh_norms norms_of(const wh_cg *cg, const double *sums, double scale) {
   const double volume = cg->problem.op->space->volume;
   return (wh_norms){sqrt(sums[WH_SUM_PLAIN] / volume) / scale,
-                    sqrt(sums[WH_SUM_WEIGHTED] / cg->unit_mass / volume) / scale};
+                    sqrt(sums[WH_SUM_WEIGHTED] / cg->args.diagonal.unit_mass / volume) / scale};
 }
 
 /* The steps of conjugate gradients are orthogonal in energy, so the square of the error is the sum of those
@@ -234,8 +235,8 @@ static bool is_trusted(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r)
   wh_cg_result hoped = *r;
   hoped.last = (wh_norms){task->gain.residual * r->first.plain, task->gain.residual * r->first.weighted};
   hoped.error = task->gain.error * r->first.weighted;
-  const bool is_exact = cg->args.z64 || cg->problem.preconditioner.is_exact;
-  if (!is_exact || task->gain.residual == 0 || !is_within(1, task, &hoped)) return false;
+  if (!cg->problem.preconditioner.is_steady || task->gain.residual == 0 || !is_within(1, task, &hoped))
+    return false;
   *r = hoped;
   return true;
 }
@@ -254,18 +255,47 @@ static bool judge(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r) {
   return r->outcome != WH_CG_FAILED || r->iterations >= task->max_iterations;
 }
 
+static wh_either either(whorl_type type, const void *vector) {
+  return type == WHORL_FLOAT64 ? (wh_either){.wide = (double *)vector}
+                               : (wh_either){.narrow = (float *)vector};
+}
+
+static wh_ends_args ends_of(const wh_cg *cg, wh_residual residual) {
+  const wh_space *space = cg->problem.op->space;
+  WH_ASSERT(residual.rate == 0 || wh_is_single(space));
+  wh_ends_args a = {.on = cg->args.on,
+                    .constraint = cg->args.constraint,
+                    .diagonal = cg->args.diagonal,
+                    .residual = residual,
+                    .mass = residual.rate != 0 || residual.uniform.top ? space->mass : NULL,
+                    .scale = 1 / cg->size,
+                    .r = either(cg->problem.type, cg->args.r),
+                    .p = either(cg->problem.type, cg->args.p)};
+  a.on.ratio[0] = residual.uniform;
+  if (cg->args.r32) a.r.narrow = cg->args.r32;
+  return a;
+}
+
+void wh_cg_form_residual(const wh_cg *cg, wh_residual residual, wh_real *r) {
+  const wh_space *space = cg->problem.op->space;
+  wh_ends_args a = ends_of(cg, residual);
+  a.on.variant = 0;
+  a.scale = 1;
+  a.r = either(space->type, r);
+  WH_SWEEP(space, space->type, cg_start, a);
+}
+
 /* Forms the first residual, and waits for its sums. In FP32 it is scaled so that the squares of corrections,
- * which are a small part of the solution, stay in range;
- * and again if the solution is about to grow hugely. */
-static whorl_status start(const wh_cg *cg, const wh_cg_task *task, wh_cg_args *a) {
+ * which are a small part of the solution, stay in range; and again if the solution is about to grow hugely.
+ */
+static whorl_status start(const wh_cg *cg, const wh_cg_task *task, wh_ends_args *a) {
   const wh_space *space = cg->problem.op->space;
   const bool scaled = cg->problem.type == WHORL_FLOAT32;
-  a->rhs = task->rhs;
-  a->split = task->split;
-  a->sign = task->sign;
-  a->scale = (scaled ? 1e6 / task->magnitude : 1) / cg->size;
+  const double magnitude = task->magnitude > 0 ? task->magnitude : 1;
+  if (scaled) a->scale *= 1e6 / magnitude / (is_laplacian(cg) ? spacing_of(space) : 1);
+  if (wh_is_single(space)) a->scale = fmin(a->scale, 1e30);
   for (int tries = 1;; tries++) {
-    WH_SWEEP(space, cg->problem.type, cg_start, *a);
+    WH_SWEEP(space, space->type, cg_start, *a);
     share_sums(cg, cg->first_sums);
     WH_CHECK(whorl_stream_synchronize(space->stream));
     if (!scaled || cg->first_sums[WH_SUM_PLAIN] < 1e30 || tries == MOST_RESCALINGS) return WHORL_OK;
@@ -273,20 +303,91 @@ static whorl_status start(const wh_cg *cg, const wh_cg_task *task, wh_cg_args *a
   }
 }
 
+/* What a Jacobi step leaves of a residual with these sums, with a margin. */
+static double relaxed_share(const double *sums) {
+  return sums[WH_SUM_WEIGHTED] > 0 ? 1.5 * sqrt(sums[WH_SUM_RELAXED] / sums[WH_SUM_WEIGHTED]) : 0;
+}
+
+/* Takes the result of one more step for granted, if that ends the solve. */
+static bool ends_by_relaxing(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r) {
+  if (!task->may_relax || !is_jacobi(cg)) return false;
+  const double share = fmax(relaxed_share(cg->last_sums), 1e-6 * r->first.weighted / r->last.weighted);
+  wh_cg_result hoped = *r;
+  hoped.last = (wh_norms){share * r->last.plain, share * r->last.weighted};
+  hoped.outcome = WH_CG_CONVERGED;
+  if (!is_within(1, task, &hoped)) return false;
+  *r = hoped;
+  return true;
+}
+
+/* The result of a Jacobi step alone. The guess of the next solve extrapolates what that leaves, so it must be
+ * a small share even of a small residual. */
+static wh_cg_result relaxed(const wh_cg *cg, const wh_cg_task *task, double scale, double margin) {
+  const double share = margin * relaxed_share(cg->first_sums);
+  wh_cg_result r = {.iterations = 1, .first = norms_of(cg, cg->first_sums, scale)};
+  r.last = (wh_norms){share * r.first.plain, share * r.first.weighted};
+  r.could_relax = share < 0.25 && is_within(1, task, &r);
+  r.outcome = r.could_relax ? WH_CG_CONVERGED : isfinite(r.last.weighted) ? WH_CG_AT_ROUNDING : WH_CG_FAILED;
+  return r;
+}
+
+static whorl_status relax(const wh_cg *cg, const wh_cg_task *task, wh_ends_args a, wh_cg_result *result) {
+  const wh_space *space = cg->problem.op->space;
+  a.on.variant &= WH_THREE_FIELDS;
+  a.weight = 1 / space->volume;
+  WH_SWEEP(space, space->type, cg_relax, a);
+  if (task->change)
+    wh_stream_note(space->stream,
+                   whorl_copy_async(space->stream, task->change, cg->scalars + WH_SUM_STEP, sizeof(double)));
+  share_sums(cg, cg->first_sums);
+  WH_CHECK(whorl_stream_synchronize(space->stream));
+  *result = relaxed(cg, task, a.scale, 1);
+  return WHORL_OK;
+}
+
+static void finish(const wh_cg *cg, const wh_cg_task *task, int iterations, bool relaxes, wh_ends_args a) {
+  const wh_space *space = cg->problem.op->space;
+  a.on.ratio[0] = (wh_ratio){is_jacobi(cg) ? cg->scalars + EARLIER_RZ : rz(cg), cg->scalars + PQ};
+  if (iterations == 0) {
+    a.on.ratio[0] = (wh_ratio){0};
+    a.p = a.r;
+  } else if (cg->applies_once) {
+    a.on.ratio[0] = (wh_ratio){cg->scalars + ONE, cg->scalars + ONE};
+    a.p = (wh_either){.wide = (double *)cg->args.z64, .narrow = (float *)cg->args.z};
+  }
+  if (iterations > 1) a.x = either(cg->problem.type, cg->args.x);
+  if (!relaxes) a.on.variant &= WH_THREE_FIELDS;
+  a.scale *= cg->size;
+  a.total = task->total;
+  a.image = task->image;
+  a.weight = a.diagonal.unit_mass / space->volume / a.scale / a.scale;
+  a.on.sums = task->change ? task->change : cg->scalars + UNREAD;
+  WH_SWEEP(space, space->type, cg_finish, a);
+}
+
 whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result) {
   const wh_space *space = cg->problem.op->space;
   const bool records = !space->pool.ctx->profile && wh_network_can_record(space->pool.ctx) &&
                        (is_jacobi(cg) || cg->problem.preconditioner.can_record);
-  wh_cg_args a = cg->args;
-  if (is_jacobi(cg) && wh_operator_varies(cg->problem.op))
-    wh_invert_varying_diagonal(cg->problem.op, cg->scalars + COEFFICIENTS, (void *)a.inverse_diagonal);
+  WH_ASSERT(wh_workspace_is_free(&cg->work));
+  wh_ends_args a = ends_of(cg, task->residual);
+  a.solution = task->solution;
+  if (wh_operator_varies(cg->problem.op)) wh_operator_renew(cg->problem.op);
+  if (task->relaxes) return relax(cg, task, a, result);
   WH_CHECK(start(cg, task, &a));
   const wh_norms first = norms_of(cg, cg->first_sums, a.scale);
-  *result = (wh_cg_result){.first = first, .last = first, .error = task->length * first.weighted};
-  if (task->may_skip && is_within(1, task, result)) return WHORL_OK;
+  *result = (wh_cg_result){.first = first,
+                           .last = first,
+                           .error = task->length * first.weighted,
+                           .could_relax = relaxed(cg, task, a.scale, 1.25).could_relax};
+  if (task->skips_within > 0 && is_within(task->skips_within, task, result)) {
+    if (task->total) finish(cg, task, 0, false, a);
+    return WHORL_OK;
+  }
   const bool trusts = is_trusted(cg, task, result);
   cg->applies_once = trusts || is_direct(cg);
   bool may_be_light = cg->problem.preconditioner.apply_lightly; /* once: if that fails, it is too weak here */
+  bool relaxes = false;
   do {
     cg->strength = may_be_light && is_within(LIGHT_REDUCTION, task, result) ? LIGHT
                    : is_slow(cg, task, result)                              ? HEAVY
@@ -302,18 +403,11 @@ whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result
     if (!cg->applies_once) WH_CHECK(whorl_stream_synchronize(space->stream));
     result->iterations++;
     if (!trusts) take_stock(cg, a.scale, result);
-  } while (!judge(cg, task, result));
-  a.on.ratio[0] = (wh_ratio){is_jacobi(cg) ? cg->scalars + EARLIER_RZ : rz(cg), cg->scalars + PQ};
-  if (trusts) a.p = NULL;
-  if (cg->applies_once) a.on.ratio[0] = (wh_ratio){cg->scalars + ONE, cg->scalars + ONE};
-  a.on.variant &= WH_THREE_FIELDS;
-  a.has_x = result->iterations > 1;
-  a.scale *= cg->size;
-  a.solution = task->solution;
-  a.weight = cg->unit_mass / space->volume / a.scale / a.scale;
-  a.on.sums = task->change ? task->change : cg->scalars + UNREAD;
-  WH_SWEEP(space, cg->problem.type, cg_finish, a);
+    if (judge(cg, task, result)) break;
+    relaxes = ends_by_relaxing(cg, task, result);
+  } while (!relaxes);
+  finish(cg, task, result->iterations, relaxes, a);
   return WHORL_OK;
 }
 
-const double *wh_cg_residual(const wh_cg *cg) { return cg->args.r; }
+const wh_real *wh_cg_residual(const wh_cg *cg) { return cg->args.r; }

@@ -2,7 +2,9 @@
 #ifndef WH_SOLVE_CG_H
 #define WH_SOLVE_CG_H
 
+#include "sem/scratch.h"
 #include "solve/operator.h"
+#include "solve/residual.h"
 
 typedef struct wh_cg wh_cg;
 
@@ -17,13 +19,15 @@ typedef struct {
   float *r, *z;
   double *r64, *z64; /* in place of those, for a solver in FP64 */
   bool can_record;
-  bool is_exact; /* to the rounding of FP32: an FP32 solver then applies it once and does not iterate */
+  bool is_steady; /* it gains as much in one solve as in another */
+  bool is_exact;  /* to the rounding of FP32: an FP32 solver then applies it once and does not iterate */
 } wh_preconditioner;
 
 typedef struct {
   const wh_operator *op; /* borrowed */
-  whorl_type type;       /* of the iteration; the first residual and the solution are FP64 */
-  bool singular;         /* the constants are a null space */
+  whorl_type type;       /* of the iteration; the first residual and the solution have the space's */
+  bool is_laplacian;
+  bool singular; /* the constants are a null space */
   wh_preconditioner preconditioner;
 } wh_cg_problem;
 
@@ -38,28 +42,33 @@ typedef struct {
 } wh_gain;
 
 typedef struct {
-  /* The first residual is rhs + sign split, or rhs if `split` is NULL;
-   * the correction is added to `solution`. */
-  const double *rhs, *split;
-  double sign;
-  double *solution;
+  wh_residual residual; /* with a rate only in a space in FP32 */
+  wh_real *solution;    /* gets the correction added */
+  /* If set, for one field: the first gets the solution added, and the second becomes that right-hand side
+   * less the last residual. */
+  wh_real *total, *image;
   double magnitude; /* roughly that of the solution, which keeps FP32 in its range */
   wh_norms goal;    /* each that is not zero must be met, */
   double reduction; /* and the weighted norm must fall by this factor, if it is not zero */
   /* For the operator A, if it is not zero: the root mean square of the gradient of the error, as estimated,
    * must not exceed this. Until an iteration tells more, that is taken to be the residual times `length`. */
   double error, length;
-  /* Expected of a preconditioner that is exact or in FP64. If that is enough, it is applied once and no
+  /* If not zero: a weighted norm, and such an error, that end the solve whatever else is asked. */
+  double least_residual, least_error;
+  /* Expected of a preconditioner that is steady. If that is enough, it is applied once and no
    * residual is formed. */
   wh_gain gain;
   int32_t max_iterations;
-  bool may_skip;  /* does nothing if the first residual meets the goal */
-  double *change; /* on the device, if set: gets this rank's share of the correction's mean square */
+  bool may_relax; /* under Jacobi: ends with a plain Jacobi step, once that is likely to meet the goal */
+  bool relaxes;   /* takes one Jacobi step, in the sweep that forms the residual, and no other */
+  double
+      skips_within; /* if not zero: does not iterate if the first residual meets this multiple of the goal */
+  double *change;   /* on the device, if set: gets this rank's share of the correction's mean square */
 } wh_cg_task;
 
 typedef enum {
   WH_CG_CONVERGED,
-  WH_CG_AT_ROUNDING, /* the residual has fallen as far as this precision can be trusted */
+  WH_CG_AT_ROUNDING, /* the residual has fallen as far as this precision, or a Jacobi step, can be trusted */
   WH_CG_FAILED
 } wh_cg_outcome;
 
@@ -69,11 +78,13 @@ typedef struct {
   int32_t heavy;      /* those with the stronger form of the preconditioner */
   wh_norms first, last;
   double error;
-  wh_gain gain; /* of the first iteration, if that was measured */
+  bool could_relax; /* a Jacobi step does, or would have done */
+  wh_gain gain;     /* of the first iteration, if that was measured */
 } wh_cg_result;
 
-/* The solver belongs to the pool, whose status says whether that worked. It starts with the operator A. */
-wh_cg *wh_cg_create(wh_pool *pool, const wh_cg_problem *problem);
+/* The solver belongs to the work space's pool, whose status says whether that worked. It starts with the
+ * operator A. */
+wh_cg *wh_cg_create(wh_workspace *work, const wh_cg_problem *problem);
 void wh_cg_release(wh_cg *cg); /* Before the pool is freed. Accepts NULL. */
 
 void wh_cg_set_operator(wh_cg *cg, double stiffness, double mass);
@@ -84,7 +95,10 @@ void wh_cg_expect(wh_cg *cg, double factor);
 /* Collective. */
 whorl_status wh_cg_solve(wh_cg *cg, const wh_cg_task *task, wh_cg_result *result);
 
-/* The last residual of an FP64 solver with the operator A, unless the task's gain stood in for it. */
-const double *wh_cg_residual(const wh_cg *cg);
+/* Adds up the parts of a residual of one field. */
+void wh_cg_form_residual(const wh_cg *cg, wh_residual residual, wh_real *r);
+
+/* A multiple of the last residual of a solver for the Laplacian, unless the task's gain stood in for it. */
+const wh_real *wh_cg_residual(const wh_cg *cg);
 
 #endif

@@ -6,7 +6,7 @@
 #include "backend/elements.h"
 
 /* y = (stiffness A + mass B) x, where A has the coefficient 1 + eddy_scale eddy. `diffusion` takes one field.
- * `stress` takes three, and its A is that of the full stress; in FP64 it adds B grad p, if p is set. */
+ * `stress` takes three, and its A is that of the full stress; it adds B grad p, if p is set. */
 typedef struct {
   wh_elements on;
   const double *coefficients; /* stiffness and mass on the device, or NULL for these two: */
@@ -164,7 +164,7 @@ WH_BODY void stress_body(wh_team t, int nq, int m, const wh_real *basis, const w
       for (int k = 0; k < nq; k++) column[k] += *wh_on(pair.r, k) + *wh_on(pair.s, k);
     }
   }
-  if (WH_BITS == 64 && a->p) stress_add_pressure(t, nq, basis, a, u);
+  if (a->p) stress_add_pressure(t, nq, basis, a, u);
   WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) diffusion_finish(t, nq, a, c, u, eddy, products);
   wh_write_products(t, nq, products, a->rows);

@@ -1,4 +1,4 @@
-/* An inverse of A + shift B for one field, exact or not, in FP64. */
+/* An inverse of A + shift B for one field, exact or not. */
 #ifndef WH_SOLVE_INVERSE_H
 #define WH_SOLVE_INVERSE_H
 
@@ -18,9 +18,10 @@ whorl_status wh_find_fixed_nodes(const wh_field_problem *problem, wh_pool *pool,
 
 /* Both calls are collective. */
 typedef struct {
-  void (*apply)(void *data, const double *r, double *z); /* ignores r on fixed faces */
+  void (*apply)(void *data, const void *r, void *z); /* ignores r on fixed faces */
   void (*destroy)(void *data);
   void *data;
+  whorl_type type; /* of r and z: the space's, or FP64 */
 } wh_inverse;
 
 /* Collective. WHORL_ERR_UNSUPPORTED if the method does not suit the problem: the message then says why.

@@ -1,5 +1,6 @@
 #include "solve/method.h"
 
+#include "sem/vector.h"
 #include "solve/direct/extruded.h"
 #include "solve/direct/volume.h"
 #include "solve/low_order/low_order.h"
@@ -9,11 +10,18 @@ enum { VECTORS = 6 }; /* of conjugate gradients */
 
 static void apply_inverses(void *data, const double *coefficients) {
   const wh_method *m = data;
-  const size_t stride = m->request.op->space->stride;
+  const wh_space *space = m->request.op->space;
   (void)coefficients;
   for (int f = 0; f < m->request.op->fields; f++) {
     const wh_inverse *inverse = &m->inverse[f > 0 && m->inverse[f].apply ? f : 0];
-    inverse->apply(inverse->data, m->r + f * stride, m->z + f * stride);
+    wh_real *r = wh_field_of(space, m->r, f), *z = wh_field_of(space, m->z, f);
+    if (!m->wide) {
+      inverse->apply(inverse->data, r, z);
+      continue;
+    }
+    wh_convert(space, 1, space->type, r, WHORL_FLOAT64, m->wide);
+    inverse->apply(inverse->data, m->wide, m->wide + space->stride);
+    wh_convert(space, 1, WHORL_FLOAT64, m->wide + space->stride, space->type, z);
   }
 }
 
@@ -24,14 +32,21 @@ static whorl_status make_inverses(wh_method *m, wh_make_inverse *make, wh_precon
         .space = op->space,
         .fixed_faces = op->fixed_faces[f],
         .shift = m->request.shift,
-        .reserve = m->request.reserve + (double)(VECTORS * sizeof(double) * op->fields * op->space->stride),
+        .reserve = m->request.reserve +
+                   (double)(VECTORS * wh_type_size(op->space->type) * op->fields * op->space->stride),
         .most_operations = m->request.most_operations};
     if (f == 0 || !wh_fields_are_alike(op, 0, f)) WH_CHECK(make(&problem, &m->inverse[f]));
   }
-  m->r = wh_new_vector(op->space, &m->pool, WHORL_FLOAT64, op->fields, "residual");
-  m->z = wh_new_vector(op->space, &m->pool, WHORL_FLOAT64, op->fields, "preconditioned residual");
-  *out =
-      (wh_preconditioner){.apply = apply_inverses, .data = m, .r64 = m->r, .z64 = m->z, .can_record = true};
+  const wh_space *space = op->space;
+  m->r = wh_new_vector(space, &m->pool, space->type, op->fields, "residual");
+  m->z = wh_new_vector(space, &m->pool, space->type, op->fields, "preconditioned residual");
+  if (m->inverse->type != space->type)
+    m->wide = wh_new_vector(space, &m->pool, WHORL_FLOAT64, 2, "residual in FP64");
+  *out = (wh_preconditioner){.apply = apply_inverses, .data = m, .can_record = true, .is_steady = true};
+  if (wh_is_single(space))
+    out->r = (float *)m->r, out->z = (float *)m->z;
+  else
+    out->r64 = (double *)m->r, out->z64 = (double *)m->z;
   return WHORL_OK;
 }
 
@@ -54,7 +69,8 @@ static whorl_status make_multigrid(wh_method *m, wh_preconditioner *out) {
 
 static whorl_status make_preconditioner(wh_method *m, wh_preconditioner *out) {
   switch (m->request.kind) {
-  case WH_BY_BOX: return wh_box_inverse(&m->pool, m->request.op, m->request.box, out);
+  case WH_BY_BOX:
+    return wh_box_inverse(&m->work, m->request.op, m->request.box, m->request.is_laplacian, out);
   case WH_BY_EXTRUSION: return make_inverses(m, wh_extruded_inverse, out);
   case WH_BY_VOLUME: return make_inverses(m, wh_volume_inverse, out);
   case WH_BY_MULTIGRID: return make_multigrid(m, out);
@@ -67,15 +83,18 @@ whorl_status wh_method_create(const wh_method_request *request, wh_method **out)
   whorl_context *ctx = request->op->space->pool.ctx;
   wh_pool pool = {.ctx = ctx};
   wh_method *m = wh_pool_host(&pool, 1, sizeof *m, "solver");
-  if (m) *m = (wh_method){.pool = pool, .request = *request};
+  if (m)
+    *m = (wh_method){
+        .pool = pool, .request = *request, .work = {.space = request->op->space, .pool = &m->pool}};
   wh_cg_problem problem = {.op = request->op,
+                           .is_laplacian = request->is_laplacian,
                            .singular = request->is_laplacian && !request->op->has_fixed_faces};
   whorl_status st;
   *out = NULL;
   WH_TRY(wh_agree(ctx, pool.status));
   WH_TRY(make_preconditioner(m, &problem.preconditioner));
-  problem.type = request->is_laplacian || m->inverse->apply ? WHORL_FLOAT64 : WHORL_FLOAT32;
-  m->cg = wh_cg_create(&m->pool, &problem);
+  problem.type = request->is_laplacian || m->inverse->apply ? request->op->space->type : WHORL_FLOAT32;
+  m->cg = wh_cg_create(&m->work, &problem);
   WH_TRY(wh_agree(ctx, m->pool.status));
   *out = m;
   m = NULL;

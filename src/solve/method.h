@@ -21,8 +21,7 @@ typedef struct {
   wh_method_kind kind;
   const wh_operator *op; /* borrowed, as is the box */
   wh_box_mesh *box;
-  double shift; /* mass over stiffness, for which the preconditioner is made; zero for a Laplacian, which is
-                   in FP64 */
+  double shift; /* mass over stiffness, for which the preconditioner is made; zero for a Laplacian */
   bool is_laplacian;
   double reserve, most_operations; /* as in wh_field_problem */
 } wh_method_request;
@@ -30,10 +29,12 @@ typedef struct {
 typedef struct {
   wh_pool pool;
   wh_method_request request;
+  wh_workspace work;
   wh_cg *cg;
   wh_multigrid *multigrid;
   wh_inverse inverse[3]; /* [field]; that of the first serves those that have none */
-  double *r, *z;
+  wh_real *r, *z;
+  double *wide; /* r and z of one field, for an inverse in FP64 on a space in FP32 */
 } wh_method;
 
 /* Collective. WHORL_ERR_UNSUPPORTED if the method does not suit the operator: the message then says why. */

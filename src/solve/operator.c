@@ -59,11 +59,11 @@ whorl_status wh_operator_complete(wh_operator *op, wh_pool *pool) {
   wh_pool scratch = {.ctx = pool->ctx};
   for (int f = 0; f < op->fields; f++)
     op->fixed_faces[f] = wh_pool_host(pool, space->mesh->count, 1, "fixed faces");
-  op->in_fp32 = space->on_elements[WHORL_FLOAT32];
-  if (wh_operator_varies(op))
+  op->diagonal = space->stiffness_diagonal;
+  if (wh_operator_varies(op)) {
     op->ratio = wh_new_vector(space, pool, WHORL_FLOAT32, 1, "relative eddy diffusivity");
-  if (op->full_stress)
-    op->in_fp32.geometry.metrics = wh_make_metrics(pool, space->mesh, &space->reference, WHORL_FLOAT32);
+    op->diagonal = wh_new_vector(space, pool, WHORL_FLOAT32, 1, "diagonal of the stiffness matrix");
+  }
   int32_t *rule = NULL;
   double *projectors = NULL;
   const whorl_status st =
@@ -81,24 +81,21 @@ bool wh_fields_are_alike(const wh_operator *op, int a, int b) {
   return alike;
 }
 
-const double *wh_operator_eddy(const wh_operator *op, const double *spare, double *scale) {
+const wh_real *wh_operator_eddy(const wh_operator *op, const wh_real *spare, double *scale) {
   *scale = op->eddy ? op->eddy_scale : 0;
   return op->eddy ? *op->eddy : spare;
 }
 
 static void apply_varying(const wh_operator *op, wh_application to) {
   const wh_space *space = op->space;
-  wh_diffusion_args args = {.on = op->in_fp32,
+  wh_diffusion_args args = {.on = space->on_elements[to.type],
                             .coefficients = to.coefficients,
                             .eddy_scale = 1,
                             .eddy = op->ratio,
                             .x = to.x,
                             .y = space->split,
                             .rows = space->rows[0]};
-  if (to.type == WHORL_FLOAT64) {
-    args.on = space->on_elements[WHORL_FLOAT64];
-    args.eddy = wh_operator_eddy(op, space->mass, &args.eddy_scale);
-  }
+  if (to.type == WHORL_FLOAT64) args.eddy = wh_operator_eddy(op, space->mass, &args.eddy_scale);
   if (op->fields == 3)
     WH_ASSEMBLE(space, to.type, 3, stress, args);
   else
@@ -130,6 +127,7 @@ void wh_operator_add_surface(const wh_operator *op, wh_application to) {
   wh_surface_term_args args = {.on = space->on_nodes,
                                .coefficients = to.coefficients,
                                .surface = op->surface,
+                               .is_wide = !wh_is_single(space),
                                .rest = to.product,
                                .x = to.x,
                                .y = space->split};
@@ -139,16 +137,14 @@ void wh_operator_add_surface(const wh_operator *op, wh_application to) {
 }
 
 /* The diagonal of the full stress is that of A times 4/3, as a mean over the components. */
-void wh_invert_varying_diagonal(const wh_operator *op, const double *coefficients, void *inverse) {
+void wh_operator_renew(const wh_operator *op) {
   const wh_space *space = op->space;
   wh_varying_diagonal_args args = {.on = space->on_nodes,
-                                   .coefficients = coefficients,
                                    .stiffness = space->stiffness_diagonal,
-                                   .mass = space->mass,
                                    .surface = op->surface,
                                    .excess = op->fields == 3 ? 4.0 / 3 : 1,
                                    .ratio = op->ratio,
-                                   .inverse = inverse};
+                                   .diagonal = op->diagonal};
   args.eddy = wh_operator_eddy(op, space->mass, &args.eddy_scale);
-  WH_SWEEP(space, WHORL_FLOAT64, varying_diagonal, args);
+  WH_SWEEP(space, space->type, varying_diagonal, args);
 }

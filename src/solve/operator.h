@@ -10,17 +10,17 @@ typedef struct {
   int fields; /* 1, or 3 that are solved as one system */
   wh_constraint constraint;
   bool full_stress; /* A is that of grad u plus its transpose */
-  double *const
+  wh_real *const
       *eddy; /* if set, A has the coefficient 1 + eddy_scale times the vector that is there at the time */
   double eddy_scale;
-  const double
+  const wh_real
       *surface; /* if set, for one field: A has these further terms on its diagonal, at the listed nodes */
   /* The rest is set by wh_operator_complete. */
   uint8_t *fixed_faces[3]; /* [field][element]: a bit for each face on which that field is fixed */
   bool has_fixed_faces;    /* on any rank */
   bool couples_fields;     /* the constraint does, on a plane that lies along no two axes */
-  wh_elements in_fp32;
-  float *ratio; /* the eddy's part of the coefficient */
+  float *diagonal;         /* of A */
+  float *ratio;            /* the eddy's part of the coefficient */
 } wh_operator;
 
 /* Collective. The arrays belong to the pool. */
@@ -41,16 +41,16 @@ typedef struct {
 } wh_application;
 
 /* Collective, and may be recorded. Leaves the result in space->split. In FP32 an operator that varies is as
- * wh_invert_varying_diagonal last saw it. */
+ * wh_operator_renew last saw it. */
 void wh_operator_apply(const wh_operator *op, wh_application to);
 
 /* The last part of that: adds the surface terms to both. */
 void wh_operator_add_surface(const wh_operator *op, wh_application to);
 
-/* In FP32. */
-void wh_invert_varying_diagonal(const wh_operator *op, const double *coefficients, void *inverse);
+/* Brings the diagonal and the ratio of an operator that varies up to date. */
+void wh_operator_renew(const wh_operator *op);
 
 /* The eddy field and its scale. Without one, `spare` serves with a scale of zero. */
-const double *wh_operator_eddy(const wh_operator *op, const double *spare, double *scale);
+const wh_real *wh_operator_eddy(const wh_operator *op, const wh_real *spare, double *scale);
 
 #endif

@@ -6,9 +6,8 @@
 void wh_projection_create(wh_pool *pool, const wh_space *space, int size, wh_projection *projection) {
   *projection = (wh_projection){.space = space, .size = size};
   for (int j = 0; j < size; j++)
-    projection->x[j] = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "earlier solution");
-  if (size > 0)
-    projection->image = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "image of the last solution");
+    projection->x[j] = wh_new_vector(space, pool, space->type, 1, "earlier solution");
+  if (size > 0) projection->image = wh_new_vector(space, pool, space->type, 1, "image of the last solution");
 }
 
 /* Solves gram c = b in place by Cholesky's method. A solution that the newer ones nearly span is left out. */
@@ -24,7 +23,7 @@ static void solve_small(const wh_projection *p, double *c) {
       rest -= lower[i][j] * lower[i][j];
       c[i] -= lower[i][j] * c[j];
     }
-    inverse[i] = rest > 1e-10 * fabs(p->gram[i][i]) ? 1 / sqrt(rest) : 0;
+    inverse[i] = rest > (wh_is_single(p->space) ? 1e-5 : 1e-10) * fabs(p->gram[i][i]) ? 1 / sqrt(rest) : 0;
     c[i] *= inverse[i];
   }
   for (int i = n - 1; i >= 0; i--) {
@@ -36,7 +35,7 @@ static void solve_small(const wh_projection *p, double *c) {
 /* Makes the place of the oldest solution, or a free one, the first. */
 static void age(wh_projection *p) {
   if (p->count < p->size) p->count++;
-  double *freed = p->x[p->count - 1];
+  wh_real *freed = p->x[p->count - 1];
   for (int i = p->count - 1; i > 0; i--) {
     p->x[i] = p->x[i - 1];
     memcpy(&p->gram[i][1], &p->gram[i - 1][0], i * sizeof(double));
@@ -44,7 +43,7 @@ static void age(wh_projection *p) {
   p->x[0] = freed;
 }
 
-whorl_status wh_projection_guess(wh_projection *p, const double *r, bool *is_zero) {
+whorl_status wh_projection_guess(wh_projection *p, const wh_real *r, bool *is_zero) {
   const int n = p->count;
   const void *x[WH_MAX_DOTS] = {0}, *oldest_first[WH_MAX_DOTS];
   double c[WH_MAX_DOTS] = {0}, with_image[WH_MAX_DOTS], reversed[WH_MAX_DOTS];
@@ -55,7 +54,7 @@ whorl_status wh_projection_guess(wh_projection *p, const double *r, bool *is_zer
     return WHORL_OK;
   }
   for (int j = 0; j < n; j++) x[j] = p->x[j];
-  WH_CHECK(wh_dots(p->space, WHORL_FLOAT64, r, p->image, n, x, c, with_image));
+  WH_CHECK(wh_dots(p->space, p->space->type, r, p->image, n, x, c, with_image));
   for (int j = 0; j < n; j++) p->gram[j][0] = with_image[j];
   solve_small(p, c);
   for (int j = 0; j < n; j++) { /* the guess may overwrite the oldest, so that must be the first term */
@@ -63,6 +62,6 @@ whorl_status wh_projection_guess(wh_projection *p, const double *r, bool *is_zer
     reversed[j] = c[n - 1 - j];
   }
   age(p);
-  wh_combine(p->space, WHORL_FLOAT64, 1, n, reversed, oldest_first, p->x[0]);
+  wh_combine(p->space, p->space->type, 1, n, reversed, oldest_first, p->x[0]);
   return WHORL_OK;
 }

@@ -11,9 +11,9 @@
 typedef struct {
   const wh_space *space;
   int size, count;
-  double *x[WH_MAX_DOTS];                /* newest first */
+  wh_real *x[WH_MAX_DOTS];               /* newest first */
   double gram[WH_MAX_DOTS][WH_MAX_DOTS]; /* [i][j] for j <= i; column 0 is filled by the next guess */
-  double *image;                         /* A x[0] */
+  wh_real *image;                        /* A x[0] */
 } wh_projection;
 
 /* Room for `size` solutions, at most WH_MAX_DOTS.
@@ -22,6 +22,6 @@ void wh_projection_create(wh_pool *pool, const wh_space *space, int size, wh_pro
 
 /* Collective. Sets x[0] to the guess for A x = r, which is zero if `is_zero` says so. The caller must then
  * turn x[0] into the solution and set `image`. */
-whorl_status wh_projection_guess(wh_projection *projection, const double *r, bool *is_zero);
+whorl_status wh_projection_guess(wh_projection *projection, const wh_real *r, bool *is_zero);
 
 #endif

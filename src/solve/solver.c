@@ -34,8 +34,9 @@ static whorl_status try_method(const wh_solver *solver, wh_method_request reques
   whorl_memory_used(ctx, WHORL_MEMORY_DEVICE, &used, NULL);
   request.op = &solver->op;
   request.box = solver->options.box;
-  request.reserve = fmax(solver->options.least_bytes - (double)used,
-                         (double)(SPARE_VECTORS * sizeof(double) * solver->op.space->stride));
+  request.reserve =
+      fmax(solver->options.least_bytes - (double)used,
+           (double)(SPARE_VECTORS * wh_type_size(solver->op.space->type) * solver->op.space->stride));
   const whorl_status st = wh_method_create(&request, out);
   const char *name = solver->options.name, *method = title[request.kind], *cause = whorl_last_error(ctx);
   if (!method) return st == WHORL_ERR_UNSUPPORTED && request.kind == WH_BY_BOX ? WHORL_OK : st;
@@ -53,6 +54,8 @@ static void announce(const wh_solver *solver) {
   const wh_method_request request = solver->method->request;
   wh_info(mesh_of(solver)->ctx, "%s solver: %s", solver->options.name,
           wh_method_name(request.kind, mesh_of(solver)));
+  if (solver->method->wide)
+    wh_info(mesh_of(solver)->ctx, "%s solver: this one works in double precision", solver->options.name);
 }
 
 void wh_solver_release(wh_solver *solver) {
@@ -84,7 +87,7 @@ static const contender for_other_mesh[CONTENDERS] = {{WH_BY_MULTIGRID, 1, 0},
                                                      {WH_BY_VOLUME, 20, 2 * MOST_ITERATIONS}};
 
 /* Noise with no sum, if the equation needs that. Ranks agree on the ids of listed nodes. */
-static whorl_status make_trial(const wh_operator *op, double *source) {
+static whorl_status make_trial(const wh_operator *op, wh_real *source) {
   const wh_space *space = op->space;
   const wh_nodes *nodes = &space->numbering.nodes;
   wh_pool pool = {.ctx = space->pool.ctx};
@@ -94,7 +97,9 @@ static whorl_status make_trial(const wh_operator *op, double *source) {
   for (int32_t i = 0; i < space->count; i++)
     noise[i] = wh_random(i < nodes->list_start ? (uint64_t)(pool.ctx->rank + 1) << 40 | (uint64_t)i
                                                : (uint64_t)space->numbering.id[i - nodes->list_start]);
-  WH_TRY(wh_agree(pool.ctx, whorl_copy(pool.ctx, source, noise, space->count * sizeof *noise)));
+  const void *on_device = wh_pool_upload_as(&pool, space->type, noise, space->count, "trial problem");
+  WH_TRY(wh_agree(pool.ctx, pool.status));
+  wh_copy_vector(space, on_device, source);
   WH_TRY(wh_agree(pool.ctx, wh_integral(space, source, &integral)));
   wh_affine_set(space, (wh_affine_args){.constant = op->has_fixed_faces ? 0 : -integral / space->volume,
                                         .c = {1},
@@ -106,21 +111,23 @@ done:
   return st;
 }
 
-/* A trial that is cut short counts for what its rate so far would make of it. */
-static whorl_status score(const wh_method *method, double cost, double *scratch, double *out) {
+/* A trial that is cut short, as any is in FP32, counts for what its rate so far would make of it. */
+static whorl_status score(const wh_method *method, double cost, wh_real *scratch, double *out) {
   const wh_space *space = method->request.op->space;
-  wh_cg_task task = {.rhs = scratch, .reduction = 1e-8, .max_iterations = MOST_ITERATIONS};
+  wh_cg_task task = {.residual.rhs = scratch, .reduction = 1e-8, .max_iterations = MOST_ITERATIONS};
   wh_cg_result r;
-  task.solution = scratch + space->stride;
+  task.solution = wh_field_of(space, scratch, 1);
   WH_CHECK(wh_agree(space->pool.ctx, wh_cg_solve(method->cg, &task, &r)));
   const double digits = log10(r.first.weighted / r.last.weighted);
   wh_cg_expect(method->cg, pow(10, -digits / r.iterations));
   *out = cost * (r.iterations + 0.3 * r.heavy) *
-         (r.outcome == WH_CG_FAILED ? PENALTY * 8 / fmax(digits, 1e-3) : 1);
+         (r.outcome == WH_CG_FAILED ? PENALTY * 8 / fmax(digits, 1e-3)
+          : wh_is_single(space)     ? 8 / fmax(digits, 5)
+                                    : 1);
   return WHORL_OK;
 }
 
-static whorl_status hold_trials(wh_solver *solver, double *scratch) {
+static whorl_status hold_trials(wh_solver *solver, wh_real *scratch) {
   const contender *list = mesh_of(solver)->product.is_extruded ? for_extruded_mesh : for_other_mesh;
   double best = INFINITY;
   WH_CHECK(make_trial(&solver->op, scratch));
@@ -157,7 +164,7 @@ static whorl_status begin_laplacian(wh_solver *solver, wh_pool *pool) {
   return try_method(solver, (wh_method_request){.kind = WH_BY_BOX, .is_laplacian = true}, &solver->method);
 }
 
-whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, double *scratch) {
+whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, wh_real *scratch) {
   WH_CHECK(begin_laplacian(solver, pool));
   if (!solver->method) WH_CHECK(hold_trials(solver, scratch));
   if (!solver->method)

@@ -22,9 +22,9 @@ typedef struct {
 } wh_solver;
 
 /* Gives a solver whose first two members are set the best method for the Laplacian of one field, by solving a
- * trial problem with each that may be. `scratch` is two FP64 vectors. What it makes belongs to the pool, but
+ * trial problem with each that may be. `scratch` is two fields. What it makes belongs to the pool, but
  * release the solver whether or not this fails. */
-whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, double *scratch);
+whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, wh_real *scratch);
 
 /* The same without trials: the box solver if it may, or else this method. */
 whorl_status wh_take_for_laplacian(wh_solver *solver, wh_pool *pool, wh_method_kind kind);

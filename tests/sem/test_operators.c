@@ -119,11 +119,11 @@ static void sweeps_reach_every_entry_and_no_more(void **state) {
   REQUIRE_OK(r.ctx, wh_space_create(r.mesh, 3, WH_LEVEL_SPACE, &space));
   float *host = wh_pool_host(&pool, LONGEST, sizeof *host, "ones");
   for (int32_t i = 0; i < LONGEST; i++) host[i] = 1;
-  const float *ones = wh_pool_upload(&pool, host, LONGEST, sizeof *host, "ones");
-  float *copy = wh_pool_device(&pool, LONGEST, sizeof *copy, "copy");
+  const wh_real *ones = wh_pool_upload(&pool, host, LONGEST, sizeof *host, "ones");
+  wh_real *copy = wh_pool_device(&pool, LONGEST, sizeof(float), "copy");
   for (size_t n = 0; n < sizeof lengths / sizeof *lengths; n++) {
     const wh_combine_args combine = {
-        .on = wh_sweep_over(space, lengths[n]), .c = {1}, .x = {ones, ones, ones, ones}, .y = copy};
+        .on = wh_sweep_over(space, lengths[n]), .c = {1}, .x = {ones}, .y = copy};
     WH_SWEEP(space, WHORL_FLOAT32, combine, combine);
     for (int32_t beyond = 0; beyond < 2; beyond++) {
       const wh_total_args total = {.on = wh_sweep_over(space, lengths[n] + beyond),

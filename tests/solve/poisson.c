@@ -86,8 +86,8 @@ int poisson_solve(poisson *p, double floor) {
   const bool singular = p->shift == 0 && !p->solver.op.has_fixed_faces;
   const double mean = singular ? poisson_dot(p, b, mass) / p->space->volume : 0;
   for (int32_t i = 0; i < count; i++) b[i] = (b[i] - mean) * mass[i];
-  const wh_cg_task task = {.rhs = p->scratch,
-                           .solution = p->scratch + p->space->stride,
+  const wh_cg_task task = {.residual.rhs = p->scratch,
+                           .solution = wh_field_of(p->space, p->scratch, 1),
                            .reduction = 1e-8,
                            .max_iterations = 2000};
   wh_cg_result result;

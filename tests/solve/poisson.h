@@ -12,9 +12,9 @@ typedef struct {
   wh_pool pool;
   wh_space *space;
   wh_solver solver;
-  uint8_t *fixed;  /* [node] */
-  double *scratch; /* two vectors on the device */
-  double shift;    /* of the operator A + shift B */
+  uint8_t *fixed;   /* [node] */
+  wh_real *scratch; /* two vectors on the device */
+  double shift;     /* of the operator A + shift B */
 } poisson;
 
 /* Takes the mesh. The solution is zero on the zones whose bit, by label less one, is set. */

@@ -21,7 +21,7 @@ typedef struct {
   double *coefficient;
   int fields;
   size_t stride;
-  float *b, *x;
+  float *b, *x, *work;
 } call;
 
 /* Takes the mesh. Only one rank can have a box. */
@@ -93,7 +93,7 @@ static void require_close(subject *s, const uint8_t *fixed, const double coeffic
 
 static void enqueue(void *data) {
   const call *c = data;
-  wh_direct_solve(c->direct, c->stream, c->coefficient, c->fields, c->stride, c->b, c->x);
+  wh_direct_solve(c->direct, c->stream, c->coefficient, c->fields, c->stride, c->b, c->x, c->work);
 }
 
 /* Solves for known solutions, checks them, and returns the result on the host. */
@@ -130,6 +130,7 @@ static float *require_solver(subject *s, unsigned fixed_sides, int fields) {
   c.coefficient = wh_pool_device(&s->pool, 2, sizeof *c.coefficient, "test");
   c.b = wh_pool_device(&s->pool, fields * c.stride, sizeof *c.b, "test");
   c.x = fields == 3 ? c.b : wh_pool_device(&s->pool, fields * c.stride, sizeof *c.x, "test");
+  c.work = wh_pool_device(&s->pool, wh_direct_work(s->box, fields), sizeof *c.work, "test");
   REQUIRE_OK(s->ctx, wh_direct_create(s->box, fixed_side, &c.direct));
   const uint8_t *fixed = flag_nodes(s->mesh, &s->numbering, fixed_sides, &s->pool);
   wh_graph graph = {0};

@@ -95,7 +95,7 @@ static whorl_status plan_with_part_of_side(const wh_mesh *mesh, int label, int a
     if (element->zone[f % 6] != WH_NO_ZONE && mesh->zone[element->zone[f % 6]].label == label)
       faces[f / 6] |= (element->corner[0][axis] + element->corner[7][axis] < 1) << f % 6;
   }
-  return wh_extruded_bytes(mesh, 4, faces, &bytes);
+  return wh_extruded_bytes(mesh, 4, WHORL_FLOAT64, faces, &bytes);
 }
 
 static void conditions_that_do_not_separate_are_declined(void **state) {
@@ -110,7 +110,8 @@ static void conditions_that_do_not_separate_are_declined(void **state) {
 
 static double *apply_with_threads(poisson *p, int threads) {
   const size_t bytes = p->space->count * sizeof(double);
-  double *vector = poisson_noise(p, 1), *z = p->scratch + p->space->stride;
+  double *vector = poisson_noise(p, 1);
+  wh_real *z = wh_field_of(p->space, p->scratch, 1);
   const int before = omp_get_max_threads();
   omp_set_num_threads(threads);
   REQUIRE_OK(p->ctx, poisson_use(p, WH_BY_EXTRUSION, 0));
@@ -135,7 +136,7 @@ static void its_memory_is_counted_beforehand(void **state) {
   wh_inverse inverse;
   size_t before, after;
   double counted;
-  REQUIRE_OK(p.ctx, wh_extruded_bytes(p.mesh, 8, problem.fixed_faces, &counted));
+  REQUIRE_OK(p.ctx, wh_extruded_bytes(p.mesh, 8, WHORL_FLOAT64, problem.fixed_faces, &counted));
   REQUIRE_OK(p.ctx, whorl_memory_used(p.ctx, WHORL_MEMORY_DEVICE, &before, NULL));
   REQUIRE_OK(p.ctx, wh_extruded_inverse(&problem, &inverse));
   REQUIRE_OK(p.ctx, whorl_memory_used(p.ctx, WHORL_MEMORY_DEVICE, &after, NULL));

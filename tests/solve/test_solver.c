@@ -96,8 +96,8 @@ static double *precondition(poisson *p, const double *r) {
   const wh_inverse *inverse = p->solver.method->inverse;
   double *z = poisson_noise(p, 0);
   REQUIRE_OK(p->ctx, whorl_copy(p->ctx, p->scratch, r, bytes));
-  inverse->apply(inverse->data, p->scratch, p->scratch + p->space->stride);
-  REQUIRE_OK(p->ctx, whorl_copy(p->ctx, z, p->scratch + p->space->stride, bytes));
+  inverse->apply(inverse->data, p->scratch, wh_field_of(p->space, p->scratch, 1));
+  REQUIRE_OK(p->ctx, whorl_copy(p->ctx, z, wh_field_of(p->space, p->scratch, 1), bytes));
   return z;
 }
 
@@ -125,8 +125,8 @@ static void a_source_off_the_range_does_not_stall_a_singular_solve(void **state)
   for (int32_t i = 0; i < p.space->count; i++) b[i] += 1e-7;
   REQUIRE_OK(p.ctx, whorl_copy(p.ctx, p.scratch, b, p.space->count * sizeof *b));
   for (int n = 0; n < 4; n++) {
-    const wh_cg_task task = {.rhs = p.scratch,
-                             .solution = p.scratch + p.space->stride,
+    const wh_cg_task task = {.residual.rhs = p.scratch,
+                             .solution = wh_field_of(p.space, p.scratch, 1),
                              .reduction = 1e-11,
                              .max_iterations = 1000};
     wh_cg_result result;

@@ -9,8 +9,7 @@
 #define NVRTC_CALLS(X)                                                                                       \
   X(nvrtcCreateProgram)                                                                                      \
   X(nvrtcCompileProgram)                                                                                     \
-  X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)                      \
-      X(nvrtcDestroyProgram)
+  X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcDestroyProgram)
 #define DRIVER_CALLS(X)                                                                                      \
   X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncSetAttribute) X(cuLaunchKernelEx)
 #define MEMBER(name) decltype(&::name) name;

@@ -132,12 +132,12 @@ static whorl_status create(wh_active_condition *self) {
   return WHORL_OK;
 }
 
-static wh_stress apply(const wh_active_condition *self, double *split) {
+static wh_stress apply(const wh_active_condition *self, wh_real *split) {
   wh_wall_args args = ((const wall_model *)self->own)->args;
   const size_t count = args.sample_count;
   args.u = wh_at_start(self->u);
   args.split = split;
-  WH_SWEEP(self->system->space, WHORL_FLOAT64, wall, args);
+  WH_SWEEP(self->system->space, self->system->space->type, wall, args);
   return (wh_stress){.values = {args.stress, args.stress + count, args.stress + 2 * count}, .scale = 1};
 }
 

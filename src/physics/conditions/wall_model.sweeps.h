@@ -23,12 +23,13 @@ typedef struct {
   const wh_wall_sample *samples;
   wh_wall_law law;
   double viscosity;
-  const double *u;
-  double *split, *stress; /* the second is [component][place] */
+  const wh_real *u;
+  wh_real *split;
+  double *stress; /* [component][place] */
   int32_t sample_count;
 } wh_wall_args;
 
-#if WH_BITS == 64
+#ifdef WH_BITS
 
 /* Solves u+ y+(u+) = reynolds. The left side is convex and rises, so Newton's method converges. */
 WH_BODY double spalding_velocity(double kappa, double b, double reynolds) {
@@ -72,11 +73,12 @@ WH_BODY void wall_point(wh_point p, const wh_wall_args *a) {
       force[c] = 0;
     }
   }
-  for (int c = 0; c < 3 && a->split; c++) a->split[c * a->on.split_stride + a->node[p.i]] += force[c];
+  for (int c = 0; c < 3 && a->split; c++)
+    a->split[c * a->on.split_stride + a->node[p.i]] += (wh_real)force[c];
 }
 
 #endif
 
-WH_SWEEP_KERNEL(wall, wh_wall_args, WH_FP64, 1, 0, WH_SUM, .vectors = 16)
+WH_SWEEP_KERNEL(wall, wh_wall_args, WH_BOTH, 1, 0, WH_SUM, .vectors = 16)
 
 #endif

@@ -42,7 +42,7 @@ typedef struct {
   double constant; /* as in the model's formula */
   enum { POINTWISE, AVERAGE, LARGEST } width;
   bool extrapolates; /* the velocity to the end of the step */
-  double *weight;    /* the constant and the squared filter width, over the mass */
+  wh_real *weight;   /* the constant and the squared filter width, over the mass */
 } les;
 
 static whorl_status read_model(const wh_entry *entry, wh_model *self) {
@@ -113,29 +113,39 @@ static void largest_width(const wh_space *space, int32_t element, double *values
   set_widths(nodes, cbrt(volume), values);
 }
 
-static void update(const wh_model *self, const double *u) {
+static void update(const wh_model *self, const wh_real *u) {
   const wh_space *space = self->system->space;
   const les *own = self->own;
-  wh_eddy_args rate = {
-      .on = space->on_elements[WHORL_FLOAT64], .model = own->model, .u = u, .y = space->split};
-  WH_ASSEMBLE(space, WHORL_FLOAT64, 1, eddy, rate);
+  wh_eddy_args rate = {.on = space->on_elements[space->type], .model = own->model, .u = u, .y = space->split};
+  WH_ASSEMBLE(space, space->type, 1, eddy, rate);
   const wh_eddy_mean_args mean = {
       .on = space->on_nodes, .split = space->split, .weight = own->weight, .y = wh_newest(self->values)};
-  WH_SWEEP(space, WHORL_FLOAT64, eddy_mean, mean);
+  WH_SWEEP(space, space->type, eddy_mean, mean);
 }
 
 /* weight = factor (sum of widths / copies)^2 / mass */
-static void set_weight(const wh_space *space, const les *own) {
-  const double *sum = space->split, *copies = sum + space->on_nodes.split_stride, c = own->constant;
-  double *width = wh_borrow(space, 2), *inverse = width + space->stride;
-  wh_invert(space, copies, inverse);
-  wh_affine_set(space, (wh_affine_args){.c = {1}, .x = {sum}, .weight = inverse, .y = width});
+static whorl_status set_weight(const wh_space *space, wh_element_values *widths, const les *own) {
+  wh_pool pool = {.ctx = space->pool.ctx};
+  const wh_space wide = wh_in_fp64(space, &pool);
+  const double *sum = wide.split, c = own->constant;
+  wh_real *width = wh_borrow(space, 1), *inverse = wh_borrow(space, 1);
+  whorl_status st;
+  WH_TRY(wh_agree(pool.ctx, pool.status ? pool.status : wh_fill_split(space, widths, wide.split)));
+  wh_collapse(&wide, 2);
+  wh_convert(space, 1, WHORL_FLOAT64, sum, space->type, width);
+  wh_convert(space, 1, WHORL_FLOAT64, sum + space->on_nodes.split_stride, space->type, inverse);
+  wh_invert(space, inverse, inverse);
+  wh_affine_set(space, (wh_affine_args){.c = {1}, .x = {width}, .weight = inverse, .y = width});
   wh_invert(space, space->mass, inverse);
   wh_affine_set(space,
                 (wh_affine_args){
                     .c = {own->model == WH_VREMAN ? c : c * c}, .x = {width}, .weight = width, .y = width});
   wh_affine_set(space, (wh_affine_args){.c = {1}, .x = {width}, .weight = inverse, .y = own->weight});
-  wh_return(space, 2, width);
+  st = wh_agree(pool.ctx, whorl_stream_synchronize(space->stream));
+done:
+  wh_return(space, width);
+  wh_pool_free(&pool);
+  return st;
 }
 
 static whorl_status create(wh_model *self) {
@@ -144,11 +154,9 @@ static whorl_status create(wh_model *self) {
   const wh_space *space = self->system->space;
   wh_pool *pool = self->system->pool;
   les *own = self->own;
-  own->weight = wh_new_vector(space, pool, WHORL_FLOAT64, 1, "filter width");
+  own->weight = wh_new_vector(space, pool, space->type, 1, "filter width");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
-  WH_CHECK(wh_agree(pool->ctx, wh_fill_split(space, widths[own->width], space->split)));
-  wh_collapse(space, 2);
-  set_weight(space, own);
+  WH_CHECK(set_weight(space, widths[own->width], own));
   update(self, wh_newest(self->system->variable));
   return WHORL_OK;
 }
@@ -162,10 +170,10 @@ static void before_step(const wh_model *self, bool velocity_is_frozen) {
     return;
   }
   const void *const history[] = {velocity->level[0], velocity->level[1], velocity->level[2]};
-  double *u = wh_borrow(space, 3);
-  wh_combine(space, WHORL_FLOAT64, 3, 3, self->system->scheme.ext, history, u);
+  wh_real *u = wh_borrow(space, 3);
+  wh_combine(space, space->type, 3, 3, self->system->scheme.ext, history, u);
   update(self, u);
-  wh_return(space, 3, u);
+  wh_return(space, u);
 }
 
 const wh_model_type wh_les_model = {.key = {"les_model", .keys = keys},

@@ -10,15 +10,21 @@ typedef enum { WH_SMAGORINSKY, WH_VREMAN, WH_WALE, WH_SIGMA } wh_eddy_model;
 typedef struct {
   wh_elements on;
   wh_eddy_model model;
-  const double *u;
-  double *y;
+  const wh_real *u;
+  wh_real *y;
 } wh_eddy_args;
 
-#if WH_BITS == 64
+#ifdef WH_BITS
 #include "backend/slopes.h"
 
 /* Keeps 0 / 0 out of a uniform flow. */
-#define WH_TINY 1e-290
+#define WH_TINY ((wh_real)(WH_BITS == 32 ? 1e-35 : 1e-290))
+
+#if WH_BITS == 32
+#define WH_MATH(name) name##f
+#else
+#define WH_MATH(name) name
+#endif
 
 /* A copy of these for each node of a column would only lengthen the build. */
 #ifdef __CUDACC__
@@ -31,7 +37,7 @@ typedef struct {
 
 WH_BODY wh_lanes eddy_root(wh_lanes a) {
   a = wh_max(a, wh_splat(0));
-  for (int lane = 0; lane < WH_LANES; lane++) *wh_lane(&a, lane) = sqrt(*wh_lane(&a, lane));
+  for (int lane = 0; lane < WH_LANES; lane++) *wh_lane(&a, lane) = wh_sqrt(*wh_lane(&a, lane));
   return a;
 }
 
@@ -64,7 +70,7 @@ WH_BODY wh_lanes wale_rate(wh_lanes g[3][3]) {
   WH_UNROLL_FIXED
   for (int n = 0; n < 9; n++)
     square[n / 3][n % 3] = g[n / 3][0] * g[0][n % 3] + g[n / 3][1] * g[1][n % 3] + g[n / 3][2] * g[2][n % 3];
-  const wh_lanes mean = (square[0][0] + square[1][1] + square[2][2]) * (1.0 / 3);
+  const wh_lanes mean = (square[0][0] + square[1][1] + square[2][2]) * (wh_real)(1.0 / 3);
   WH_UNROLL_FIXED
   for (int c = 0; c < 3; c++) square[c][c] -= mean;
   const wh_lanes s = strain_squared(g), d = strain_squared(square), root = eddy_root(d);
@@ -73,20 +79,20 @@ WH_BODY wh_lanes wale_rate(wh_lanes g[3][3]) {
 
 /* The largest singular value comes from the cubic, and the others from their product and their sum of
  * squares, which keeps them accurate when they are small. */
-WH_CALLED double sigma_rate(double first, double second, double determinant) {
-  const double mean = first / 3, spread = fmax(mean * mean - second / 3, 0.0), radius = sqrt(spread);
-  const double skew = mean * (mean * mean - second / 2) + determinant * determinant / 2;
-  const double cosine = fmax(-1.0, fmin(skew / (spread * radius + WH_TINY), 1.0));
-  const double square = mean + 2 * radius * cos(acos(cosine) / 3) + WH_TINY, largest = sqrt(square);
-  const double product = fabs(determinant) / largest, squares = (second - product * product) / square;
-  const double gap = sqrt(fmax(squares - 2 * product, 0.0));
-  const double middle = (sqrt(fmax(squares + 2 * product, 0.0)) + gap) / 2;
-  return fmax(middle - gap, 0.0) * fmax(largest - middle, 0.0) * gap / square;
+WH_CALLED wh_real sigma_rate(wh_real first, wh_real second, wh_real determinant) {
+  const wh_real zero = 0, one = 1, mean = first / 3, spread = WH_MATH(fmax)(mean * mean - second / 3, zero);
+  const wh_real radius = wh_sqrt(spread),
+                skew = mean * (mean * mean - second / 2) + determinant * determinant / 2;
+  const wh_real cosine = WH_MATH(fmax)(-one, WH_MATH(fmin)(skew / (spread * radius + WH_TINY), one));
+  const wh_real square = mean + 2 * radius * WH_MATH(cos)(WH_MATH(acos)(cosine) / 3) + WH_TINY;
+  const wh_real largest = wh_sqrt(square), product = WH_MATH(fabs)(determinant) / largest;
+  const wh_real squares = (second - product * product) / square;
+  const wh_real gap = wh_sqrt(WH_MATH(fmax)(squares - 2 * product, zero));
+  const wh_real middle = (wh_sqrt(WH_MATH(fmax)(squares + 2 * product, zero)) + gap) / 2;
+  return WH_MATH(fmax)(middle - gap, zero) * WH_MATH(fmax)(largest - middle, zero) * gap / square;
 }
 
-/* The eddy viscosity over its constant and the square of the filter width. */
-WH_CALLED_ON_CPU wh_lanes eddy_rate(wh_eddy_model model, wh_lanes g[3][3]) {
-  if (model == WH_SMAGORINSKY) return eddy_root(2 * strain_squared(g));
+WH_BODY wh_lanes rate_of(wh_eddy_model model, wh_lanes g[3][3]) {
   if (model == WH_WALE) return wale_rate(g);
   wh_lanes invariant[3], rate;
   gram_invariants(g, invariant);
@@ -95,6 +101,20 @@ WH_CALLED_ON_CPU wh_lanes eddy_rate(wh_eddy_model model, wh_lanes g[3][3]) {
     *wh_lane(&rate, lane) =
         sigma_rate(*wh_lane(invariant, lane), *wh_lane(invariant + 1, lane), *wh_lane(invariant + 2, lane));
   return rate;
+}
+
+/* The eddy viscosity over its constant and the square of the filter width. It is in proportion to g, whose
+ * sixth power would leave the range of FP32. */
+WH_CALLED_ON_CPU wh_lanes eddy_rate(wh_eddy_model model, wh_lanes g[3][3]) {
+  if (model == WH_SMAGORINSKY) return eddy_root(2 * strain_squared(g));
+  if (WH_BITS == 64) return rate_of(model, g);
+  wh_lanes size = wh_splat(WH_TINY);
+  WH_UNROLL_FIXED
+  for (int n = 0; n < 9; n++) size = wh_max(size, wh_abs(g[n / 3][n % 3]));
+  const wh_lanes inverse = wh_reciprocal(size);
+  WH_UNROLL_FIXED
+  for (int n = 0; n < 9; n++) g[n / 3][n % 3] *= inverse;
+  return size * rate_of(model, g);
 }
 
 /* Replaces the slopes in r, s, t by those in x, y, z, and sets the mass. */
@@ -145,7 +165,7 @@ WH_BODY void eddy_body(wh_team t, int nq, int m, const wh_real *basis, const wh_
 
 #endif
 
-WH_ELEMENT_KERNEL(eddy, wh_eddy_args, WH_FP64, WH_LEVEL_SIZES, .vectors = 3, .splits = 1,
+WH_ELEMENT_KERNEL(eddy, wh_eddy_args, WH_BOTH, WH_LEVEL_SIZES, .vectors = 3, .splits = 1,
                   .per_curved_node = WH_METRICS)
 
 #endif

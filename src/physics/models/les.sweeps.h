@@ -7,11 +7,11 @@
 /* y = weight split, for one field. */
 typedef struct {
   wh_sweep on;
-  const double *split, *weight;
-  double *y;
+  const wh_real *split, *weight;
+  wh_real *y;
 } wh_eddy_mean_args;
 
-#if WH_BITS == 64
+#ifdef WH_BITS
 
 WH_BODY void eddy_mean_point(wh_point p, const wh_eddy_mean_args *a) {
   a->y[p.i] = a->weight[p.i] * wh_sum(p, &a->on, a->split, 0);
@@ -19,6 +19,6 @@ WH_BODY void eddy_mean_point(wh_point p, const wh_eddy_mean_args *a) {
 
 #endif
 
-WH_SWEEP_KERNEL(eddy_mean, wh_eddy_mean_args, WH_FP64, 1, 0, WH_SUM, .vectors = 2, .splits = 1)
+WH_SWEEP_KERNEL(eddy_mean, wh_eddy_mean_args, WH_BOTH, 1, 0, WH_SUM, .vectors = 2, .splits = 1)
 
 #endif

@@ -1,7 +1,7 @@
 /* Buoyancy: -beta (scalar - reference) g */
 #include "config/tables.h"
 #include "equation/source.h"
-#include "sem/gradient.elements.h"
+
 #include "sem/scratch.h"
 #include "sem/vector.h"
 #include <math.h>
@@ -39,17 +39,17 @@ static whorl_status read_force(const wh_entry *entry, wh_source *source) {
   return WHORL_OK;
 }
 
-static void add_force(const wh_active_source *self, size_t stride, double *to) {
+static void add_force(const wh_active_source *self, size_t stride, wh_real *to) {
   const wh_space *space = self->system->space;
   const buoyancy *own = self->own;
-  const double *scalar = wh_at_start(wh_find_variable(self->system, own->scalar));
+  const wh_real *scalar = wh_at_start(wh_find_variable(self->system, own->scalar));
   for (int c = 0; c < 3; c++)
     if (own->lift[c] != 0)
       wh_affine_add(space, (wh_affine_args){.constant = -own->lift[c] * own->reference,
                                             .c = {own->lift[c]},
                                             .x = {scalar},
                                             .weight = space->mass,
-                                            .y = to + c * stride});
+                                            .y = wh_from(space, to, c * stride)});
 }
 
 /* The highest frequency of internal waves. A scalar with no history is frozen, and makes none. */
@@ -58,14 +58,12 @@ static whorl_status find_frequency(const wh_active_source *self, double *frequen
   const buoyancy *own = self->own;
   const wh_variable *scalar = wh_find_variable(self->system, own->scalar);
   if (!scalar->level[1]) return WHORL_OK;
-  wh_curl_args gradient = {
-      .on = space->on_elements[WHORL_FLOAT64], .u = wh_newest(scalar), .y = space->split};
-  double *slope = wh_borrow(space, 3), steepest = 0;
-  WH_ASSEMBLE(space, WHORL_FLOAT64, 3, gradient, gradient);
-  wh_average(space, NULL, 1, slope);
+  wh_real *slope = wh_borrow(space, 3);
+  double steepest = 0;
+  wh_gradient_of(space, wh_newest(scalar), slope);
   wh_lengths(space, slope, slope);
   const whorl_status st = wh_largest_of(space, slope, 0, &steepest);
-  wh_return(space, 3, slope);
+  wh_return(space, slope);
   *frequency = sqrt(own->size * steepest);
   return st;
 }

@@ -29,18 +29,19 @@ static whorl_status read_force(const wh_entry *entry, wh_source *source) {
   return WHORL_OK;
 }
 
-static void add_force(const wh_active_source *self, size_t stride, double *to) {
+static void add_force(const wh_active_source *self, size_t stride, wh_real *to) {
   const wh_space *space = self->system->space;
   const coriolis *own = self->own;
-  const double *v = own->vector, *u = wh_at_start(self->u);
+  const double *v = own->vector;
+  const wh_real *u = wh_at_start(self->u);
   for (int c = 0; c < 3; c++) {
     const int next = (c + 1) % 3, last = (c + 2) % 3;
     if (v[next] != 0 || v[last] != 0)
       wh_affine_add(space, (wh_affine_args){.constant = v[last] * own->wind[next] - v[next] * own->wind[last],
                                             .c = {v[next], -v[last]},
-                                            .x = {u + last * space->stride, u + next * space->stride},
+                                            .x = {wh_field_of(space, u, last), wh_field_of(space, u, next)},
                                             .weight = space->mass,
-                                            .y = to + c * stride});
+                                            .y = wh_from(space, to, c * stride)});
   }
 }
 

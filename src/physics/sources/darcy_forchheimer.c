@@ -26,7 +26,7 @@ static whorl_status read_medium(const wh_entry *entry, wh_source *source) {
 }
 
 /* Sets `drag` to the factor on -u, with the part that grows with the speed taken so many times. */
-static void find_drag(const wh_active_source *self, const double *u, double times, double *drag) {
+static void find_drag(const wh_active_source *self, const wh_real *u, double times, wh_real *drag) {
   const wh_space *space = self->system->space;
   const medium *m = self->own;
   const double share = self->rate.values ? 1 : self->rate.constant;
@@ -38,25 +38,27 @@ static void find_drag(const wh_active_source *self, const double *u, double time
                                         .y = drag});
 }
 
-static void add_force(const wh_active_source *self, size_t stride, double *to) {
+static void add_force(const wh_active_source *self, size_t stride, wh_real *to) {
   const wh_space *space = self->system->space;
-  const double *u = wh_at_start(self->u);
-  double *drag = wh_borrow(space, 1);
+  const wh_real *u = wh_at_start(self->u);
+  wh_real *drag = wh_borrow(space, 1);
   find_drag(self, u, 1, drag);
   wh_affine_set(space, (wh_affine_args){.c = {1}, .x = {drag}, .weight = space->mass, .y = drag});
   for (int c = 0; c < 3; c++)
-    wh_affine_add(space, (wh_affine_args){
-                             .c = {-1}, .x = {u + c * space->stride}, .weight = drag, .y = to + c * stride});
-  wh_return(space, 1, drag);
+    wh_affine_add(space, (wh_affine_args){.c = {-1},
+                                          .x = {wh_field_of(space, u, c)},
+                                          .weight = drag,
+                                          .y = wh_from(space, to, c * stride)});
+  wh_return(space, drag);
 }
 
 /* The derivative of the force along u. */
-static void add_decay(const wh_active_source *self, double *rate) {
+static void add_decay(const wh_active_source *self, wh_real *rate) {
   const wh_space *space = self->system->space;
-  double *drag = wh_borrow(space, 1);
+  wh_real *drag = wh_borrow(space, 1);
   find_drag(self, wh_newest(self->u), 2, drag);
   wh_affine_add(space, (wh_affine_args){.c = {1}, .x = {drag}, .y = rate});
-  wh_return(space, 1, drag);
+  wh_return(space, drag);
 }
 
 const wh_source_type wh_darcy_forchheimer_source = {.key = {"darcy_forchheimer", .keys = keys},

@@ -33,7 +33,7 @@ static const wh_key sponge[] = {
 
 typedef struct {
   double amplitude[3];
-  double *weight; /* the rate times the mass */
+  wh_real *weight; /* the rate times the mass */
 } relaxation;
 
 /* The penalty shapes the rate where the indicator is between 0 and 1, which a point zone's never is. */
@@ -87,29 +87,29 @@ static void weigh(const wh_active_source *self) {
 static whorl_status create(wh_active_source *self) {
   wh_pool *pool = self->system->pool;
   ((relaxation *)self->own)->weight =
-      wh_new_vector(self->system->space, pool, WHORL_FLOAT64, 1, "rate of relaxation");
+      wh_new_vector(self->system->space, pool, self->system->space->type, 1, "rate of relaxation");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   weigh(self);
   return WHORL_OK;
 }
 
-static void add_force(const wh_active_source *self, size_t stride, double *to) {
+static void add_force(const wh_active_source *self, size_t stride, wh_real *to) {
   const wh_space *space = self->system->space;
   const relaxation *own = self->own;
   if (self->rate.given.varies) weigh(self);
   for (int c = 0; c < 3; c++) {
     const double a = own->amplitude[c];
     if (a != 0)
-      wh_affine_add(space,
-                    (wh_affine_args){.constant = a * self->value[c].constant,
-                                     .c = {-a, a},
-                                     .x = {wh_at_start(self->u) + c * space->stride, self->value[c].values},
-                                     .weight = own->weight,
-                                     .y = to + c * stride});
+      wh_affine_add(
+          space, (wh_affine_args){.constant = a * self->value[c].constant,
+                                  .c = {-a, a},
+                                  .x = {wh_field_of(space, wh_at_start(self->u), c), self->value[c].values},
+                                  .weight = own->weight,
+                                  .y = wh_from(space, to, c * stride)});
   }
 }
 
-static void add_decay(const wh_active_source *self, double *rate) {
+static void add_decay(const wh_active_source *self, wh_real *rate) {
   const double *a = ((const relaxation *)self->own)->amplitude, most = fmax(fmax(a[0], a[1]), a[2]);
   wh_affine_add(self->system->space, (wh_affine_args){.constant = most * self->rate.constant,
                                                       .c = {most},

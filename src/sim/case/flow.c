@@ -7,6 +7,7 @@ static whorl_status read_numerics(wh_case *c, json_object *numerics) {
   wh_flow_settings *flow = &c->flow;
   flow->order = wh_integer(numerics, "polynomial_order");
   flow->time_order = wh_integer(numerics, "time_order");
+  flow->is_single = wh_text_is(numerics, "precision", "single");
   flow->substep_cfl = wh_flag(numerics, "oifs") ? wh_number(numerics, "oifs_target_cfl") : 0;
   if (!wh_flag(numerics, "dealias")) return WHORL_OK;
   const int32_t points = wh_integer(numerics, "dealiased_polynomial_order");

@@ -41,13 +41,15 @@ static const wh_key time_keys[] = {
     {"min_update_frequency", WH_INTEGER, .role = WH_STEERS, .preset = "2147483647", FROM(0)},
     {0}};
 
-static const wh_key numerics[] = {{"polynomial_order", WH_INTEGER, .preset = "7", RANGE(2, WH_MAX_NQ - 1)},
-                                  {"time_order", WH_INTEGER, .preset = "3", RANGE(1, 3)},
-                                  {"dealias", WH_FLAG, .preset = "true"},
-                                  {"dealiased_polynomial_order", WH_INTEGER, RANGE(1, WH_MAX_FINE)},
-                                  {"oifs", WH_FLAG, .preset = "false"},
-                                  {"oifs_target_cfl", WH_POSITIVE, .role = WH_STEERS, .preset = "1.9"},
-                                  {0}};
+static const wh_key numerics[] = {
+    {"polynomial_order", WH_INTEGER, .preset = "7", RANGE(2, WH_MAX_NQ - 1)},
+    {"time_order", WH_INTEGER, .preset = "3", RANGE(1, 3)},
+    {"precision", WH_TEXT, .role = WH_STEERS, .preset = "\"double\"", .choices = "double, single"},
+    {"dealias", WH_FLAG, .preset = "true"},
+    {"dealiased_polynomial_order", WH_INTEGER, RANGE(1, WH_MAX_FINE)},
+    {"oifs", WH_FLAG, .preset = "false"},
+    {"oifs_target_cfl", WH_POSITIVE, .role = WH_STEERS, .preset = "1.9"},
+    {0}};
 
 static const wh_key solver[] = {
     {"type", WH_TEXT, .preset = "\"auto\"",

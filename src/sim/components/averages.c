@@ -215,7 +215,8 @@ void wh_averages_reset(wh_component *self, wh_averages *a) {
   if (a->kept == 1)
     memset(a->sums, 0, sizeof *a->sums * a->bins.count * a->moments);
   else
-    wh_zero_vector(wh_flow_space(self->flow), a->moments, a->sums);
+    wh_zero_vector(wh_flow_space(self->flow), a->moments, (wh_real *)a->sums);
+
   a->weight = 0;
 }
 
@@ -223,8 +224,9 @@ void wh_averages_reset(wh_component *self, wh_averages *a) {
 static whorl_status read_mean(const wh_space *space, wh_averages *a, int moment, size_t length,
                               double *mean) {
   const wh_moments sums = wh_plain_values(a->sums + moment * space->stride);
-  WH_CHECK(a->kept == 3 ? wh_agree(space->pool.ctx, wh_read_elementwise(space, sums.in[0], 0, mean))
-                        : wh_bins_sum(&a->bins, &sums));
+  WH_CHECK(a->kept == 3
+               ? wh_agree(space->pool.ctx, wh_read_elementwise(space, (const wh_real *)sums.in[0], 0, mean))
+               : wh_bins_sum(&a->bins, &sums));
   const double weight = a->central && !wh_central_moments[moment].is_product ? 1 : a->weight;
   for (size_t n = 0; n < length; n++)
     mean[n] = (a->kept == 3 ? mean[n] : a->bins.host_sums[n] / a->bins.weight[n]) / weight;
@@ -281,18 +283,18 @@ static uint64_t hash_settings(const wh_component *self) {
 
 static bool archive_sums(const wh_space *space, wh_averages *a, wh_archive *archive, const char *name) {
   return a->kept == 1 ? wh_archive_reals(archive, name, a->sums, (size_t)a->bins.count * a->moments)
-                      : wh_archive_vector(archive, name, space, a->moments, a->sums);
+                      : wh_archive_vector(archive, name, space, a->moments, (wh_real *)a->sums);
 }
 
 /* Turns fields of raw sums into central ones. */
 static void centre_fields(const wh_space *space, wh_averages *a) {
   for (int m = a->moments - 1; m >= 0; m--) { /* a product lies after its factors */
     const wh_central_moment *moment = wh_central_moments + m;
-    double *sum = a->sums + m * space->stride;
+    wh_real *sums = (wh_real *)a->sums, *sum = wh_field_of(space, sums, m);
     if (moment->is_product)
       wh_affine_add(space, (wh_affine_args){.c = {-1 / a->weight},
-                                            .x = {a->sums + moment->of[0] * space->stride},
-                                            .weight = a->sums + moment->of[1] * space->stride,
+                                            .x = {wh_field_of(space, sums, moment->of[0])},
+                                            .weight = wh_field_of(space, sums, moment->of[1]),
                                             .y = sum});
     else
       wh_affine_set(space, (wh_affine_args){.c = {1 / a->weight}, .x = {sum}, .y = sum});

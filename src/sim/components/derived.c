@@ -102,7 +102,7 @@ static whorl_status write_own_file(wh_component *self, const whorl_progress *now
   for (int n = 0; n < d->count; n++) {
     const double *vector;
     WH_TRY(wh_field_values(d->field[n], &vector));
-    WH_TRY(wh_agree(self->ctx, wh_read_elementwise(space, vector, 0, values + n * length)));
+    WH_TRY(wh_agree(self->ctx, wh_read_elementwise(space, (const wh_real *)vector, 0, values + n * length)));
   }
   st = wh_series_write(self, &d->series, now, d->count, values);
 done:

@@ -126,7 +126,7 @@ static whorl_status take_applied(wh_component *self, double *flux) {
     double part[2] = {0};
     if (h->zones[zone]) WH_CHECK(wh_flow_applied_flux(self->flow, WH_FIRST_SCALAR + h->scalar, zone, part));
     applied += part[0] - part[1];
-    rounding += 1e-14 * fabs(part[1]);
+    rounding += 45 * wh_flow_epsilon(self->flow) * fabs(part[1]);
   }
   if (!(fabs(*flux - applied) < rounding)) *flux = applied;
   return WHORL_OK;

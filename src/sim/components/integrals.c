@@ -51,12 +51,13 @@ static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_
   integrals *all = self->state;
   const wh_space *space = wh_flow_space(self->flow);
   if (!due.compute) return WHORL_OK;
+  WH_CHECK(wh_flow_need_mass(self->flow));
   all->row[0] = (double)now->step;
   all->row[1] = now->time;
   for (int n = 0; n < all->count; n++) {
     const double *values;
     WH_CHECK(wh_field_values(all->field[n], &values));
-    WH_CHECK(wh_agree(self->ctx, wh_integral(space, values, all->row + 2 + n)));
+    WH_CHECK(wh_agree(self->ctx, wh_integral(space, (const wh_real *)values, all->row + 2 + n)));
     if (wh_flag(self->entry, "mean")) all->row[2 + n] /= space->volume;
   }
   return wh_csv_append(&all->table, all->row, 2 + all->count);

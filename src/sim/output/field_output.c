@@ -6,16 +6,19 @@
 #include <unistd.h>
 
 /* Collective. */
-static whorl_status copy_field(wh_field_output *output, int slot, const double *vector) {
+static whorl_status copy_field(wh_field_output *output, int slot, wh_field *added) {
   const wh_space *space = wh_flow_space(output->flow);
   const size_t nq = space->reference.nq;
   output->pool.ctx = output->mesh->ctx;
   if (!output->copy[slot])
     output->copy[slot] =
         wh_pool_host(&output->pool, output->mesh->count, sizeof(double) * nq * nq * nq, "output field");
-  whorl_status st = output->pool.status;
-  if (st == WHORL_OK) st = wh_read_elementwise(space, vector, 0, output->copy[slot]);
-  return wh_agree(output->pool.ctx, st);
+  WH_CHECK(wh_agree(output->pool.ctx, output->pool.status));
+  if (!added) return wh_flow_read(output->flow, slot, output->copy[slot]);
+  const double *vector;
+  WH_CHECK(wh_field_values(added, &vector));
+  return wh_agree(output->pool.ctx,
+                  wh_read_elementwise(space, (const wh_real *)vector, 0, output->copy[slot]));
 }
 
 /* The Nek format keeps its first further field for the temperature. */
@@ -32,9 +35,7 @@ static whorl_status copy_fields(wh_field_output *output, wh_fld *fields, wh_furt
   const int own = WH_FIRST_SCALAR + wh_flow_scalar_count(output->flow);
   for (int slot = 0; slot < own || wh_fields_added(output->named, slot - own); slot++) {
     wh_field *added = slot < own ? NULL : wh_fields_added(output->named, slot - own);
-    const double *vector;
-    WH_CHECK(added ? wh_field_values(added, &vector) : wh_flow_values(output->flow, slot, &vector));
-    WH_CHECK(copy_field(output, slot, vector));
+    WH_CHECK(copy_field(output, slot, added));
     if (slot >= WH_FIRST_SCALAR)
       further[fields->further_count++] = (wh_further_field){
           added ? wh_field_name(added) : wh_flow_field_name(output->flow, slot), output->copy[slot]};

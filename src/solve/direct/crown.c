@@ -1,6 +1,7 @@
 #include "solve/direct/crown.h"
 
 #include "base/route.h"
+#include "base/typed.h"
 #include "solve/direct/dissection.h"
 #include <string.h>
 
@@ -72,6 +73,7 @@ static share share_of(const wh_modes *modes, int ranks, int rank) {
 typedef struct {
   const wh_crown_plan *plan;
   const wh_modes *modes;
+  whorl_type type;
   share mine;
   wh_pool scratch;
   int *length, *start; /* [rank]: of its matrix among those of a factor */
@@ -127,7 +129,7 @@ static whorl_status plan_way_in(builder *b, int32_t own_first_sum, wh_crown *cro
                       ? WH_NOWHERE
                       : (wh_place){front->leaf, (first_sum[front->leaf] + i) * b->modes->width + mode};
       }
-  return wh_redistribution_create(ctx, count, from, &crown->in);
+  return wh_redistribution_create(ctx, b->type, count, from, &crown->in);
 }
 
 static whorl_status plan_way_out(builder *b, wh_crown *crown) {
@@ -146,34 +148,41 @@ static whorl_status plan_way_out(builder *b, wh_crown *crown) {
                   ? WH_NOWHERE
                   : (wh_place){owner, row * s.modes + factor - s.first + (mode == factor ? 0 : s.factors)};
   }
-  return wh_redistribution_create(ctx, count, from, &crown->out);
+  return wh_redistribution_create(ctx, b->type, count, from, &crown->out);
 }
 
 static whorl_status factor_crown(const builder *b, wh_pool *pool, wh_crown *crown) {
   const wh_tree *tree = &b->plan->tree;
   const share mine = b->mine;
   crown->first_sum = 1 + b->plan->points;
-  crown->amplitudes = (wh_amplitudes){.modes = mine.modes, .factors = mine.factors, .width = mine.modes};
+  crown->amplitudes =
+      (wh_amplitudes){.type = b->type, .modes = mine.modes, .factors = mine.factors, .width = mine.modes};
   if (mine.modes == 0) return WHORL_OK;
-  crown->amplitudes.rows =
-      wh_pool_device(pool, (crown->first_sum + tree->sums) * mine.modes, sizeof(double), "shared amplitudes");
+  crown->amplitudes.rows = wh_pool_device(pool, (crown->first_sum + tree->sums) * mine.modes,
+                                          wh_type_size(b->type), "shared amplitudes");
   const wh_factoring job = {.factors = mine.factors,
                             .leaf_matrix = rank_matrix,
                             .data = b,
-                            .kept = wh_pool_device(pool, tree->entries * mine.factors, sizeof(double),
+                            .type = b->type,
+                            .kept = wh_pool_device(pool, tree->entries * mine.factors, wh_type_size(b->type),
                                                    "factors of the direct solver")};
-  crown->stages = wh_make_stages(
-      pool,
-      &(wh_solve_layout){.tree = tree, .kept = job.kept, .row = b->plan->row, .first_sum = crown->first_sum});
+  crown->stages = wh_make_stages(pool, &(wh_solve_layout){.tree = tree,
+                                                          .type = b->type,
+                                                          .kept = job.kept,
+                                                          .row = b->plan->row,
+                                                          .first_sum = crown->first_sum});
   WH_CHECK(pool->status);
   return wh_factor_tree(pool->ctx, tree, &job);
 }
 
-whorl_status wh_crown_create(const wh_crown_plan *plan, const wh_modes *modes, wh_crown_leaf own,
-                             wh_pool *pool, wh_crown *crown) {
+whorl_status wh_crown_create(const wh_crown_plan *plan, const wh_modes *modes, whorl_type type,
+                             wh_crown_leaf own, wh_pool *pool, wh_crown *crown) {
   whorl_context *ctx = pool->ctx;
-  builder b = {
-      .plan = plan, .modes = modes, .mine = share_of(modes, ctx->ranks, ctx->rank), .scratch = {.ctx = ctx}};
+  builder b = {.plan = plan,
+               .modes = modes,
+               .type = type,
+               .mine = share_of(modes, ctx->ranks, ctx->rank),
+               .scratch = {.ctx = ctx}};
   whorl_status st = WHORL_OK;
   if (plan->points == 0) goto done;
   WH_TRY(gather_matrices(&b, own.rest));
@@ -193,9 +202,8 @@ void wh_crown_release(wh_crown *crown) {
 void wh_crown_solve(whorl_context *ctx, const wh_crown *crown, const wh_amplitudes *own) {
   const wh_amplitudes *shared = &crown->amplitudes;
   if (!crown->in) return;
-  wh_redistribute(crown->in, own->rows,
-                  shared->rows ? shared->rows + (size_t)crown->first_sum * shared->width : NULL);
+  wh_redistribute(crown->in, own->rows, shared->rows ? wh_row_of(shared, crown->first_sum) : NULL);
   wh_run_stages(ctx, &crown->stages, shared, true);
   wh_run_stages(ctx, &crown->stages, shared, false);
-  wh_redistribute(crown->out, shared->rows, own->rows + own->width);
+  wh_redistribute(crown->out, shared->rows, wh_row_of(own, 1));
 }

@@ -33,8 +33,8 @@ typedef struct {
 
 /* Collective. Start from a zeroed crown, and release it whether or not this fails. Its arrays belong to the
  * pool. */
-whorl_status wh_crown_create(const wh_crown_plan *plan, const wh_modes *modes, wh_crown_leaf own,
-                             wh_pool *pool, wh_crown *crown);
+whorl_status wh_crown_create(const wh_crown_plan *plan, const wh_modes *modes, whorl_type type,
+                             wh_crown_leaf own, wh_pool *pool, wh_crown *crown);
 void wh_crown_release(wh_crown *crown);
 
 /* Collective. Takes the sums of this rank's root from its rows, and puts there the solution at those nodes.

@@ -84,7 +84,7 @@ static whorl_status make_plan(const wh_mesh *mesh, int nq, const uint8_t *fixed_
   return wh_agree(mesh->ctx, check_size(mesh, p));
 }
 
-static double device_bytes(const plan *p) {
+static double device_bytes(const plan *p, whorl_type type) {
   const whorl_context *ctx = p->plane.mesh->ctx;
   const double entries =
       (double)p->plane.tree.entries * p->modes.factors +
@@ -92,16 +92,17 @@ static double device_bytes(const plan *p) {
   const double leaves = p->plane.leaves,
                rows = (double)p->values / p->modes.width + 2 * leaves * p->plane.interior;
   const size_t a_row = sizeof(wh_task_result) + sizeof(wh_row_sum) + sizeof(wh_task) / WH_TASK_ROWS;
-  return sizeof(double) * (entries + leaves * (double)wh_leaf_values(&p->plane) + (double)p->values +
-                           (double)p->modes.modes * p->modes.width) +
+  return (double)wh_type_size(type) * (entries + leaves * (double)wh_leaf_values(&p->plane) +
+                                       (double)p->values + (double)p->modes.modes * p->modes.width) +
          2.0 * sizeof(int32_t) * p->stride * p->modes.modes + rows * (double)a_row;
 }
 
-whorl_status wh_extruded_bytes(const wh_mesh *mesh, int nq, const uint8_t *fixed_faces, double *bytes) {
+whorl_status wh_extruded_bytes(const wh_mesh *mesh, int nq, whorl_type type, const uint8_t *fixed_faces,
+                               double *bytes) {
   wh_pool pool = {.ctx = mesh->ctx};
   plan p;
   const whorl_status st = make_plan(mesh, nq, fixed_faces, &pool, &p);
-  if (st == WHORL_OK) *bytes = device_bytes(&p);
+  if (st == WHORL_OK) *bytes = device_bytes(&p, type);
   wh_pool_free(&pool);
   return st;
 }
@@ -162,29 +163,34 @@ static whorl_status connect_grid(solver *s, const plan *p, wh_pool *scratch) {
   wh_place *in_vector = wh_pool_host(scratch, grid, sizeof *in_vector, "places in vectors");
   WH_CHECK(wh_agree(ctx, scratch->status));
   place_nodes(space, p, rows, in_grid);
-  WH_CHECK(wh_redistribution_create(ctx, space->count, in_grid, &s->from_grid));
+  WH_CHECK(wh_redistribution_create(ctx, space->type, space->count, in_grid, &s->from_grid));
   WH_CHECK(wh_reverse_places(ctx, space->numbering.nodes.owned, in_grid, grid, in_vector));
-  return wh_redistribution_create(ctx, grid, in_vector, &s->to_grid);
+  return wh_redistribution_create(ctx, space->type, grid, in_vector, &s->to_grid);
 }
 
 /* ---- The solver ---- */
 
-static whorl_status allocate(solver *s, const plan *p, const double *shift, double **kept) {
+static whorl_status allocate(solver *s, const plan *p, const double *shift, void **kept) {
+  const whorl_type type = s->space->type;
   const wh_modes *modes = &p->modes;
   wh_pool *pool = &s->pool;
   WH_CHECK(s->kernels->open(pool, &s->library));
-  *kept = wh_pool_device(pool, p->plane.tree.entries * modes->factors, sizeof(double),
+  *kept = wh_pool_device(pool, p->plane.tree.entries * modes->factors, wh_type_size(type),
                          "factors of the direct solver");
-  s->amplitudes = (wh_amplitudes){.modes = modes->modes, .factors = modes->factors, .width = modes->width};
-  s->amplitudes.shift = wh_pool_upload(pool, shift, modes->modes, sizeof *shift, "eigenvalues of a line");
-  s->amplitudes.rows = wh_pool_device(pool, p->values, sizeof(double), "amplitudes of the direct solver");
-  s->transform = (wh_line_transform){
-      .points = p->plane.points, .modes = modes->modes, .stride = p->stride, .width = modes->width};
-  s->transform.basis = wh_pool_upload(pool, modes->basis, (size_t)modes->modes * modes->width, sizeof(double),
-                                      "modes of a line");
+  s->amplitudes =
+      (wh_amplitudes){.type = type, .modes = modes->modes, .factors = modes->factors, .width = modes->width};
+  s->amplitudes.shift = wh_pool_upload_as(pool, type, shift, modes->modes, "eigenvalues of a line");
+  s->amplitudes.rows = wh_pool_device(pool, p->values, wh_type_size(type), "amplitudes of the direct solver");
+  s->transform = (wh_line_transform){.type = type,
+                                     .points = p->plane.points,
+                                     .modes = modes->modes,
+                                     .stride = p->stride,
+                                     .width = modes->width};
+  s->transform.basis =
+      wh_pool_upload_as(pool, type, modes->basis, (size_t)modes->modes * modes->width, "modes of a line");
   WH_CHECK(pool->status);
-  s->transform.amplitudes = s->amplitudes.rows + modes->width;
-  s->transform.values = s->amplitudes.rows + (size_t)p->first_sum * modes->width;
+  s->transform.amplitudes = wh_row_of(&s->amplitudes, 1);
+  s->transform.values = wh_row_of(&s->amplitudes, p->first_sum);
   return WHORL_OK;
 }
 
@@ -193,7 +199,10 @@ static whorl_status factor(solver *s, const plan *p, double problem_shift, wh_po
   const wh_plane *plane = &p->plane;
   const wh_front root = wh_root(&plane->tree);
   wh_leaf_set leaves;
-  wh_factoring job = {.factors = p->modes.factors, .leaf_matrix = wh_condensed_matrix, .data = &leaves};
+  wh_factoring job = {.factors = p->modes.factors,
+                      .leaf_matrix = wh_condensed_matrix,
+                      .data = &leaves,
+                      .type = s->space->type};
   job.rest = wh_pool_host(scratch, (size_t)job.factors * root.outer * root.outer + 1, sizeof(double),
                           "shared matrix");
   double *shift = wh_pool_host(scratch, p->modes.modes, sizeof *shift, "eigenvalues of a line");
@@ -206,6 +215,7 @@ static whorl_status factor(solver *s, const plan *p, double problem_shift, wh_po
   if (!p->has_fixed_nodes && plane->mesh->product.column[0].rank == ctx->rank)
     leaves.tied_leaf = plane->leaf[0];
   const wh_solve_layout layout = {.tree = &plane->tree,
+                                  .type = job.type,
                                   .kept = job.kept,
                                   .row = plane->row,
                                   .first_sum = p->first_sum,
@@ -213,24 +223,24 @@ static whorl_status factor(solver *s, const plan *p, double problem_shift, wh_po
   s->stages = wh_make_stages(&s->pool, &layout);
   WH_CHECK(wh_agree(ctx, s->pool.status ? s->pool.status : wh_factor_tree(ctx, &plane->tree, &job)));
   const wh_crown_leaf own = {.rest = job.rest, .first_sum = p->first_sum + (int32_t)root.first_sum};
-  return wh_crown_create(&p->crown, &p->modes, own, &s->pool, &s->crown);
+  return wh_crown_create(&p->crown, &p->modes, job.type, own, &s->pool, &s->crown);
 }
 
-static void apply(void *data, const double *r, double *z) {
+static void apply(void *data, const void *r, void *z) {
   const solver *s = data;
   whorl_context *ctx = s->pool.ctx;
   wh_line_transform transform = s->transform;
   wh_redistribute(s->to_grid, r, transform.values);
   s->kernels->transform_line(ctx->stream, s->library, &transform);
-  wh_mark(s->space, WHORL_FLOAT64, "into modes");
+  wh_mark(s->space, transform.type, "into modes");
   wh_run_stages(ctx, &s->stages, &s->amplitudes, true);
   wh_crown_solve(ctx, &s->crown, &s->amplitudes);
   wh_run_stages(ctx, &s->stages, &s->amplitudes, false);
-  wh_mark(s->space, WHORL_FLOAT64, "plane solves");
+  wh_mark(s->space, transform.type, "plane solves");
   transform.backwards = true;
   s->kernels->transform_line(ctx->stream, s->library, &transform);
   wh_redistribute(s->from_grid, transform.values, z);
-  wh_mark(s->space, WHORL_FLOAT64, "out of modes");
+  wh_mark(s->space, transform.type, "out of modes");
 }
 
 static void destroy(void *data) {
@@ -253,11 +263,11 @@ whorl_status wh_extruded_inverse(const wh_field_problem *problem, wh_inverse *ou
   whorl_status st;
   WH_TRY(wh_agree(ctx, pool.status));
   WH_TRY(make_plan(space->mesh, space->reference.nq, problem->fixed_faces, &scratch, &p));
-  WH_TRY(wh_require_room(ctx, device_bytes(&p) + problem->reserve,
+  WH_TRY(wh_require_room(ctx, device_bytes(&p, space->type) + problem->reserve,
                          wh_factoring_bytes(&p.plane.tree, p.modes.factors)));
   WH_TRY(factor(s, &p, problem->shift, &scratch));
   WH_TRY(connect_grid(s, &p, &scratch));
-  *out = (wh_inverse){.apply = apply, .destroy = destroy, .data = s};
+  *out = (wh_inverse){.apply = apply, .destroy = destroy, .data = s, .type = space->type};
   s = NULL;
 done:
   destroy(s);

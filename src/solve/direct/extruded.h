@@ -11,6 +11,7 @@ wh_make_inverse wh_extruded_inverse;
 
 /* Collective, and needs no space. Declines what the solver would, unless only its numbers show the cause.
  * Counts the bytes that it would take of this rank's device. */
-whorl_status wh_extruded_bytes(const wh_mesh *mesh, int nq, const uint8_t *fixed_faces, double *bytes);
+whorl_status wh_extruded_bytes(const wh_mesh *mesh, int nq, whorl_type type, const uint8_t *fixed_faces,
+                               double *bytes);
 
 #endif

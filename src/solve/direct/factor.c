@@ -4,6 +4,7 @@
 #include "solve/direct/tree.h"
 
 #include "base/blas_threads.h"
+#include "base/typed.h"
 #include "solve/direct/eliminate.h"
 #include <math.h>
 #include <omp.h>
@@ -20,7 +21,8 @@ typedef struct {
   double *stacks, *works;  /* [factor], [thread] */
   int32_t *places;         /* [thread][most nodes of a front] */
   size_t most_nodes;
-  double *by_factor, *by_entry; /* what a run keeps */
+  double *by_factor; /* what a run keeps, */
+  void *by_entry;    /* and that as the device holds it */
 } factoriser;
 
 static void measure(factoriser *f) {
@@ -98,9 +100,9 @@ static whorl_status factor_run(whorl_context *ctx, const factoriser *f, int32_t 
   for (int64_t tile = 0; tile < entries; tile += TILE)
     for (int32_t factor = 0; factor < factors; factor++)
       for (int64_t k = tile; k < tile + TILE && k < entries; k++)
-        f->by_entry[k * factors + factor] = f->by_factor[factor * f->run + k];
-  return entries ? whorl_copy(ctx, f->job->kept + entry * factors, f->by_entry,
-                              entries * factors * sizeof(double))
+        wh_set_value(f->job->type, f->by_entry, k * factors + factor, f->by_factor[factor * f->run + k]);
+  const size_t bytes = factors * wh_type_size(f->job->type);
+  return entries ? whorl_copy(ctx, (char *)f->job->kept + entry * bytes, f->by_entry, entries * bytes)
                  : WHORL_OK;
 }
 

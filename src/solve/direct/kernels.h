@@ -1,4 +1,4 @@
-/* The steps of the direct solver for extruded meshes, in FP64.
+/* The steps of the direct solver for extruded meshes.
  *
  * They work on *rows*. A row belongs to a point of the plane, and holds an amplitude for each mode of the
  * line. Row 0 is zero. Modes with the same eigenvalue share their matrices: mode m has those of *factor* m,
@@ -40,7 +40,7 @@ typedef struct {
   const wh_task *task;
   const wh_task_result *result;
   const wh_row_sum *term;
-  const double *matrices;
+  const wh_real *matrices;
   /* The matrices are [entry][factor], and tasks have up to WH_TASK_ROWS rows. Otherwise all modes share them,
    * tasks have up to WH_SHARED_TASK_ROWS, sums are only their row `a`, and the width of rows is even. */
   bool by_factor;
@@ -48,15 +48,20 @@ typedef struct {
 } wh_stage;
 
 typedef struct {
+  whorl_type type; /* of these, and of the matrices of stages */
   int32_t modes, factors;
-  int32_t width;       /* between rows */
-  const double *shift; /* [mode] */
-  double *rows;        /* and WH_SPARE_VALUES more, which may be read */
+  int32_t width;        /* between rows */
+  const wh_real *shift; /* [mode] */
+  wh_real *rows;        /* and WH_SPARE_VALUES more, which may be read */
 } wh_amplitudes;
 
 #ifndef WH_BITS
 typedef void wh_run_stage_type(whorl_stream *stream, const wh_amplitudes *amplitudes, const wh_stage *stage);
-WH_DECLARE_FINDER(run_stage, WH_FP64)
+WH_DECLARE_FINDER(run_stage, WH_BOTH)
+
+static inline wh_real *wh_row_of(const wh_amplitudes *v, size_t row) {
+  return (wh_real *)((char *)v->rows + row * v->width * (v->type == WHORL_FLOAT32 ? 4 : 8));
+}
 #endif
 
 #ifdef __cplusplus

@@ -100,7 +100,7 @@ static wh_task_result leaf_result(builder *b, const wh_front *front, leaf_step s
                           .eigenvalue = leaves->eigenvalue[front->leaf * leaves->interior + i]};
 }
 
-static void add_leaves(builder *b, const double *matrices, leaf_step step) {
+static void add_leaves(builder *b, const wh_real *matrices, leaf_step step) {
   const wh_plane *plane = b->layout->leaves->plane;
   const bool to_modes = step == INTO_MODES || step == FROM_SIDES,
              uses_w = step == ONTO_SIDES || step == FROM_SIDES;
@@ -125,9 +125,9 @@ static void add_leaves(builder *b, const double *matrices, leaf_step step) {
 static void add_stages(builder *b, wh_pool *pool) {
   const wh_leaf_set *leaves = b->layout->leaves;
   const int32_t top = wh_root(b->layout->tree).height;
-  const double *matrices =
-      leaves ? wh_pool_upload(pool, leaves->matrices, leaves->plane->leaves * wh_leaf_values(leaves->plane),
-                              sizeof(double), "modes of elements")
+  const wh_real *matrices =
+      leaves ? wh_pool_upload_as(pool, b->layout->type, leaves->matrices,
+                                 leaves->plane->leaves * wh_leaf_values(leaves->plane), "modes of elements")
              : NULL;
   for (int32_t f = 0; f < b->layout->tree->count; f++) list_terms(b, f);
   for (leaf_step step = INTO_MODES; leaves && step <= ONTO_SIDES; step++) add_leaves(b, matrices, step);
@@ -171,5 +171,5 @@ wh_stages wh_make_stages(wh_pool *pool, const wh_solve_layout *layout) {
 
 void wh_run_stages(whorl_context *ctx, const wh_stages *stages, const wh_amplitudes *amplitudes, bool up) {
   for (int s = up ? 0 : stages->up; s < (up ? stages->up : stages->count); s++)
-    wh_find_run_stage(ctx, WHORL_FLOAT64)(ctx->stream, amplitudes, &stages->stage[s]);
+    wh_find_run_stage(ctx, amplitudes->type)(ctx->stream, amplitudes, &stages->stage[s]);
 }

@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
   const wh_tree *tree;
-  const double *kept; /* see wh_factoring */
+  whorl_type type;
+  const void *kept;   /* see wh_factoring */
   const int32_t *row; /* [node]: of its solution */
   int32_t first_sum;  /* row */
   /* If the leaves are quadrilaterals, their right-hand sides are in the rows of their points, and the

@@ -5,24 +5,26 @@
 
 enum { LANES = WH_SPARE_VALUES, SPAN = 128, THREADED_WORK = 4000 };
 
-typedef double lanes __attribute__((vector_size(LANES * sizeof(double))));
+typedef wh_real lanes __attribute__((vector_size(LANES * sizeof(wh_real))));
 
 /* `count` modes from `mode` on, whose factors follow one another too. */
 typedef struct {
   int32_t mode, factor, count;
 } span;
 
-static inline double *row_of(const wh_amplitudes *v, int32_t row) { return v->rows + (size_t)row * v->width; }
+static inline wh_real *row_of(const wh_amplitudes *v, int32_t row) {
+  return v->rows + (size_t)row * v->width;
+}
 
 /* Each entry is read once, so the matrices stream by while the sums stay in the cache. */
 static void add_own_terms(const wh_amplitudes *v, const wh_stage *s, const wh_task *t, span modes,
-                          double sum[WH_TASK_ROWS][SPAN]) {
+                          wh_real sum[WH_TASK_ROWS][SPAN]) {
   for (int i = 0; i < t->rows; i++) memset(sum[i], 0, modes.count * sizeof **sum);
   for (int64_t k = 0; k < t->terms; k++) {
     const wh_row_sum term = s->term[t->term + k];
-    const double *a = row_of(v, term.a) + modes.mode, *b = row_of(v, term.b) + modes.mode;
+    const wh_real *a = row_of(v, term.a) + modes.mode, *b = row_of(v, term.b) + modes.mode;
     for (int64_t i = 0; i < t->rows; i++) {
-      const double *m =
+      const wh_real *m =
           s->matrices + (t->entry + i * t->row_step + k * t->term_step) * v->factors + modes.factor;
 #pragma omp simd
       for (int32_t n = 0; n < modes.count; n++) sum[i][n] += m[n] * (a[n] + b[n]);
@@ -32,7 +34,7 @@ static void add_own_terms(const wh_amplitudes *v, const wh_stage *s, const wh_ta
 
 /* The last lanes read on into the next row, and what they sum is not used. */
 static void add_shared_terms(const wh_amplitudes *v, const wh_stage *s, const wh_task *t, span modes,
-                             double sum[WH_TASK_ROWS][SPAN]) {
+                             wh_real sum[WH_TASK_ROWS][SPAN]) {
   int64_t entry[WH_TASK_ROWS];
   for (int64_t i = 0; i < WH_TASK_ROWS; i++) entry[i] = t->entry + (i < t->rows ? i : 0) * t->row_step;
   for (int32_t n = 0; n < modes.count; n += LANES) {
@@ -48,15 +50,15 @@ static void add_shared_terms(const wh_amplitudes *v, const wh_stage *s, const wh
 }
 
 static void run_span(const wh_amplitudes *v, const wh_stage *s, const wh_task *t, span modes) {
-  double sum[WH_TASK_ROWS][SPAN];
+  wh_real sum[WH_TASK_ROWS][SPAN];
   (s->by_factor ? add_own_terms : add_shared_terms)(v, s, t, modes, sum);
   for (int i = 0; i < t->rows; i++) {
     const wh_task_result r = s->result[t->result + i];
-    const double *a = row_of(v, r.add.a) + modes.mode, *b = row_of(v, r.add.b) + modes.mode;
-    double *y = row_of(v, r.row) + modes.mode;
+    const wh_real *a = row_of(v, r.add.a) + modes.mode, *b = row_of(v, r.add.b) + modes.mode;
+    wh_real *y = row_of(v, r.row) + modes.mode;
     if (s->divides) {
 #pragma omp simd
-      for (int32_t n = 0; n < modes.count; n++) sum[i][n] /= r.eigenvalue + v->shift[modes.mode + n];
+      for (int32_t n = 0; n < modes.count; n++) sum[i][n] /= (wh_real)r.eigenvalue + v->shift[modes.mode + n];
     }
 #pragma omp simd
     for (int32_t n = 0; n < modes.count; n++) y[n] = a[n] + b[n] + sum[i][n];

@@ -7,10 +7,13 @@
 #include "backend/cuda/launch.cuh"
 #include <algorithm>
 #include <cuda_runtime.h>
+#include <type_traits>
 
 namespace {
 
-constexpr int BLOCK = 256, WARP = 32;
+constexpr int BLOCK = 256;
+
+using pair = std::conditional_t<WH_BITS == 32, float2, double2>;
 
 // ---- Matrices by factor ----
 // A thread takes one factor of a task, for both its modes. Where a stage has too few tasks to fill the GPU,
@@ -19,19 +22,19 @@ constexpr int BLOCK = 256, WARP = 32;
 constexpr int BATCH = 4, LEAST_TERMS = 3, MOST_SHARES = 16, ENOUGH_THREADS = 34000;
 
 // `at` is the first mode's place in row 0, and the second lies `twin` further, if that is not zero.
-__device__ double2 read_sum(const double *at, int width, int twin, wh_row_sum rows) {
-  const double *a = at + rows.a * width, *b = at + rows.b * width;
+__device__ pair read_sum(const wh_real *at, int width, int twin, wh_row_sum rows) {
+  const wh_real *a = at + rows.a * width, *b = at + rows.b * width;
   return {(rows.a ? a[0] : 0) + (rows.b ? b[0] : 0),
           (rows.a && twin ? a[twin] : 0) + (rows.b && twin ? b[twin] : 0)};
 }
 
 __device__ void add_terms(const wh_amplitudes &v, const wh_stage &s, const wh_task &t, int factor, int twin,
-                          double2 *sum) {
-  const double *matrix = s.matrices + t.entry * v.factors + factor;
+                          pair *sum) {
+  const wh_real *matrix = s.matrices + t.entry * v.factors + factor;
   const int64_t term_step = int64_t(t.term_step) * v.factors;
   const int row_step = t.row_step * v.factors;
   for (int first = threadIdx.y; first < t.terms; first += BATCH * blockDim.y) {
-    double m[BATCH][WH_TASK_ROWS];
+    wh_real m[BATCH][WH_TASK_ROWS];
     wh_row_sum term[BATCH];
 #pragma unroll
     for (int n = 0; n < BATCH; n++) {
@@ -44,32 +47,32 @@ __device__ void add_terms(const wh_amplitudes &v, const wh_stage &s, const wh_ta
     wait_for_last_kernel();
 #pragma unroll
     for (int n = 0; n < BATCH; n++) {
-      const double2 x = read_sum(v.rows + factor, v.width, twin, term[n]);
+      const pair x = read_sum(v.rows + factor, v.width, twin, term[n]);
 #pragma unroll
       for (int i = 0; i < WH_TASK_ROWS; i++) sum[i].x += m[n][i] * x.x, sum[i].y += m[n][i] * x.y;
     }
   }
 }
 
-__device__ void store(const wh_amplitudes &v, int row, int factor, int twin, double2 sum, double2 add) {
-  double *at = v.rows + row * v.width + factor;
+__device__ void store(const wh_amplitudes &v, int row, int factor, int twin, pair sum, pair add) {
+  wh_real *at = v.rows + row * v.width + factor;
   at[0] = add.x + sum.x;
   if (twin) at[twin] = add.y + sum.y;
 }
 
 __global__ void __launch_bounds__(BLOCK, 2)
     by_factor(const __grid_constant__ wh_amplitudes v, const __grid_constant__ wh_stage s) {
-  extern __shared__ double2 partial[]; // [row][y][x]
+  extern __shared__ pair partial[]; // [row][y][x]
   const unsigned item = blockIdx.x * blockDim.x + threadIdx.x, number = item / v.factors;
   const int factor = item - number * v.factors, twin = factor + v.factors < v.modes ? v.factors : 0;
   const wh_task t = number < s.count ? s.task[number] : wh_task{};
   const wh_task_result *result = s.result + t.result;
-  double2 sum[WH_TASK_ROWS] = {};
+  pair sum[WH_TASK_ROWS] = {};
   let_next_kernel_start();
   add_terms(v, s, t, factor, twin, sum);
   wait_for_last_kernel();
   if (blockDim.y == 1) {
-    double2 add[WH_TASK_ROWS];
+    pair add[WH_TASK_ROWS];
 #pragma unroll
     for (int i = 0; i < WH_TASK_ROWS; i++)
       if (i < t.rows) add[i] = read_sum(v.rows + factor, v.width, twin, result[i].add);
@@ -83,10 +86,10 @@ __global__ void __launch_bounds__(BLOCK, 2)
     partial[(i * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x] = sum[i];
   __syncthreads();
   for (int i = threadIdx.y; i < t.rows; i += blockDim.y) {
-    const double2 add = read_sum(v.rows + factor, v.width, twin, result[i].add);
-    double2 total = {};
+    const pair add = read_sum(v.rows + factor, v.width, twin, result[i].add);
+    pair total = {};
     for (int y = 0; y < blockDim.y; y++) {
-      const double2 part = partial[(i * blockDim.y + y) * blockDim.x + threadIdx.x];
+      const pair part = partial[(i * blockDim.y + y) * blockDim.x + threadIdx.x];
       total.x += part.x, total.y += part.y;
     }
     store(v, result[i].row, factor, twin, total, add);
@@ -100,13 +103,15 @@ void run_by_factor(whorl_stream *stream, const wh_amplitudes &v, const wh_stage 
     shares *= 2;
   const dim3 block(BLOCK / shares, shares);
   launch_early<by_factor>(stream, unsigned((items + block.x - 1) / block.x), block,
-                          shares > 1 ? WH_TASK_ROWS * BLOCK * sizeof(double2) : 0, v, s);
+                          shares > 1 ? WH_TASK_ROWS * BLOCK * sizeof(pair) : 0, v, s);
 }
 
 // ---- Matrices that all modes share ----
+
+#if WH_BITS == 64
 // A warp takes a task for some modes, in tiles of 8 rows, 8 modes and 4 terms on the tensor cores.
 
-constexpr int ROW_TILES = WH_SHARED_TASK_ROWS / 8, MODE_TILES = 2, WARP_MODES = 8 * MODE_TILES;
+constexpr int WARP = 32, ROW_TILES = WH_SHARED_TASK_ROWS / 8, MODE_TILES = 2, WARP_MODES = 8 * MODE_TILES;
 
 __device__ void multiply_tiles(double a, double b, double2 &c) {
   asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
@@ -164,9 +169,53 @@ __global__ void __launch_bounds__(BLOCK / 2, 5)
         *reinterpret_cast<double2 *>(v.rows + to[i] * v.width + mode) = sum[i][n];
 }
 
+int threads_of_task(const wh_amplitudes &v) { return (v.modes + WARP_MODES - 1) / WARP_MODES * WARP; }
+
+#else
+// A thread takes two modes of some rows of a task.
+
+constexpr int ROWS = 10, PARTS = WH_SHARED_TASK_ROWS / ROWS;
+
+__global__ void __launch_bounds__(BLOCK / 2)
+    shared_by_modes(const __grid_constant__ wh_amplitudes v, const __grid_constant__ wh_stage s) {
+  const unsigned pairs = (v.modes + 1) / 2, item = blockIdx.x * blockDim.x + threadIdx.x, part = item / pairs;
+  const int mode = 2 * (item % pairs), first_row = part % PARTS * ROWS;
+  const wh_task t = part / PARTS < s.count ? s.task[part / PARTS] : wh_task{};
+  const float *matrix = s.matrices + t.entry + first_row * t.row_step;
+  const int rows = t.rows - first_row;
+  float2 sum[ROWS] = {};
+  let_next_kernel_start();
+  wait_for_last_kernel();
+  if (rows <= 0) return;
+#pragma unroll 4
+  for (int k = 0; k < t.terms; k++) {
+    const float2 x =
+        *reinterpret_cast<const float2 *>(v.rows + __ldg(&s.term[t.term + k].a) * v.width + mode);
+#pragma unroll
+    for (int i = 0; i < ROWS; i++) {
+      const float m = i < rows ? __ldg(matrix + i * t.row_step + k * t.term_step) : 0;
+      sum[i].x += m * x.x, sum[i].y += m * x.y;
+    }
+  }
+  const float2 shift = {__ldg(v.shift + mode), __ldg(v.shift + min(mode + 1, v.modes - 1))};
+#pragma unroll
+  for (int i = 0; i < ROWS; i++) {
+    if (i >= rows) break;
+    const wh_task_result r = s.result[t.result + first_row + i];
+    const float2 add = *reinterpret_cast<const float2 *>(v.rows + r.add.a * v.width + mode);
+    if (s.divides) sum[i].x /= float(r.eigenvalue) + shift.x, sum[i].y /= float(r.eigenvalue) + shift.y;
+    if (r.row)
+      *reinterpret_cast<float2 *>(v.rows + r.row * v.width + mode) = {sum[i].x + add.x, sum[i].y + add.y};
+  }
+}
+
+int threads_of_task(const wh_amplitudes &v) { return (v.modes + 1) / 2 * PARTS; }
+
+#endif
+
 void run(whorl_stream *stream, const wh_amplitudes *v, const wh_stage *s) {
   if (s->count == 0 || v->modes == 0) return;
-  const int64_t threads = int64_t(s->count) * ((v->modes + WARP_MODES - 1) / WARP_MODES) * WARP;
+  const int64_t threads = int64_t(s->count) * threads_of_task(*v);
   if (s->by_factor)
     run_by_factor(stream, *v, *s);
   else

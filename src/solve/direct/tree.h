@@ -66,7 +66,8 @@ typedef struct {
   int32_t factors;
   wh_leaf_matrix *leaf_matrix;
   const void *data;
-  double *kept; /* on the device: [entry][factor] */
+  whorl_type type;
+  void *kept;   /* on the device, in that type: [entry][factor] */
   double *rest; /* on the host, or NULL: [factor], the lower triangle of the matrix that the root leaves */
 } wh_factoring;
 

@@ -192,7 +192,7 @@ static whorl_status factor(solver *s, builder *b) {
   WH_CHECK(wh_agree(ctx, s->pool.status ? s->pool.status : b->pool.status));
   WH_CHECK(wh_agree(ctx, wh_factor_tree(ctx, &b->tree, &job)));
   const wh_crown_leaf own = {.rest = job.rest, .first_sum = s->first_sum + (int32_t)root.first_sum};
-  return wh_crown_create(&b->crown, &one_mode, own, &s->pool, &s->crown);
+  return wh_crown_create(&b->crown, &one_mode, WHORL_FLOAT64, own, &s->pool, &s->crown);
 }
 
 /* The right-hand side of a node that this rank owns goes to the first leaf that has it. */
@@ -211,8 +211,8 @@ static whorl_status connect_vectors(solver *s, builder *b) {
       if (takes) taken[node] = true;
     }
   for (int32_t i = 0; i < count; i++) out[i] = (wh_place){ctx->rank, b->row[b->rows.of_node[i]]};
-  WH_CHECK(wh_redistribution_create(ctx, (int32_t)b->tree.sums, in, &s->in));
-  return wh_redistribution_create(ctx, count, out, &s->out);
+  WH_CHECK(wh_redistribution_create(ctx, WHORL_FLOAT64, (int32_t)b->tree.sums, in, &s->in));
+  return wh_redistribution_create(ctx, WHORL_FLOAT64, count, out, &s->out);
 }
 
 static whorl_status set_up(solver *s, builder *b) {
@@ -229,10 +229,10 @@ static whorl_status set_up(solver *s, builder *b) {
 
 /* ---- The solver ---- */
 
-static void apply(void *data, const double *r, double *z) {
+static void apply(void *data, const void *r, void *z) {
   const solver *s = data;
   whorl_context *ctx = s->pool.ctx;
-  wh_redistribute(s->in, r, s->amplitudes.rows + s->first_sum);
+  wh_redistribute(s->in, r, wh_row_of(&s->amplitudes, s->first_sum));
   wh_run_stages(ctx, &s->stages, &s->amplitudes, true);
   wh_crown_solve(ctx, &s->crown, &s->amplitudes);
   wh_run_stages(ctx, &s->stages, &s->amplitudes, false);

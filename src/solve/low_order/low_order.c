@@ -172,7 +172,7 @@ static void ascend(const solver *s, const level *l, const double *b, bool is_las
     relax(s, l, b, n, l->x[1 - n % 2], n + 1 < 2 * DEGREE ? l->x[n % 2] : result);
 }
 
-static void apply(void *data, const double *r, double *z) {
+static void apply(void *data, const void *r, void *z) {
   const solver *s = data;
   const level *level = s->level, *last = level + s->levels - 1;
   const int relaxed = s->levels - s->has_inverse;
@@ -180,7 +180,7 @@ static void apply(void *data, const double *r, double *z) {
   if (s->has_inverse) multiply(s, &last->a, last->b, NULL, last->x[1]);
   for (int l = relaxed - 1; l >= 0; l--)
     ascend(s, level + l, l > 0 ? level[l].b : r, level + l == last, l > 0 ? level[l].x[1] : z);
-  wh_redistribute(s->to_halo, z, z + level->a.own);
+  wh_redistribute(s->to_halo, z, (double *)z + level->a.own);
   wh_mark(s->space, WHORL_FLOAT64, "low-order cycle");
 }
 

@@ -23,7 +23,7 @@ whorl_status wh_plan_ghosts(whorl_context *ctx, int64_t first, int32_t count, co
     }
     from[i] = (wh_place){low, (int32_t)(row[i] - start[low])};
   }
-  st = wh_redistribution_create(ctx, count, from, out);
+  st = wh_redistribution_create(ctx, WHORL_FLOAT64, count, from, out);
 done:
   wh_pool_free(&pool);
   return st;

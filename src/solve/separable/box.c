@@ -10,7 +10,6 @@ struct wh_box_mesh {
   void *library;
   wh_fold_axis solved[3][2][2]; /* by axis and by which ends are fixed; no nodes until it is needed */
   const int32_t *node;          /* the grid's, on the device */
-  float *work[2];
 };
 
 struct wh_direct {
@@ -25,6 +24,8 @@ static size_t largest_grid(const wh_box_grid *grid) {
   for (int d = 0; d < 3; d++) values *= wh_round_up(grid->axis[d].nodes, unit);
   return values;
 }
+
+size_t wh_direct_work(const wh_box_mesh *box, int fields) { return 2 * largest_grid(&box->grid) * fields; }
 
 static whorl_status prepare(wh_box_mesh *box, const wh_mesh *mesh, const wh_numbering *numbering,
                             bool *usable) {
@@ -74,9 +75,7 @@ static whorl_status move_to_device(wh_box_mesh *box) {
   box->node = wh_pool_upload(&box->pool, box->grid.node, nodes, sizeof *box->node, "nodes of the box");
   wh_pool_drop(&box->pool, box->grid.node);
   box->grid.node = NULL;
-  for (int i = 0; i < 2; i++)
-    box->work[i] = wh_pool_device(&box->pool, WH_DIRECT_FIELDS * largest_grid(&box->grid), sizeof(float),
-                                  "direct solver");
+
   return box->pool.status;
 }
 
@@ -104,26 +103,28 @@ whorl_status wh_direct_create(wh_box_mesh *box, const bool fixed_side[6], wh_dir
 }
 
 /* Steps 0 to 2 go forwards along x, y and z, and steps 3 to 5 back along z, y and x. */
-static void transform(const wh_box_mesh *box, whorl_stream *stream, const wh_fold *fold, int step) {
+static void transform(const wh_box_mesh *box, whorl_stream *stream, const wh_fold *fold, float *const work[2],
+                      int step) {
   const int d = step < 3 ? step : 5 - step;
   const wh_fold_axis *a = &fold->axis[(d + 1) % 3], *b = &fold->axis[(d + 2) % 3];
   const wh_transform t = {.axis = fold->axis[d],
                           .lines = fold->fields * a->blocks * a->size * b->blocks * b->size,
                           .backwards = step >= 3,
-                          .in = box->work[step % 2],
-                          .out = box->work[1 - step % 2]};
+                          .in = work[step % 2],
+                          .out = work[1 - step % 2]};
   box->kernels->transform(stream, box->library, &t);
 }
 
 void wh_direct_solve(const wh_direct *direct, whorl_stream *stream, const double *coefficient, int fields,
-                     size_t stride, const float *b, float *x) {
+                     size_t stride, const float *b, float *x, float *grids) {
   const wh_box_mesh *box = direct->box;
+  float *const work[2] = {grids, grids + wh_direct_work(box, fields) / 2};
   wh_fold fold = direct->fold;
   fold.fields = fields;
   fold.stride = stride;
-  box->kernels->fold(stream, &fold, b, box->work[0]);
-  for (int step = 0; step < 3; step++) transform(box, stream, &fold, step);
-  box->kernels->divide(stream, &fold, coefficient, box->work[1]);
-  for (int step = 3; step < 6; step++) transform(box, stream, &fold, step);
-  box->kernels->unfold(stream, &fold, box->work[0], x);
+  box->kernels->fold(stream, &fold, b, work[0]);
+  for (int step = 0; step < 3; step++) transform(box, stream, &fold, work, step);
+  box->kernels->divide(stream, &fold, coefficient, work[1]);
+  for (int step = 3; step < 6; step++) transform(box, stream, &fold, work, step);
+  box->kernels->unfold(stream, &fold, work[0], x);
 }

@@ -70,15 +70,26 @@ static void divide(whorl_stream *stream, const wh_fold *f, const double *coeffic
   }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a type is an argument
+#define TRANSFORM_POINTS(gemm, real)                                                                         \
+  do {                                                                                                       \
+    real *values = (real *)t->values + first,                                                                \
+         *amplitudes = (real *)t->amplitudes + (size_t)first * t->width;                                     \
+    if (t->backwards)                                                                                        \
+      gemm(CblasColMajor, CblasTrans, CblasNoTrans, points, t->modes, t->modes, 1, amplitudes, t->width,     \
+           t->basis, t->width, 0, values, t->stride);                                                        \
+    else                                                                                                     \
+      gemm(CblasColMajor, CblasNoTrans, CblasTrans, t->modes, points, t->modes, 1, t->basis, t->width,       \
+           values, t->stride, 0, amplitudes, t->width);                                                      \
+  } while (0)
+// NOLINTEND(bugprone-macro-parentheses)
+
 static void transform_points(const wh_line_transform *t, int32_t first) {
   const int points = t->points - first < PIECE_LINES ? t->points - first : PIECE_LINES;
-  double *values = t->values + first, *amplitudes = t->amplitudes + (size_t)first * t->width;
-  if (t->backwards)
-    cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, points, t->modes, t->modes, 1, amplitudes, t->width,
-                t->basis, t->width, 0, values, t->stride);
+  if (t->type == WHORL_FLOAT32)
+    TRANSFORM_POINTS(cblas_sgemm, float);
   else
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, t->modes, points, t->modes, 1, t->basis, t->width,
-                values, t->stride, 0, amplitudes, t->width);
+    TRANSFORM_POINTS(cblas_dgemm, double);
 }
 
 static void transform_line(whorl_stream *stream, void *library, const wh_line_transform *t) {

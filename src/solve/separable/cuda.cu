@@ -15,6 +15,7 @@ typedef struct {
   decltype(&cublasSetStream_v2) set_stream;
   decltype(&cublasSetWorkspace_v2) set_workspace;
   decltype(&cublasSgemmStridedBatched) multiply;
+  decltype(&cublasSgemm_v2) multiply_floats;
   decltype(&cublasDgemm_v2) multiply_doubles;
 } cublas;
 
@@ -35,18 +36,23 @@ static cublasStatus_t bind(const cublas *c, whorl_stream *stream) {
                                          : status;
 }
 
+template <typename Real, typename Gemm>
+static cublasStatus_t multiply_line(const cublas *c, Gemm gemm, const wh_line_transform *t) {
+  const Real one = 1, zero = 0, *basis = static_cast<const Real *>(t->basis);
+  Real *values = static_cast<Real *>(t->values), *amplitudes = static_cast<Real *>(t->amplitudes);
+  return t->backwards ? gemm(c->handle, CUBLAS_OP_T, CUBLAS_OP_N, t->points, t->modes, t->modes, &one,
+                             amplitudes, t->width, basis, t->width, &zero, values, t->stride)
+                      : gemm(c->handle, CUBLAS_OP_N, CUBLAS_OP_T, t->modes, t->points, t->modes, &one, basis,
+                             t->width, values, t->stride, &zero, amplitudes, t->width);
+}
+
 static void transform_line(whorl_stream *stream, void *library, const wh_line_transform *t) {
   const cublas *c = static_cast<const cublas *>(library);
-  const double one = 1, zero = 0;
   if (t->points == 0) return;
   cublasStatus_t status = bind(c, stream);
   if (status == CUBLAS_STATUS_SUCCESS)
-    status =
-        t->backwards
-            ? c->multiply_doubles(c->handle, CUBLAS_OP_T, CUBLAS_OP_N, t->points, t->modes, t->modes, &one,
-                                  t->amplitudes, t->width, t->basis, t->width, &zero, t->values, t->stride)
-            : c->multiply_doubles(c->handle, CUBLAS_OP_N, CUBLAS_OP_T, t->modes, t->points, t->modes, &one,
-                                  t->basis, t->width, t->values, t->stride, &zero, t->amplitudes, t->width);
+    status = t->type == WHORL_FLOAT32 ? multiply_line<float>(c, c->multiply_floats, t)
+                                      : multiply_line<double>(c, c->multiply_doubles, t);
   wh_stream_note(stream, check(stream->ctx, status));
 }
 
@@ -90,6 +96,7 @@ static whorl_status open_library(wh_pool *pool, void **library) {
       !find(module, "cublasDestroy_v2", &c->destroy) || !find(module, "cublasSetStream_v2", &c->set_stream) ||
       !find(module, "cublasSetWorkspace_v2", &c->set_workspace) ||
       !find(module, "cublasSgemmStridedBatched", &c->multiply) ||
+      !find(module, "cublasSgemm_v2", &c->multiply_floats) ||
       !find(module, "cublasDgemm_v2", &c->multiply_doubles))
     return wh_fail(pool->ctx, WHORL_ERR_UNSUPPORTED, "the direct solver needs cuBLAS (%s)", dlerror());
   c->workspace = wh_pool_device(pool, WH_CUBLAS_WORKSPACE, 1, "cuBLAS work space");

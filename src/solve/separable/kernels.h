@@ -44,11 +44,12 @@ typedef struct {
 /* Between values[level][point] and amplitudes[point][mode], with basis[level][mode]. There are as many levels
  * as modes. */
 typedef struct {
+  whorl_type type;
   int32_t points, modes;
   int32_t stride, width; /* between levels of the values; and between points, or levels of the basis */
   bool backwards;
-  const double *basis;
-  double *values, *amplitudes;
+  const void *basis;
+  void *values, *amplitudes;
 } wh_line_transform;
 
 typedef struct {
