@@ -6,8 +6,10 @@
 whorl_status wh_equation_begin(wh_system *system, const wh_equation_settings *settings, int components,
                                wh_equation *eq) {
   whorl_context *ctx = system->pool->ctx;
-  *eq = (wh_equation){
-      .system = system, .settings = *settings, .u = wh_add_variable(system, settings->name, components)};
+  *eq = (wh_equation){.system = system,
+                      .settings = *settings,
+                      .first_mean = NAN,
+                      .u = wh_add_variable(system, settings->name, components)};
   if (settings->inertia == 0) eq->settings.inertia = 1;
   WH_CHECK(wh_agree(ctx, system->pool->status));
   WH_CHECK(wh_evaluate_start(system, eq->u, settings->initial, settings->user_start));
@@ -77,6 +79,7 @@ whorl_status wh_equation_step(wh_equation *eq, const wh_advection *advection, do
   const wh_space *space = eq->system->space;
   WH_CHECK(wh_conditions_check(&eq->conditions, time));
   WH_CHECK(wh_means_of(space, wh_newest(eq->u), &eq->means));
+  if (isnan(eq->first_mean)) eq->first_mean = eq->means.mean;
   wh_real *rhs = wh_borrow(space, 1);
   wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, rhs);
   wh_conditions_add_fluxes(&eq->conditions, time, rhs);

@@ -37,8 +37,10 @@ typedef struct {
   wh_explicit explicit_part;
   wh_conditions conditions;
   wh_implicit implicit;
-  double mean_eddy; /* of its eddy diffusivity, as last measured */
-  wh_means means;   /* of a scalar, at the start of the last step */
+  double mean_eddy;   /* of its eddy diffusivity, as last measured */
+  wh_means means;     /* of a scalar, at the start of the last step */
+  double first_mean;  /* at the start of the first step taken here, or NaN */
+  int64_t last_moved; /* the step when it was last seen to change by more than its rounding */
 } wh_equation;
 
 /* Adds the variable to the system, with its initial values. Equations may refer to each other's, so all begin

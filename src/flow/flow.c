@@ -50,7 +50,6 @@ static whorl_status make_system(wh_flow *flow, const wh_mesh *mesh, const wh_flo
   flow->model = wh_pool_host(pool, settings->model_count, sizeof *flow->model, "models");
   flow->shown.values =
       wh_pool_host(pool, equations + settings->model_count, sizeof *flow->shown.values, "fields");
-  flow->stalled = wh_pool_host(pool, equations, sizeof *flow->stalled, "equations");
   flow->sums = wh_pool_device(pool, WH_STEP_SUMS, sizeof(double), "sums of a step");
   wh_reserve_scratch(flow->space, pool, scratch_fields[flow->space->type]);
   wh_advection_create(&flow->advection, &settings->velocity.filter, settings->velocity.frozen);

@@ -61,6 +61,9 @@ typedef struct {
 /* After a step. It costs an iteration of the pressure solver. */
 whorl_status wh_flow_weigh(wh_flow *flow, wh_balance *balance);
 
+/* Now and then, after a step. Warns, once, if the flow is in single precision and beyond that. */
+whorl_status wh_flow_watch_rounding(wh_flow *flow);
+
 wh_method_kind wh_flow_pressure_method(const wh_flow *flow);
 bool wh_flow_multiplies_matrices(const wh_flow *flow); /* as some of its solvers do, by cuBLAS on a GPU */
 

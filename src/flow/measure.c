@@ -87,8 +87,8 @@ whorl_status wh_flow_measure_step(wh_flow *flow) {
     flow->now.inflow = (wh_inflow){.net = -boundary[WH_SUM_NET],
                                    .crossing = boundary[WH_SUM_CROSSING],
                                    .moving = boundary[WH_SUM_MOVING]};
-  WH_CHECK(wh_flow_measure_rates(flow));
-  return wh_flow_judge_rounding(flow);
+  wh_flow_choose_precisions(flow);
+  return wh_flow_measure_rates(flow);
 }
 
 wh_motion wh_flow_motion(const wh_flow *flow, wh_flow_field field) {

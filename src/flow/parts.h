@@ -36,8 +36,7 @@ struct wh_flow {
     double **values; /* [variable], if they are in FP32 */
     double *pressure;
   } shown;
-  int64_t *stalled; /* [equation]: steps on end in which FP32 could hardly hold its change */
-  bool has_warned;  /* of rounding */
+  bool has_warned; /* of rounding */
 };
 
 /* Of any field but the pressure. */
@@ -52,8 +51,7 @@ whorl_status wh_flow_measure(wh_flow *flow);
 whorl_status wh_flow_measure_step(wh_flow *flow);
 whorl_status wh_flow_measure_rates(wh_flow *flow);
 
-/* Collective, after a step. Decides whether the explicit terms of the next may be in FP32, or else warns if a
- * flow that is all in FP32 is beyond that. */
-whorl_status wh_flow_judge_rounding(wh_flow *flow);
+/* After a step, decides which terms of the next may be in FP32. */
+void wh_flow_choose_precisions(wh_flow *flow);
 
 #endif

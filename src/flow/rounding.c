@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-enum { CHECKED_STEPS = 32 }; /* as in wh_is_checked */
-
 static double speed_of(const wh_flow *flow) { return sqrt(2 * flow->now.energy); }
 
 static double magnitude_of(const wh_flow *flow, const wh_equation *eq) {
@@ -33,59 +31,58 @@ static bool advection_bears_fp32(const wh_flow *flow) {
   return true;
 }
 
+void wh_flow_choose_precisions(wh_flow *flow) {
+  const wh_equation *velocity = flow->velocity;
+  flow->system.bears_fp32 = advection_bears_fp32(flow);
+  /* An error of the pressure does not add up, since the next step takes it out again. */
+  flow->viscous_bears_fp32 =
+      !velocity->eddy &&
+      bears_fp32(flow, velocity, velocity->settings.diffusivity * flow->system.stiffness, false);
+}
+
 /* The share of a field's variation that rounding may have cost. A change of less than half a digit is lost,
  * and such losses add up for as long as diffusion takes to undo them. */
-static whorl_status find_loss(wh_flow *flow, const wh_equation *eq, double *loss) {
-  const double digit = FLT_EPSILON / 2 * magnitude_of(flow, eq), dt = flow->system.scheme.dt[0];
-  const double square =
-      eq == flow->velocity ? 2 * flow->now.energy : eq->means.square - eq->means.mean * eq->means.mean;
-  int64_t *stalled = &flow->stalled[eq - flow->velocity];
-  double step, slope = 0;
-  WH_CHECK(wh_find_miss(&flow->system, eq->u, 1, &step));
-  *stalled = step < 8 * digit ? *stalled + CHECKED_STEPS : 0;
-  if (*stalled > 0) WH_CHECK(wh_square_slope(flow->space, eq->u->components, wh_newest(eq->u), &slope));
-  const double steps =
-      fmin((double)*stalled, square / ((eq->settings.diffusivity + eq->mean_eddy) * slope * dt));
-  *loss = digit > 0 ? digit * fmax(steps, 1) / sqrt(fmax(square, digit * digit)) : 0;
+static whorl_status find_loss(const wh_flow *flow, wh_equation *eq, double *loss) {
+  const wh_system *system = &flow->system;
+  wh_means m = {.square = 2 * flow->now.energy};
+  if (eq != flow->velocity) WH_CHECK(wh_means_of(flow->space, wh_newest(eq->u), &m));
+  const double digit = FLT_EPSILON / 2 * sqrt(m.square), variance = fmax(m.square - m.mean * m.mean, 0);
+  double step = INFINITY, slope = 0, steps = 1;
+  if (!eq->settings.frozen) WH_CHECK(wh_find_miss(system, eq->u, 1, &step));
+  if (!(step < 8 * digit) || eq->last_moved == 0) eq->last_moved = system->steps;
+  if (eq->last_moved < system->steps) {
+    WH_CHECK(wh_square_slope(flow->space, eq->u->components, wh_newest(eq->u), &slope));
+    const double rate = (eq->settings.diffusivity + eq->mean_eddy) * slope / variance;
+    steps = fmax(1, fmin((double)(system->steps - eq->last_moved), 1 / (rate * system->scheme.dt[0])));
+  }
+  const double drift = isnan(eq->first_mean) ? 0 : fabs(m.mean - eq->first_mean);
+  *loss = digit > 0 ? digit * steps / fmax(sqrt(variance) + drift, digit) : 0;
   return WHORL_OK;
 }
 
-static whorl_status watch_single(wh_flow *flow) {
+whorl_status wh_flow_watch_rounding(wh_flow *flow) {
   static const char advice[] = "set case.numerics.precision to \"double\", with which this run can go on";
+  if (!wh_is_single(flow->space) || flow->has_warned) return WHORL_OK;
   whorl_context *ctx = flow->pool.ctx;
   const long long step = flow->system.steps;
   const double jolt = flow->pressure.noise * flow->system.scheme.dt[0];
-  if (jolt > 1e-4 * speed_of(flow)) {
-    flow->has_warned = true;
+  flow->has_warned = jolt > 1e-4 * speed_of(flow);
+  if (flow->has_warned)
     wh_warn(
         ctx,
         "step %lld: the pressure is beyond single precision: its rounding moves the fluid at %.2g, where the flow "
-        "has %.2g; take its offset or its hydrostatic part out of the case, thicken the thinnest elements, or %s",
+        "has %.2g. An offset, a hydrostatic part or very thin elements do that; take those out, or %s",
         step, jolt, speed_of(flow), advice);
-  }
-  for (const wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count && !flow->has_warned;
-       eq++) {
+  for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count && !flow->has_warned; eq++) {
     double loss = 0;
-    if (!eq->settings.frozen) WH_CHECK(find_loss(flow, eq, &loss));
+    WH_CHECK(wh_agree(ctx, find_loss(flow, eq, &loss)));
     flow->has_warned = loss > 1e-3;
     if (flow->has_warned)
       wh_warn(
           ctx,
-          "step %lld: \"%.100s\" is beyond single precision: it varies so little, beside its size, that rounding "
-          "may have cost %.2g%% of that variation; take out any offset, or %s",
+          "step %lld: \"%.100s\" is beyond single precision: it changes so little, beside its size, that rounding "
+          "may have cost %.2g%% of its variation. Take out any offset, or %s",
           step, eq->u->name, 100 * fmin(loss, 1), advice);
   }
   return WHORL_OK;
-}
-
-whorl_status wh_flow_judge_rounding(wh_flow *flow) {
-  wh_system *system = &flow->system;
-  const wh_equation *velocity = flow->velocity;
-  system->bears_fp32 = advection_bears_fp32(flow);
-  /* An error of the pressure does not add up, since the next step takes it out again. */
-  flow->viscous_bears_fp32 =
-      !velocity->eddy &&
-      bears_fp32(flow, velocity, velocity->settings.diffusivity * system->stiffness, false);
-  const bool is_due = wh_is_single(flow->space) && system->steps % CHECKED_STEPS == 1 && system->steps > 1;
-  return is_due && !flow->has_warned && isfinite(flow->now.energy) ? watch_single(flow) : WHORL_OK;
 }

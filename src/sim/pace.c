@@ -162,6 +162,8 @@ double wh_pace_limit(wh_pace *pace, double cfl_rate) {
 whorl_status wh_pace_after_step(wh_pace *pace) {
   wh_pace_check(pace);
   wh_time_error_update(&pace->error, pace->clock);
+  if (pace->clock->step % 32 == 0 || pace->clock->time == pace->c->clock.end)
+    WH_CHECK(wh_flow_watch_rounding(pace->flow));
   return wh_watch_mass(&pace->mass, pace->c, pace->flow, pace->clock, pace->error.splitting);
 }
 

@@ -54,8 +54,10 @@ static whorl_status stop(const wh_watch *watch, fault f, const char *opening) {
       : watch->c->clock.fixed_step > 0
           ? "Try a shorter timestep, a finer mesh there or, if fluid enters through an outflow, outflow+dong"
           : "Try a lower target_cfl, a finer mesh there or, if fluid enters through an outflow, outflow+dong";
-  return wh_fail(watch->c->ctx, WHORL_ERR_DIVERGED, "%s. %s%s", opening,
-                 found ? describe_spot(watch, f, &spot).text : "", advice);
+  return wh_fail(watch->c->ctx, WHORL_ERR_DIVERGED, "%s. %s%s%s", opening,
+                 found ? describe_spot(watch, f, &spot).text : "", advice,
+                 watch->c->flow.is_single ? ". The mesh or the flow may also be beyond single precision"
+                                          : "");
 }
 
 static whorl_status diverged(const wh_watch *watch, fault f, const char *symptom) {

@@ -35,8 +35,15 @@ wh_dense_function *const WH_BUILT(dense_products)[WH_MAX_FINE + 1] = {GROWN_COUN
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* Integer registers have more ports to store from. */
+#if WH_BITS == 32
+typedef uint32_t __attribute__((may_alias)) bits;
+#else
+typedef uint64_t __attribute__((may_alias)) bits;
+#endif
+
 WH_BODY void move_value(bool gathers, wh_real *node, wh_real *value) {
-  *(gathers ? value : node) = *(gathers ? node : value);
+  *(bits *)(gathers ? value : node) = *(const bits *)(gathers ? node : value);
 }
 
 /* Copies the columns from i = first to end of row j between a vector and a lane. They cross these parts. */
@@ -55,7 +62,31 @@ WH_BODY void move_columns(bool gathers, int nq, const wh_part *parts, int first,
   }
 }
 
+/* For small elements, with no loop left. */
+WH_BODY void move_parts(bool gathers, int nq, const wh_part *parts, wh_real *vector, wh_real *lane) {
+  const int start[4] = {0, 1, nq - 1, nq};
+  WH_UNROLL_FIXED
+  for (int part = 0; part < 27; part++) {
+    const int a = part % 3, b = part / 3 % 3, c = part / 9;
+    const wh_part p = parts[part];
+    WH_UNROLL_FIXED
+    for (ptrdiff_t j = start[b]; j < start[b + 1]; j++) {
+      WH_UNROLL_FIXED
+      for (ptrdiff_t i = start[a]; i < start[a + 1]; i++) {
+        WH_UNROLL_FIXED
+        for (ptrdiff_t k = start[c]; k < start[c + 1]; k++)
+          move_value(gathers, vector + (p.base + i * p.si + j * p.sj + k * p.sk),
+                     lane + ((j * nq + i) * nq + k) * WH_LANES);
+      }
+    }
+  }
+}
+
 WH_BODY void move_element(bool gathers, int nq, const wh_part *parts, wh_real *vector, wh_real *lane) {
+  if (nq <= 6) {
+    move_parts(gathers, nq, parts, vector, lane);
+    return;
+  }
   WH_LOOP
   for (int j = 0; j < nq; j++) {
     const wh_part *row = parts + 3 * ((j > 0) + (j == nq - 1));
