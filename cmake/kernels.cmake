@@ -99,16 +99,18 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
        --param=max-completely-peel-times=18 -Wno-maybe-uninitialized -Wno-psabi)
   list(TRANSFORM stubs APPEND .c OUTPUT_VARIABLE sweeps)
   list(FILTER sweeps INCLUDE REGEX "_sweeps_h_")
-  set_source_files_properties(${sweeps} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<BOOL:${WHORL_SANITIZE}>>:-O3>)
+  set_source_files_properties(${sweeps} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<IN_LIST:WH_UNSIZED,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>>:-O3>)
 endif()
 
 if(WHORL_SANITIZE) # instrumented kernels are slow to compile, so there is one copy, with run-time sizes
-  whorl_build_kernels(plain c -DWH_UNSIZED ${whorl_kernel_sanitizers} $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  whorl_build_kernels(plain c ${whorl_kernel_sanitizers} $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  target_compile_definitions(whorl_kernels_plain PRIVATE WH_UNSIZED)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND WHORL_SIMD)
   # The generic tuning copies vectors in halves, which stalls the next load.
   set(whorl_avx2_flags -mavx2 -mfma -mtune=skylake-avx512)
   set(whorl_avx512_flags -mavx512f -mavx512vl -mavx512dq -mfma -mtune=skylake-avx512)
-  whorl_build_kernels(plain c -DWH_UNSIZED $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  whorl_build_kernels(plain c -O1 $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>) # only for processors without AVX2
+  target_compile_definitions(whorl_kernels_plain PRIVATE WH_UNSIZED)
   foreach(simd IN LISTS WHORL_SIMD)
     whorl_build_kernels(${simd} c ${whorl_c_flags} ${whorl_${simd}_flags})
     string(TOUPPER ${simd} simd)

@@ -30,6 +30,7 @@ def parse_arguments() -> tuple[Study, list[str]]:
     parser.add_argument("--output", type=Path, default=Path("build/validation"), help="for runs and plots")
     parser.add_argument("--whorl", default="build/whorl", help="the command")
     parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
+    parser.add_argument("--precision", default="double", choices=["double", "single"])
     parser.add_argument("--coarse", action="store_true", help="short, coarse runs with wider limits")
     parser.add_argument("--compare-only", action="store_true", help="use the results that --output holds")
     given = parser.parse_args()
@@ -37,7 +38,11 @@ def parse_arguments() -> tuple[Study, list[str]]:
         parser.error(f"there is no comparison named {name}")
     whorl = os.path.realpath(shutil.which(given.whorl) or given.whorl)
     output = given.output / "coarse" if given.coarse else given.output
-    study = Study(whorl, given.device, output, given.references, given.coarse, given.compare_only)
+    if given.precision == "single":
+        output /= "single"
+    study = Study(
+        whorl, given.device, output, given.references, given.coarse, given.compare_only, given.precision
+    )
     return study, given.names or list(COMPARISONS)
 
 

@@ -52,12 +52,14 @@ class Study:
     references: Path | None
     coarse: bool
     compare_only: bool
+    precision: str
 
     def run(self, example: str, name: str, settings: Settings) -> Path:
         """Runs or resumes an example with changed keys, and returns the folder of its results."""
         folder = self.output / name
         if not self.compare_only:
             folder.mkdir(parents=True, exist_ok=True)
+            settings = settings | {"numerics.precision": self.precision}
             changes = [f"--set={key}={json.dumps(value)}" for key, value in settings.items()]
             run = ["run", f"{example}.json", "--output=results", f"--device={self.device}", *changes]
             with (folder / "log.txt").open("a") as log:

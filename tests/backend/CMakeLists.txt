@@ -1,0 +1,3 @@
+if(WHORL_CUDA)
+  whorl_add_test(compiler)
+endif()
