@@ -41,7 +41,7 @@ function(whorl_keep_source header bits name)
     COMMAND ${CMAKE_C_COMPILER} -E -P -x c -nostdinc -I${PROJECT_SOURCE_DIR}/src -D__CUDACC__ -D__CUDACC_RTC__
             -DWH_BITS=${bits} -MD -MF ${text}.d -MT ${text}.txt ${text}.h -o ${text}.txt)
   file(CONFIGURE OUTPUT ${text}.c CONTENT
-       "__asm__(\".pushsection .rodata\\n.globl ${name}\\n.type ${name}, %object\\n${name}: .incbin \\\"${text}.txt\\\"\\n.byte 0\\n.popsection\");\n")
+       "__asm__(\".pushsection .rodata\\n.globl ${name}\\n.type ${name}, %object\\n${name}: .incbin \\\"${text}.txt\\\"\\n.byte 0\\n.size ${name}, . - ${name}\\n.popsection\");\n")
   set_source_files_properties(${text}.c PROPERTIES OBJECT_DEPENDS ${text}.txt)
   target_sources(whorl_objects PRIVATE ${text}.c)
 endfunction()

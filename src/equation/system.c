@@ -88,7 +88,6 @@ whorl_status wh_evaluate_start(wh_system *system, wh_variable *variable, const w
   const size_t stride = space->on_nodes.split_stride;
   double *positions = wh_pool_device(&pool, 3 * stride, sizeof(double), "positions of nodes"),
          *split = space->split;
-  wh_real *copies = wh_borrow(space, 1), *mean = wh_borrow(space, 3);
   wh_given given[3];
   for (int c = 0; c < variable->components; c++)
     given[c] = wh_make_given(&pool, formula[c], &system->user, system->user.callbacks.start,
@@ -96,9 +95,6 @@ whorl_status wh_evaluate_start(wh_system *system, wh_variable *variable, const w
   whorl_status st;
   WH_TRY(wh_agree(pool.ctx, pool.status));
   WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, node_positions, positions)));
-  WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, ones, split)));
-  wh_collapse(space, 1);
-  wh_copy_vector(space, space->split, copies);
   wh_stream_note(space->stream, whorl_memset_async(space->stream, split, 0, 3 * stride * sizeof *split));
   const wh_points points = {positions, space->numbering.nodes.split_count, stride};
   for (int c = 0; c < variable->components; c++)
@@ -107,12 +103,20 @@ whorl_status wh_evaluate_start(wh_system *system, wh_variable *variable, const w
   WH_TRY(wh_agree(pool.ctx, system->user.status));
   wh_halo_begin(space, WHORL_FLOAT64, 3);
   wh_halo_end(space, WHORL_FLOAT64, 3);
-  const wh_average_args args = {.on = space->on_nodes, .split = split, .mass = copies, .scale = 1, .y = mean};
+  wh_space counting = wide;
+  counting.split = positions;
+  WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, ones, counting.split)));
+  wh_collapse(&counting, 1);
+  wh_average_args args = {
+      .on = space->on_nodes, .split = split, .mass = counting.split, .scale = 1, .y = space->split};
+  args.on.stride = stride;
   WH_SWEEP(space, WHORL_FLOAT64, average, args);
-  wh_convert(space, variable->components, WHORL_FLOAT64, mean, system->space->type, wh_newest(variable));
+  for (int c = 0; c < variable->components; c++)
+    wh_convert(space, 1, WHORL_FLOAT64, split + c * stride, system->space->type,
+               wh_field_of(system->space, wh_newest(variable), c));
   st = wh_agree(pool.ctx, whorl_stream_synchronize(space->stream));
 done:
-  wh_return(space, copies);
+
   wh_pool_free(&pool);
   return st;
 }

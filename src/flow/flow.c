@@ -51,7 +51,7 @@ static whorl_status make_system(wh_flow *flow, const wh_mesh *mesh, const wh_flo
   flow->shown.values =
       wh_pool_host(pool, equations + settings->model_count, sizeof *flow->shown.values, "fields");
   flow->sums = wh_pool_device(pool, WH_STEP_SUMS, sizeof(double), "sums of a step");
-  wh_reserve_scratch(flow->space, pool, scratch_fields[flow->space->type]);
+
   wh_advection_create(&flow->advection, &settings->velocity.filter, settings->velocity.frozen);
   register_state(flow);
   WH_CHECK(wh_agree(pool->ctx, pool->status));
@@ -65,6 +65,9 @@ static whorl_status begin_velocity(wh_flow *flow, const wh_flow_settings *settin
   velocity.name = "velocity";
   velocity.eddy_share = 1;
   WH_CHECK(wh_equation_begin(&flow->system, &velocity, 3, flow->velocity));
+  /* Only now, since the start has taken much memory for a while. */
+  wh_reserve_scratch(flow->space, &flow->pool, scratch_fields[flow->space->type]);
+  WH_CHECK(wh_agree(flow->pool.ctx, flow->pool.status));
   WH_CHECK(wh_agree(flow->pool.ctx, wh_flow_measure(flow)));
   for (int c = 0; c < 3 && settings->start_velocity[c]; c++)
     WH_CHECK(wh_flow_place(flow, c, settings->start_velocity[c]));

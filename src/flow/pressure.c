@@ -143,7 +143,7 @@ static whorl_status project(wh_pressure *pressure, wh_real *room, wh_cg_task *ta
   task->gain = (wh_gain){0}; /* the projection needs the last residual */
   task->residual = (wh_residual){.rhs = room, .split = from_zero ? NULL : space->split, .sign = -1};
   task->skips_within = wh_is_checked(pressure->system)         ? 0
-                       : wh_has_tolerance(&pressure->settings) ? 0.1
+                       : wh_has_tolerance(&pressure->settings) ? 0.3
                                                                : 0.01;
   task->solution = pressure->projection.x[0];
   task->total = pressure->p;

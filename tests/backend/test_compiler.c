@@ -2,6 +2,7 @@
 #include "support/harness.h"
 
 #include "backend/cuda/compiler.h"
+#include <stdlib.h>
 #include <string.h>
 
 extern const char wh_source_of_equation_advect_elements_h_32[],
@@ -38,5 +39,6 @@ static void a_failure_gives_the_message_of_the_compiler(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(the_kept_sources_compile),
                                      cmocka_unit_test(a_failure_gives_the_message_of_the_compiler)};
+  setenv("XDG_CACHE_HOME", "/dev/null", 1); /* so that nothing is found, or kept */
   return TEST_RUN(argc, argv, tests);
 }

@@ -123,7 +123,7 @@ class Precision(CommandTest):
                 self.assert_single_agrees(les(model))
 
     def test_single_takes_less_memory(self):
-        self.case_file(VORTEX)
+        self.case_file(VORTEX | {"numerics": {}})
         sizes = [
             json.loads(
                 self.whorl(

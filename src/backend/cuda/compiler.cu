@@ -1,5 +1,6 @@
 #include "backend/cuda/compiler.h"
 
+#include "backend/code_cache.h"
 #include "device/runtime.h"
 #include <cstdio>
 #include <cuda.h>
@@ -65,9 +66,8 @@ extern "C" __global__ void __launch_bounds__(%d, %d) entry(const __grid_constant
   run_sized<%s_kernel>(a, basis);
 })";
 
-whorl_status compile(const nvrtc &calls, nvrtcProgram program, int capability, wh_pool *pool, void **code) {
-  char target[32];
-  snprintf(target, sizeof target, "-arch=sm_%d", capability);
+whorl_status compile(const nvrtc &calls, nvrtcProgram program, const char *target, uint64_t key,
+                     wh_pool *pool, void **code) {
   const char *options[] = {target, "-std=c++17", "-default-device"};
   const bool worked = calls.nvrtcCompileProgram(program, 3, options) == NVRTC_SUCCESS;
   size_t size = 0;
@@ -76,6 +76,7 @@ whorl_status compile(const nvrtc &calls, nvrtcProgram program, int capability, w
   WH_CHECK(pool->status);
   (worked ? calls.nvrtcGetCUBIN : calls.nvrtcGetProgramLog)(program, result);
   *code = result;
+  if (worked) wh_keep_code(key, result, size);
   return worked ? WHORL_OK : wh_fail(pool->ctx, WHORL_ERR_DEVICE, "NVRTC failed: %s", result);
 }
 
@@ -86,7 +87,8 @@ whorl_status make(wh_compiled_kernels *all, wh_pool *scratch, compiled *c) {
     return wh_fail(ctx, WHORL_ERR_UNSUPPORTED, "it needs %d kB of shared memory, and the GPU has %d",
                    k.shared_bytes >> 10, all->most_shared >> 10);
   if (!load(&all->calls)) return wh_fail(ctx, WHORL_ERR_UNSUPPORTED, "%s", dlerror());
-  if (!all->has_announced) wh_info(ctx, "Compiling kernels for this order, unless CUDA's cache has them");
+  if (!all->has_announced)
+    wh_info(ctx, "Compiling kernels for this order, unless an earlier run has left them");
   all->has_announced = true;
   void *code;
   WH_CHECK(wh_compile_kernel(scratch, &k, all->capability, &code));
@@ -148,16 +150,20 @@ const compiled *find(wh_compiled_kernels *all, const wh_sized_kernel &k) {
 } // namespace
 
 whorl_status wh_compile_kernel(wh_pool *pool, const wh_sized_kernel *k, int capability, void **code) {
+  char text[sizeof entry + 128], target[32];
+  snprintf(target, sizeof target, "-arch=sm_%d", capability);
+  snprintf(text, sizeof text, entry, k->threads, k->blocks_per_multiprocessor, k->name, k->nq, k->m, k->name);
+  const uint64_t key = wh_code_key(wh_code_key(wh_code_key(CUDART_VERSION, k->source), text), target);
+  *code = wh_find_code(pool, key);
+  if (*code) return WHORL_OK;
   nvrtc calls;
   if (!load(&calls))
     return wh_fail(pool->ctx, WHORL_ERR_UNSUPPORTED, "a fast one needs NVRTC (%s)", dlerror());
-  char text[sizeof entry + 128];
-  snprintf(text, sizeof text, entry, k->threads, k->blocks_per_multiprocessor, k->name, k->nq, k->m, k->name);
   const char *header = "set";
   nvrtcProgram program;
   if (calls.nvrtcCreateProgram(&program, text, k->name, 1, &k->source, &header) != NVRTC_SUCCESS)
     return wh_fail(pool->ctx, WHORL_ERR_MEMORY, "NVRTC does not start");
-  const whorl_status st = compile(calls, program, capability, pool, code);
+  const whorl_status st = compile(calls, program, target, key, pool, code);
   calls.nvrtcDestroyProgram(&program);
   return st;
 }

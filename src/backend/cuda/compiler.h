@@ -1,5 +1,5 @@
 /* Element kernels for the sizes that are not built in. NVRTC, which is loaded on demand, compiles each at its
- * first launch, and keeps it in CUDA's own cache for later runs. */
+ * first launch, unless backend/code_cache.h has it. */
 #ifndef WH_BACKEND_CUDA_COMPILER_H
 #define WH_BACKEND_CUDA_COMPILER_H
 
