@@ -149,13 +149,15 @@ static const wh_real *find_term(const wh_advection *a, const wh_explicit *part, 
 }
 
 void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, const double uniform[3],
-                         wh_real *rhs) {
+                         const wh_conditions *fluxes, wh_real *rhs) {
   const wh_space *space = a->system->space;
   const wh_scheme *scheme = &a->system->scheme;
   wh_variable *u = part->u;
   WH_ASSERT(!u->is_advanced && !a->system->variable->is_advanced);
+  /* In FP32 a weak source would be lost, if it were added to the large term of the newest level. */
+  const bool defers = wh_is_single(space) && (fluxes || wh_sources_act_at_end(&part->sources, time));
   wh_extrapolate_args args = {.on = space->on_nodes,
-                              .rate = scheme->rate,
+                              .rate = defers ? 0 : scheme->rate,
                               .split = space->split,
                               .mass = space->mass,
                               .force = rhs,
@@ -181,4 +183,10 @@ void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, 
   for (int j = 0; j < 2; j++) part->earlier[j] = args.term[1 - j];
   u->is_advanced = true;
   wh_sources_add_at_end(&part->sources, time, rhs);
+  if (fluxes) wh_conditions_add_fluxes(fluxes, time, rhs);
+  for (int c = 0; defers && c < u->components; c++)
+    wh_affine_add(space, (wh_affine_args){.c = {scheme->rate},
+                                          .x = {wh_field_of(space, wh_at_start(u), c)},
+                                          .weight = space->mass,
+                                          .y = wh_field_of(space, rhs, c)});
 }

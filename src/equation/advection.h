@@ -3,6 +3,7 @@
 #define WH_EQUATION_ADVECTION_H
 
 #include "equation/advecting.h"
+#include "equation/conditions.h"
 #include "equation/sources.h"
 
 /* What all equations share. */
@@ -32,9 +33,9 @@ void wh_advection_create(wh_advection *advection, const wh_filter *filter, bool 
 void wh_explicit_create(const wh_advection *advection, wh_explicit *part);
 
 /* Collective. For the step that ends at `time`, sets all that is known of the right-hand side, times the
- * mass, with a uniform source added. Advances the variable, whose newest level is then its extrapolation. The
- * velocity goes last. */
+ * mass, with a uniform source and fluxes added. Advances the variable, whose newest level is then its
+ * extrapolation. The velocity goes last. `fluxes` may be NULL. */
 void wh_explicit_advance(const wh_advection *advection, wh_explicit *part, double time,
-                         const double uniform[3], wh_real *rhs);
+                         const double uniform[3], const wh_conditions *fluxes, wh_real *rhs);
 
 #endif

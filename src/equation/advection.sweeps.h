@@ -11,7 +11,7 @@ enum { WH_SUBSTEPPED = 1, WH_TERMS_IN_FP32 = 2 }; /* variants of `extrapolate` *
  * Then the newest term replaces term[1], and the velocity extrapolated with `ext` replaces u[2]. */
 typedef struct {
   wh_sweep on;
-  double ext[3], bdf[3], rate, uniform[3]; /* the rate is the sum of bdf */
+  double ext[3], bdf[3], rate, uniform[3]; /* the rate is the sum of bdf, or 0 to leave out that times u[0] */
   const void *split, *carried;             /* these may be in FP32; the newest term then also has */
   const wh_real *sources;                  /* this, if it is set, which may be `force` */
   const wh_real *mass;

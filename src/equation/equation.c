@@ -81,8 +81,7 @@ whorl_status wh_equation_step(wh_equation *eq, const wh_advection *advection, do
   WH_CHECK(wh_means_of(space, wh_newest(eq->u), &eq->means));
   if (isnan(eq->first_mean)) eq->first_mean = eq->means.mean;
   wh_real *rhs = wh_borrow(space, 1);
-  wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, rhs);
-  wh_conditions_add_fluxes(&eq->conditions, time, rhs);
+  wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, &eq->conditions, rhs);
   wh_patches_set(&eq->conditions.dirichlet, time, 1, wh_newest(eq->u));
 
   const whorl_status st =

@@ -39,8 +39,9 @@ typedef struct {
   wh_implicit implicit;
   double mean_eddy;   /* of its eddy diffusivity, as last measured */
   wh_means means;     /* of a scalar, at the start of the last step */
-  double first_mean;  /* at the start of the first step taken here, or NaN */
+  double first_mean;  /* of a scalar, at the start of the first step taken here; or NaN */
   int64_t last_moved; /* the step when it was last seen to change by more than its rounding */
+  bool has_warned;    /* of that rounding */
 } wh_equation;
 
 /* Adds the variable to the system, with its initial values. Equations may refer to each other's, so all begin

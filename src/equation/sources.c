@@ -87,6 +87,13 @@ void wh_sources_add_at_start(const wh_sources *sources, double time, size_t stri
   }
 }
 
+bool wh_sources_act_at_end(const wh_sources *sources, double time) {
+  EACH(s, sources) {
+    if (s->type->add_at_end && acts(s, time)) return true;
+  }
+  return false;
+}
+
 void wh_sources_add_at_end(const wh_sources *sources, double time, wh_real *rhs) {
   EACH(s, sources) {
     if (!s->type->add_at_end || !acts(s, time)) continue;

@@ -23,6 +23,7 @@ whorl_status wh_sources_create(wh_active_source pattern, int32_t count, const wh
 /* For the step that ends at `time`. The fields of `to` are `stride` apart. */
 bool wh_sources_act_at_start(const wh_sources *sources, double time);
 void wh_sources_add_at_start(const wh_sources *sources, double time, size_t stride, wh_real *to);
+bool wh_sources_act_at_end(const wh_sources *sources, double time);
 void wh_sources_add_at_end(const wh_sources *sources, double time, wh_real *rhs);
 
 /* Between steps. Renews the rates that may have changed; that of waves only if `all`, or if a term has

@@ -30,6 +30,12 @@ static whorl_status make_system(wh_flow *flow, const wh_mesh *mesh, const wh_flo
 
   WH_CHECK(wh_space_create(mesh, settings->order + 1, settings->is_single ? WH_SINGLE_SPACE : WH_FULL_SPACE,
                            &flow->space));
+  const double mass = flow->space->volume / (double)flow->space->numbering.global_count;
+  if (settings->is_single && !(mass > 1e-32 && mass < 1e30))
+    return wh_fail(
+        pool->ctx, WHORL_ERR_INPUT,
+        "case.numerics.precision: the volumes of the mesh are too %s for single precision; take other units",
+        mass < 1 ? "small" : "large");
   flow->shown.space = wh_in_fp64(flow->space, NULL);
   const int32_t equations = 1 + settings->scalar_count;
   flow->system = (wh_system){

@@ -36,7 +36,7 @@ struct wh_flow {
     double **values; /* [variable], if they are in FP32 */
     double *pressure;
   } shown;
-  bool has_warned; /* of rounding */
+  bool has_warned; /* of the rounding of the pressure */
 };
 
 /* Of any field but the pressure. */

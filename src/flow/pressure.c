@@ -140,6 +140,9 @@ static whorl_status project(wh_pressure *pressure, wh_real *room, wh_cg_task *ta
   wh_profile_phase(space->pool.ctx->profile, "pressure: first guess");
   wh_cg_form_residual(pressure->solver.method->cg, task->residual, room);
   WH_CHECK(wh_projection_guess(&pressure->projection, room, &from_zero));
+  /* The weights of the guess are rough in FP32, and would make its free constant grow from step to step. */
+  if (wh_is_single(space) && !pressure->boundaries->has_outflow)
+    wh_remove_mean(space, pressure->volume, pressure->projection.x[0]);
   task->gain = (wh_gain){0}; /* the projection needs the last residual */
   task->residual = (wh_residual){.rhs = room, .split = from_zero ? NULL : space->split, .sign = -1};
   task->skips_within = wh_is_checked(pressure->system)         ? 0

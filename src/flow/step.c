@@ -106,7 +106,7 @@ static whorl_status split(wh_flow *flow, double time, wh_real *rhs) {
   double force[3] = {0};
   if (flow->flow_rate.axis >= 0) force[flow->flow_rate.axis] = wh_flow_rate_guess(&flow->flow_rate);
   wh_profile_phase(profile, "advection and history");
-  wh_explicit_advance(&flow->advection, &velocity->explicit_part, time, force, rhs);
+  wh_explicit_advance(&flow->advection, &velocity->explicit_part, time, force, NULL, rhs);
   wh_profile_phase(profile, "pressure: right-hand side");
   WH_CHECK(solve_for_pressure(flow, time, speed, rhs));
   wh_profile_phase(profile, "velocity");

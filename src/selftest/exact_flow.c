@@ -9,7 +9,9 @@ static const double viscosity = 0.05, conductivity = 0.03;
 
 /* All sides take the exact values. */
 static void set_defaults(const wh_trial *t, wh_exact_flow *f) {
-  const wh_solver_settings solver = {.weighted_tolerance = t->variant == WH_TIGHT_FLOW ? 1e-7 : 0,
+  const wh_solver_settings solver = {.weighted_tolerance = t->variant == WH_TIGHT_FLOW   ? 1e-7
+                                                           : t->variant == WH_LOOSE_FLOW ? 1e-4
+                                                                                         : 0,
                                      .max_iterations = 200,
                                      .projection_size = 2,
                                      .iterative = true};

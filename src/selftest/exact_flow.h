@@ -8,8 +8,8 @@
 
 enum { WH_EXACT_FIELDS = WH_FIRST_SCALAR + 1, WH_BOX_SIDES = 6 };
 
-/* The last two take the default tolerances, and enough steps for those to settle. */
-typedef enum { WH_TIGHT_FLOW, WH_USUAL_FLOW, WH_SINGLE_FLOW } wh_flow_variant;
+/* The second has tolerances that let terms be rounded, and the third has none. Both take more steps. */
+typedef enum { WH_TIGHT_FLOW, WH_LOOSE_FLOW, WH_SINGLE_FLOW } wh_flow_variant;
 
 /* The settings point into this, so it must stay where it is. */
 typedef struct {

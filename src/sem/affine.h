@@ -4,7 +4,7 @@
 
 #include "backend/sweep.h"
 
-/* y = weight (constant + c[0] x[0] + c[1] x[1]) */
+/* y = weight (constant - ratio[0] + c[0] x[0] + c[1] x[1]) */
 typedef struct {
   wh_sweep on;
   double constant, c[2];

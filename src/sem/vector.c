@@ -113,11 +113,21 @@ whorl_status wh_dots(const wh_space *space, whorl_type type, const void *a, cons
   return WHORL_OK;
 }
 
-whorl_status wh_integral(const wh_space *space, const wh_real *field, double *integral) {
+static void integrate(const wh_space *space, const wh_real *field) {
   const wh_dots_args args = {
       .on = wh_sweep_over(space, space->numbering.nodes.owned), .a = field, .b = space->mass};
   WH_SWEEP(space, space->type, dot, args);
   wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
+}
+
+void wh_remove_mean(const wh_space *space, const double *volume, wh_real *field) {
+  integrate(space, field);
+  wh_affine_set(space,
+                (wh_affine_args){.on.ratio = {{space->sums, volume}}, .c = {1}, .x = {field}, .y = field});
+}
+
+whorl_status wh_integral(const wh_space *space, const wh_real *field, double *integral) {
+  integrate(space, field);
   WH_CHECK(wh_read_sums(space, 1));
   *integral = space->host_sums[0];
   return WHORL_OK;
@@ -163,10 +173,12 @@ whorl_status wh_square_slope(const wh_space *space, int fields, const wh_real *v
 static void affine(const wh_space *space, wh_affine_args args, int variant) {
   const wh_real *spare = args.x[0] ? args.x[0] : args.x[1] ? args.x[1] : space->mass;
   const int32_t first = args.on.first;
+  const wh_ratio ratio = args.on.ratio[0];
   for (int j = 0; j < 2; j++)
     if (!args.x[j]) args.x[j] = spare, args.c[j] = 0;
   args.on = wh_sweep_over(space, space->count);
   args.on.first = first;
+  args.on.ratio[0] = ratio;
   args.on.variant = variant | (args.weight ? WH_AFFINE_WEIGHTED : 0);
   WH_SWEEP(space, space->type, affine, args);
 }

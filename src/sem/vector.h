@@ -58,6 +58,9 @@ whorl_status wh_largest_of(const wh_space *space, const wh_real *field, int32_t 
 /* Collective, and waits. The volume mean of |grad f|^2, summed over the fields. Uses the split vector. */
 whorl_status wh_square_slope(const wh_space *space, int fields, const wh_real *vector, double *mean);
 
+/* Collective. The volume is on the device. */
+void wh_remove_mean(const wh_space *space, const double *volume, wh_real *field);
+
 /* Collective, and waits. The integral of one field over the domain. */
 whorl_status wh_integral(const wh_space *space, const wh_real *field, double *integral);
 

@@ -126,7 +126,8 @@ WH_BODY void extremes_point(wh_point p, const wh_total_args *a) {
 }
 
 WH_BODY void affine_point(wh_point p, const wh_affine_args *a) {
-  wh_real value = (wh_real)a->constant + (wh_real)a->c[0] * a->x[0][p.i] + (wh_real)a->c[1] * a->x[1][p.i];
+  wh_real value =
+      (wh_real)a->constant - p.ratio[0] + (wh_real)a->c[0] * a->x[0][p.i] + (wh_real)a->c[1] * a->x[1][p.i];
   if (p.variant & WH_AFFINE_WEIGHTED) value *= a->weight[p.i];
   a->y[p.i] = p.variant & WH_AFFINE_ADDS ? a->y[p.i] + value : value;
 }

@@ -11,6 +11,8 @@ TIGHT = {
     "fluid.velocity_solver": {"weighted_tolerance": 1e-13},
     "fluid.pressure_solver": {"weighted_tolerance": 1e-11},
 }
+LOOSE = {"fluid.velocity_solver.weighted_tolerance": 1e-6, "fluid.pressure_solver.weighted_tolerance": 1e-4}
+LOOSE["scalar.solver.weighted_tolerance"] = 1e-6
 ITERATIVE = {"fluid.velocity_solver.type": "iterative", "fluid.pressure_solver.type": "iterative"}
 WAVY = ["x", "y + 0.1*sin(x)*(1 - y*y)", "z"]
 TWISTED = ["x", "y + 0.1*sin(x)*sin(2*z)*(1 - y*y)", "z"]
@@ -142,7 +144,7 @@ class Precision(CommandTest):
             self.assertEqual(self.table()["step"], list(range(1, 41)))
 
     def test_resumed_runs_keep_their_bits(self):
-        for change in [SINGLE, SINGLE | ITERATIVE, {"numerics.oifs": True}]:
+        for change in [SINGLE, SINGLE | ITERATIVE, LOOSE | {"numerics.oifs": True}]:
             expected = self.results(CHANNEL, change)
             self.results(CHANNEL, change, "--fresh", "--steps=13")
             self.assertEqual(self.results(CHANNEL, change, "--strict"), expected)
@@ -156,6 +158,40 @@ class Precision(CommandTest):
             "time": {"end_time": 13, "timestep": 0.013},
         }
         self.assert_close(self.results(VORTEX, change | SINGLE), [(0.49 + 0.09 + 1.21) / 2], relative=3e-6)
+
+    def test_a_weak_source_is_not_lost_beside_an_offset(self):
+        change = {
+            "mesh.box.elements": [4, 1, 1],
+            "time": {"end_time": 10, "timestep": 0.01},
+            "fluid.freeze": True,
+            "fluid.initial_condition.value": [1, 0, 0],
+            "scalar": {
+                "name": "heat",
+                "Pe": 1000,
+                "initial_condition": {"type": "expression", "value": "300 + sin(x)"},
+                "source_terms": [{"type": "constant", "values": [1e-3]}],
+            },
+            "simulation_components": [
+                {"type": "integrals", "mean": True, "formulas": [{"name": "s", "value": "heat"}]}
+            ],
+        }
+        self.assert_close(self.results(VORTEX, change | SINGLE)[1:], [300.01], absolute=1e-3)
+
+    def test_the_constant_of_the_pressure_does_not_run_away(self):
+        change = {"mesh.map": TWISTED, "mesh.map_nodes": True, "time.end_time": 1.5, "time.timestep": 0.005}
+        expected = self.results(CHANNEL, change | ITERATIVE)
+        found = self.results(CHANNEL, change | ITERATIVE | SINGLE, "--fresh", "--strict")
+        self.assert_close(found, expected, absolute=1e-5)
+
+    def test_only_a_uniform_field_that_is_driven_is_reported(self):
+        uniform = SINGLE | {"mesh.box.elements": [1, 1, 1], "fluid.initial_condition.value": [10, 0, 0]}
+        self.results(VORTEX, uniform, "--fresh", "--strict")
+        self.results(VORTEX, uniform | {"fluid.source_terms": [{"type": "constant", "values": [5e-5, 0, 0]}]})
+        self.assertIn('"velocity" is beyond single precision', self.log)
+
+    def test_a_mesh_beyond_the_range_of_fp32_is_refused(self):
+        huge = {f"mesh.box.{axis}": [0, 1e14] for axis in "xyz"}
+        self.assertIn("too large for single", self.run_case(VORTEX, change=huge | SINGLE, status=2).stderr)
 
     def test_a_pressure_beyond_fp32_is_reported(self):
         outflow = {
@@ -205,10 +241,36 @@ class Precision(CommandTest):
             halved = self.results(CHANNEL, change | TIGHT | {"time.timestep": 0.01})
             self.assertLess(math.dist(self.results(CHANNEL, change), tight), 0.02 * math.dist(halved, tight))
 
-    def test_only_tight_tolerances_keep_advection_in_fp64(self):
-        for change, is_rounded in [({}, True), (TIGHT, False)]:
-            profile = self.run_case(CHANNEL, "--fresh", "--profile", change=change).stderr
-            self.assertEqual("convert" in profile.split("pressure: right-hand side")[0], is_rounded, profile)
+    def test_only_loose_tolerances_let_advection_be_rounded(self):
+        for substeps in [{}, {"numerics.oifs": True}]:
+            expected = self.results(CHANNEL, substeps | TIGHT)
+            for change, is_rounded in [({}, False), (TIGHT, False), (LOOSE, True)]:
+                found = self.results(CHANNEL, substeps | change, "--fresh", "--profile")
+                self.assertEqual(
+                    "convert" in self.log.split("pressure: right-hand side")[0], is_rounded, self.log
+                )
+                self.assert_close(found, expected, absolute=1e-6)
+
+    def test_the_seed_of_an_instability_is_not_swamped(self):
+        case = {
+            **{key: CHANNEL[key] for key in ["mesh", "time"]},
+            "numerics": {"polynomial_order": 5, "time_order": 2},
+            "fluid": {
+                "Re": 30,
+                "initial_condition": {
+                    "type": "expression",
+                    "value": ["cos(pi*y/2) + 0.3*cos(3*pi*y/2)", 0, "1e-9*sin(x)*(1 - y*y)"],
+                },
+                "boundary_conditions": CHANNEL["fluid"]["boundary_conditions"],
+            },
+            "simulation_components": [
+                {"type": "integrals", "formulas": [{"name": "seed", "value": "v*v + w*w"}]}
+            ],
+        }
+        expected = self.results(case, TIGHT)
+        given = {f"fluid.{name}_solver.absolute_tolerance": 1e-9 for name in ["velocity", "pressure"]}
+        for change in [{}, given]:
+            self.assert_close(self.results(case, change), expected, relative=0.01)
 
     def test_the_viscous_term_of_the_pressure_is_zero_on_a_periodic_box(self):
         """The second mesh is too far from a box for it to be left out."""

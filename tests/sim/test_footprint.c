@@ -103,7 +103,8 @@ static void extruded_mesh_with_its_factors(void **state) {
 }
 
 static void single_precision_with_statistics(void **state) {
-  COMPARE(state, "numerics.precision=single", "simulation_components=[{\"type\": \"statistics\", \"avg_direction\": \"xz\"}]");
+  COMPARE(state, "numerics.precision=single",
+          "simulation_components=[{\"type\": \"statistics\", \"avg_direction\": \"xz\"}]");
 }
 
 int main(int argc, char **argv) {
@@ -112,7 +113,7 @@ int main(int argc, char **argv) {
       SCRATCH_TEST(partly_curved_duct_with_substeps),
       SCRATCH_TEST(sheared_channel_with_scalars_and_eddy_viscosity),
       SCRATCH_TEST(extruded_mesh_with_its_factors),
-SCRATCH_TEST(single_precision_with_statistics),
+      SCRATCH_TEST(single_precision_with_statistics),
       SCRATCH_TEST(thin_layer_at_a_low_order),
   };
   return TEST_RUN(argc, argv, tests);
