@@ -6,21 +6,6 @@ bool wh_network_can_record(const whorl_context *ctx) {
   return ctx->ranks == 1 || ctx->network->transport->on_stream;
 }
 
-void wh_allreduce(whorl_stream *stream, double *values, int count, whorl_op op) {
-  whorl_context *ctx = stream->ctx;
-  if (count < 0 || count > WH_MAX_REDUCED) {
-    wh_stream_note(stream, wh_fail(ctx, WHORL_ERR_ARGUMENT, "a reduction of %d values; the limit is %d",
-                                   count, WH_MAX_REDUCED));
-    return;
-  }
-  if (ctx->ranks == 1 || count == 0) return;
-  const wh_network *network = ctx->network;
-  wh_channel_run(network->reduction, (wh_transfer){stream, (const char *)values, (char *)network->partials,
-                                                   count * sizeof *values});
-  wh_gs_combine(stream, (wh_gs_form){count, WHORL_FLOAT64, op}, network->all_ranks,
-                (wh_gs_view){network->partials, .item = count, .field = 1}, (wh_gs_view){values, .field = 1});
-}
-
 /* A plan is a channel of words. */
 whorl_status wh_allgather_create(whorl_context *ctx, size_t bytes, wh_allgather **out) {
   *out = NULL;

@@ -8,7 +8,7 @@
 
 enum { WH_MAX_REDUCED = 64 };
 
-/* Combines up to WH_MAX_REDUCED values in place, in rank order. Does nothing on one rank. */
+/* Combines up to WH_MAX_REDUCED values in place, by the tree of reduction.h. Does nothing on one rank. */
 void wh_allreduce(whorl_stream *stream, double *values, int count, whorl_op op);
 
 /* Whether exchanges and collectives only put work on the stream, so that a graph may hold them. */

@@ -1,8 +1,7 @@
 #include "gs/network.h"
 
 #include "device/runtime.h"
-#include "gs/channel.h"
-#include "gs/collective.h"
+#include "gs/reduction.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -47,13 +46,8 @@ whorl_status whorl_transport_available(whorl_context *ctx, whorl_transport trans
 
 static whorl_status prepare(wh_network *network) {
   whorl_context *ctx = network->pool.ctx;
-  const int32_t all_ranks[2] = {0, ctx->ranks};
+
   WH_CHECK(load(network));
-  network->partials =
-      wh_pool_device(&network->pool, ctx->ranks, WH_MAX_REDUCED * sizeof(double), "partial sums");
-  network->all_ranks = (wh_gs_groups){
-      .count = 1, .read.start = wh_pool_upload(&network->pool, all_ranks, 2, sizeof *all_ranks, "all ranks")};
-  WH_CHECK(network->pool.status);
   return whorl_stream_create(ctx, WHORL_PRIORITY_HIGH, &network->side);
 }
 
@@ -67,7 +61,7 @@ static whorl_status open_checked(whorl_context *ctx, whorl_transport kind, doubl
   MPI_Comm_dup(ctx->comm, &network->comm);
   if (network->transport->open)
     WH_TRY(wh_agree(ctx, unusable(network, WHORL_ERR_COMMUNICATION, network->transport->open(network))));
-  WH_TRY(wh_channel_create_gather(ctx, 1, WH_MAX_REDUCED * sizeof(double), &network->reduction));
+  WH_TRY(wh_reducer_create(ctx, &network->reducer));
   if (ctx->ranks > 1) st = wh_network_check(ctx, seconds);
 done:
   if (st != WHORL_OK) wh_network_close(ctx);
@@ -79,7 +73,7 @@ void wh_network_close(whorl_context *ctx) {
   if (!network) return;
   wh_finish_stream(ctx->stream);
   if (network->comm != MPI_COMM_NULL) {
-    wh_channel_destroy(network->reduction);
+    wh_reducer_destroy(network->reducer);
     if (network->transport->close) network->transport->close(network);
     MPI_Comm_free(&network->comm);
   }

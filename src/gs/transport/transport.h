@@ -66,10 +66,7 @@ typedef struct wh_network {
   void *state;        /* the transport's */
   MPI_Comm comm;      /* apart from the context's, so that messages in flight meet no others */
   whorl_stream *side; /* carries exchanges, beside the caller's work */
-  /* For wh_allreduce: every rank's values, and the one group that combines them. */
-  wh_channel *reduction;
-  double *partials;
-  wh_gs_groups all_ranks;
+  struct wh_reducer *reducer;
 } wh_network;
 
 extern const wh_transport wh_transport_mpi, wh_transport_gpu_mpi, wh_transport_nccl, wh_transport_nvshmem;

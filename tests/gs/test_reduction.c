@@ -1,0 +1,77 @@
+#include "support/harness.h"
+
+#include "base/random.h"
+#include "gs/collective.h"
+#include "gs/reduction.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* The ranks that a sum covers so far. */
+typedef struct {
+  int first, end;
+} covered;
+
+static const wh_peer *find_peer(const wh_round *plan, int rank) {
+  for (int p = 0; p < plan->peers; p++)
+    if (plan->peer[p].rank == rank) return &plan->peer[p];
+  return NULL;
+}
+
+static covered take_round(const wh_round *plans, int rank, const covered *before) {
+  const wh_round *plan = &plans[rank];
+  covered sum = {-1, -1};
+  int parts = 0;
+  for (const wh_peer *peer = plan->peer; peer < plan->peer + plan->peers; peer++) {
+    const wh_peer *back = find_peer(&plans[peer->rank], rank);
+    REQUIRE(back && back->send.count == peer->receive.count &&
+            (peer == plan->peer || peer[-1].rank < peer->rank));
+    if (peer->receive.count == 0) continue;
+    REQUIRE(peer->receive.start == parts++ && (sum.end < 0 || sum.end == before[peer->rank].first));
+    sum = (covered){sum.end < 0 ? before[peer->rank].first : sum.first, before[peer->rank].end};
+  }
+  REQUIRE(parts == plan->parts && parts <= WH_MOST_PARTS && plan->peers < 2 * WH_MOST_PARTS);
+  return sum;
+}
+
+static void require_tree(int ranks) {
+  wh_round *plans = calloc(ranks, sizeof *plans);
+  covered *sums = calloc(2 * (size_t)ranks, sizeof *sums);
+  for (int rank = 0; rank < ranks; rank++) sums[rank] = (covered){rank, rank + 1};
+  for (int round = 0; round < wh_count_rounds(ranks); round++) {
+    for (int rank = 0; rank < ranks; rank++) plans[rank] = wh_plan_round(ranks, rank, round);
+    for (int rank = 0; rank < ranks; rank++) sums[ranks + rank] = take_round(plans, rank, sums);
+    memcpy(sums, sums + ranks, ranks * sizeof *sums);
+  }
+  for (int rank = 0; rank < ranks; rank++) REQUIRE(sums[rank].first == 0 && sums[rank].end == ranks);
+  free(plans);
+  free(sums);
+}
+
+static void every_rank_gets_every_value_once_in_few_rounds(void **state) {
+  const whorl_context *ctx = *state;
+  for (int ranks = 1 + ctx->rank; ranks <= 300; ranks += ctx->ranks) require_tree(ranks);
+  for (int ranks = 1023 + ctx->rank; ranks <= 5000; ranks += 1537 * ctx->ranks) require_tree(ranks);
+  REQUIRE(wh_count_rounds(16) == 1 && wh_count_rounds(17) == 2 && wh_count_rounds(4096) == 3);
+}
+
+static void all_ranks_get_the_same_bits(void **state) {
+  whorl_context *ctx = *state;
+  wh_pool pool = {.ctx = ctx};
+  double values[WH_MAX_REDUCED], first[WH_MAX_REDUCED];
+  for (int i = 0; i < WH_MAX_REDUCED; i++) values[i] = wh_random(100 * ctx->rank + i) / 3;
+  double *device = wh_pool_upload(&pool, values, WH_MAX_REDUCED, sizeof *values, "values");
+  MPI_Allreduce(values, first, WH_MAX_REDUCED, MPI_DOUBLE, MPI_SUM, ctx->comm);
+  wh_allreduce(ctx->stream, device, WH_MAX_REDUCED, WHORL_OP_ADD);
+  REQUIRE_OK(ctx, whorl_copy(ctx, values, device, sizeof values));
+  for (int i = 0; i < WH_MAX_REDUCED; i++) REQUIRE_NEAR(values[i], first[i], 1e-14);
+  memcpy(first, values, sizeof values);
+  MPI_Bcast(first, WH_MAX_REDUCED, MPI_DOUBLE, 0, ctx->comm);
+  for (int i = 0; i < WH_MAX_REDUCED; i++) REQUIRE(values[i] == first[i]);
+  wh_pool_free(&pool);
+}
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(every_rank_gets_every_value_once_in_few_rounds),
+                                     cmocka_unit_test(all_ranks_get_the_same_bits)};
+  return TEST_RUN(argc, argv, tests);
+}
