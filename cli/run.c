@@ -7,9 +7,15 @@
 typedef struct {
   const char *case_file;
   int32_t backend, transport;
-  int64_t steps;
+  int64_t steps, stopped_status;
   whorl_simulation_options options;
 } request;
+
+static bool parse_status(const char *text, int64_t *status) {
+  if (!cli_parse_count("--stopped-status", text, status)) return false;
+  if (*status > UINT8_MAX) cli_fail(CLI_BAD_INPUT, "--stopped-status takes 0 to 255, not %s", text);
+  return *status <= UINT8_MAX;
+}
 
 /* `settings` has room for every argument. */
 static bool parse_arguments(int argc, char **argv, const char **settings, request *r) {
@@ -20,6 +26,7 @@ static bool parse_arguments(int argc, char **argv, const char **settings, reques
     case 'd': good = cli_parse_device(optarg, &r->backend); break;
     case 't': good = cli_parse_transport(optarg, &r->transport); break;
     case 'n': good = cli_parse_count("--steps", optarg, &r->steps); break;
+    case 'x': good = parse_status(optarg, &r->stopped_status); break;
     case 'o': r->options.output_directory = optarg; break;
     case 's': settings[r->options.setting_count++] = optarg; break;
     case 'w': r->options.strict = true; break;
@@ -38,13 +45,23 @@ static volatile sig_atomic_t signalled;
 
 static void note_signal(int number) { signalled = number; }
 
+static const struct {
+  int number;
+  const char *cause;
+} stopping[] = {{SIGINT, " by SIGINT"},   {SIGTERM, " by SIGTERM"}, {SIGUSR1, " by SIGUSR1"},
+                {SIGUSR2, " by SIGUSR2"}, {SIGHUP, " by SIGHUP"},   {SIGXCPU, " by SIGXCPU"}};
+enum { STOPPING = sizeof stopping / sizeof *stopping };
+
 /* A second Ctrl-C ends the run at once. A scheduler may well send the others twice. */
 static void catch_signals(void) {
-  struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-  sigaction(SIGTERM, &action, NULL);
-  sigaction(SIGUSR1, &action, NULL);
-  action.sa_flags |= (int)SA_RESETHAND;
-  sigaction(SIGINT, &action, NULL);
+  for (int n = 0; n < STOPPING; n++) {
+    const int number = stopping[n].number;
+    struct sigaction before, action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    if (number == SIGINT) action.sa_flags |= (int)SA_RESETHAND;
+    sigaction(number, NULL, &before);
+    if (number != SIGHUP || before.sa_handler != SIG_IGN)
+      sigaction(number, &action, NULL); /* as under nohup */
+  }
   signal(SIGXFSZ, SIG_IGN); /* a write past the limit on file sizes then fails like any other */
 }
 
@@ -56,11 +73,15 @@ static int agreed_signal(void) {
 }
 
 static const char *cause_of_stop(int signal_number, const whorl_progress *now) {
-  if (signal_number == 0) return now->out_of_time ? " by job_timelimit" : "";
-  return signal_number == SIGINT ? " by SIGINT" : signal_number == SIGTERM ? " by SIGTERM" : " by SIGUSR1";
+  static const char *const by_library[] = {
+      "", [WHORL_STOP_BY_TIMELIMIT] = " by job_timelimit",
+      [WHORL_STOP_BY_SLURM] = " by the end of the Slurm job", [WHORL_STOP_BY_FILE] = " by the file STOP"};
+  for (int n = 0; n < STOPPING; n++)
+    if (stopping[n].number == signal_number) return stopping[n].cause;
+  return by_library[now->out_of_time];
 }
 
-static whorl_status take_steps(whorl_simulation *simulation, int64_t steps) {
+static whorl_status take_steps(whorl_simulation *simulation, int64_t steps, bool *is_cut_short) {
   const whorl_progress *now = whorl_simulation_progress(simulation);
   cli_progress progress = cli_progress_begin(steps);
   int signal_number = 0;
@@ -72,6 +93,7 @@ static whorl_status take_steps(whorl_simulation *simulation, int64_t steps) {
   }
   const whorl_status status =
       now->finished ? WHORL_OK : whorl_simulation_checkpoint(simulation, signal_number);
+  *is_cut_short = signal_number || now->out_of_time;
   if (status == WHORL_OK) cli_progress_end(&progress, now, cause_of_stop(signal_number, now));
   return status;
 }
@@ -83,8 +105,10 @@ static int run_case(const request *r) {
   if (result != CLI_DONE) return result;
   whorl_simulation *simulation;
   whorl_status status = whorl_simulation_create(ctx, r->case_file, &r->options, &simulation);
-  if (status == WHORL_OK) status = take_steps(simulation, r->steps);
+  bool is_cut_short = false;
+  if (status == WHORL_OK) status = take_steps(simulation, r->steps, &is_cut_short);
   result = cli_report(ctx, status);
+  if (result == CLI_DONE && is_cut_short) result = (int)r->stopped_status;
   whorl_simulation_destroy(simulation);
   whorl_context_destroy(ctx);
   return result;
@@ -103,6 +127,10 @@ static const cli_option run_options[] = {
     CLI_DEVICE_OPTION,
     {'o', "output", "write here, not in the case's output_directory", {"DIR", .folder = true}},
     {'n', "steps", "stop after N more steps, with a checkpoint", {.name = "N"}},
+    {'x',
+     "stopped-status",
+     "exit with N, not 0, when a time limit, a signal or a STOP file ends the run early",
+     {.name = "N"}},
     CLI_SET_OPTION,
     CLI_STRICT_OPTION,
     {'f', "fresh", "start again, and replace the results in the output folder", {0}},

@@ -83,7 +83,7 @@ function(whorl_build_kernels target extension)
   add_library(${name} OBJECT ${stubs})
   target_link_libraries(${name} PRIVATE whorl_private)
   target_compile_definitions(${name} PRIVATE WH_TARGET=${target})
-  target_compile_options(${name} PRIVATE ${ARGN})
+  target_compile_options(${name} PRIVATE ${ARGN} $<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-pass-failed>)
   set(objects ${objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 

@@ -41,6 +41,13 @@ typedef struct {
   int32_t callbacks_on_device; /**< If not zero, the arrays that they get are in the device's memory. */
 } whorl_simulation_options;
 
+/** Why a run should stop before its end. */
+typedef enum {
+  WHORL_STOP_BY_TIMELIMIT = 1, /**< The case's job_timelimit has passed. */
+  WHORL_STOP_BY_SLURM = 2,     /**< The Slurm job is about to end. */
+  WHORL_STOP_BY_FILE = 3       /**< The output folder had an empty file named STOP. */
+} whorl_stop_cause;
+
 /** Where a run stands: the last row of its history.csv, or zeros for what no step has measured yet. Only the
  *  library makes one, and new fields go last. */
 typedef struct {
@@ -51,7 +58,7 @@ typedef struct {
   double step_seconds;
   int32_t pressure_iterations, velocity_iterations;
   int32_t finished;    /**< Not zero once the time is end_time. */
-  int32_t out_of_time; /**< Not zero once job_timelimit has passed. That step wrote a checkpoint. */
+  int32_t out_of_time; /**< Zero, or a whorl_stop_cause. The step that set it wrote a checkpoint. */
 } whorl_progress;
 
 /** Collective. Reads the case and its mesh, takes the output folder, and writes what is due at the start.

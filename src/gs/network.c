@@ -82,16 +82,13 @@ void wh_network_close(whorl_context *ctx) {
   ctx->network = NULL;
 }
 
-/* NCCL refuses ranks that share a GPU, and NVSHMEM's waits then spin until the card changes hands. A process
- * has only one NVSHMEM, which a context on some of the ranks should not take unasked. */
+/* NCCL refuses ranks that share a GPU. GPU-aware MPI and NVSHMEM end the process where they cannot reach a
+ * peer, and neither can be asked before, so they must be named. */
 static bool is_candidate(const whorl_context *ctx, whorl_transport kind) {
-  int likeness;
-  MPI_Comm_compare(ctx->comm, MPI_COMM_WORLD, &likeness);
-  if (kind == WHORL_TRANSPORT_NVSHMEM && likeness != MPI_CONGRUENT) return false;
-  return !ctx->device->shared || kind == WHORL_TRANSPORT_MPI || kind == WHORL_TRANSPORT_GPU_MPI;
+  return kind == WHORL_TRANSPORT_MPI || (kind == WHORL_TRANSPORT_NCCL && !ctx->device->shared);
 }
 
-/* Each is timed alone on an idle device, since NCCL and GPU-aware MPI can block each other. */
+/* Each is timed alone, on an idle device. */
 static whorl_status open_fastest(whorl_context *ctx) {
   wh_network *fastest = NULL;
   double least = 0;
@@ -100,6 +97,7 @@ static whorl_status open_fastest(whorl_context *ctx) {
   for (whorl_transport kind = WHORL_TRANSPORT_MPI; whorl_transport_name(kind); kind++) {
     double seconds = 0;
     if (!is_candidate(ctx, kind)) continue;
+    wh_info(ctx, "Trying the transport %s", whorl_transport_name(kind));
     status = open_checked(ctx, kind, &seconds);
     if (status != WHORL_OK && status != WHORL_ERR_UNSUPPORTED) wh_warn(ctx, "%s", ctx->error);
     if (status != WHORL_OK) continue;
@@ -121,6 +119,8 @@ static whorl_status open_fastest(whorl_context *ctx) {
 }
 
 whorl_status wh_network_open(whorl_context *ctx, whorl_transport wanted) {
+  if (ctx->device->shared)
+    wh_warn(ctx, "some ranks share a GPU, so an exchange may take milliseconds; give each its own");
   if (wanted != WHORL_TRANSPORT_AUTO) return open_checked(ctx, wanted, NULL);
   if (ctx->ranks == 1 || ctx->backend == WHORL_BACKEND_CPU)
     return open_checked(ctx, WHORL_TRANSPORT_MPI, NULL);

@@ -132,17 +132,11 @@ void wh_checkpoints_remove_after(wh_checkpoints *checkpoints, int64_t last) {
     if (checkpoints->mesh->ctx->rank == 0) remove(path_of(checkpoints, checkpoints->step, "").text);
 }
 
-bool wh_checkpoints_due(wh_checkpoints *checkpoints, whorl_progress *now) {
-  const wh_checkpoint_settings *settings = &checkpoints->folder->c->checkpoints;
-  const double wall = MPI_Wtime();
-  int over[] = {settings->wall_interval > 0 && wall - checkpoints->wrote >= settings->wall_interval,
-                settings->time_limit > 0 && wall - checkpoints->began >= settings->time_limit};
-  MPI_Bcast(over, 2, MPI_INT, 0, checkpoints->mesh->ctx->comm); /* the clocks of ranks differ */
+bool wh_checkpoints_due(wh_checkpoints *checkpoints, const whorl_progress *now, bool is_overdue) {
   const bool scheduled =
       wh_schedule_fires(&checkpoints->schedule, now->step, now->time - now->start_time, now->dt);
-  const bool runs_out = over[1] && !now->out_of_time && !now->finished && now->step > 0;
-  now->out_of_time |= runs_out;
-  return runs_out || (settings->wanted && (now->finished || (now->step > 0 && (scheduled || over[0]))));
+  return checkpoints->folder->c->checkpoints.wanted &&
+         (now->finished || (now->step > 0 && (scheduled || is_overdue)));
 }
 
 whorl_status wh_checkpoints_note_end(const wh_checkpoints *checkpoints, bool loads, wh_describe_run *describe,

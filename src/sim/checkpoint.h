@@ -10,8 +10,9 @@ typedef struct {
   wh_folder *folder;
   const wh_mesh *mesh;
   wh_schedule schedule;
-  int64_t step;        /* of the last one written or resumed from, or -1 */
-  double began, wrote; /* by MPI_Wtime: the job, and its last checkpoint */
+  int64_t step;   /* of the last one written or resumed from, or -1 */
+  double wrote;   /* the last one of this job, by MPI_Wtime; or its start */
+  double longest; /* seconds that one has taken */
 } wh_checkpoints;
 
 /* Saves or loads a run. */
@@ -31,8 +32,8 @@ void wh_checkpoints_prune(const wh_checkpoints *checkpoints, int64_t calm_step);
 
 void wh_checkpoints_remove_after(wh_checkpoints *checkpoints, int64_t last);
 
-/* Whether one is due after a step. Sets now->out_of_time. */
-bool wh_checkpoints_due(wh_checkpoints *checkpoints, whorl_progress *now);
+/* Whether the case wants one after a step. */
+bool wh_checkpoints_due(wh_checkpoints *checkpoints, const whorl_progress *now, bool is_overdue);
 
 /* A run that ends without a checkpoint leaves just a note. Loading does nothing if there is none. */
 whorl_status wh_checkpoints_note_end(const wh_checkpoints *checkpoints, bool loads, wh_describe_run *describe,

@@ -64,13 +64,20 @@ static whorl_status write_checkpoint(whorl_simulation *sim) {
     sim->is_rewritten = false;
     wh_checkpoints_prune(&sim->checkpoints, sim->watch.calm_step);
   }
-  sim->report.checkpoints += MPI_Wtime() - began;
+  const double seconds = MPI_Wtime() - began;
+  sim->report.checkpoints += seconds;
+  if (seconds > sim->checkpoints.longest) sim->checkpoints.longest = seconds;
   return st;
 }
 
-whorl_status wh_run_keep(whorl_simulation *sim) {
+whorl_status wh_run_keep(whorl_simulation *sim, const wh_requests *requests) {
   whorl_progress *now = &sim->progress;
-  if (wh_checkpoints_due(&sim->checkpoints, now)) WH_CHECK(write_checkpoint(sim));
+  const bool stops =
+      requests->stop && !now->finished && (!now->out_of_time || requests->file[WH_ASKS_TO_STOP]);
+  if (stops) now->out_of_time = requests->stop;
+  if (wh_checkpoints_due(&sim->checkpoints, now, requests->is_overdue) || stops ||
+      requests->file[WH_ASKS_FOR_CHECKPOINT])
+    WH_CHECK(write_checkpoint(sim));
   if (!now->finished || sim->checkpoints.step == now->step) return WHORL_OK;
   WH_CHECK(wh_field_output_wait(&sim->outputs.fields));
   return wh_checkpoints_note_end(&sim->checkpoints, false, describe_progress, now);

@@ -2,9 +2,9 @@
 #ifndef WH_SIM_RUN_H
 #define WH_SIM_RUN_H
 
-#include "sim/checkpoint.h"
 #include "sim/output/report.h"
 #include "sim/pace.h"
+#include "sim/requests.h"
 #include "sim/watch.h"
 
 struct whorl_simulation {
@@ -16,6 +16,7 @@ struct whorl_simulation {
   wh_outputs outputs;
   wh_report report;
   wh_checkpoints checkpoints;
+  wh_job job;
   wh_clock clock;
   wh_signals signals;
   wh_pace pace;
@@ -38,8 +39,8 @@ void wh_run_load(whorl_simulation *sim, wh_archive *archive);
 /* Finds out whether an earlier run has reached the end time, and if so takes its progress. */
 whorl_status wh_run_find_finished(whorl_simulation *sim, bool *finished);
 
-/* After the outputs of the start or of a step: writes a checkpoint if one is due. */
-whorl_status wh_run_keep(whorl_simulation *sim);
+/* After the outputs of the start or of a step: writes a checkpoint if one is due or asked for. */
+whorl_status wh_run_keep(whorl_simulation *sim, const wh_requests *requests);
 
 /* After divergence: removes this job's checkpoints of the steps that led up to it, and adds to the last error
  * where the run would resume. */

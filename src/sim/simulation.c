@@ -95,8 +95,8 @@ static whorl_status open_outputs(whorl_simulation *sim) {
             sim->clock.time);
     return WHORL_OK;
   }
-  WH_CHECK(wh_outputs_write(&sim->outputs, &sim->progress));
-  return wh_run_keep(sim);
+  WH_CHECK(wh_outputs_write(&sim->outputs, &sim->progress, false));
+  return wh_run_keep(sim, &(wh_requests){0});
 }
 
 static whorl_status set_up(whorl_simulation *sim, const char *path, const whorl_simulation_options *options) {
@@ -105,7 +105,8 @@ static whorl_status set_up(whorl_simulation *sim, const char *path, const whorl_
   WH_CHECK(wh_folder_claim(sim->c, sim->mesh, options->fresh, &sim->folder));
   describe(sim);
   sim->checkpoints =
-      (wh_checkpoints){&sim->folder, sim->mesh, sim->c->checkpoints.schedule, -1, began, began};
+      (wh_checkpoints){&sim->folder, sim->mesh, sim->c->checkpoints.schedule, -1, .wrote = began};
+  sim->job = wh_job_begin(began);
   const whorl_status st = make_state(sim, options->fresh);
   if (st == WHORL_ERR_MEMORY) wh_advise_on_memory(sim->ctx);
   WH_CHECK(st);
@@ -197,8 +198,11 @@ static whorl_status advance(whorl_simulation *sim) {
                           .finished = sim->clock.time == c->clock.end,
                           .out_of_time = now->out_of_time};
   sim->last_step_end = step_end;
-  WH_CHECK(wh_outputs_write(&sim->outputs, now));
-  return wh_run_keep(sim);
+  const wh_requests requests = wh_find_requests(&sim->job, &sim->checkpoints, now);
+  WH_CHECK(wh_outputs_write(&sim->outputs, now, requests.file[WH_ASKS_TO_WRITE]));
+  WH_CHECK(wh_run_keep(sim, &requests));
+  wh_end_requests(&sim->folder, &requests);
+  return WHORL_OK;
 }
 
 whorl_status whorl_simulation_step(whorl_simulation *simulation) {

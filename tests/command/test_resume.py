@@ -333,7 +333,8 @@ class Faults(ResumeTest):
         self.assertEqual(self.names("field0.f*"), ["field0.f00000"])
 
     def test_signals_stop_a_run(self):
-        for number, ranks in [(signal.SIGTERM, 1), (signal.SIGINT, 1), (signal.SIGUSR1, 2)]:
+        alone = [signal.SIGTERM, signal.SIGINT, signal.SIGUSR2, signal.SIGHUP, signal.SIGXCPU]
+        for number, ranks in [*((number, 1) for number in alone), (signal.SIGUSR1, 2)]:
             process = self.start("--set=output_checkpoints=false", ranks=ranks)
             os.kill(last_rank(process), number)
             output = process.communicate(timeout=60)[0].decode()
@@ -343,6 +344,46 @@ class Faults(ResumeTest):
     def test_the_time_limit_stops_a_run(self):
         result = self.run_case(ENDLESS, change={"job_timelimit": "0-00:00:00.3"}, ranks=2)
         self.assert_stopped_with_a_checkpoint(result.stdout, "job_timelimit")
+
+    def test_a_stop_can_have_a_status_of_its_own(self):
+        limit = {"job_timelimit": "0-00:00:00.1"}
+        self.run_case(ENDLESS, "--stopped-status=75", change=limit, ranks=2, status=75)
+        self.run_case(ENDLESS, "--stopped-status=75", "--steps=1")
+        self.run_case(DUCT, "--stopped-status=75", "--output=duct")
+        self.assertIn("0 to 255", self.run_case(ENDLESS, "--stopped-status=256", status=2).stderr)
+        process = self.start("--stopped-status=9")
+        process.terminate()
+        process.communicate(timeout=60)
+        self.assertEqual(process.returncode, 9)
+
+    def test_the_end_of_a_slurm_job_stops_a_run(self):
+        def ending_in(seconds):
+            return os.environ | {"SLURM_JOB_END_TIME": str(int(time.time() + seconds))}
+
+        for seconds in [-100, 3000]:
+            output = self.run_case(ENDLESS, "--steps=3", "--output=other", env=ending_in(seconds)).stdout
+            self.assertIn("after 3 steps", output)
+        result = self.run_case(ENDLESS, change={"output_checkpoints": False}, env=ending_in(11))
+        self.assert_stopped_with_a_checkpoint(result.stdout, "the end of the Slurm job")
+
+    def test_empty_files_steer_a_run(self):
+        def ask(name):
+            (self.folder / name).touch()
+            deadline = time.monotonic() + 60
+            while (self.folder / name).exists() and time.monotonic() < deadline:
+                time.sleep(0.02)
+            self.assertFalse((self.folder / name).exists())
+
+        (self.folder / "STOP").write_text("a note of the user's")
+        process = self.start("--set=output_checkpoints=false", "--set=fluid.output_control=never", ranks=2)
+        self.addCleanup(process.kill)
+        ask("WRITE")
+        self.assertEqual((len(self.names("*0.f0*")), self.names("*.h5")), (1, []))
+        ask("CHECKPOINT")
+        self.assertEqual(len(self.names("*.h5")), 1)
+        (self.folder / "STOP").unlink()
+        ask("STOP")
+        self.assert_stopped_with_a_checkpoint(process.communicate(timeout=60)[0].decode(), "the file STOP")
 
     def test_a_killed_run_resumes(self):
         busy = ["checkpoint_control=tsteps", "checkpoint_value=2", "fluid.output_control=tsteps"]

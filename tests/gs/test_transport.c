@@ -218,7 +218,7 @@ static void the_check_finds_a_faulty_transport(void **state) {
   ctx->network->transport = &wh_transport_mpi;
 }
 
-static void auto_times_all_that_is_available(void **state) {
+static void auto_times_only_what_cannot_end_the_job(void **state) {
   const whorl_context *main_ctx = *state;
   if (main_ctx->ranks != 2 || main_ctx->backend != WHORL_BACKEND_CUDA) skip();
   char message[WH_MESSAGE_SIZE] = "";
@@ -232,7 +232,11 @@ static void auto_times_all_that_is_available(void **state) {
   REQUIRE_OK(ctx, wh_network_check(ctx, NULL));
   if (ctx->rank == 0) print_message("%s\n", message);
   for (whorl_transport kind = WHORL_TRANSPORT_MPI; ctx->rank == 0 && whorl_transport_name(kind); kind++)
-    REQUIRE(whorl_transport_available(ctx, kind) != WHORL_OK || strstr(message, whorl_transport_name(kind)));
+    if (kind == WHORL_TRANSPORT_MPI || kind == WHORL_TRANSPORT_NCCL)
+      REQUIRE(whorl_transport_available(ctx, kind) != WHORL_OK ||
+              strstr(message, whorl_transport_name(kind)));
+    else
+      REQUIRE(!strstr(message, whorl_transport_name(kind)));
   whorl_context_destroy(ctx);
 }
 
@@ -244,6 +248,6 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(every_round_is_exact_under_skew),
                                      cmocka_unit_test(a_missing_transport_fails_on_every_rank),
                                      cmocka_unit_test(the_check_finds_a_faulty_transport),
-                                     cmocka_unit_test(auto_times_all_that_is_available)};
+                                     cmocka_unit_test(auto_times_only_what_cannot_end_the_job)};
   return TEST_RUN(argc, argv, tests);
 }

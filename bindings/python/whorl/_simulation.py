@@ -36,7 +36,7 @@ class Progress:
     pressure_iterations: int
     velocity_iterations: int
     finished: bool  # the time is end_time
-    out_of_time: bool  # job_timelimit has passed, and that step wrote a checkpoint
+    out_of_time: bool  # a time limit or a STOP file asks to stop, and that step wrote a checkpoint
 
 
 def _plain(value: object) -> object:

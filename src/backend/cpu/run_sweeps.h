@@ -42,12 +42,18 @@ static inline int32_t clamp(int32_t value, int32_t low, int32_t high) {
   return value < low ? low : value > high ? high : value;
 }
 
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 /* clang-format off */
 // NOLINTBEGIN(bugprone-macro-parentheses): a type is an argument
 #define REGION(name, region, variant, from, to)                                                              \
   for (int32_t start = (from); start < (to); start += WH_SUM_STRIDE) {                                       \
     const int32_t count = clamp((to) - start, 0, WH_SUM_STRIDE);                                             \
-    _Pragma("GCC ivdep") for (int32_t n = 0; n < count; n++)                                                 \
+    INDEPENDENT for (int32_t n = 0; n < count; n++)                                                          \
       name##_point((wh_point){start + n, region, variant, {alpha, beta}, sums + n}, &a);                     \
   }
 

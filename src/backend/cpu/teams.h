@@ -69,11 +69,11 @@ WH_BODY void move_parts(bool gathers, int nq, const wh_part *parts, wh_real *vec
   for (int part = 0; part < 27; part++) {
     const int a = part % 3, b = part / 3 % 3, c = part / 9;
     const wh_part p = parts[part];
-    WH_UNROLL_FIXED
+    WH_UNROLL
     for (ptrdiff_t j = start[b]; j < start[b + 1]; j++) {
-      WH_UNROLL_FIXED
+      WH_UNROLL
       for (ptrdiff_t i = start[a]; i < start[a + 1]; i++) {
-        WH_UNROLL_FIXED
+        WH_UNROLL
         for (ptrdiff_t k = start[c]; k < start[c + 1]; k++)
           move_value(gathers, vector + (p.base + i * p.si + j * p.sj + k * p.sk),
                      lane + ((j * nq + i) * nq + k) * WH_LANES);

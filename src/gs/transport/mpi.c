@@ -1,6 +1,9 @@
 /* MPI: on the CPU's own memory, on a GPU's through pinned buffers, or on a GPU's directly. */
 #include "gs/transport/transport.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 typedef struct {
   char *send, *receive;  /* pinned, or NULL where MPI works in place */
   MPI_Request *requests; /* [2 peers] */
@@ -81,15 +84,27 @@ static const char *finish(wh_channel *channel, const wh_transfer *transfer) {
   return NULL;
 }
 
-/* Open MPI and MPICH both have this extension; in other libraries its address is NULL. */
-extern int MPIX_Query_cuda_support(void)
-    __attribute__((weak)); /* NOLINT(readability-redundant-declaration) */
+/* Extensions, whose address is NULL in a library that lacks them. MPICH has both, and in version 3.4 the
+ * second fails an assertion. */
+// NOLINTBEGIN(readability-redundant-declaration)
+extern int MPIX_GPU_query_support(int kind, int *is_supported) __attribute__((weak));
+extern int MPIX_Query_cuda_support(void) __attribute__((weak));
+// NOLINTEND(readability-redundant-declaration)
 
 static const char *ask_for_gpu_support(wh_network *network) {
+  enum { CUDA = 0 };
   (void)network;
-  return MPIX_Query_cuda_support && MPIX_Query_cuda_support()
+  const char *told = getenv("WHORL_GPU_AWARE_MPI");
+  int is_supported = 0;
+  if (told)
+    is_supported = strcmp(told, "1") == 0;
+  else if (MPIX_GPU_query_support)
+    MPIX_GPU_query_support(CUDA, &is_supported);
+  else if (MPIX_Query_cuda_support)
+    is_supported = MPIX_Query_cuda_support();
+  return is_supported
              ? NULL
-             : "this MPI library does not say that it is CUDA-aware";
+             : "this MPI library does not say that it is CUDA-aware; WHORL_GPU_AWARE_MPI=1 says so for it";
 }
 
 const wh_transport wh_transport_mpi = {.connect = connect_channel, .start = start, .finish = finish};

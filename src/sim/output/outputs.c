@@ -40,15 +40,15 @@ static bool fires(wh_schedule *schedule, const whorl_progress *now) {
   return wh_schedule_fires(schedule, now->step, now->time - now->start_time, now->dt);
 }
 
-whorl_status wh_outputs_write(wh_outputs *outputs, const whorl_progress *now) {
-  const bool fields_due =
-      fires(&outputs->field_schedule, now) || (now->finished && outputs->folder->c->output.at_end);
+whorl_status wh_outputs_write(wh_outputs *outputs, const whorl_progress *now, bool asks_for_fields) {
+  const bool fields_due = fires(&outputs->field_schedule, now) || asks_for_fields ||
+                          (now->finished && outputs->folder->c->output.at_end);
   if (now->step > 0) WH_CHECK(append_history(outputs, now));
   wh_fields_expire(outputs->named);
   WH_CHECK(wh_components_step(outputs->c, now, fields_due));
   WH_CHECK(fields_due ? wh_field_output_write(&outputs->fields, now)
                       : wh_field_output_poll(&outputs->fields));
-  return now->finished ? wh_field_output_wait(&outputs->fields) : WHORL_OK;
+  return now->finished || asks_for_fields ? wh_field_output_wait(&outputs->fields) : WHORL_OK;
 }
 
 void wh_outputs_archive(wh_outputs *outputs, wh_archive *archive) {

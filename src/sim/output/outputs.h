@@ -26,7 +26,7 @@ whorl_status wh_outputs_create(wh_case *c, const wh_folder *folder, const wh_mes
 whorl_status wh_outputs_open(wh_outputs *outputs);
 
 /* Collective. Writes what is due at the start, which is step 0, or after a step. */
-whorl_status wh_outputs_write(wh_outputs *outputs, const whorl_progress *now);
+whorl_status wh_outputs_write(wh_outputs *outputs, const whorl_progress *now, bool asks_for_fields);
 
 /* Collective. Loading comes between creating and opening. */
 void wh_outputs_archive(wh_outputs *outputs, wh_archive *archive);

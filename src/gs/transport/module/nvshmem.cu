@@ -92,7 +92,9 @@ static void close_nvshmem(void) {
 }
 
 static const char *open_nvshmem(const wh_nvshmem_id *id, int rank, int ranks) {
-  if (users == 0 && initialise(id, rank, ranks) != 0)
+  /* Up to 3.4 a failed start gives zero too, and ends the process at the first allocation. */
+  if (users == 0 &&
+      (initialise(id, rank, ranks) != 0 || nvshmemx_init_status() < NVSHMEM_STATUS_IS_INITIALIZED))
     return "NVSHMEM failed to start; NVSHMEM_DEBUG=INFO shows why";
   users++;
   if (nvshmem_my_pe() == rank && nvshmem_n_pes() == ranks) return nullptr;
