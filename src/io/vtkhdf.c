@@ -2,12 +2,30 @@
  * any other. */
 #include "io/vtkhdf_builder.h"
 
+#include "base/write_at.h"
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { VTK_HEXAHEDRON = 12 };
+enum { VTK_HEXAHEDRON = 12, FEWEST_PARTS = 16, MOST_PARTS = 1024, CELLS_IN_PART = 1 << 19 };
 
+int wh_vtk_parts(const wh_field_file *file) {
+  int parts = FEWEST_PARTS;
+  while (parts < MOST_PARTS && file->total * wh_vtk_cells(file) / parts > CELLS_IN_PART) parts *= 2;
+  return file->total < parts ? (int)file->total : parts;
+}
+
+static int64_t first_element(const wh_field_file *file, int parts, int part) {
+  return file->total * part / parts;
+}
+
+static int part_of(const wh_field_file *file, int parts, int64_t id) {
+  return (int)(((id + 1) * parts - 1) / file->total);
+}
+
+/* Each partition counts its points and corners from zero. A cell has more corners than points. */
 static size_t index_bytes(const wh_field_file *file) {
-  return file->total * wh_vtk_cells(file) > INT32_MAX / 8 || file->total * file->nodes > INT32_MAX ? 8 : 4;
+  return (file->total / wh_vtk_parts(file) + 1) * wh_vtk_cells(file) > INT32_MAX / 8 ? 8 : 4;
 }
 
 static void store_index(size_t bytes, void *entry, int at, int64_t value) {
@@ -27,20 +45,48 @@ static void make_tuples(const wh_field_file *file, const wh_block *block, int64_
 static void make_corners(const wh_field_file *file, const wh_block *block, int64_t id, size_t at,
                          void *entry) {
   (void)block, (void)at;
-  const int n = file->nq, round_a_face[4] = {0, 1, n + 1, n};
+  const int n = file->nq, round_a_face[4] = {0, 1, n + 1, n}, parts = wh_vtk_parts(file);
+  const int64_t first = (id - first_element(file, parts, part_of(file, parts, id))) * file->nodes;
   const size_t bytes = index_bytes(file);
   for (int k = 0, next = 0; k < n - 1; k++)
     for (int j = 0; j < n - 1; j++)
       for (int i = 0; i < n - 1; i++)
         for (int corner = 0; corner < 8; corner++)
           store_index(bytes, entry, next++,
-                      id * file->nodes + ((k + corner / 4) * n + j) * n + i + round_a_face[corner % 4]);
+                      first + ((k + corner / 4) * n + j) * n + i + round_a_face[corner % 4]);
 }
 
-static void make_ends(const wh_field_file *file, const wh_block *block, int64_t id, size_t at, void *entry) {
+/* Makes `count` rows of Offsets, where a partition has one more than it has cells. `part` is that of the
+ * first row, or a later one. */
+static void store_offsets(const wh_field_file *file, int part, int64_t row, int count, void *to) {
+  const int parts = wh_vtk_parts(file), cells = wh_vtk_cells(file);
+  const size_t bytes = index_bytes(file);
+  while (first_element(file, parts, part) * cells + part > row) part--;
+  for (int i = 0; i < count; part++) {
+    const int64_t begin = first_element(file, parts, part) * cells + part;
+    const int64_t end = first_element(file, parts, part + 1) * cells + part + 1;
+    for (; i < count && row + i < end; i++) store_index(bytes, to, i, 8 * (row + i - begin));
+  }
+}
+
+/* Entries have one size, so the section begins after as many rows as there are partitions. */
+static void make_offsets(const wh_field_file *file, const wh_block *block, int64_t id, size_t at,
+                         void *entry) {
   (void)block, (void)at;
-  const int cells = wh_vtk_cells(file);
-  for (int i = 0; i < cells; i++) store_index(index_bytes(file), entry, i, 8 * (id * cells + i + 1));
+  const int parts = wh_vtk_parts(file), cells = wh_vtk_cells(file);
+  const int64_t row = parts + id * cells, near = row / cells;
+  store_offsets(file, near < file->total ? part_of(file, parts, near) : parts - 1, row, cells, entry);
+}
+
+static whorl_status write_first_offsets(const wh_field_file *file, const wh_section *rest) {
+  int64_t rows[MOST_PARTS];
+  const int parts = wh_vtk_parts(file);
+  const size_t bytes = parts * index_bytes(file);
+  store_offsets(file, 0, 0, parts, rows);
+  const int descriptor = wh_open_shared(file->name.unfinished);
+  const bool written = descriptor >= 0 && wh_write_at(descriptor, rows, bytes, rest->offset - (int64_t)bytes);
+  return descriptor >= 0 && close(descriptor) == 0 && written ? WHORL_OK
+                                                              : wh_whole_file_fault(&file->name, errno);
 }
 
 static void make_types(const wh_field_file *file, const wh_block *block, int64_t id, size_t at, void *entry) {
@@ -60,15 +106,23 @@ static void add_block(wh_vtk_builder *b, wh_field_file *file, const wh_block *bl
   add_section(file, (wh_section){offset, file->real * block->components * file->nodes, make_tuples, block});
 }
 
-/* The first of the offsets is zero, like all that is never written. */
+static void add_counts(wh_vtk_builder *b, const char *path, int64_t in_element) {
+  int64_t count[MOST_PARTS];
+  const int parts = wh_vtk_parts(b->file);
+  for (int p = 0; p < parts; p++)
+    count[p] = in_element * (first_element(b->file, parts, p + 1) - first_element(b->file, parts, p));
+  wh_vtk_dataset(b, path, H5T_NATIVE_INT64, parts, 1, count);
+}
+
 static void add_cells(wh_vtk_builder *b, wh_field_file *file) {
   const size_t cells = wh_vtk_cells(file), all = file->total * cells, bytes = index_bytes(file);
+  const size_t parts = wh_vtk_parts(file);
   const hid_t type = bytes == sizeof(int64_t) ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
   const int64_t corners = wh_vtk_dataset(b, "Connectivity", type, 8 * all, 1, NULL);
-  const int64_t offsets = wh_vtk_dataset(b, "Offsets", type, all + 1, 1, NULL);
+  const int64_t offsets = wh_vtk_dataset(b, "Offsets", type, all + parts, 1, NULL);
   const int64_t types = wh_vtk_dataset(b, "Types", H5T_NATIVE_UINT8, all, 1, NULL);
   add_section(file, (wh_section){corners, 8 * cells * bytes, make_corners, NULL});
-  add_section(file, (wh_section){offsets + (int64_t)bytes, cells * bytes, make_ends, NULL});
+  add_section(file, (wh_section){offsets + (int64_t)(parts * bytes), cells * bytes, make_offsets, NULL});
   add_section(file, (wh_section){types, cells, make_types, NULL});
 }
 
@@ -76,9 +130,21 @@ static void fill_file(wh_vtk_builder *b, void *contents) {
   wh_field_file *file = contents;
   const bool has_coordinates = !file->block->name;
   wh_vtk_dataset(b, "FieldData/TimeValue", H5T_NATIVE_DOUBLE, 1, 1, &file->time);
+  if (has_coordinates) {
+    add_counts(b, "NumberOfPoints", file->nodes);
+    add_counts(b, "NumberOfCells", wh_vtk_cells(file));
+    add_counts(b, "NumberOfConnectivityIds", 8 * (int64_t)wh_vtk_cells(file));
+  }
   for (int i = 0; i < file->block_count; i++) add_block(b, file, &file->block[i]);
   if (has_coordinates) add_cells(b, file);
   if (!has_coordinates && b->root >= 0) wh_vtk_link_grid(b, 0);
+}
+
+static whorl_status create_file(wh_field_file *file) {
+  WH_CHECK(wh_vtk_build(file, &file->name, fill_file, file));
+  for (int s = 0; s < file->section_count; s++)
+    if (file->section[s].make == make_offsets) return write_first_offsets(file, &file->section[s]);
+  return WHORL_OK;
 }
 
 /* The other ranks list the same sections, and learn where they lie. */
@@ -86,7 +152,7 @@ static whorl_status lay_out(wh_field_file *file, const wh_fld *fields) {
   (void)fields;
   whorl_status st = WHORL_OK;
   if (file->pool.ctx->rank == 0)
-    st = wh_vtk_build(file, &file->name, fill_file, file);
+    st = create_file(file);
   else
     fill_file(&(wh_vtk_builder){.file = file, .root = H5I_INVALID_HID}, file);
   WH_CHECK(wh_agree(file->pool.ctx, st));

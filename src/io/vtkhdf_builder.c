@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PAGE = 4096, FIRST_ROOM = 1 << 20 };
@@ -48,11 +49,16 @@ void wh_vtk_file_name(const char *series, int32_t counter, char name[PATH_MAX]) 
 }
 
 void wh_vtk_link_grid(wh_vtk_builder *b, int32_t counter) {
-  static const char *const path[] = {"/VTKHDF/Points", "/VTKHDF/Connectivity", "/VTKHDF/Offsets",
-                                     "/VTKHDF/Types"};
+  static const char *const path[] = {"/VTKHDF/Points",
+                                     "/VTKHDF/Connectivity",
+                                     "/VTKHDF/Offsets",
+                                     "/VTKHDF/Types",
+                                     "/VTKHDF/NumberOfPoints",
+                                     "/VTKHDF/NumberOfCells",
+                                     "/VTKHDF/NumberOfConnectivityIds"};
   char source[PATH_MAX];
   wh_vtk_file_name(b->file->which.name, counter, source);
-  for (int i = 0; i < 4; i++)
+  for (size_t i = 0; i < sizeof path / sizeof *path; i++)
     wh_vtk_check(b, H5Lcreate_external(source, path[i], b->root, path[i], H5P_DEFAULT, H5P_DEFAULT));
 }
 
@@ -72,10 +78,6 @@ static void describe_grid(wh_vtk_builder *b) {
   wh_vtk_attribute(b, ".", "Type", text, 1, kind);
   H5Tclose(text);
   wh_vtk_attribute(b, ".", "Version", H5T_NATIVE_INT64, 2, (int64_t[]){2, 0});
-  const int64_t points = b->file->total * b->file->nodes, cells = b->file->total * wh_vtk_cells(b->file);
-  wh_vtk_dataset(b, "NumberOfPoints", H5T_NATIVE_INT64, 1, 1, &points);
-  wh_vtk_dataset(b, "NumberOfCells", H5T_NATIVE_INT64, 1, 1, &cells);
-  wh_vtk_dataset(b, "NumberOfConnectivityIds", H5T_NATIVE_INT64, 1, 1, &(int64_t){8 * cells});
 }
 
 /* HDF5 cannot recover from a file that it fails to close, so it works in memory. There the image reaches only
@@ -97,6 +99,18 @@ static void *resize_image(void *bytes, size_t length, H5FD_file_image_op_t opera
   return made->bytes;
 }
 
+/* HDF5 works on an image that was read where it lies, and not on copies. */
+static void *lend_image(size_t length, H5FD_file_image_op_t operation, void *user) {
+  (void)length, (void)operation;
+  return ((image *)user)->bytes;
+}
+
+static void *skip_copy(void *to, const void *from, size_t length, H5FD_file_image_op_t operation,
+                       void *user) {
+  (void)from, (void)length, (void)operation, (void)user;
+  return to;
+}
+
 static herr_t keep_image(void *bytes, H5FD_file_image_op_t operation, void *user) {
   (void)bytes, (void)operation, (void)user;
   return 0;
@@ -109,18 +123,20 @@ static herr_t keep_user(void *user) {
   return 0;
 }
 
-static hid_t create_in_memory(const wh_field_file *file, image *made) {
+#define NO_FILE "/dev/null/no such file"
+
+static hid_t access_in_memory(const wh_field_file *file, image *made) {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_fapl_core(access, PAGE, false);
   H5Pset_meta_block_size(access, (hsize_t)PAGE * (4 + file->block_count / 4));
-  H5Pset_file_image_callbacks(access, &(H5FD_file_image_callbacks_t){.image_realloc = resize_image,
+  H5Pset_file_image_callbacks(access, &(H5FD_file_image_callbacks_t){.image_malloc = lend_image,
+                                                                     .image_memcpy = skip_copy,
+                                                                     .image_realloc = resize_image,
                                                                      .image_free = keep_image,
                                                                      .udata_copy = share_user,
                                                                      .udata_free = keep_user,
                                                                      .udata = made});
-  const hid_t handle = H5Fcreate("/dev/null/no such file", H5F_ACC_TRUNC, H5P_DEFAULT, access);
-  H5Pclose(access);
-  return handle;
+  return access;
 }
 
 static whorl_status write_image(const image *made, const wh_whole_file *name) {
@@ -130,14 +146,58 @@ static whorl_status write_image(const image *made, const wh_whole_file *name) {
   return stream && fclose(stream) == 0 && written ? WHORL_OK : wh_whole_file_fault(name, errno);
 }
 
+static whorl_status lack_memory(const wh_whole_file *name) {
+  return wh_fail(name->ctx, WHORL_ERR_MEMORY, "out of memory for the layout of %s", name->path);
+}
+
+static bool read_image(const char *path, image *made) {
+  FILE *stream = fopen(path, "r");
+  if (!stream) return false;
+  struct stat facts;
+  made->length = fstat(fileno(stream), &facts) == 0 ? facts.st_size : 0;
+  made->room = 2 * made->length + FIRST_ROOM;
+  made->bytes = malloc(made->room);
+  const bool read = made->bytes && fread(made->bytes, made->length, 1, stream) == 1;
+  fclose(stream);
+  return read;
+}
+
+whorl_status wh_vtk_amend(const wh_field_file *file, const wh_whole_file *name,
+                          bool (*change)(wh_vtk_builder *b), bool *changed) {
+  wh_vtk_builder b = {.file = file};
+  image made = {0};
+  *changed = false;
+  const bool read = read_image(name->path, &made);
+  if (made.room > 0 && !made.bytes) return lack_memory(name);
+  if (read) {
+    H5E_BEGIN_TRY {
+      const hid_t access = access_in_memory(file, &made);
+      H5Pset_file_image(access, made.bytes, made.length);
+      const hid_t handle = H5Fopen(NO_FILE, H5F_ACC_RDWR, access);
+      H5Pclose(access);
+      b.root = H5Gopen2(handle, "VTKHDF", H5P_DEFAULT);
+      *changed = b.root >= 0 && change(&b);
+      wh_vtk_check(&b, H5Gclose(b.root));
+      wh_vtk_check(&b, H5Fget_filesize(handle, &made.file_size));
+      wh_vtk_check(&b, H5Fclose(handle));
+    }
+    H5E_END_TRY;
+  }
+  if (b.failed) *changed = false;
+  const whorl_status st = *changed ? write_image(&made, name) : WHORL_OK;
+  free(made.bytes);
+  return st;
+}
+
 whorl_status wh_vtk_build(const wh_field_file *file, const wh_whole_file *name,
                           void (*fill)(wh_vtk_builder *b, void *contents), void *contents) {
   wh_vtk_builder b = {.file = file};
   image made = {.bytes = malloc(FIRST_ROOM), .room = FIRST_ROOM};
-  if (!made.bytes)
-    return wh_fail(name->ctx, WHORL_ERR_MEMORY, "out of memory for the layout of %s", name->path);
+  if (!made.bytes) return lack_memory(name);
   H5E_BEGIN_TRY {
-    const hid_t handle = create_in_memory(file, &made);
+    const hid_t access = access_in_memory(file, &made);
+    const hid_t handle = H5Fcreate(NO_FILE, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    H5Pclose(access);
     b.root = wh_vtk_check(&b, H5Gcreate2(handle, "VTKHDF", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     describe_grid(&b);
     fill(&b, contents);

@@ -15,6 +15,9 @@ static inline int wh_vtk_cells(const wh_field_file *file) {
   return (file->nq - 1) * (file->nq - 1) * (file->nq - 1);
 }
 
+/* The number of partitions, which are runs of elements. The ranks have no say in it. */
+int wh_vtk_parts(const wh_field_file *file);
+
 static inline hid_t wh_vtk_real(const wh_field_file *file) {
   return file->real == sizeof(double) ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
 }
@@ -25,9 +28,14 @@ static inline hid_t wh_vtk_check(wh_vtk_builder *b, hid_t result) {
   return result;
 }
 
-/* Makes name->unfinished: a grid of the file's size, and what `fill` adds to that. */
+/* Makes name->unfinished: an unstructured grid with what `fill` adds. */
 whorl_status wh_vtk_build(const wh_field_file *file, const wh_whole_file *name,
                           void (*fill)(wh_vtk_builder *b, void *contents), void *contents);
+
+/* Makes name->unfinished from the finished file, with what `change` does to it. `changed` is false, and
+ * nothing is made, if that declines or the file is missing or damaged. */
+whorl_status wh_vtk_amend(const wh_field_file *file, const wh_whole_file *name,
+                          bool (*change)(wh_vtk_builder *b), bool *changed);
 
 /* Adds a dataset of `rows`, or of rows x columns, and any groups on the way. The caller closes it. */
 hid_t wh_vtk_create(wh_vtk_builder *b, const char *path, hid_t type, hsize_t rows, int columns, hid_t layout);
@@ -42,7 +50,7 @@ void wh_vtk_attribute(wh_vtk_builder *b, const char *group, const char *name, hi
 /* The name, without its folder, of the file with this number in the series. */
 void wh_vtk_file_name(const char *series, int32_t counter, char name[PATH_MAX]);
 
-/* Takes the points and the cells from there. */
+/* Takes the points, the cells and their partitions from there. */
 void wh_vtk_link_grid(wh_vtk_builder *b, int32_t counter);
 
 #define WH_VTK_POINT_DATA "/VTKHDF/PointData/"

@@ -6,6 +6,7 @@ import resource
 from support import DUCT, CommandTest, main
 
 VTKHDF = {"fluid.output_format": "vtkhdf", "fluid.output_control": "tsteps", "fluid.output_value": 4}
+EACH_STEP = {**VTKHDF, "fluid.output_value": 1}
 
 
 class Vtkhdf(CommandTest):
@@ -23,10 +24,28 @@ class Vtkhdf(CommandTest):
         reader.Update()
         return reader
 
+    def parts(self, reader):
+        """The grids that hold cells. Old versions of VTK join them, and new ones do not."""
+        data = reader.GetOutputDataObject(0)
+        if not data.IsA("vtkPartitionedDataSet"):
+            return [data]
+        grids = map(data.GetPartition, range(data.GetNumberOfPartitions()))
+        return [grid for grid in grids if grid and grid.GetNumberOfCells()]
+
+    def joined(self, reader):
+        from vtkmodules.vtkFiltersCore import vtkAppendFilter
+
+        append = vtkAppendFilter()
+        for grid in self.parts(reader):
+            append.AddInputData(grid)
+        append.Update()
+        return append.GetOutput()
+
     def load(self, name):
         """The grid and the time of one file."""
-        grid = self.open(name).GetOutputDataObject(0)
-        return grid, grid.GetFieldData().GetArray("TimeValue").GetValue(0)
+        reader = self.open(name)
+        time = reader.GetOutputDataObject(0).GetFieldData().GetArray("TimeValue").GetValue(0)
+        return self.joined(reader), time
 
     def play(self, name):
         """The time and the grid of each step of a series."""
@@ -34,7 +53,7 @@ class Vtkhdf(CommandTest):
         for step in range(reader.GetNumberOfSteps()):
             reader.SetStep(step)
             reader.Update()
-            yield reader.GetTimeValue(), reader.GetOutputDataObject(0)
+            yield reader.GetTimeValue(), self.joined(reader)
 
     def arrays(self, grid):
         from vtkmodules.util.numpy_support import vtk_to_numpy
@@ -121,6 +140,79 @@ class Vtkhdf(CommandTest):
                 self.assert_close(arrays["speed"], (arrays["velocity"] ** 2).sum(axis=1) ** 0.5, 1e-6)
                 self.assert_close(arrays["u_2"], arrays["velocity"][:, 0] / 2, 1e-7)
         self.assert_close(times, [0, 0.04, 0.08, 0.1], 1e-15)
+
+    def assert_series(self, count):
+        """The index shows files 0 to count - 1, one for each step of the run."""
+        for i, (time, grid) in zip(range(count), self.play("field.vtkhdf"), strict=True):
+            alone, its_time = self.load(f"field_{i:05}.vtkhdf")
+            self.assertEqual((time, grid.GetNumberOfCells()), (its_time, 3 * 5**3))
+            self.assertAlmostEqual(time, 0.01 * i)
+            for name, values in self.arrays(alone).items():
+                self.assertEqual(self.arrays(grid)[name].tolist(), values.tolist())
+
+    def test_the_pieces_of_a_parallel_reader_share_the_cells(self):
+        from vtkmodules.util.numpy_support import vtk_to_numpy
+        from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
+
+        for order in (2, 5):
+            change = {**VTKHDF, "mesh.box.elements": [7, 3, 1], "numerics.polynomial_order": order}
+            self.run_case(DUCT, "--steps=4", f"--output={order}", change=change, ranks=2)
+            for name in ("field", "field_00000", "field_00001"):
+                volumes = [0, 0]
+                for piece in (0, 1):
+                    reader = self.Reader()
+                    reader.SetFileName(str(self.folder / f"{order}/{name}.vtkhdf"))
+                    reader.UpdatePiece(piece, 2, 0)
+                    sizes = vtkCellSizeFilter()
+                    sizes.SetInputData(self.joined(reader))
+                    sizes.Update()
+                    cells = vtk_to_numpy(sizes.GetOutput().GetCellData().GetArray("Volume"))
+                    self.assertGreater(cells.min(), 0)
+                    volumes[piece] = cells.sum()
+                self.assertGreater(min(volumes), 1)
+                self.assertAlmostEqual(sum(volumes), 3, delta=1e-5)
+
+    def test_the_grid_does_not_depend_on_the_ranks(self):
+        change = {**VTKHDF, "mesh.box.elements": [7, 3, 1]}
+        for ranks in (1, 3):
+            self.run_case(DUCT, "--steps=0", f"--output={ranks}", change=change, ranks=ranks)
+        one, three = ((self.folder / f"{ranks}/field_00000.vtkhdf").read_bytes() for ranks in (1, 3))
+        self.assertTrue(one == three)
+
+    def test_a_long_series_outgrows_its_index_and_is_resumed_on_other_ranks(self):
+        change = {**EACH_STEP, "time.end_time": 0.35}
+        self.run_case(DUCT, "--steps=20", change=change, ranks=2)
+        self.assert_series(21)
+        self.run_case(DUCT, change=change)
+        self.assert_series(36)
+
+    def test_a_resume_repairs_a_damaged_index(self):
+        self.run_case(DUCT, "--steps=5", change=EACH_STEP)
+        index = self.folder / "field.vtkhdf"
+        index.write_bytes(index.read_bytes()[:1000])
+        (self.folder / "field.vtkhdf.part").write_text("torn")
+        self.run_case(DUCT, change=EACH_STEP)
+        self.assert_series(11)
+
+    def test_a_series_with_one_partition_is_extended(self):
+        """Release 1.0.0 wrote those."""
+        try:
+            import h5py
+        except ImportError:
+            self.skipTest("h5py is not installed")
+        self.run_case(DUCT, "--steps=5", change=EACH_STEP)
+        with h5py.File(self.folder / "field_00000.vtkhdf", "r+") as file:
+            grid = file["VTKHDF"]
+            whole = {name: [grid[name][:].sum()] for name in grid if name.startswith("NumberOf")}
+            first_points = [[element * 6**3] for element in range(3)]
+            whole["Connectivity"] = (grid["Connectivity"][:].reshape(3, -1) + first_points).ravel()
+            whole["Offsets"] = list(range(0, 8 * 3 * 5**3 + 1, 8))
+            for name, values in whole.items():
+                del grid[name]
+                grid[name] = values
+        self.run_case(DUCT, change=EACH_STEP)
+        self.assert_series(11)
+        self.assertEqual(len(self.parts(self.open("field.vtkhdf"))), 1)
 
     def test_a_file_that_cannot_grow_stops_the_run_and_is_removed(self):
         def limit():
