@@ -187,7 +187,7 @@ static void the_pressure_can_be_read_after_a_read_that_failed(void **state) {
   failing_malloc_arm(LONG_MAX);
   REQUIRE_OK(ctx, whorl_simulation_create(ctx, "case.json", &options, &simulation));
   failing_malloc_arm(ctx->rank == 0 ? 0 : LONG_MAX);
-  REQUIRE_ERROR(ctx, whorl_simulation_read(simulation, "p", p), WHORL_ERR_MEMORY, "shown pressure");
+  REQUIRE_ERROR(ctx, whorl_simulation_read(simulation, "p", p), WHORL_ERR_MEMORY, "shown field");
   REQUIRE_OK(ctx, whorl_simulation_read(simulation, "p", p));
   whorl_simulation_destroy(simulation);
 }
