@@ -28,12 +28,12 @@ bool wh_box_fixed_sides(const wh_box_mesh *box, const wh_mesh *mesh, const uint8
  * to the box. */
 whorl_status wh_direct_create(wh_box_mesh *box, const bool fixed_side[6], wh_direct **out);
 
-size_t wh_direct_work(const wh_box_mesh *box, int fields); /* the values of work space that a solve needs */
+size_t wh_direct_work(const wh_box_mesh *box, int fields); /* the number of values in a solve's `grids` */
 
 /* x = (coefficient[0] A + coefficient[1] B)^-1 b for up to WH_DIRECT_FIELDS vectors that lie `stride` apart.
  * All arrays are on the device, and a graph may hold the call. b is ignored on fixed sides, and x may
  * be b. If the matrix is singular, the part of b along B 1 is dropped, and the volume mean of x is zero. */
 void wh_direct_solve(const wh_direct *direct, whorl_stream *stream, const double *coefficient, int fields,
-                     size_t stride, const float *b, float *x, float *work);
+                     size_t stride, const float *b, float *x, float *grids);
 
 #endif
