@@ -106,6 +106,53 @@ void run_by_factor(whorl_stream *stream, const wh_amplitudes &v, const wh_stage 
                           shares > 1 ? WH_TASK_ROWS * BLOCK * sizeof(pair) : 0, v, s);
 }
 
+// ---- One mode ----
+// Some threads of a warp share out a task's terms, so that together they read whole lines of its matrix.
+
+__global__ void __launch_bounds__(BLOCK)
+    one_mode(const __grid_constant__ wh_amplitudes v, const __grid_constant__ wh_stage s) {
+  const unsigned number = blockIdx.x * blockDim.y + threadIdx.y;
+  const wh_task t = number < s.count ? s.task[number] : wh_task{};
+  const wh_task_result result = threadIdx.x < t.rows ? s.result[t.result + threadIdx.x] : wh_task_result{};
+  const wh_real *matrix = s.matrices + t.entry;
+  wh_real sum[WH_TASK_ROWS] = {};
+  let_next_kernel_start();
+  for (int first = threadIdx.x; first < t.terms; first += BATCH * blockDim.x) {
+    wh_real m[BATCH][WH_TASK_ROWS];
+    wh_row_sum term[BATCH];
+#pragma unroll
+    for (int n = 0; n < BATCH; n++) {
+      const int k = first + n * blockDim.x;
+      term[n] = k < t.terms ? s.term[t.term + k] : wh_row_sum{};
+#pragma unroll
+      for (int i = 0; i < WH_TASK_ROWS; i++)
+        m[n][i] = k < t.terms && i < t.rows ? __ldg(matrix + k * t.term_step + i * t.row_step) : 0;
+    }
+    wait_for_last_kernel();
+#pragma unroll
+    for (int n = 0; n < BATCH; n++) {
+      const wh_real x = read_sum(v.rows, v.width, 0, term[n]).x;
+#pragma unroll
+      for (int i = 0; i < WH_TASK_ROWS; i++) sum[i] += m[n][i] * x;
+    }
+  }
+  wait_for_last_kernel();
+  wh_real own = read_sum(v.rows, v.width, 0, result.add).x;
+#pragma unroll
+  for (int i = 0; i < WH_TASK_ROWS; i++) {
+    for (int apart = 1; apart < blockDim.x; apart *= 2) sum[i] += __shfl_xor_sync(~0u, sum[i], apart);
+    if (threadIdx.x == i) own += sum[i];
+  }
+  if (threadIdx.x < t.rows) v.rows[result.row * v.width] = own;
+}
+
+void run_one_mode(whorl_stream *stream, const wh_amplitudes &v, const wh_stage &s) {
+  static_assert(WH_TASK_ROWS <= 8, "each row needs a thread");
+  const int shares = s.most_terms > 16 * BATCH ? 32 : s.most_terms > 8 * BATCH ? 16 : 8;
+  const dim3 block(shares, BLOCK / shares);
+  launch_early<one_mode>(stream, (s.count + block.y - 1) / block.y, block, 0, v, s);
+}
+
 // ---- Matrices that all modes share ----
 
 #if WH_BITS == 64
@@ -216,7 +263,9 @@ int threads_of_task(const wh_amplitudes &v) { return (v.modes + 1) / 2 * PARTS; 
 void run(whorl_stream *stream, const wh_amplitudes *v, const wh_stage *s) {
   if (s->count == 0 || v->modes == 0) return;
   const int64_t threads = int64_t(s->count) * threads_of_task(*v);
-  if (s->by_factor)
+  if (s->by_factor && v->modes == 1 && !getenv("OLD_STAGE"))
+    run_one_mode(stream, *v, *s);
+  else if (s->by_factor)
     run_by_factor(stream, *v, *s);
   else
     launch_early<shared_by_modes>(stream, unsigned((threads + BLOCK / 2 - 1) / (BLOCK / 2)), BLOCK / 2, 0, *v,
