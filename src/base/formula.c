@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_LENGTH = 1 << 16, MAX_NESTING = 256, MAX_DIGITS = 400 };
+enum { MAX_LENGTH = 1 << 16, MAX_NESTING = 256, MAX_DIGITS = 400, MAX_NAMES = 2048 };
 enum { COMPARISON = 1, SUM, PRODUCT, POWER }; /* from the loosest bond to the tightest */
 
 #define DIGITS "0123456789"
@@ -63,6 +63,8 @@ typedef struct {
   wh_instruction *program; /* the formula's, with room for an instruction a character */
   size_t count, characters;
   int height, nesting;
+  char *names; /* if it numbers its inputs: as the formula keeps them */
+  int32_t inputs, name_bytes;
 } compiler;
 
 #define FAULT(c, at, format, ...)                                                                            \
@@ -96,7 +98,7 @@ static whorl_status expected(compiler *c, const char *what) {
 }
 
 static whorl_status emit(compiler *c, wh_code code, double number) {
-  wh_instruction instruction = {code, number};
+  wh_instruction instruction = {.code = code, .number = number};
   const int operands = wh_code_operands(code);
   c->height += 1 - operands;
   if (c->height > WH_FORMULA_STACK)
@@ -111,7 +113,7 @@ static whorl_status emit(compiler *c, wh_code code, double number) {
   if (constant) {
     const double result = code == WH_CODE_TABLE ? wh_table_value(c->constants[(int)number].table, value[0])
                                                 : wh_formula_apply(instruction, value, (double[4]){0}, NULL);
-    instruction = (wh_instruction){WH_CODE_NUMBER, result};
+    instruction = (wh_instruction){.code = WH_CODE_NUMBER, .number = result};
     c->count -= operands;
   }
   c->program[c->count++] = instruction;
@@ -175,6 +177,36 @@ static whorl_status parse_definition(compiler *c, const char *start, const wh_co
   return st;
 }
 
+/* A mean has no name, and is never shared. */
+static whorl_status emit_input(compiler *c, const char *start, size_t length) {
+  const char *name = c->names;
+  int input = 0;
+  for (; input < c->inputs; input++) {
+    name += strlen(name) + 1;
+    if (length > 0 && is_word(name, start, length)) return emit(c, WH_CODE_FIELD, input);
+  }
+  if (input == WH_FORMULA_INPUTS || c->name_bytes + length >= MAX_NAMES)
+    return FAULT(c, start, "a formula may use %d fields and means at most", WH_FORMULA_INPUTS);
+  c->name_bytes += 1 + sprintf(c->names + c->name_bytes, "%.*s", (int)length, start);
+  return emit(c, WH_CODE_FIELD, c->inputs++);
+}
+
+static whorl_status parse_mean(compiler *c, const char *start) {
+  const size_t head = c->count;
+  WH_CHECK(emit_input(c, start, 0));
+  c->height--;
+  accept(c, '(');
+  WH_CHECK(parse_expression(c, COMPARISON));
+  if (!accept(c, ')')) return expected(c, "an operator or \")\"");
+  if (c->program[c->count - 1].code != WH_CODE_NUMBER) {
+    c->program[head].length = (int32_t)(c->count - head - 1);
+    return WHORL_OK;
+  }
+  c->program[head] = c->program[--c->count]; /* of a constant */
+  c->inputs--, c->name_bytes--;
+  return WHORL_OK;
+}
+
 static whorl_status parse_name(compiler *c) {
   const char *name = c->next;
   const size_t length = strspn(name, LETTERS DIGITS);
@@ -192,7 +224,8 @@ static whorl_status parse_name(compiler *c) {
       return parse_call(c, name, builtins[i].name, builtins[i].code, 0);
   if (is_word("pi", name, length)) return emit(c, WH_CODE_NUMBER, M_PI);
   const int field = c->fields.find && !called ? c->fields.find(c->fields.user, name, length) : -1;
-  if (field >= 0) return emit(c, WH_CODE_FIELD, field);
+  if (field >= 0) return c->names ? emit_input(c, name, length) : emit(c, WH_CODE_FIELD, field);
+  if (c->names && called && is_word("mean", name, length)) return parse_mean(c, name);
   if (named && named->table) return FAULT(c, name, "a table takes an argument, as in %.80s(y)", named->name);
   return FAULT(c, name, "unknown %s \"%.*s\"", called ? "function" : "name", (int)length, name);
 }
@@ -254,7 +287,7 @@ static whorl_status append_tables(compiler *c) {
   }
   for (size_t i = 0; i < c->count; i++)
     if (c->program[i].code == WH_CODE_TABLE) c->program[i].number = -1 - c->program[i].number;
-  *c->formula = (wh_formula){c->count, length};
+  *c->formula = (wh_formula){c->count, length, c->inputs, c->name_bytes};
   return WHORL_OK;
 }
 
@@ -280,26 +313,74 @@ whorl_status wh_formula_compile(whorl_context *ctx, const char *text, const wh_c
   return wh_formula_compile_with(ctx, text, constants, constant_count, (wh_formula_fields){0}, out);
 }
 
-whorl_status wh_formula_compile_with(whorl_context *ctx, const char *text, const wh_constant *constants,
-                                     int constant_count, wh_formula_fields fields, wh_formula **out) {
-  compiler c = {.ctx = ctx, .constants = constants, .constant_count = constant_count, .fields = fields};
+static whorl_status append_names(compiler *c) {
+  const size_t length = c->formula->table_length;
+  WH_CHECK(resize(c, c->count, length + c->name_bytes / sizeof(double) + 1));
+  memcpy((double *)(c->program + c->count) + length, c->names, c->name_bytes);
+  return WHORL_OK;
+}
+
+static whorl_status compile(compiler c, const char *text, wh_formula **out) {
   locale_t previous = wh_enter_c_locale();
   whorl_status st = parse_all(&c, text);
   wh_leave_c_locale(previous);
   if (st == WHORL_OK) st = append_tables(&c);
+  if (st == WHORL_OK && c.names) st = append_names(&c);
   if (st != WHORL_OK) free(c.formula);
   *out = st == WHORL_OK ? c.formula : NULL;
   return st;
 }
 
+whorl_status wh_formula_compile_with(whorl_context *ctx, const char *text, const wh_constant *constants,
+                                     int constant_count, wh_formula_fields fields, wh_formula **out) {
+  const compiler c = {.ctx = ctx, .constants = constants, .constant_count = constant_count, .fields = fields};
+  return compile(c, text, out);
+}
+
+whorl_status wh_formula_compile_named(whorl_context *ctx, const char *text, const wh_constant *constants,
+                                      int constant_count, wh_formula_fields fields, const char *key,
+                                      wh_formula **out) {
+  char names[MAX_NAMES];
+  compiler c = {
+      .ctx = ctx, .constants = constants, .constant_count = constant_count, .fields = fields, .names = names};
+  c.name_bytes = 1 + sprintf(names, "%.250s", key);
+  return compile(c, text, out);
+}
+
+const char *wh_formula_key(const wh_formula *formula) {
+  const double *tables = (const double *)(wh_formula_program(formula) + formula->count);
+  return formula->name_bytes > 0 ? (const char *)(tables + formula->table_length) : "";
+}
+
+int wh_normal_axis(const char *name) {
+  return strlen(name) == 2 && name[0] == 'n' && strchr("xyz", name[1]) ? name[1] - 'x' : -1;
+}
+
+int wh_formula_inputs(const wh_formula *formula) { return formula ? formula->inputs : 0; }
+
+const char *wh_formula_input(const wh_formula *formula, int input) {
+  const char *name = wh_formula_key(formula);
+  for (int n = 0; n <= input; n++) name += strlen(name) + 1;
+  return name;
+}
+
+int wh_formula_find_input(const wh_formula *formula, const char *name) {
+  for (int n = 0; n < wh_formula_inputs(formula); n++)
+    if (strcmp(wh_formula_input(formula, n), name) == 0) return n;
+  return -1;
+}
+
 void wh_formula_destroy(wh_formula *formula) { free(formula); }
 
 size_t wh_formula_bytes(const wh_formula *formula) {
-  return sizeof *formula + formula->count * sizeof(wh_instruction) + formula->table_length * sizeof(double);
+  return sizeof *formula + formula->count * sizeof(wh_instruction) + formula->table_length * sizeof(double) +
+         formula->name_bytes;
 }
 
 double wh_formula_value(const wh_formula *formula, const double position[3], double time) {
-  return wh_formula_run(formula, (double[4]){position[0], position[1], position[2], time});
+  double at[WH_CODE_FIELD + WH_FORMULA_INPUTS];
+  for (int n = 0; n < WH_CODE_FIELD + formula->inputs; n++) at[n] = n < 3 ? position[n] : n == 3 ? time : 1;
+  return wh_formula_run(formula, at);
 }
 
 static bool uses(const wh_formula *formula, wh_code code) {

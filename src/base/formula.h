@@ -35,8 +35,21 @@ wh_formula_fields wh_any_field(void);
 /* Such a formula can only be run with those fields' values: see formula_code.h. */
 whorl_status wh_formula_compile_with(whorl_context *ctx, const char *text, const wh_constant *constants,
                                      int constant_count, wh_formula_fields fields, wh_formula **out);
+
+/* The same, where each such name and each mean(...) is an *input*, which the formula numbers itself. It keeps
+ * their names, and the key under which the case gives it. */
+whorl_status wh_formula_compile_named(whorl_context *ctx, const char *text, const wh_constant *constants,
+                                      int constant_count, wh_formula_fields fields, const char *key,
+                                      wh_formula **out);
+int wh_formula_inputs(const wh_formula *formula);                       /* 0 for NULL */
+const char *wh_formula_input(const wh_formula *formula, int input);     /* its name; "" for a mean */
+int wh_formula_find_input(const wh_formula *formula, const char *name); /* or -1, as for NULL */
+int wh_normal_axis(const char *name);                                   /* of nx, ny or nz; else -1 */
+const char *wh_formula_key(const wh_formula *formula);
+
 void wh_formula_destroy(wh_formula *formula); /* Accepts NULL. */
 
+/* Inputs count as 1, which serves only to guess at sizes and at changes in time. */
 double wh_formula_value(const wh_formula *formula, const double position[3], double time);
 bool wh_formula_uses_time(const wh_formula *formula);
 bool wh_formula_uses_position(const wh_formula *formula);

@@ -13,7 +13,7 @@
 #define WH_FORMULA_STEP static inline
 #endif
 
-enum { WH_FORMULA_STACK = 64 };
+enum { WH_FORMULA_STACK = 64, WH_FORMULA_INPUTS = 12 };
 
 /* Sorted by how many values they take off the stack. Each leaves one. */
 typedef enum {
@@ -69,13 +69,15 @@ typedef enum {
 
 typedef struct {
   wh_code code;
-  double number; /* for WH_CODE_NUMBER; which WH_CODE_FIELD; or where a WH_CODE_TABLE begins */
+  int32_t length; /* of the instructions behind a WH_CODE_FIELD that is their mean; a run skips them */
+  double number;  /* for WH_CODE_NUMBER; which WH_CODE_FIELD; or where a WH_CODE_TABLE begins */
 } wh_instruction;
 
-/* One block with no pointers, so that a plain copy serves on the device. The instructions follow it, and
- * then the numbers of its tables. */
+/* One block with no pointers, so that a plain copy serves on the device. The instructions follow it, then the
+ * numbers of its tables, and then any names: its key, and those of its inputs. */
 struct wh_formula {
   size_t count, table_length;
+  int32_t inputs, name_bytes;
 };
 
 WH_FORMULA_STEP int wh_code_operands(wh_code code) {
@@ -96,19 +98,26 @@ WH_FORMULA_STEP double wh_formula_noise(double seed, const double position[3]) {
   return ldexp((double)(hash >> 11), -52) - 1;
 }
 
-/* Linear between the rows, and constant beyond them. formula.h has the layout. */
-WH_FORMULA_STEP double wh_table_value(const double *table, double at) {
+/* The row at or below an argument that lies within the table. formula.h has the layout. */
+WH_FORMULA_STEP size_t wh_table_row(const double *table, double at) {
   size_t low = 0, high = (size_t)table[0] - 1;
-  const double *argument = table + 1, *value = argument + high + 1;
-  if (at <= argument[low]) return value[low];
-  if (at >= argument[high]) return value[high];
   while (high - low > 1) {
     const size_t middle = (low + high) / 2;
-    if (at < argument[middle])
+    if (at < table[1 + middle])
       high = middle;
     else
       low = middle;
   }
+  return low;
+}
+
+/* Linear between the rows, and constant beyond them. */
+WH_FORMULA_STEP double wh_table_value(const double *table, double at) {
+  const size_t last = (size_t)table[0] - 1;
+  const double *argument = table + 1, *value = argument + last + 1;
+  if (at <= argument[0]) return value[0];
+  if (at >= argument[last]) return value[last];
+  const size_t low = wh_table_row(table, at), high = low + 1;
   return value[low] + (value[high] - value[low]) * ((at - argument[low]) / (argument[high] - argument[low]));
 }
 
@@ -174,16 +183,21 @@ WH_FORMULA_STEP const wh_instruction *wh_formula_program(const struct wh_formula
   return (const wh_instruction *)(formula + 1);
 }
 
-WH_FORMULA_STEP double wh_formula_run(const struct wh_formula *formula, const double *at) {
+WH_FORMULA_STEP double wh_formula_run_part(const struct wh_formula *formula, size_t first, size_t end,
+                                           const double *at) {
   const wh_instruction *program = wh_formula_program(formula);
   double stack[WH_FORMULA_STACK], result = 0;
   int height = 0;
-  for (size_t i = 0; i < formula->count; i++) {
+  for (size_t i = first; i < end; i += 1 + program[i].length) {
     height -= wh_code_operands(program[i].code);
     result = wh_formula_apply(program[i], stack + height, at, (const double *)(program + formula->count));
     stack[height++] = result;
   }
   return result;
+}
+
+WH_FORMULA_STEP double wh_formula_run(const struct wh_formula *formula, const double *at) {
+  return wh_formula_run_part(formula, 0, formula->count, at);
 }
 // NOLINTEND(clang-analyzer-core.*)
 

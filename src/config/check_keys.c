@@ -49,8 +49,10 @@ static bool is_number(json_object *value) {
   return json_object_is_type(value, json_type_int) || json_object_is_type(value, json_type_double);
 }
 
-/* Compiles a formula, given as a string or a number. With `constant`, it must have one value. */
-static whorl_status try_formula(checker *c, const place *at, json_object *value, double *constant) {
+/* Compiles a formula, given as a string or a number. With `constant`, it must have one value, unless it may
+ * see the flow: one that varies then gives NaN. Which fields there are is known only later. */
+static whorl_status try_formula(checker *c, const wh_key *key, const place *at, json_object *value,
+                                double *constant) {
   if (!is_number(value) && !json_object_is_type(value, json_type_string))
     return expected(c, at, constant ? "a number" : "a formula", value);
   if (is_number(value) && !isfinite(json_object_get_double(value)))
@@ -60,24 +62,31 @@ static whorl_status try_formula(checker *c, const place *at, json_object *value,
   json_object *named = wh_member(c->checked->named, text); /* Neko allows any name, such as "U-in" */
   if (constant && !is_number(value) && is_number(named)) text = show(named);
   const whorl_status st =
-      wh_formula_compile(c->ctx, text, c->checked->constant, c->checked->constant_count, &formula);
+      key->sees_flow
+          ? wh_formula_compile_named(c->ctx, text, c->checked->constant, c->checked->constant_count,
+                                     wh_any_field(), "", &formula)
+          : wh_formula_compile(c->ctx, text, c->checked->constant, c->checked->constant_count, &formula);
   if (st != WHORL_OK)
     return wh_fail(c->ctx, st, "%s: bad %s %.200s: %s", at->path, constant ? "number" : "formula",
                    show(value), whorl_last_error(c->ctx));
   const bool is_constant = wh_formula_is_constant(formula);
   const double result = wh_formula_value(formula, (double[3]){0}, 0);
   wh_formula_destroy(formula);
-  if (constant && !is_constant)
+  if (constant && !is_constant && !key->sees_flow)
     return expected(c, at, "a number that is the same everywhere and always", value);
   if (is_constant && !isfinite(result)) return expected(c, at, "a finite value", value);
-  if (constant) *constant = result;
+  if (constant) *constant = is_constant ? result : NAN;
   return WHORL_OK;
 }
 
 static whorl_status check_number(checker *c, const wh_key *key, const place *at, json_object *value,
                                  json_object **out) {
   double number;
-  WH_CHECK(try_formula(c, at, value, &number));
+  WH_CHECK(try_formula(c, key, at, value, &number));
+  if (isnan(number)) {
+    *out = json_object_get(value);
+    return WHORL_OK;
+  }
   const bool whole = key->type == WH_INTEGER || key->type == WH_ZONE;
   if (whole && (number != floor(number) || fabs(number) > INT32_MAX))
     return FAULT(c, at, "expected a whole number below 2^31, not %.15g", number);
@@ -194,7 +203,7 @@ static whorl_status check_single(checker *c, const wh_key *key, const place *at,
       return check_number(c, key, at, value, out);
     break;
   case WH_ZONE_PAIR: return check_value(c, &(wh_key){.type = WH_ZONE, .length = 2}, at, value, out);
-  case WH_FORMULA: WH_CHECK(try_formula(c, at, value, NULL)); break;
+  case WH_FORMULA: WH_CHECK(try_formula(c, key, at, value, NULL)); break;
   case WH_FLAG:
     if (!json_object_is_type(value, json_type_boolean)) return expected(c, at, "true or false", value);
     break;

@@ -35,12 +35,13 @@ typedef struct wh_key {
   int length; /* 0 for a single value; else of the array, or WH_LIST for any */
   wh_key_role role;
   bool required;
-  const char *preset;        /* the default, as JSON */
-  bool stays_unset;          /* the checked case lacks it unless it is given, so its reader can tell */
-  double least, most;        /* of a number, if they differ */
-  int longest;               /* of a list; 0 stands for WH_LONGEST_LIST */
-  bool may_lack_last;        /* of an array */
-  const char *choices;       /* of a text, with ", " between them */
+  const char *preset;  /* the default, as JSON */
+  bool stays_unset;    /* the checked case lacks it unless it is given, so its reader can tell */
+  double least, most;  /* of a number, if they differ */
+  int longest;         /* of a list; 0 stands for WH_LONGEST_LIST */
+  bool sees_flow;      /* a formula may have inputs; a number may be such a formula, and then stays a text */
+  bool may_lack_last;  /* of an array */
+  const char *choices; /* of a text, with ", " between them */
   const struct wh_key *keys; /* of an object */
   const char *rule;          /* of an object: the schema's "oneOf", for what its reader checks between keys */
   /* Of an object: what its "type" can be, each with a role and further keys. NULL ends the list. */

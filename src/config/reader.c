@@ -20,6 +20,10 @@ const char *wh_reader_text(wh_reader *reader, const char *format, ...) {
   return text;
 }
 
+static bool is_fixed_input(const char *name) {
+  return wh_normal_axis(name) >= 0 || strcmp(name, "wall_distance") == 0;
+}
+
 static bool is_to_note(const wh_reader *reader, const wh_formula *formula) {
   return formula && reader->key && (wh_formula_names_axis(formula, 2) || wh_formula_uses_noise(formula));
 }
@@ -29,6 +33,8 @@ static const wh_formula *keep(wh_reader *reader, wh_formula *formula) {
   void *kept = formula ? wh_pool_host(reader->pool, wh_formula_bytes(formula), 1, "formula") : NULL;
   if (kept) memcpy(kept, formula, wh_formula_bytes(formula));
   wh_formula_destroy(formula);
+  for (int n = 0; n < wh_formula_inputs(kept) && !reader->sees_flow; n++)
+    if (!is_fixed_input(wh_formula_input(kept, n))) reader->sees_flow = reader->key;
   wh_noted_formula *noted =
       is_to_note(reader, kept) ? wh_pool_host(reader->pool, 1, sizeof *noted, "formula") : NULL;
   if (!noted) return kept;
@@ -37,12 +43,20 @@ static const wh_formula *keep(wh_reader *reader, wh_formula *formula) {
   return kept;
 }
 
-const wh_formula *wh_reader_formula(wh_reader *reader, const char *text) {
+static const wh_formula *compile(wh_reader *reader, const char *text, int constants) {
   wh_formula *formula = NULL;
   if (reader->pool->status == WHORL_OK)
-    reader->pool->status = wh_formula_compile(reader->ctx, text, reader->checked->constant,
-                                              reader->checked->constant_count, &formula);
+    reader->pool->status = wh_formula_compile_named(reader->ctx, text, reader->checked->constant, constants,
+                                                    wh_any_field(), reader->key ? reader->key : "", &formula);
   return keep(reader, formula);
+}
+
+const wh_formula *wh_reader_formula(wh_reader *reader, const char *text) {
+  return compile(reader, text, reader->checked->constant_count);
+}
+
+const wh_formula *wh_reader_own_formula(wh_reader *reader, const char *text) {
+  return compile(reader, text, 0);
 }
 
 whorl_status wh_reader_note(wh_reader *reader, const char *text) {

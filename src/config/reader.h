@@ -23,6 +23,7 @@ typedef struct {
       *needs[WH_CALLBACK_USES]; /* what to say if the program gives no such callback; NULL if it need not */
   const char *key;              /* of the entry that is being read, or NULL */
   const wh_noted_formula *along_z; /* the last formula of an entry that uses z or noise */
+  const char *sees_flow;           /* the first entry with a formula that depends on the flow, or NULL */
 } wh_reader;
 
 /* One object of the case, which belongs to the fluid or to a scalar. */
@@ -31,6 +32,7 @@ typedef struct {
   json_object *json;
   const char *key;       /* its path, for messages */
   int components, order; /* of that field */
+  const char *field;     /* its name, if it is a scalar that is being read */
   int32_t scalar_count;
   const char *const *scalar; /* the names of those read so far */
 } wh_entry;
@@ -44,6 +46,8 @@ typedef struct {
 /* These give what lives as long as the case. On failure they return NULL, and leave the pool's status. */
 WH_PRINTF(2) const char *wh_reader_text(wh_reader *reader, const char *format, ...);
 const wh_formula *wh_reader_formula(wh_reader *reader, const char *text);
+/* One of Whorl's making, in which no constant of the case hides a field. */
+const wh_formula *wh_reader_own_formula(wh_reader *reader, const char *text);
 
 /* Local. Notes a text that may be a formula of fields too, if it uses z or noise. */
 whorl_status wh_reader_note(wh_reader *reader, const char *text);

@@ -164,7 +164,8 @@ void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, 
   wh_variable *u = part->u;
   WH_ASSERT(!u->is_advanced && !a->system->variable->is_advanced);
   /* In FP32 a weak source would be lost, if it were added to the large term of the newest level. */
-  const bool defers = wh_is_single(space) && (fluxes || wh_sources_act_at_end(&part->sources, time));
+  const bool defers =
+      wh_is_single(space) && !part->leaves_sources && (fluxes || wh_sources_act_at_end(&part->sources, time));
   wh_extrapolate_args args = {.on = space->on_nodes,
                               .rate = defers ? 0 : scheme->rate,
                               .split = space->split,
@@ -191,7 +192,7 @@ void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, 
   for (int j = 0; j < 3; j++) u->level[j] = args.u[(j + 2) % 3];
   for (int j = 0; j < 2; j++) part->earlier[j] = args.term[1 - j];
   u->is_advanced = true;
-  wh_sources_add_at_end(&part->sources, time, rhs);
+  if (!part->leaves_sources) wh_sources_add_at_end(&part->sources, time, rhs);
   if (fluxes) wh_conditions_add_fluxes(fluxes, time, rhs);
   for (int c = 0; defers && c < u->components; c++)
     wh_affine_add(space, (wh_affine_args){.c = {scheme->rate},

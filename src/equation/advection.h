@@ -22,6 +22,7 @@ typedef struct {
   wh_variable *u;
   bool advects;
   wh_filter filter;
+  bool leaves_sources; /* those of the end of the step, to its caller */
   wh_sources sources;
   wh_basis basis[2];   /* by whorl_type */
   wh_real *earlier[2]; /* the explicit terms of earlier steps, times the mass */

@@ -47,6 +47,7 @@ struct wh_condition_type {
   enum { WH_FIXES_NOTHING, WH_FIXES_NORMAL, WH_FIXES_TANGENT, WH_FIXES_ALL } fixes;
   bool fixes_pressure;
   bool has_values, has_flux, has_pressure; /* else they are zero */
+  bool needs_constant_fluid;               /* its density and viscosity */
   bool is_mirror;                          /* the flow is symmetric about it */
   bool is_axis;       /* it fixes what a smooth flow of the mesh's wavenumber lacks there */
   int code, strength; /* what output_boundary writes, and which of two it shows where they meet */

@@ -20,6 +20,16 @@ static whorl_status activate(wh_conditions *all, const wh_variable *u, int32_t z
   return self->type->create ? self->type->create(self) : WHORL_OK;
 }
 
+/* A flux that falls as its scalar rises, as by radiation, is stiff. Its tangent is a Robin condition. */
+static whorl_status linearise_flux(wh_conditions *all, const wh_variable *u, int32_t zone,
+                                   const wh_condition *b) {
+  if (b->transfer || u->components > 1 || wh_formula_find_input(b->flux[0], u->name) < 0) return WHORL_OK;
+  WH_CHECK(wh_patches_join(all->system, &all->transfer, zone, b->priority, b->flux[0], NULL));
+  wh_patches_linearise(&all->transfer, zone, u->name, true);
+  wh_patches_linearise(&all->flux[0], zone, u->name, false);
+  return WHORL_OK;
+}
+
 whorl_status wh_conditions_create(wh_system *system, const wh_variable *u, double inertia, double diffusivity,
                                   const wh_condition *of_zone, wh_conditions *all) {
   const int32_t zones = system->space->mesh->zone_count;
@@ -40,6 +50,7 @@ whorl_status wh_conditions_create(wh_system *system, const wh_variable *u, doubl
       WH_CHECK(
           wh_patches_join(system, &all->flux[c], zone, b->priority, b->flux[c], wh_component_name(u, c)));
     if (b->transfer) WH_CHECK(wh_patches_join(system, &all->transfer, zone, b->priority, b->transfer, NULL));
+    WH_CHECK(linearise_flux(all, u, zone, b));
   }
   if (all->transfer.count > 0)
     all->surface = wh_new_vector(system->space, pool, system->space->type, 1, "transfer coefficients");
@@ -90,7 +101,8 @@ static void add_own_fluxes(const wh_conditions *all, wh_real *rhs) {
 
 whorl_status wh_conditions_check(const wh_conditions *all, double time) {
   for (int32_t zone = 0; all->surface && zone < all->system->space->mesh->zone_count; zone++)
-    WH_CHECK(wh_patches_refuse_negative(&all->transfer, zone, all->of_zone[zone].transfer_key, time));
+    if (all->of_zone[zone].transfer)
+      WH_CHECK(wh_patches_refuse_negative(&all->transfer, zone, all->of_zone[zone].transfer_key, time));
   return WHORL_OK;
 }
 

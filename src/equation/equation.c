@@ -10,6 +10,7 @@ whorl_status wh_equation_begin(wh_system *system, const wh_equation_settings *se
                       .settings = *settings,
                       .first_mean = NAN,
                       .u = wh_add_variable(system, settings->name, components)};
+  eq->u->moves = !settings->frozen;
   if (settings->inertia == 0) eq->settings.inertia = 1;
   WH_CHECK(wh_agree(ctx, system->pool->status));
   WH_CHECK(wh_evaluate_start(system, eq->u, settings->initial, settings->user_start));
@@ -40,8 +41,14 @@ static whorl_status prepare_steps(wh_equation *eq, const wh_advection *advection
   const wh_active_source pattern = {.system = system,
                                     .u = eq->u,
                                     .diffusivity = s->diffusivity,
+                                    .sink = eq->material.sink,
                                     .scale = eq->u->components > 1 ? 1 : 1 / s->inertia};
-  eq->explicit_part = (wh_explicit){.u = eq->u, .advects = !s->no_advection, .filter = s->filter};
+  eq->explicit_part =
+      (wh_explicit){.u = eq->u,
+                    .advects = !s->no_advection,
+                    .filter = s->filter,
+                    .leaves_sources = eq->u->components == 1 &&
+                                      (eq->material.extra_mass || wh_material_varies(&eq->material))};
   wh_explicit_create(advection, &eq->explicit_part);
   WH_CHECK(wh_sources_create(pattern, s->source_count, s->source, &eq->explicit_part.sources));
   WH_CHECK(wh_conditions_create(system, eq->u, s->inertia, s->diffusivity, s->boundary, &eq->conditions));
@@ -52,6 +59,7 @@ static whorl_status prepare_steps(wh_equation *eq, const wh_advection *advection
       .fields = eq->u->components,
       .full_stress = s->full_stress,
       .eddy = eq->eddy ? eq->eddy->level : NULL,
+      .extra_mass = eq->material.extra_mass,
       .eddy_scale = s->eddy_share / s->diffusivity,
       .surface = surface ? wh_from(system->space, surface, system->space->numbering.nodes.list_start) : NULL};
   if (constraint)
@@ -68,6 +76,7 @@ whorl_status wh_equation_complete(wh_equation *eq, const wh_advection *advection
                                   const wh_constraint *constraint) {
   eq->eddy = wh_find_variable(eq->system, eq->settings.eddy);
   WH_ASSERT(!eq->eddy == !eq->settings.eddy);
+  WH_CHECK(wh_material_create(eq));
   if (!eq->settings.frozen || eq->u->components > 1) WH_CHECK(prepare_steps(eq, advection, constraint));
   if (eq->eddy) wh_state_reals(&eq->system->state, "mean_eddy", &eq->mean_eddy, 1);
   register_levels(eq);
@@ -76,19 +85,44 @@ whorl_status wh_equation_complete(wh_equation *eq, const wh_advection *advection
 
 void wh_equation_release(wh_equation *eq) { wh_solver_release(&eq->implicit.solver); }
 
+/* The sources are for a unit volume, so they come after the inertia. */
+static whorl_status gather_weighed(wh_equation *eq, const wh_advection *advection, double time,
+                                   wh_real *rhs) {
+  const wh_space *space = eq->system->space;
+  const wh_material *m = &eq->material;
+  const wh_sources *sources = &eq->explicit_part.sources;
+  wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, NULL, rhs);
+  wh_patches_set(&eq->conditions.dirichlet, time, 1, wh_newest(eq->u));
+  WH_CHECK(wh_material_update(eq, time, false));
+  const bool is_later = m->inertia && wh_sources_act_at_end(sources, time);
+  wh_real *later = wh_borrow(space, is_later);
+  if (is_later) wh_zero_vector(space, 1, later);
+  if (m->sink && !m->is_modelled) wh_zero_vector(space, 1, m->sink);
+  wh_sources_add_at_end(sources, time, is_later ? later : rhs);
+  wh_material_weigh(eq, is_later ? later : NULL, rhs);
+  wh_return(space, later);
+  wh_conditions_add_fluxes(&eq->conditions, time, rhs);
+  return WHORL_OK;
+}
+
+whorl_status wh_equation_gather(wh_equation *eq, const wh_advection *advection, double time, wh_real *rhs) {
+  WH_CHECK(wh_conditions_check(&eq->conditions, time));
+  WH_CHECK(wh_means_of(eq->system->space, wh_newest(eq->u), &eq->means));
+  if (isnan(eq->first_mean)) eq->first_mean = eq->means.mean;
+  if (eq->explicit_part.leaves_sources) return gather_weighed(eq, advection, time, rhs);
+  wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, &eq->conditions, rhs);
+  wh_patches_set(&eq->conditions.dirichlet, time, 1, wh_newest(eq->u));
+  return WHORL_OK;
+}
+
 whorl_status wh_equation_step(wh_equation *eq, const wh_advection *advection, double time,
                               wh_solve_report *report) {
   const wh_space *space = eq->system->space;
-  WH_CHECK(wh_conditions_check(&eq->conditions, time));
-  WH_CHECK(wh_means_of(space, wh_newest(eq->u), &eq->means));
-  if (isnan(eq->first_mean)) eq->first_mean = eq->means.mean;
   wh_real *rhs = wh_borrow(space, 1);
-  wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, &eq->conditions, rhs);
-  wh_patches_set(&eq->conditions.dirichlet, time, 1, wh_newest(eq->u));
-
-  const whorl_status st =
-      wh_implicit_step(&eq->implicit, (wh_implicit_problem){.rhs = rhs, .u = wh_newest(eq->u)},
-                       (wh_implicit_scales){.magnitude = sqrt(eq->means.nodal_square)}, report);
+  whorl_status st = wh_equation_gather(eq, advection, time, rhs);
+  if (st == WHORL_OK)
+    st = wh_implicit_step(&eq->implicit, (wh_implicit_problem){.rhs = rhs, .u = wh_newest(eq->u)},
+                          (wh_implicit_scales){.magnitude = sqrt(eq->means.nodal_square)}, report);
   wh_return(space, rhs);
   return st;
 }

@@ -7,6 +7,7 @@
 #include "equation/advection.h"
 #include "equation/conditions.h"
 #include "equation/implicit.h"
+#include "equation/material.h"
 #include "sem/vector.h"
 
 /* Its formulas and arrays serve only for creation. */
@@ -15,10 +16,12 @@ typedef struct {
   double inertia; /* the density, or a scalar's capacity: fluxes are divided by it, and a scalar's sources. 0
                      means 1 */
   double diffusivity;
-  double conductivity; /* their product, as the case gives it for a scalar */
-  const char *eddy;    /* the name of a variable, or NULL */
+  double conductivity; /* their product, as the case gives it */
+  /* If set, these take the places of that, and of a factor of the inertia: see equation/material.h. */
+  const wh_formula *varying_conductivity, *varying_capacity;
+  const char *eddy; /* the name of a variable, or NULL */
   double eddy_share;
-  bool full_stress;
+  bool full_stress, has_varying_density;
   const wh_formula *initial[3]; /* NULL means zero, */
   bool user_start;              /* unless this is set */
   const wh_condition *boundary; /* one for each zone of the mesh */
@@ -30,11 +33,12 @@ typedef struct {
   wh_solver_settings solver;
 } wh_equation_settings;
 
-typedef struct {
+typedef struct wh_equation {
   wh_system *system;
   wh_equation_settings settings;
   wh_variable *u;
   const wh_variable *eddy;
+  wh_material material;
   wh_explicit explicit_part;
   wh_conditions conditions;
   wh_implicit implicit;
@@ -55,6 +59,11 @@ whorl_status wh_equation_begin(wh_system *system, const wh_equation_settings *se
 whorl_status wh_equation_complete(wh_equation *equation, const wh_advection *advection,
                                   const wh_constraint *constraint);
 void wh_equation_release(wh_equation *equation); /* Accepts a zeroed one. */
+
+/* The first part of a scalar's step to `time`: sets all that is known of the right-hand side, times the mass,
+ * and the operator's coefficients. The newest level is then the extrapolation, with its Dirichlet values. */
+whorl_status wh_equation_gather(wh_equation *equation, const wh_advection *advection, double time,
+                                wh_real *rhs);
 
 /* A whole step of a scalar, to `time`. */
 whorl_status wh_equation_step(wh_equation *equation, const wh_advection *advection, double time,

@@ -1,15 +1,23 @@
 #include "equation/given.h"
 
+#include "equation/inputs.h"
 #include "sem/vector.sweeps.h"
 #include <math.h>
+#include <string.h>
 
 wh_given wh_make_given(wh_pool *pool, const wh_formula *formula, wh_user *user, whorl_callback *callback,
                        const char *field, const wh_zone *zone) {
   if (!formula)
     return (wh_given){
         .user = user, .callback = callback, .field = field, .zone = zone, .varies = true, .time = NAN};
-  return (wh_given){
-      .formula = wh_formula_upload(pool, formula), .varies = wh_formula_uses_time(formula), .time = NAN};
+  const int inputs = wh_formula_inputs(formula);
+  void *host = wh_pool_host(pool, wh_formula_bytes(formula), 1, "formula");
+  return (wh_given){.formula = wh_formula_upload(pool, formula),
+                    .host = host ? memcpy(host, formula, wh_formula_bytes(formula)) : NULL,
+                    .integrals = inputs > 0 ? wh_pool_device(pool, inputs, sizeof(double), "means") : NULL,
+                    .follows_flow = inputs > 0,
+                    .varies = inputs > 0 || wh_formula_uses_time(formula),
+                    .time = NAN};
 }
 
 static whorl_status call(whorl_context *ctx, const wh_given *given, wh_points points, double time,
@@ -38,7 +46,8 @@ static whorl_status call_on_host(whorl_context *ctx, const wh_given *given, wh_p
   WH_TRY(pool.status);
   for (int x = 0; x < 3; x++)
     WH_TRY(whorl_copy(ctx, host + x * count, points.position + x * points.stride, bytes));
-  WH_TRY(call(ctx, given, (wh_points){host, count, count}, time, host + 3 * count));
+  WH_TRY(call(ctx, given, (wh_points){.position = host, .count = count, .stride = count}, time,
+              host + 3 * count));
   st = whorl_copy(ctx, values, host + 3 * count, bytes);
 done:
   wh_pool_free(&pool);
@@ -48,7 +57,11 @@ done:
 void wh_given_evaluate(whorl_context *ctx, const wh_given *given, wh_points points, double time,
                        double *values) {
   wh_user *user = given->user;
-  if (given->formula) {
+  if (given->follows_flow) {
+    wh_formula_results results = {.by = given->by, .is_wide = true, .at_zero = true};
+    *(given->gives_sink ? &results.sink : &results.value) = values;
+    wh_evaluate_with_inputs(given, points, time, results);
+  } else if (given->formula) {
     wh_formula_evaluate(ctx->stream, given->formula, points.count, points.position, points.stride, time,
                         values);
   } else if (points.count > 0 && user->status == WHORL_OK) {
@@ -59,7 +72,7 @@ void wh_given_evaluate(whorl_context *ctx, const wh_given *given, wh_points poin
 }
 
 bool wh_given_is_stale(const wh_given *given, double time) {
-  return given->varies ? given->time != time : isnan(given->time);
+  return given->follows_flow || (given->varies ? given->time != time : isnan(given->time));
 }
 
 void wh_given_update(whorl_context *ctx, wh_given *given, wh_points points, double time, double *values) {

@@ -22,6 +22,10 @@ typedef struct {
 typedef struct {
   const double *position;
   size_t count, stride;
+  /* For formulas that see the flow: see equation/inputs.h. */
+  const struct wh_system *system;
+  const int32_t *node;  /* of each point; NULL if they are all the nodes */
+  const double *normal; /* `count` apart, on a zone */
 } wh_points;
 
 typedef struct {
@@ -30,15 +34,22 @@ typedef struct {
   whorl_callback *callback; /* if there is no formula */
   const char *field;
   const wh_zone *zone;
-  bool varies; /* in time */
-  double time; /* of the last update, or NaN */
+  const wh_formula *host; /* the formula again */
+  double *integrals;      /* on the device, for its means */
+  /* If set, the input by which it is linearised. It then gives the sink, or else the tangent's value at zero.
+   */
+  const char *by;
+  bool gives_sink;
+  bool follows_flow; /* it has inputs, and is never up to date */
+  bool varies;       /* in time, or so */
+  double time;       /* of the last update, or NaN */
 } wh_given;
 
 /* Borrows all but the formula, whose copy belongs to the pool. `zone` may be NULL. */
 wh_given wh_make_given(wh_pool *pool, const wh_formula *formula, wh_user *user, whorl_callback *callback,
                        const char *field, const wh_zone *zone);
 
-/* Local. Sets `values`, on the device. */
+/* Local, unless the formula has inputs. Sets `values`, on the device. */
 void wh_given_evaluate(whorl_context *ctx, const wh_given *given, wh_points points, double time,
                        double *values);
 

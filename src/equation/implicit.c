@@ -72,6 +72,15 @@ whorl_status wh_implicit_create(wh_implicit *implicit, const char *name, wh_oper
   return wh_choose_for_helmholtz(&implicit->solver, system->pool);
 }
 
+whorl_status wh_implicit_refer(wh_implicit *implicit, double inertia, double diffusivity) {
+  implicit->inertia = inertia;
+  implicit->diffusivity = diffusivity;
+  if (!implicit->solver.method) return WHORL_OK;
+  wh_cg_release(implicit->solver.method->cg);
+  return whorl_copy(implicit->system->pool->ctx, implicit->on_device + DIFFUSIVITY, &diffusivity,
+                    sizeof diffusivity);
+}
+
 /* Leaves the terms of u and p in the split vector. In FP32 the elements' masses do not add up to that of
  * their node, and u would drift by the difference. So there the mass term is taken node by node. */
 static wh_residual residual_of(const wh_implicit *implicit, wh_implicit_problem problem) {
@@ -84,6 +93,7 @@ static wh_residual residual_of(const wh_implicit *implicit, wh_implicit_problem 
                                   .coefficients = implicit->on_device + DIFFUSIVITY,
                                   .x = problem.u,
                                   .product = implicit->on_device + UNREAD};
+  const wh_application bare = {.type = space->type, .x = problem.u, .product = by_node.product};
   WH_ASSERT((op->fields == 3) == (problem.p != NULL));
   if (op->fields == 3 && !op->full_stress) {
     wh_momentum_args momentum = {.on = on,
@@ -94,6 +104,7 @@ static wh_residual residual_of(const wh_implicit *implicit, wh_implicit_problem 
                                  .y = space->split};
     WH_ASSEMBLE(space, space->type, 3, momentum, momentum);
     wh_operator_add_hoop(op, by_node, -1);
+    wh_operator_add_mass(op, bare, -whole);
     return residual;
   }
   wh_diffusion_args args = {.on = on,
@@ -108,6 +119,7 @@ static wh_residual residual_of(const wh_implicit *implicit, wh_implicit_problem 
   else
     WH_ASSEMBLE(space, space->type, 1, diffusion, args);
   wh_operator_add_surface(op, by_node);
+  wh_operator_add_mass(op, bare, whole);
   residual.sign = -1;
   return residual;
 }

@@ -54,6 +54,9 @@ typedef struct {
 /* Completes one whose members up to `diffusivity` are set, and registers its state. */
 whorl_status wh_implicit_create(wh_implicit *implicit, const char *name, wh_operator op);
 
+/* Local. Takes new reference values, once the operator's eddy_scale has. It need have no solver. */
+whorl_status wh_implicit_refer(wh_implicit *implicit, double inertia, double diffusivity);
+
 typedef struct {
   const wh_real *rhs, *p; /* a scalar has no p */
   wh_real *u;             /* holds a guess */

@@ -15,13 +15,16 @@ typedef struct {
   void *own;                     /* type->size bytes */
   /* A copy that is at work has these too. */
   wh_system *system;
+  struct wh_equation
+      *equation; /* the velocity's and then the scalars', which are not complete before the first step */
   wh_variable *values;
 } wh_model;
 
-/* All but `read` are collective. */
+/* All but `read` are collective. Any may be NULL. */
 struct wh_model_type {
   wh_key key;
   size_t size;
+  bool follows_fields; /* it is a property, which the flow keeps up to date */
   whorl_status (*read)(const wh_entry *entry, wh_model *model);
   whorl_status (*create)(wh_model *self); /* and sets the field from the start */
   void (*before_step)(const wh_model *self, bool velocity_is_frozen);

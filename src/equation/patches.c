@@ -1,5 +1,6 @@
 #include "equation/patches.h"
 
+#include "equation/inputs.h"
 #include "equation/patches.sweeps.h"
 #include "mesh/parts.h"
 #include "sem/assemble.h"
@@ -41,13 +42,16 @@ static void upload_patch(wh_pool *pool, double *area, double *position, int32_t 
     node[i] += space->numbering.nodes.list_start;
   }
   patch->points = (wh_points){
-      wh_pool_upload(pool, position, 3 * count, sizeof *position, "boundary positions"), count, count};
+      .position = wh_pool_upload(pool, position, 3 * count, sizeof *position, "boundary positions"),
+      .count = count,
+      .stride = count};
   patch->node = wh_pool_upload(pool, node, count, sizeof *node, "nodes of a zone");
   patch->area = wh_pool_upload(pool, area, count, sizeof *area, "areas of nodes");
   patch->values = wh_pool_device(pool, count, sizeof(double), "boundary values");
 }
 
-static whorl_status find_nodes(wh_pool *pool, int32_t zone, wh_patch *patch) {
+static whorl_status find_nodes(wh_system *system, int32_t zone, wh_patch *patch) {
+  wh_pool *pool = system->pool;
   const wh_space *space = patch->space;
   wh_pool temporary = {.ctx = pool->ctx};
   double *area = wh_pool_host(&temporary, space->listed, sizeof *area, "areas of nodes"), *position;
@@ -59,7 +63,9 @@ static whorl_status find_nodes(wh_pool *pool, int32_t zone, wh_patch *patch) {
       if (space->mesh->element[e].zone[face] == zone) add_areas(space, e, face, area);
   WH_TRY(wh_combine_listed(space, WHORL_OP_ADD, area));
   upload_patch(pool, area, position, node, patch);
-  st = wh_agree(pool->ctx, pool->status);
+  WH_TRY(wh_agree(pool->ctx, pool->status));
+  for (size_t i = 0; i < patch->points.count; i++) node[i] -= space->numbering.nodes.list_start;
+  if (patch->given.follows_flow) st = wh_attach_points(system, zone, node, &patch->points);
 done:
   wh_pool_free(&temporary);
   return st;
@@ -75,12 +81,18 @@ whorl_status wh_patches_join(wh_system *system, wh_patches *patches, int32_t zon
   if (!patches->patch)
     patches->patch = wh_pool_host(pool, mesh->zone_count, sizeof patch, "boundary patches");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
-  WH_CHECK(find_nodes(pool, zone, &patch));
+  WH_CHECK(wh_prepare_inputs(system, formula));
+  WH_CHECK(find_nodes(system, zone, &patch));
   int32_t place = patches->count++;
   for (; place > 0 && patches->patch[place - 1].priority > priority; place--)
     patches->patch[place] = patches->patch[place - 1];
   patches->patch[place] = patch;
   return WHORL_OK;
+}
+
+void wh_patches_linearise(wh_patches *patches, int32_t zone, const char *by, bool gives_sink) {
+  for (wh_patch *patch = patches->patch; patch - patches->patch < patches->count; patch++)
+    if (patch->zone == zone) patch->given.by = by, patch->given.gives_sink = gives_sink;
 }
 
 static void apply(const wh_patches *patches, double time, int variant, wh_patch_args args) {

@@ -14,6 +14,9 @@ typedef struct {
 whorl_status wh_patches_join(wh_system *system, wh_patches *patches, int32_t zone, int32_t priority,
                              const wh_formula *formula, const char *field);
 
+/* As in wh_given, for a zone that has joined. */
+void wh_patches_linearise(wh_patches *patches, int32_t zone, const char *by, bool gives_sink);
+
 /* `set` puts scale times the values into y, and `add` adds the surface integral of that. */
 void wh_patches_set(const wh_patches *patches, double time, double scale, wh_real *y);
 void wh_patches_add(const wh_patches *patches, double time, double scale, wh_real *y);

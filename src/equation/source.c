@@ -1,5 +1,6 @@
 #include "equation/source.h"
 
+#include "equation/inputs.h"
 #include "sem/vector.h"
 #include <math.h>
 
@@ -14,6 +15,26 @@ void wh_add_source_values(const wh_active_source *self, size_t stride, wh_real *
                                             .weight = space->mass,
                                             .y = wh_from(space, to, c * stride)});
   }
+  if (self->sink)
+    wh_affine_add(space, (wh_affine_args){.c = {self->scale}, .x = {self->own_sink}, .y = self->sink});
+}
+
+void wh_follow_flow(const wh_active_source *self, double time, bool with_values) {
+  const wh_system *system = self->system;
+  if (self->own_sink) wh_zero_vector(system->space, 1, self->own_sink);
+  for (int c = 0; c < self->u->components; c++)
+    if (self->value[c].given.follows_flow)
+      wh_evaluate_with_inputs(
+          &self->value[c].given, wh_all_points(system), time,
+          (wh_formula_results){.value = with_values ? self->value[c].values : NULL,
+                               .sink = self->own_sink,
+                               .by = self->own_sink ? wh_component_name(self->u, c) : NULL,
+                               .keeps_larger = true});
+}
+
+void wh_add_source_sink(const wh_active_source *self, wh_real *rate) {
+  wh_follow_flow(self, self->system->time, false);
+  wh_affine_add(self->system->space, (wh_affine_args){.c = {self->scale}, .x = {self->own_sink}, .y = rate});
 }
 
 whorl_status wh_read_source(const wh_key *const *kinds, const wh_entry *entry, wh_source *source,

@@ -1,7 +1,7 @@
 /* A source term. Each type has a file in physics/sources, and a line in physics/lists.h.
  *
  * One that depends on the flow is taken at the start of a step, and extrapolated with advection. Any other is
- * known at the end of the step. */
+ * known at the end of the step, as is a formula: see equation/inputs.h. */
 #ifndef WH_EQUATION_SOURCE_H
 #define WH_EQUATION_SOURCE_H
 
@@ -47,8 +47,10 @@ typedef struct {
   double start_time, end_time;
   wh_nodal value[3], rate;
   const char *rate_key;
-  void *own;   /* a copy */
-  bool was_on; /* when its rate was last asked for */
+  wh_real *own_sink; /* if its type finds one: the rate at which the values fall with the field, at most */
+  wh_real *sink;     /* the equation's, if the type is implicit */
+  void *own;         /* a copy */
+  bool was_on;       /* when its rate was last asked for */
 } wh_active_source;
 
 /* How a term that is explicit limits the step. */
@@ -58,6 +60,8 @@ typedef enum { WH_DECAY, WH_OSCILLATION, WH_WAVE, WH_STIFFNESS_KINDS } wh_stiffn
 struct wh_source_type {
   wh_key key;
   bool has_values;
+  bool finds_sink, is_implicit;
+  bool needs_constant_fluid; /* its density and viscosity */
   size_t size;
   whorl_status (*read)(const wh_entry *entry, wh_source *source);
   whorl_status (*read_filter)(const wh_entry *entry, wh_filter *filter); /* in place of all else */
@@ -76,6 +80,12 @@ struct wh_source_type {
 
 /* For add_at_end: the source is its values. */
 void wh_add_source_values(const wh_active_source *self, size_t stride, wh_real *to);
+
+/* Evaluates those of its values that see the flow, or only their sink. */
+void wh_follow_flow(const wh_active_source *self, double time, bool with_values);
+
+/* For add_decay, where the type finds a sink. */
+void wh_add_source_sink(const wh_active_source *self, wh_real *rate);
 
 /* An entry of one of these kinds, which is a source or else sets the filter. It leaves source->type NULL
  * then. */

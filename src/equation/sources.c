@@ -1,5 +1,6 @@
 #include "equation/sources.h"
 
+#include "equation/inputs.h"
 #include "sem/scratch.h"
 #include "sem/vector.h"
 #include <math.h>
@@ -11,7 +12,7 @@
 /* Formulas and callbacks give FP64. */
 static void update(wh_system *system, wh_nodal *nodal, double time) {
   const wh_space *space = system->space;
-  if (!nodal->values || !wh_given_is_stale(&nodal->given, time)) return;
+  if (!nodal->values || nodal->given.follows_flow || !wh_given_is_stale(&nodal->given, time)) return;
   double *values = wh_is_single(space) ? wh_borrow_as(space, WHORL_FLOAT64, 1) : (double *)nodal->values;
   wh_given_update(system->pool->ctx, &nodal->given, system->points, time, values);
   if (!wh_is_single(space)) return;
@@ -29,7 +30,8 @@ static whorl_status make_nodal(wh_system *system, const wh_formula *formula, con
   out->given = wh_make_given(pool, formula, &system->user, system->user.callbacks.source, field, NULL);
   out->values = wh_new_vector(system->space, pool, system->space->type, 1, "source term");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
-  WH_CHECK(wh_need_points(system));
+  WH_CHECK(wh_prepare_inputs(system, formula));
+  if (!out->given.follows_flow || wh_formula_uses_position(formula)) WH_CHECK(wh_need_points(system));
   if (!out->given.varies) update(system, out, 0);
   return WHORL_OK;
 }
@@ -40,6 +42,9 @@ static whorl_status activate(const wh_source *source, wh_active_source *s) {
   s->rate_key = source->rate_key;
   s->start_time = source->start_time;
   s->end_time = source->end_time;
+  if (s->type->finds_sink)
+    s->own_sink = wh_new_vector(s->system->space, pool, s->system->space->type, 1, "sink");
+  if (!s->type->is_implicit) s->sink = NULL;
   s->own = wh_pool_host(pool, 1, s->type->size, "source term");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   if (source->own) memcpy(s->own, source->own, s->type->size);
@@ -70,6 +75,7 @@ static bool acts(const wh_active_source *s, double time) {
 static void update_all(wh_active_source *s, double time) {
   update(s->system, &s->rate, time);
   for (int c = 0; c < 3; c++) update(s->system, &s->value[c], time);
+  wh_follow_flow(s, time, true);
 }
 
 bool wh_sources_act_at_start(const wh_sources *sources, double time) {

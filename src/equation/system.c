@@ -64,8 +64,8 @@ whorl_status wh_need_points(wh_system *system) {
   double *host;
   whorl_status st;
   WH_TRY(wh_node_positions(system->space, &pool, 0, &host));
-  system->points = (wh_points){
-      wh_pool_upload(system->pool, host, 3 * count, sizeof *host, "positions of nodes"), count, count};
+  system->points.position = wh_pool_upload(system->pool, host, 3 * count, sizeof *host, "positions of nodes");
+  system->points = wh_all_points(system);
   st = wh_agree(pool.ctx, system->pool->status);
 done:
   wh_pool_free(&pool);
@@ -97,7 +97,8 @@ whorl_status wh_evaluate_start(wh_system *system, wh_variable *variable, const w
   WH_TRY(wh_agree(pool.ctx, pool.status));
   WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, node_positions, positions)));
   wh_stream_note(space->stream, whorl_memset_async(space->stream, split, 0, 3 * stride * sizeof *split));
-  const wh_points points = {positions, space->numbering.nodes.split_count, stride};
+  const wh_points points = {
+      .position = positions, .count = space->numbering.nodes.split_count, .stride = stride};
   for (int c = 0; c < variable->components; c++)
     if (formula[c] || by_user)
       wh_given_evaluate(pool.ctx, &given[c], points, system->time, split + c * stride);

@@ -15,6 +15,8 @@ typedef struct {
   wh_real *level[3]; /* newest first; only the first unless an equation advances it */
   bool
       is_advanced; /* in the step under way, or else in the last: level[0] is then for the end of that step */
+  bool moves;      /* an equation advances it */
+  bool is_guessed; /* it has one level, which stands for the end of the step but is not final yet */
 } wh_variable;
 
 static inline wh_real *wh_newest(const wh_variable *v) { return v->level[0]; }
@@ -22,7 +24,7 @@ static inline wh_real *wh_newest(const wh_variable *v) { return v->level[0]; }
 /* At the start of the step under way, or else of the last. */
 static inline const wh_real *wh_at_start(const wh_variable *v) { return v->level[v->is_advanced]; }
 
-typedef struct {
+typedef struct wh_system {
   wh_pool *pool; /* holds all that its parts allocate */
   const wh_space *space;
   wh_space narrow; /* that in FP32 */
@@ -44,7 +46,16 @@ typedef struct {
   wh_box_mesh *box;   /* if the box solver may serve */
   double least_bytes; /* as in wh_solver_options */
   wh_points points;   /* of all nodes, once they are needed */
+  bool is_stepping, sees_viscosity; /* the second, if a formula does */
+  const wh_variable *density;       /* if it varies */
+  wh_real *pressure;                /* if a formula sees it: as the user does, before the step */
 } wh_system;
+
+/* With their positions only after wh_need_points. */
+static inline wh_points wh_all_points(const wh_system *system) {
+  const size_t count = system->space->count;
+  return (wh_points){.position = system->points.position, .count = count, .stride = count, .system = system};
+}
 
 /* Gives the next of the system's variables its first level. The pool's status says whether that worked. */
 wh_variable *wh_add_variable(wh_system *system, const char *name, int components);

@@ -22,13 +22,13 @@ static whorl_status find_noise(const wh_flow *flow, double *noise) {
 }
 
 /* What the residual adds up to is lost between the Dirichlet velocities and the outflows. A closed domain has
- * summed the boundary's terms already, unless it is sealed. */
+ * summed the boundary's terms already, unless it is sealed or holds a gas. */
 static whorl_status find_excess(const wh_flow *flow, const wh_real *residual, wh_balance *balance) {
   const wh_space *space = flow->space;
   const double *sum = space->host_sums;
   const bool is_open = flow->boundaries.has_outflow;
   if (is_open) wh_total(space, residual, space->sums + WH_IMPOSE_SUMS);
-  if (is_open || flow->boundaries.is_sealed)
+  if (is_open || flow->boundaries.is_sealed || flow->pressure.expansion)
     wh_allreduce(space->stream, space->sums, WH_IMPOSE_SUMS + is_open, WHORL_OP_ADD);
   WH_CHECK(wh_read_sums(space, WH_IMPOSE_SUMS + 1));
   if (sum[WH_SUM_AREA] > 0) balance->boundary_speed = sum[WH_SUM_MOVING] / sum[WH_SUM_AREA];
@@ -46,8 +46,16 @@ static whorl_status find_divergence(const wh_flow *flow, wh_real *zero, wh_real 
   impose.rate = 1;
   impose.earlier = impose.p = zero;
   impose.g = impose.u = u;
-  wh_cg_form_residual(flow->pressure.solver.method->cg,
-                      wh_pressure_residual(&flow->pressure, impose, false, NAN), residual);
+  wh_pressure plain = flow->pressure;
+  plain.lightness = NULL;
+  wh_pressure_impose(&plain, impose, NAN);
+  wh_residual parts = wh_pressure_residual(&plain, impose, false);
+  if (plain.expansion) {
+    wh_affine_set(space,
+                  (wh_affine_args){.c = {1}, .x = {plain.expansion}, .weight = space->mass, .y = residual});
+    parts.rhs = residual;
+  }
+  wh_cg_form_residual(plain.solver.method->cg, parts, residual);
   wh_return(space, u);
   if (flow->boundaries.exists) WH_CHECK(find_excess(flow, residual, balance));
   const wh_cg_task task = {.residual.rhs = residual,

@@ -1,5 +1,6 @@
 #include "flow/boundary.h"
 
+#include "equation/inputs.h"
 #include "mesh/parts.h"
 #include "sem/assemble.h"
 #include <lapacke.h>
@@ -253,6 +254,24 @@ static whorl_status upload(wh_pool *pool, survey *s, wh_boundaries *b) {
   return pool->status;
 }
 
+static whorl_status locate_zones(wh_pool *pool, const survey *s, wh_system *system, wh_boundaries *b) {
+  int32_t *node = wh_pool_host(pool, s->slots, sizeof *node, "nodes of a zone");
+  WH_CHECK(wh_agree(pool->ctx, pool->status));
+  for (int32_t n = 0; n < s->space->listed; n++)
+    if (s->nodes[n].slot >= 0) node[s->nodes[n].slot] = n;
+  wh_dirichlet_zone *to = b->dirichlet;
+  for (int32_t zone = 0; zone < s->space->mesh->zone_count; zone++) {
+    if (!s->of_zone[zone].type->has_values) continue;
+    to->points =
+        (wh_points){.position = b->positions + to->first, .count = to->count, .stride = b->args.slots};
+    for (int c = 0; c < 3; c++) WH_CHECK(wh_prepare_inputs(system, s->of_zone[zone].value[c]));
+    if (to->given[0].follows_flow || to->given[1].follows_flow || to->given[2].follows_flow)
+      WH_CHECK(wh_attach_points(system, zone, node + to->first, &to->points));
+    to++;
+  }
+  return WHORL_OK;
+}
+
 static double least_spacing(const wh_space *space) {
   double square = INFINITY; /* of the shortest edge */
   for (const wh_element *e = space->mesh->element; e < space->mesh->element + space->mesh->count; e++)
@@ -287,10 +306,12 @@ whorl_status wh_boundaries_create(const wh_equation *velocity, int pushed_axis, 
   whorl_status st = take_survey(&temporary, boundaries->is_outflow, wh_newest(velocity->u), &s);
   if (st == WHORL_OK) {
     find_bend(&s);
-    s.is_pushed = is_pushed(&s, velocity->settings.source_count > 0, pushed_axis);
+    s.is_pushed = is_pushed(&s, velocity->settings.source_count > 0 || velocity->settings.has_varying_density,
+                            pushed_axis);
     boundaries->slips_on_curve = s.bend > 1e-3;
     st = wh_agree(pool->ctx, upload(pool, &s, boundaries));
   }
+  if (st == WHORL_OK) st = locate_zones(&temporary, &s, velocity->system, boundaries);
   if (st == WHORL_OK) boundaries->is_steady = is_steady(&s, boundaries);
   wh_pool_free(&temporary);
   return st;
@@ -300,8 +321,7 @@ void wh_boundaries_evaluate(const wh_boundaries *b, double time, bool first) {
   for (const wh_dirichlet_zone *zone = b->dirichlet; zone < b->dirichlet + b->dirichlet_count; zone++)
     for (int c = 0; c < 3; c++)
       if (first || zone->given[c].varies)
-        wh_given_evaluate(b->space->pool.ctx, &zone->given[c],
-                          (wh_points){b->positions + zone->first, zone->count, b->args.slots}, time,
+        wh_given_evaluate(b->space->pool.ctx, &zone->given[c], zone->points, time,
                           b->values + c * b->args.slots + zone->first);
 }
 

@@ -13,6 +13,7 @@
 typedef struct {
   int32_t first, count;
   wh_given given[3];
+  wh_points points;
 } wh_dirichlet_zone;
 
 typedef struct {

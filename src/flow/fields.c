@@ -43,10 +43,20 @@ whorl_status wh_flow_require(const wh_flow *flow, wh_flow_field field) {
                  is_modelled ? ", nor a velocity of one instant for its model" : "");
 }
 
+/* Properties that vary need all scalars. */
+static whorl_status require_excess(const wh_flow *flow, const wh_equation *eq) {
+  for (wh_flow_field field = WH_FIRST_SCALAR;
+       wh_material_varies(&eq->material) && field < WH_FIRST_SCALAR + flow->scalar_count; field++)
+    WH_CHECK(wh_flow_require(flow, field));
+  if (eq->material.inertia && flow->system.density)
+    WH_CHECK(wh_flow_require(flow, wh_flow_find_field(flow, "rho")));
+  return eq->material.eddy ? wh_flow_require(flow, wh_flow_find_field(flow, eq->material.eddy->name))
+                           : WHORL_OK;
+}
+
 static whorl_status require_stress(const wh_flow *flow) {
-  const wh_variable *eddy = flow->velocity->eddy;
   for (wh_flow_field field = 0; field <= WH_FIELD_P; field++) WH_CHECK(wh_flow_require(flow, field));
-  return eddy ? wh_flow_require(flow, wh_flow_find_field(flow, eddy->name)) : WHORL_OK;
+  return require_excess(flow, flow->velocity);
 }
 
 static int component_of(wh_flow_field field) { return field < WH_FIELD_P ? field : 0; }
@@ -102,18 +112,31 @@ static whorl_status show_pressure(wh_flow *flow, const double **values) {
   return WHORL_OK;
 }
 
-whorl_status wh_flow_values(wh_flow *flow, wh_flow_field field, const double **values) {
-  WH_CHECK(wh_flow_require(flow, field));
-  if (field == WH_FIELD_P) return show_pressure(flow, values);
-  *values = (const double *)wh_vector_of(flow, field);
+static whorl_status show_variable(wh_flow *flow, const wh_variable *v, int component, double **kept,
+                                  const double **values) {
+  *values = (const double *)wh_field_of(flow->space, wh_newest(v), component);
   if (!wh_is_single(flow->space)) return WHORL_OK;
-  const wh_variable *v = wh_variable_of(flow, field);
-  double **kept = &flow->shown.values[v - flow->system.variable];
   WH_CHECK(need_vector(flow, v->components, kept));
-  double *shown = *kept + component_of(field) * flow->space->stride;
+  double *shown = *kept + component * flow->space->stride;
   wh_convert(flow->space, 1, WHORL_FLOAT32, *values, WHORL_FLOAT64, shown);
   *values = shown;
   return WHORL_OK;
+}
+
+whorl_status wh_flow_values(wh_flow *flow, wh_flow_field field, const double **values) {
+  WH_CHECK(wh_flow_require(flow, field));
+  if (field == WH_FIELD_P) return show_pressure(flow, values);
+  return show_variable(flow, wh_variable_of(flow, field), component_of(field),
+                       &flow->shown.values[wh_variable_of(flow, field) - flow->system.variable], values);
+}
+
+whorl_status wh_flow_excess(wh_flow *flow, wh_flow_field field, const double **values) {
+  const int32_t n = field < WH_FIRST_SCALAR ? 0 : field - WH_FIELD_P;
+  const wh_variable *eddy = flow->velocity[n].eddy;
+  *values = NULL;
+  if (!eddy) return WHORL_OK;
+  WH_CHECK(require_excess(flow, flow->velocity + n));
+  return show_variable(flow, eddy, 0, &flow->shown.values[flow->system.variable_count + n], values);
 }
 
 /* This takes no memory of the device. */
@@ -158,6 +181,7 @@ static void replace_levels(const wh_space *space, const wh_real *values, wh_real
 
 static whorl_status note_change(wh_flow *flow, wh_flow_field field) {
   wh_real *p = flow->pressure.p;
+  flow->is_stale = true;
   if (field < WH_FIELD_P) flow->advection.advecting.current = 0;
   if (field == WH_FIELD_P)
     wh_affine_set(flow->space, (wh_affine_args){.c = {1 / flow->pressure.density}, .x = {p}, .y = p});
@@ -174,7 +198,8 @@ whorl_status wh_flow_write(wh_flow *flow, wh_flow_field field, const double *val
     wh_copy_vector(space, space->split, flow->pressure.p);
   else
     replace_levels(space, space->split, wh_variable_of(flow, field)->level, component_of(field));
-  return note_change(flow, field);
+  WH_CHECK(note_change(flow, field));
+  return wh_flow_follow_fields(flow);
 }
 
 /* Elements of a file may differ in their last digits where they meet, so a node takes its owner's value. */

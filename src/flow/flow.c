@@ -57,7 +57,7 @@ static whorl_status make_system(wh_flow *flow, const wh_mesh *mesh, const wh_flo
   flow->velocity = wh_pool_host(pool, equations, sizeof *flow->velocity, "equations");
   flow->model = wh_pool_host(pool, settings->model_count, sizeof *flow->model, "models");
   flow->shown.values =
-      wh_pool_host(pool, equations + settings->model_count, sizeof *flow->shown.values, "fields");
+      wh_pool_host(pool, 2 * equations + settings->model_count, sizeof *flow->shown.values, "fields");
   flow->sums = wh_pool_device(pool, WH_STEP_SUMS, sizeof(double), "sums of a step");
 
   wh_advection_create(&flow->advection, &settings->velocity.filter, settings->velocity.frozen);
@@ -72,6 +72,8 @@ static whorl_status begin_velocity(wh_flow *flow, const wh_flow_settings *settin
   wh_equation_settings velocity = settings->velocity;
   velocity.name = "velocity";
   velocity.eddy_share = 1;
+  velocity.conductivity = velocity.diffusivity * (velocity.inertia > 0 ? velocity.inertia : 1);
+  velocity.has_varying_density = settings->density;
   if (!settings->advecting) wh_add_swirl(flow->space->mesh, &flow->pool, &velocity);
   WH_CHECK(wh_equation_begin(&flow->system, &velocity, 3, flow->velocity));
   /* Only now, since the start has taken much memory for a while. */
@@ -101,13 +103,14 @@ static whorl_status add_model(wh_flow *flow, const wh_model *settings) {
   wh_model *model = &flow->model[flow->model_count++];
   *model = *settings;
   model->system = system;
+  model->equation = flow->velocity;
   model->values = wh_add_variable(system, settings->field, 1);
   model->own = wh_pool_host(&flow->pool, 1, settings->type->size, "model");
   WH_CHECK(wh_agree(flow->pool.ctx, flow->pool.status));
-  memcpy(model->own, settings->own, settings->type->size);
+  if (settings->own) memcpy(model->own, settings->own, settings->type->size);
   wh_state_enter(&system->state, "%s", settings->field);
   wh_state_vector(&system->state, "values", flow->space, 1, model->values->level);
-  const whorl_status st = model->type->create(model);
+  const whorl_status st = model->type->create ? model->type->create(model) : WHORL_OK;
   wh_state_leave(&system->state);
   return st;
 }
@@ -118,6 +121,8 @@ static whorl_status add_fields(wh_flow *flow, const wh_flow_settings *settings) 
     WH_CHECK(wh_equation_begin(&flow->system, &settings->scalar[n], 1, &flow->scalar[n]));
   wh_state_enter(state, "fields");
   for (int32_t n = 0; n < settings->model_count; n++) WH_CHECK(add_model(flow, &settings->model[n]));
+  WH_CHECK(wh_property_create(&flow->system, settings->density, "rho", true, "density", &flow->density));
+  flow->system.density = flow->density.variable;
   for (int32_t n = 0; n < settings->scalar_count; n++) {
     wh_state_enter(state, "%s", settings->scalar[n].name);
     WH_CHECK(wh_equation_complete(&flow->scalar[n], &flow->advection, NULL));
@@ -140,10 +145,16 @@ static whorl_status build(wh_flow *flow, const wh_mesh *mesh, const wh_flow_sett
     WH_CHECK(wh_box_detect(mesh, &flow->space->numbering, &flow->system.box));
   WH_CHECK(add_fields(flow, settings));
   WH_CHECK(wh_equation_complete(flow->velocity, &flow->advection, &flow->boundaries.args.velocity));
+  WH_CHECK(wh_gas_create(settings->gas, flow->scalar, &flow->boundaries, &flow->gas));
   flow->pressure = (wh_pressure){.system = &flow->system,
                                  .boundaries = &flow->boundaries,
                                  .settings = settings->pressure_solver,
-                                 .density = flow->velocity->settings.inertia};
+                                 .density = flow->velocity->settings.inertia,
+                                 .lightness = flow->velocity->material.lightness,
+                                 .expansion = flow->gas.expansion};
+  if (flow->gas.expansion)
+    flow->pressure.effective = wh_new_vector(flow->space, &flow->pool, flow->space->type, 1, "pressure");
+  flow->boundaries.args.density = flow->velocity->material.inertia;
   WH_CHECK(wh_pressure_create(&flow->pressure, settings->velocity.boundary, settings->stand_in));
   WH_CHECK(wh_flow_rate_create(settings->flow_rate, flow->velocity, &flow->pressure, &flow->flow_rate));
   return wh_agree(flow->pool.ctx, wh_flow_measure_rates(flow));
@@ -152,7 +163,7 @@ static whorl_status build(wh_flow *flow, const wh_mesh *mesh, const wh_flow_sett
 whorl_status wh_flow_create(const wh_mesh *mesh, const wh_flow_settings *settings, wh_flow **out) {
   wh_pool pool = {.ctx = mesh->ctx};
   wh_flow *flow = wh_pool_host(&pool, 1, sizeof *flow, "flow");
-  if (flow) *flow = (wh_flow){.pool = pool, .now.time = settings->start_time};
+  if (flow) *flow = (wh_flow){.pool = pool, .now.time = settings->start_time, .is_stale = true};
   whorl_status st = wh_agree(pool.ctx, pool.status);
   if (flow && st == WHORL_OK) st = build(flow, mesh, settings);
   if (st != WHORL_OK) wh_flow_destroy(flow);
@@ -177,6 +188,10 @@ static whorl_status resume(wh_flow *flow) {
   flow->now.cfl_rate = system->cfl_rate;
   for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
     eq->u->is_advanced = system->steps > 0 && !eq->settings.frozen;
+  flow->pressure.density = flow->velocity->settings.inertia;
+  flow->is_stale = false;
+  for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
+    wh_material_combine(eq);
   wh_boundaries_evaluate(&flow->boundaries, system->time, true);
   if (flow->velocity->settings.frozen) return WHORL_OK;
   const double waves = flow->now.sources.rate[WH_WAVE];

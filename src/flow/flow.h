@@ -38,6 +38,20 @@ void wh_flow_destroy(wh_flow *flow); /* Accepts NULL. */
 /* Takes one step, of length dt and to the time `time`, and waits for its end. */
 whorl_status wh_flow_step(wh_flow *flow, double dt, double time);
 
+/* After fields have been placed, finds the properties that vary, and fails if one is not positive. Before the
+ * first step it also takes their reference values. A step does this if it has not been done. */
+whorl_status wh_flow_follow_fields(wh_flow *flow);
+
+/* Of the velocity or a scalar, as in its settings. Not collective. */
+typedef struct {
+  double inertia, diffusivity, conductivity, eddy_share;
+} wh_references;
+wh_references wh_flow_references(const wh_flow *flow, wh_flow_field field);
+
+/* What eddies and properties that vary add to its diffusivity, over the eddy_share; or NULL. As
+ * wh_flow_values. */
+whorl_status wh_flow_excess(wh_flow *flow, wh_flow_field field, const double **values);
+
 /* After fields or the time have been replaced, finds how fast the sources act. */
 whorl_status wh_flow_renew_rates(wh_flow *flow);
 

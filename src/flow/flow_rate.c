@@ -5,6 +5,16 @@
 
 static double digits_of(const wh_space *space) { return wh_is_single(space) ? 1e-6 : 1e-9; }
 
+/* The response then changes at every step, a little. */
+static bool varies(const wh_flow_rate *held) { return held->velocity->eddy || held->pressure->lightness; }
+
+/* Given tolerances apply to a step with no force, as in Neko and nekRS, and so leave the same errors as
+ * there. */
+static bool guesses_force(const wh_flow_rate *held) {
+  return !wh_has_tolerance(&held->velocity->settings.solver) ||
+         !wh_has_tolerance(&held->pressure->settings) || held->pressure->lightness;
+}
+
 whorl_status wh_flow_rate_create(wh_flow_rate_settings settings, wh_equation *velocity, wh_pressure *pressure,
                                  wh_flow_rate *held) {
   wh_system *system = velocity->system;
@@ -29,13 +39,10 @@ whorl_status wh_flow_rate_create(wh_flow_rate_settings settings, wh_equation *ve
   return wh_agree(system->pool->ctx, system->pool->status);
 }
 
-/* The forces of the first three steps hold the impulse of the start. Given tolerances apply to a step with no
- * force, as in Neko and nekRS, and so leave the same errors as there. */
+/* The forces of the first three steps hold the impulse of the start. */
 double wh_flow_rate_guess(const wh_flow_rate *held) {
   const wh_system *system = held->velocity->system;
-  const bool is_given =
-      wh_has_tolerance(&held->velocity->settings.solver) && wh_has_tolerance(&held->pressure->settings);
-  const int64_t known = is_given ? 0 : system->steps - 3;
+  const int64_t known = guesses_force(held) ? system->steps - 3 : 0;
   double weight[3], guess = 0;
   wh_scheme_interpolate(&system->scheme, known < system->scheme.order ? (int)known : system->scheme.order, 0,
                         weight);
@@ -77,7 +84,7 @@ wh_cg_rider wh_flow_rate_gauge(wh_flow_rate *held) {
   return (wh_cg_rider){gauge, held, {{space->sums, 3, false}}, 3, space->host_sums};
 }
 
-/* From zero, with no boundary values. */
+/* With no boundary values. The velocity of the response starts anew. */
 static whorl_status find_pressure(const wh_flow_rate *held, const wh_real *force) {
   const wh_pressure *pressure = held->pressure;
   const wh_space *space = pressure->system->space;
@@ -85,15 +92,17 @@ static whorl_status find_pressure(const wh_flow_rate *held, const wh_real *force
   wh_divide_by_mass(space, force, g);
   wh_impose_args impose = pressure->boundaries->args;
   impose.values = NULL;
-  impose.earlier = impose.u = held->u; /* all zero */
+  wh_zero_vector(space, 3, held->u);
+  impose.earlier = impose.u = held->u;
   impose.g = g;
   impose.p = held->p;
-  const wh_residual residual = wh_pressure_residual(pressure, impose, false, NAN);
+  wh_pressure_impose(pressure, impose, NAN);
+  const wh_residual residual = wh_pressure_residual(pressure, impose, false);
   wh_return(space, g);
   const wh_cg_task task = {.residual = residual,
                            .magnitude = wh_cell_size(space, 1),
                            .solution = held->p,
-                           .error = digits_of(space),
+                           .error = pressure->lightness ? 1e-5 : digits_of(space),
                            .length = wh_cell_size(space, 1),
                            .max_iterations = pressure->settings.max_iterations};
   wh_cg_result result;
@@ -104,7 +113,7 @@ static whorl_status find_pressure(const wh_flow_rate *held, const wh_real *force
 static whorl_status find_idle_fields(wh_flow_rate *held) {
   const wh_space *space = held->velocity->system->space;
   held->idle = 0;
-  for (int field = 0; field <= WH_FIELD_P && !held->velocity->eddy; field++) {
+  for (int field = 0; field <= WH_FIELD_P && !varies(held); field++) {
     double size;
     wh_means means;
     if (field == WH_FIELD_P) {
@@ -118,8 +127,8 @@ static whorl_status find_idle_fields(wh_flow_rate *held) {
   return WHORL_OK;
 }
 
-/* The pressure does not depend on the step, and is found once. An eddy viscosity changes the velocity at
- * every step, a little, and it is then improved to fewer digits. */
+/* The pressure does not depend on the step, and is found once unless the density varies. A response that
+ * varies is improved to fewer digits. */
 static whorl_status find_response(wh_flow_rate *held) {
   wh_equation *velocity = held->velocity;
   const wh_system *system = velocity->system;
@@ -127,10 +136,10 @@ static whorl_status find_response(wh_flow_rate *held) {
   wh_real *force = wh_borrow(space, 3);
   wh_zero_vector(space, 3, force);
   wh_copy_vector(space, space->mass, wh_field_of(space, force, held->axis));
-  whorl_status st = held->rate == 0 ? find_pressure(held, force) : WHORL_OK;
+  whorl_status st = held->rate == 0 || held->pressure->lightness ? find_pressure(held, force) : WHORL_OK;
   held->rate = velocity->system->scheme.rate;
   const wh_cg_task task = {.magnitude = 1 / held->rate,
-                           .goal.weighted = velocity->eddy ? 1e-5 : digits_of(space),
+                           .goal.weighted = varies(held) ? 1e-5 : digits_of(space),
                            .max_iterations = velocity->settings.solver.max_iterations};
   wh_cg_result result;
   if (st == WHORL_OK)
@@ -154,7 +163,10 @@ whorl_status wh_flow_rate_impose(wh_flow_rate *held, bool is_gauged) {
   wh_real *u = wh_newest(held->velocity->u), *p = held->pressure->p;
   double integral = weigh_components(held);
   if (!is_gauged) WH_CHECK(integrate(held, u, &integral));
-  if (held->velocity->eddy || fabs(held->rate - system->scheme.rate) > 1e-12 * system->scheme.rate)
+  /* What is left to add to a guessed force is so little that an older response serves. */
+  const bool is_stale =
+      varies(held) && (!guesses_force(held) || wh_is_checked(system) || system->allowed_error > 0);
+  if (is_stale || fabs(held->rate - system->scheme.rate) > 1e-12 * system->scheme.rate)
     WH_CHECK(find_response(held));
   const double c[] = {1, (held->target - integral) / held->integral};
   for (int field = 0; field <= WH_FIELD_P; field++) {

@@ -26,6 +26,7 @@ typedef struct {
   size_t slots;
   double rate;                /* the leading BDF coefficient over dt */
   const wh_real *g, *earlier; /* the pressure equation's source, and the velocity of the last step */
+  const wh_real *density;     /* over the reference, if it varies */
   wh_real *u, *p;
   double *flux;
 } wh_impose_args;

@@ -87,6 +87,7 @@ static whorl_status describe_zone(wh_loads *loads, const wh_equation *velocity, 
                          .p = pressure->p,
                          .eddy = velocity->eddy ? wh_newest(velocity->eddy) : NULL,
                          .viscosity = velocity->settings.diffusivity,
+                         .expands = pressure->expansion,
                          .list = applied.node,
                          .listed = applied.count,
                          .traction = {applied.values[0], applied.values[1], applied.values[2]},
@@ -132,7 +133,11 @@ static void describe_scalar(const wh_equation *scalar, int32_t zone, wh_wall_val
 whorl_status wh_find_wall_values(wh_loads *loads, const wh_equation *velocity, const wh_pressure *pressure,
                                  const wh_equation *scalar, int32_t zone, double share, double *means) {
   const wh_space *space = velocity->system->space;
-  wh_wall_values_args args = {.density = pressure->density, .share = share, .means = means};
+  wh_wall_values_args args = {.density = pressure->density,
+                              .share = share,
+                              .means = means,
+                              .inertia = velocity->material.inertia,
+                              .viscosity = wh_property_values(&velocity->material.conductivity)};
   WH_CHECK(describe_zone(loads, velocity, pressure, zone, &args.load));
   args.on = args.load.on;
   if (scalar) describe_scalar(scalar, zone, &args);

@@ -23,6 +23,7 @@ typedef struct {
   const wh_real *u, *p;
   const wh_real *eddy; /* is added to the viscosity, if it is set */
   double viscosity, pressure_offset, centre[3];
+  bool expands;
   /* If a stress is applied to the zone: that at each of a list of nodes, ascending, or else at each point. */
   const int32_t *list;
   int32_t listed;
@@ -35,6 +36,7 @@ typedef struct {
   wh_sweep on;
   wh_load_args load;
   double density, share;
+  const wh_real *inertia, *viscosity; /* if they vary: the first over the reference, the second dynamic */
   double *means;
   const wh_real *scalar, *scalar_eddy; /* either may be NULL */
   double conductivity, eddy_conductivity;
@@ -97,8 +99,10 @@ WH_BODY void viscous_force(const wh_load_args *a, int32_t i, int32_t node, doubl
   double gradient[3][3] = {{0}};
   add_gradient(a, point, a->u, 3, gradient);
   gradient[1][2] -= point->curvature * a->u[2 * a->on.stride + node];
+  gradient[2][2] += a->expands * point->curvature * a->u[a->on.stride + node];
+  const double expansion = a->expands ? gradient[0][0] + gradient[1][1] + gradient[2][2] : 0;
   for (int c = 0; c < 3; c++) {
-    force[c] = 0;
+    force[c] = 2 * viscosity * expansion / 3 * point->area[c];
     for (int x = 0; x < 3; x++) force[c] -= viscosity * (gradient[c][x] + gradient[x][c]) * point->area[x];
   }
   if (a->traction[0])
@@ -145,6 +149,8 @@ WH_BODY void wall_values_point(wh_point p, const wh_wall_values_args *a) {
   double now[WH_WALL_VALUES] = {0}, force[3], normal[3];
   viscous_force(&a->load, p.i, node, force);
   for (int x = 0; x < 3; x++) normal[x] = point->area[x] / size;
+  now[WH_WALL_DENSITY] = a->density * (a->inertia ? a->inertia[node] : 1);
+  now[WH_WALL_VISCOSITY] = a->viscosity ? a->viscosity[node] : a->density * a->load.viscosity;
   now[WH_WALL_PRESSURE] = a->density * (a->load.p[node] + a->load.pressure_offset);
   for (int x = 0; x < 3; x++)
     now[WH_WALL_FRICTION + x] = a->density * (force[x] - wh_dot3(force, normal) * normal[x]) / size;

@@ -119,6 +119,8 @@ static void forget(const wh_map *map, wh_flow *flow) {
       .order = 1, .levels = map->history == WH_NO_HISTORY ? 0 : 3, .dt = {map->dt, map->dt, map->dt}};
   flow->pressure.projection.count = 0;
   flow->pressure.noise = 0;
+  flow->is_stale = true;
+  if (flow->pressure.earlier) wh_zero_vector(flow->space, 1, flow->pressure.earlier);
   wh_zero_vector(flow->space, 1, flow->pressure.p);
   for (int j = 0; j < 3; j++) flow->flow_rate.force[j] = 0;
   EACH_EQUATION(eq, flow) eq->implicit.change = 0;

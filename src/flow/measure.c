@@ -120,7 +120,7 @@ whorl_status wh_flow_measure_step(wh_flow *flow) {
   if (!flow->now.velocity.has_ridden || flow->flow_rate.axis >= 0) WH_CHECK(measure(flow));
   take_measures(flow);
   if (!flow->velocity->settings.frozen) flow->velocity->implicit.change = sqrt(sums[WH_CHANGE]);
-  if (!boundaries->has_outflow && !boundaries->is_sealed) {
+  if (!boundaries->has_outflow && !boundaries->is_sealed && !flow->gas.expansion) {
     flow->now.inflow = (wh_inflow){.net = -boundary[WH_SUM_NET],
                                    .crossing = boundary[WH_SUM_CROSSING],
                                    .moving = boundary[WH_SUM_MOVING]};

@@ -3,6 +3,7 @@
 #define WH_FLOW_PARTS_H
 
 #include "flow/flow_rate.h"
+#include "flow/gas.h"
 #include "flow/load.h"
 
 /* What a step leaves on the device, to be summed and read at once. */
@@ -25,6 +26,9 @@ struct wh_flow {
   wh_boundaries boundaries;
   wh_pressure pressure;
   wh_flow_rate flow_rate;
+  wh_property density;
+  wh_gas gas;
+  bool is_stale; /* fields have been replaced, and the properties have not followed */
   wh_loads loads;
   wh_flow_state now;
   double
@@ -33,7 +37,7 @@ struct wh_flow {
   double *sums;
   struct { /* in FP64, for others; the vectors are made when they are first asked for */
     wh_space space;
-    double **values; /* [variable], if they are in FP32 */
+    double **values; /* [variable], and then the excess of each equation, if they are in FP32 */
     double *pressure;
     bool *lacks;        /* [field], in a flow of flow/show.h; else NULL */
     const char *source; /* of its state */
@@ -63,6 +67,12 @@ whorl_status wh_flow_measure_rates(wh_flow *flow);
 
 /* The sums of wh_flow_measure_step, for the velocity's solve to take along if no flow rate follows it. */
 wh_cg_rider wh_flow_monitor(wh_flow *flow);
+
+/* These follow the fields with the properties: before the scalars' steps, after those, and after the
+ * velocity's. */
+whorl_status wh_flow_guess_properties(wh_flow *flow, double time);
+whorl_status wh_flow_settle_fluid(wh_flow *flow, double time);
+whorl_status wh_flow_settle_properties(wh_flow *flow);
 
 /* After a step, decides which terms of the next may be in FP32. */
 void wh_flow_choose_precisions(wh_flow *flow);

@@ -6,6 +6,7 @@
 #include "sem/helmholtz.elements.h"
 #include "sem/scratch.h"
 
+#include "equation/property.h"
 #include <math.h>
 
 enum { DEFAULT_PROJECTION = 8 };
@@ -32,7 +33,11 @@ static void register_state(wh_pressure *pressure) {
   wh_state *state = &pressure->system->state;
   wh_state_vector(state, "pressure", pressure->system->space, 1, &pressure->p);
   if (pressure->projection.size > 0) wh_state_part(state, describe_projection, &pressure->projection);
+  if (pressure->earlier)
+    wh_state_vector(state, "earlier_pressure", pressure->system->space, 1, &pressure->earlier);
   wh_state_enter(state, "measured");
+  if (pressure->earlier) wh_state_reals(state, "lightest", &pressure->lightest, 1);
+  if (pressure->earlier) wh_state_reals(state, "contrast", &pressure->contrast, 1);
   wh_state_reals(state, "residual_gain", &pressure->gain.residual, 1);
   wh_state_reals(state, "error_gain", &pressure->gain.error, 1);
   wh_state_reals(state, "pressure_noise", &pressure->noise, 1);
@@ -42,12 +47,15 @@ static void register_state(wh_pressure *pressure) {
 static whorl_status choose_solver(wh_pressure *pressure, wh_stand_in stand_in) {
   const wh_system *system = pressure->system;
   const wh_space *space = system->space;
-  pressure->solver =
-      (wh_solver){.op = {.space = space, .fields = 1, .constraint = pressure->boundaries->args.pressure},
-                  .options = {.name = "pressure",
-                              .iterative = pressure->settings.iterative,
-                              .box = system->box,
-                              .least_bytes = system->least_bytes}};
+  pressure->solver = (wh_solver){.op = {.space = space,
+                                        .fields = 1,
+                                        .constraint = pressure->boundaries->args.pressure,
+                                        .eddy = pressure->lightness ? &pressure->lightness : NULL,
+                                        .eddy_scale = 1},
+                                 .options = {.name = "pressure",
+                                             .iterative = pressure->settings.iterative,
+                                             .box = system->box,
+                                             .least_bytes = system->least_bytes}};
   if (stand_in)
     return wh_take_for_laplacian(&pressure->solver, system->pool,
                                  stand_in == WH_JACOBI_STANDS_IN ? WH_BY_JACOBI : WH_BY_MULTIGRID);
@@ -63,6 +71,7 @@ whorl_status wh_pressure_create(wh_pressure *pressure, const wh_condition *of_zo
   wh_pool *pool = pressure->system->pool;
   const int32_t asked = pressure->settings.projection_size;
   pressure->p = wh_new_vector(space, pool, space->type, 1, "pressure");
+  if (pressure->lightness) pressure->earlier = wh_new_vector(space, pool, space->type, 1, "pressure");
   for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
     if (of_zone[zone].type->has_pressure)
       WH_CHECK(wh_patches_join(pressure->system, &pressure->dirichlet, zone, of_zone[zone].priority,
@@ -71,33 +80,69 @@ whorl_status wh_pressure_create(wh_pressure *pressure, const wh_condition *of_zo
   const bool direct = wh_is_direct(pressure->solver.method->request.kind, space->mesh);
 
   pressure->volume = wh_pool_upload(pool, &space->volume, 1, sizeof(double), "volume");
-  const int size = direct ? 0 : asked < 0 ? DEFAULT_PROJECTION : asked < WH_MAX_DOTS ? asked : WH_MAX_DOTS;
+  const int size = direct || pressure->lightness ? 0
+                   : asked < 0                   ? DEFAULT_PROJECTION
+                   : asked < WH_MAX_DOTS         ? asked
+                                                 : WH_MAX_DOTS;
   wh_projection_create(pool, space, size, &pressure->projection);
   register_state(pressure);
   return wh_agree(pool->ctx, pool->status);
 }
 
+void wh_pressure_impose(const wh_pressure *pressure, wh_impose_args impose, double time) {
+  const wh_space *space = pressure->system->space;
+  if (pressure->boundaries->exists) WH_SWEEP(space, space->type, impose, impose);
+  if (!isnan(time)) wh_patches_set(&pressure->dirichlet, time, 1 / pressure->density, impose.p);
+}
+
 /* In a closed domain, what the surface terms let in is taken out evenly, or the equation would have no
- * solution. */
-wh_residual wh_pressure_residual(const wh_pressure *pressure, wh_impose_args impose, bool times_mass,
-                                 double time) {
+ * solution. A gas takes it in. */
+wh_residual wh_pressure_residual(const wh_pressure *pressure, wh_impose_args impose, bool times_mass) {
   const wh_space *space = pressure->system->space;
   const wh_boundaries *boundaries = pressure->boundaries;
   WH_ASSERT(!times_mass || !boundaries->exists);
   wh_divergence_args divergence = {.on = space->on_elements[space->type],
                                    .g = impose.g,
                                    .mass = times_mass ? space->mass : NULL,
+                                   .lightness = pressure->lightness,
                                    .p = impose.p,
                                    .y = space->split};
   wh_residual residual = {.split = space->split, .sign = 1, .surface = impose.flux};
-  if (boundaries->exists) WH_SWEEP(space, space->type, impose, impose);
-  if (!isnan(time)) wh_patches_set(&pressure->dirichlet, time, 1 / pressure->density, impose.p);
-  if (boundaries->exists && !boundaries->has_outflow && !boundaries->is_sealed) {
+  if (boundaries->exists && !boundaries->has_outflow && !boundaries->is_sealed && !pressure->expansion) {
     wh_allreduce(space->stream, impose.on.sums, WH_IMPOSE_SUMS, WHORL_OP_ADD);
     residual.uniform = (wh_ratio){impose.on.sums + WH_SUM_FLUX, pressure->volume};
   }
   WH_ASSEMBLE(space, space->type, 1, divergence, divergence);
   return residual;
+}
+
+static whorl_status find_contrast(wh_pressure *pressure) {
+  const wh_space *space = pressure->system->space;
+  wh_real *coefficient = wh_borrow(space, 1);
+  double least = 1, most = 1;
+  wh_affine_set(space,
+                (wh_affine_args){.constant = 1, .c = {1}, .x = {pressure->lightness}, .y = coefficient});
+  const whorl_status st = wh_find_bounds(space, coefficient, &least, &most);
+  wh_return(space, coefficient);
+  pressure->lightest = most;
+  pressure->contrast = most / least;
+  return st;
+}
+
+/* The pressures of the first steps hold the impulse of the start. */
+whorl_status wh_pressure_predict(wh_pressure *pressure) {
+  const wh_system *system = pressure->system;
+  const wh_space *space = system->space;
+  if (!pressure->lightness) return WHORL_OK;
+  const double share = system->steps < system->starting_steps + 2 || system->allowed_error > 0
+                           ? 0
+                           : system->scheme.dt[0] / system->scheme.dt[1];
+  wh_real *const guess = pressure->earlier;
+  wh_combine(space, space->type, 1, 2, (double[]){-share, 1 + share}, (const void *[]){guess, pressure->p},
+             guess);
+  pressure->earlier = pressure->p;
+  pressure->p = guess;
+  return wh_is_checked(system) || system->steps % 8 == 0 ? find_contrast(pressure) : WHORL_OK;
 }
 
 /* With no tolerance in the case: an error e in the pressure changes the velocity by at most grad e / rate,
@@ -109,7 +154,9 @@ static wh_cg_task accuracy_of(const wh_pressure *pressure, double speed, double 
   wh_cg_task task = {.magnitude = speed * speed,
                      .goal = {settings->absolute_tolerance, settings->weighted_tolerance},
                      .length = wh_cell_size(system->space, (double)system->space->mesh->entities[3]),
-                     .gain = wh_is_checked(system) ? (wh_gain){0} : pressure->gain,
+                     .gain = wh_is_checked(system) || pressure->lightness ? (wh_gain){0} : pressure->gain,
+                     .least_factor =
+                         pressure->lightness ? fmin(1 - 2 / (1 + sqrt(pressure->contrast)), 0.9) : 0,
                      .max_iterations = settings->max_iterations};
   if (wh_is_single(system->space))
     task.least_error = fmax(system->scheme.rate * FLT_EPSILON / 4 * speed, pressure->noise / 4);
@@ -187,5 +234,15 @@ whorl_status wh_pressure_offset(const wh_pressure *pressure, double *offset) {
   if (pressure->has_own_constant || !wh_has_free_constant(&pressure->solver.op)) return WHORL_OK;
   WH_CHECK(wh_agree(space->pool.ctx, wh_integral(space, pressure->p, offset)));
   *offset /= -space->volume;
+  return WHORL_OK;
+}
+
+whorl_status wh_pressure_show(const wh_pressure *pressure, wh_real *shown) {
+  double offset;
+  WH_CHECK(wh_pressure_offset(pressure, &offset));
+  wh_affine_set(pressure->system->space, (wh_affine_args){.constant = pressure->density * offset,
+                                                          .c = {pressure->density},
+                                                          .x = {pressure->p},
+                                                          .y = shown});
   return WHORL_OK;
 }

@@ -11,6 +11,13 @@ typedef struct {
   bool is_bulk_velocity; /* else a flow rate */
 } wh_flow_rate_settings;
 
+/* The flow must have the fields "rho" and "p0", and a formula for the first. */
+typedef struct {
+  double gas_constant; /* 0 if the fluid is no gas */
+  double p0;           /* at the start */
+  int32_t temperature; /* among the scalars */
+} wh_gas_settings;
+
 /* For a flow that only counts memory: the pressure takes the box solver if it may, or else this method,
  * untried. */
 typedef enum { WH_NO_STAND_IN, WH_MULTIGRID_STANDS_IN, WH_JACOBI_STANDS_IN } wh_stand_in;
@@ -27,6 +34,8 @@ typedef struct {
       *advecting; /* if set, borrowed: it takes the velocity's place in advection, which is then linear */
   wh_solver_settings pressure_solver;
   wh_flow_rate_settings flow_rate;
+  const wh_formula *density; /* if it varies: of the field "rho", and the inertias lack that factor */
+  wh_gas_settings gas;
   int32_t scalar_count, model_count;
   const wh_equation_settings *scalar;
   const wh_model *model;

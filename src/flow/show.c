@@ -53,11 +53,30 @@ static whorl_status advance_to(wh_flow *flow, wh_flow_field field, const double 
 static whorl_status show_model(wh_flow *flow, const wh_model *model, wh_flow_field field,
                                const wh_shown_state *state) {
   const double *const *values = state->values;
+  if (!model->type->before_step) return WHORL_OK; /* see show_properties */
   if (values[field] || state->is_mean || !values[0] || !values[1] || !values[2])
     return put(flow, field, values[field]);
   model->type->before_step(model, true);
   flow->shown.lacks[field] = false;
   return WHORL_OK;
+}
+
+/* They follow from the scalars, and in a closed domain from a gas's p0. */
+static whorl_status show_properties(wh_flow *flow, const wh_shown_state *state) {
+  const wh_flow_field first_model = WH_FIRST_SCALAR + flow->scalar_count, p0 = wh_flow_find_field(flow, "p0");
+  bool is_known = true;
+  for (wh_flow_field field = WH_FIRST_SCALAR; field < first_model; field++)
+    is_known &= state->values[field] != NULL;
+  if (flow->gas.temperature && !flow->boundaries.has_outflow) {
+    WH_CHECK(put(flow, p0, state->values[p0]));
+    is_known &= state->values[p0] != NULL;
+  }
+  for (wh_flow_field field = first_model; field < wh_flow_field_count(flow); field++) {
+    if (!flow->model[field - first_model].type->follows_fields) continue;
+    flow->shown.lacks[field] = false;
+    if (!is_known) WH_CHECK(put(flow, field, state->values[field]));
+  }
+  return is_known ? wh_flow_follow_fields(flow) : WHORL_OK;
 }
 
 static whorl_status apply_fluxes(const wh_equation *eq, double time) {
@@ -86,6 +105,7 @@ whorl_status wh_flow_show(wh_flow *flow, const wh_shown_state *state) {
           advance_to(flow, field, field < WH_FIELD_P ? state->earlier[field] : NULL, state->values[field]));
   for (int32_t n = 0; n < flow->model_count; n++)
     WH_CHECK(show_model(flow, &flow->model[n], first_model + n, state));
+  WH_CHECK(show_properties(flow, state));
   for (const wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
     WH_CHECK(apply_fluxes(eq, state->time));
   return wh_agree(flow->pool.ctx, whorl_stream_synchronize(flow->space->stream));

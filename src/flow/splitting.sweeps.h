@@ -39,7 +39,7 @@ WH_BODY void impose_point(wh_point p, const wh_impose_args *a) {
   }
   wh_constrain(p, &a->on, a->velocity, 3, free);
   for (int c = 0; c < 3; c++) a->u[c * a->on.stride + p.i] = (wh_real)given[c] + free[c];
-  if (outflow) a->p[p.i] = (wh_real)outflow_pressure(node, earlier);
+  if (outflow) a->p[p.i] = (wh_real)(outflow_pressure(node, earlier) * (a->density ? a->density[p.i] : 1));
   const double outward = wh_dot3(node->dirichlet_area, given);
   const double flux = a->rate * outward + wh_dot3(node->symmetry_area, g);
   a->flux[p.i - a->on.nodes.list_start] = flux;

@@ -22,7 +22,7 @@ static void take_curl(const wh_space *space, const wh_real *u, bool is_vorticity
 static const wh_real *viscous_guess(const wh_flow *flow, whorl_type type, double weight[3], wh_real *room) {
   const wh_scheme *scheme = &flow->system.scheme;
   const wh_real *const *level = (const wh_real *const *)flow->velocity->u->level;
-  const double spacing = flow->boundaries.spacing, dt = scheme->dt[0];
+  const double spacing = flow->boundaries.spacing, dt = scheme->dt[0] * fmax(flow->pressure.lightest, 1);
   const bool is_stiff =
       flow->velocity->settings.diffusivity * dt >= spacing * spacing || flow->eddy_stiffness * dt >= 4.5;
   const int first = scheme->ext[2] != 0 && is_stiff;
@@ -36,12 +36,13 @@ static const wh_real *viscous_guess(const wh_flow *flow, whorl_type type, double
 
 /* Turns the vorticity in g into the source. Without divergence, div(2 nu S) = 2 S grad nu - nu curl curl u.
  */
-static void add_eddy_stress(const wh_equation *velocity, const double weight[3], const wh_real *rhs,
-                            wh_real *g) {
+static void add_eddy_stress(const wh_equation *velocity, bool expands, const double weight[3],
+                            const wh_real *rhs, wh_real *g) {
   const wh_space *space = velocity->system->space;
   const wh_real *eddy = wh_newest(velocity->eddy);
 
-  wh_strain_args strain = {.on = space->on_elements[space->type], .eddy = eddy, .y = space->split};
+  wh_strain_args strain = {
+      .on = space->on_elements[space->type], .eddy = eddy, .expands = expands, .y = space->split};
   wh_eddy_source_args source = {.on = space->on_nodes,
                                 .split = space->split,
                                 .mass = space->mass,
@@ -68,7 +69,7 @@ static void find_source(const wh_flow *flow, const wh_real *rhs, wh_real *g) {
   take_curl(terms, viscous_guess(flow, terms->type, weight, g), false);
   wh_average(terms, terms->type, NULL, 1, g);
   if (flow->velocity->eddy) {
-    add_eddy_stress(flow->velocity, weight, rhs, g);
+    add_eddy_stress(flow->velocity, flow->gas.expansion, weight, rhs, g);
     return;
   }
   take_curl(terms, g, true);
@@ -78,16 +79,33 @@ static void find_source(const wh_flow *flow, const wh_real *rhs, wh_real *g) {
 /* On a periodic box the averaged derivatives along the axes commute, so a curl has no divergence at all. */
 static bool needs_viscous_term(const wh_flow *flow) {
   const wh_product *product = &flow->space->mesh->product;
-  return flow->velocity->eddy || flow->boundaries.exists || product->axes < 3 || product->miss > 1e-10;
+  return flow->velocity->eddy || flow->pressure.lightness || flow->boundaries.exists || product->axes < 3 ||
+         product->miss > 1e-10;
+}
+
+/* p + share viscosity Q, which takes in the viscous terms of a gas that are a gradient. */
+static wh_real *effective_pressure(const wh_flow *flow, double share) {
+  const wh_pressure *pressure = &flow->pressure;
+  const wh_equation *velocity = flow->velocity;
+  if (!pressure->expansion) return pressure->p;
+  wh_affine_set(flow->space, (wh_affine_args){.c = {1, share * velocity->settings.diffusivity},
+                                              .x = {pressure->p, pressure->expansion},
+                                              .y = pressure->effective});
+  if (velocity->eddy)
+    wh_affine_add(flow->space, (wh_affine_args){.c = {share},
+                                                .x = {pressure->expansion},
+                                                .weight = wh_newest(velocity->eddy),
+                                                .y = pressure->effective});
+  return pressure->effective;
 }
 
 static whorl_status solve_for_pressure(wh_flow *flow, double time, double speed, const wh_real *rhs) {
   const wh_variable *velocity = flow->velocity->u;
   WH_ASSERT(velocity->is_advanced);
+  WH_CHECK(wh_pressure_predict(&flow->pressure));
   const bool is_viscous = needs_viscous_term(flow);
   wh_real *g = wh_borrow(flow->space, 3 * is_viscous);
   if (is_viscous) find_source(flow, rhs, g);
-  wh_boundaries_evaluate(&flow->boundaries, time, flow->system.steps == 0);
   wh_impose_args impose = flow->boundaries.args;
   impose.on.sums = flow->sums + WH_BOUNDARY_SUMS;
   impose.rate = flow->system.scheme.rate;
@@ -95,7 +113,10 @@ static whorl_status solve_for_pressure(wh_flow *flow, double time, double speed,
   impose.earlier = wh_at_start(velocity);
   impose.u = wh_newest(velocity);
   impose.p = flow->pressure.p;
-  const wh_residual residual = wh_pressure_residual(&flow->pressure, impose, !is_viscous, time);
+  wh_pressure_impose(&flow->pressure, impose, time);
+  impose.p = effective_pressure(flow, -4.0 / 3);
+  wh_residual residual = wh_pressure_residual(&flow->pressure, impose, !is_viscous);
+  residual.rhs = flow->gas.source;
   wh_return(flow->space, g);
   return wh_pressure_step(&flow->pressure, residual, speed, flow->velocity->implicit.change,
                           &flow->now.pressure);
@@ -105,15 +126,21 @@ static whorl_status split(wh_flow *flow, double time, wh_real *rhs) {
   wh_equation *velocity = flow->velocity;
   wh_profile *profile = flow->pool.ctx->profile;
   const double speed = flow->now.energy > 0 ? sqrt(2 * flow->now.energy) : 0;
-  double force[3] = {0};
+  wh_material *material = &velocity->material;
+  double per_mass[3] = {0}, *force = material->inertia ? material->uniform : per_mass;
   if (flow->flow_rate.axis >= 0) force[flow->flow_rate.axis] = wh_flow_rate_guess(&flow->flow_rate);
   wh_profile_phase(profile, "advection and history");
-  wh_explicit_advance(&flow->advection, &velocity->explicit_part, time, force, NULL, rhs);
+  if (material->sink) wh_zero_vector(flow->space, 1, material->sink);
+  wh_explicit_advance(&flow->advection, &velocity->explicit_part, time, per_mass, NULL, rhs);
+  wh_material_weigh(velocity, NULL, rhs);
   wh_profile_phase(profile, "pressure: right-hand side");
   WH_CHECK(solve_for_pressure(flow, time, speed, rhs));
   wh_profile_phase(profile, "velocity");
   wh_conditions_add_fluxes(&velocity->conditions, time, rhs);
-  const wh_implicit_problem problem = {.rhs = rhs, .p = flow->pressure.p, .u = wh_newest(velocity->u)};
+  const wh_implicit_problem problem = {
+      .rhs = rhs,
+      .p = effective_pressure(flow, velocity->settings.full_stress ? 2.0 / 3 : -1.0 / 3),
+      .u = wh_newest(velocity->u)};
   const wh_implicit_scales scales = {.magnitude = speed,
                                      .noise = flow->pressure.noise / flow->system.scheme.rate,
                                      .change = flow->sums + WH_CHANGE,
@@ -124,6 +151,9 @@ static whorl_status split(wh_flow *flow, double time, wh_real *rhs) {
 
 static whorl_status advance_velocity(wh_flow *flow, double time) {
   flow->now.pressure = flow->now.velocity = (wh_solve_report){.converged = true};
+  if (!flow->velocity->settings.frozen)
+    wh_boundaries_evaluate(&flow->boundaries, time, flow->system.steps == 0);
+  WH_CHECK(wh_flow_settle_fluid(flow, time));
   if (flow->velocity->settings.frozen) return WHORL_OK;
   wh_real *rhs = wh_borrow(flow->space, 3);
   const whorl_status st = split(flow, time, rhs);
@@ -157,16 +187,21 @@ static whorl_status advance_scalars(wh_flow *flow, double time) {
 
 static whorl_status advance(wh_flow *flow, double time) {
   wh_system *system = &flow->system;
+  WH_CHECK(wh_flow_follow_fields(flow));
+  system->is_stepping = true;
   for (int32_t n = 0; n < system->variable_count; n++) system->variable[n].is_advanced = false;
   wh_profile_phase(flow->pool.ctx->profile, "advection and history");
   wh_advecting_update(&flow->advection.advecting);
   for (const wh_model *m = flow->model; m < flow->model + flow->model_count; m++)
-    m->type->before_step(m, flow->velocity->settings.frozen);
+    if (m->type->before_step) m->type->before_step(m, flow->velocity->settings.frozen);
+  WH_CHECK(wh_flow_guess_properties(flow, time));
   WH_CHECK(advance_scalars(flow, time));
   WH_CHECK(advance_velocity(flow, time));
+  system->is_stepping = false;
   system->steps++;
   flow->now.time = system->time = time;
-  return wh_flow_measure_step(flow);
+  WH_CHECK(wh_flow_measure_step(flow));
+  return wh_flow_settle_properties(flow);
 }
 
 whorl_status wh_flow_step(wh_flow *flow, double dt, double time) {

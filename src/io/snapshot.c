@@ -92,6 +92,7 @@ static void read_flow(wh_archive *archive, wh_snapshot *s) {
   int32_t steps = 0;
   double dt[3] = {0};
   wh_archive_real(archive, "time", &s->time);
+  wh_archive_real(archive, "inertia", &s->density);
   wh_archive_int32(archive, "levels", &steps);
   wh_archive_reals(archive, "dt", dt, 3);
   s->levels = steps >= 2 ? 3 : 1;

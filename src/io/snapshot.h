@@ -18,6 +18,7 @@ typedef struct {
   wh_snapshot_format format;
   int64_t elements;
   int nq;
+  double density;   /* by which a checkpoint's pressure is divided, if the fluid's varies; else 0 */
   bool is_flat;     /* 2D, and held here as a layer from z = 0 to 1 */
   int lacked_axis;  /* of a flat one: z, unless it is known to be an average along x or y */
   bool knows_axes;  /* from a file of names */

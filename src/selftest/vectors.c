@@ -67,7 +67,7 @@ static whorl_status check_relax(const vectors *v) {
   const float *twos = wh_trial_upload(v->t, WHORL_FLOAT32, v->expected, COUNT);
   const wh_ends_args args = {
       .on = wh_sweep_over(v->space, COUNT),
-      .diagonal = {wh_trial_upload(v->t, WHORL_FLOAT32, (double[]){1, 3}, 2), twos, twos, twos, 1},
+      .diagonal = {wh_trial_upload(v->t, WHORL_FLOAT32, (double[]){1, 3}, 2), twos, twos, twos, twos, 1},
       .residual.rhs = v->x[0],
       .scale = 1,
       .weight = 4,

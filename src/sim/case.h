@@ -6,6 +6,8 @@
 #include "sim/clock.h"
 #include "sim/schedule.h"
 
+struct wh_flow;
+
 typedef struct {
   const char *folder, *name;
   bool is_vtkhdf, is_double, at_end, boundary, mesh_in_all_files;
@@ -34,6 +36,7 @@ typedef struct {
   const char *why_slab; /* if the mesh is 2D but no plane; see sim/dimension.h */
   wh_flow_settings flow;
   wh_equation_settings *scalar; /* those of `flow` */
+  wh_model *model;              /* likewise */
   const char *scalar_name[WH_MAX_SCALARS];
   wh_clock_settings clock;
   wh_output_settings output;
@@ -77,6 +80,14 @@ bool wh_case_has_wall_model(const wh_case *c, const wh_mesh *mesh); /* Local, on
 
 /* Local. Refuses a case that needs a callback which flow.callbacks lacks. Part of binding the zones. */
 whorl_status wh_case_require_callbacks(wh_case *c);
+
+/* Local. The key of something that makes the flow's equations depend on the flow in a way that only a step
+ * knows, or NULL. */
+const char *wh_case_coupling(const wh_case *c);
+
+/* Local. Gives the settings the reference values of properties that vary. No flow may be made from them after
+ * that. */
+void wh_case_take_references(wh_case *c, const struct wh_flow *flow);
 
 /* The object of scalar i, or NULL beyond the last. */
 json_object *wh_case_scalar(const wh_case *c, int i);

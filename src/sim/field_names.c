@@ -86,8 +86,8 @@ static wh_field *by_name(wh_fields *fields, const char *name) {
 }
 
 static wh_field *normal_named(wh_fields *fields, const char *name) {
-  if (!fields->on_faces || strlen(name) != 2 || name[0] != 'n' || !strchr("xyz", name[1])) return NULL;
-  const int axis = name[1] - 'x';
+  const int axis = wh_normal_axis(name);
+  if (!fields->on_faces || axis < 0) return NULL;
   if (!fields->normal[axis])
     fields->normal[axis] = wh_field_new(fields, (wh_field){.kind = WH_NORMAL_FIELD, .index = axis}, 0);
   return fields->normal[axis];

@@ -35,11 +35,14 @@ static void add_face(const wh_case *c, const wh_mesh *mesh, const wh_reference *
   }
 }
 
-/* What a callback lets in is not known yet. */
+/* What a callback lets in is not known yet, nor is what depends on the flow. */
 static bool is_closed(const wh_case *c, const wh_mesh *mesh) {
+  if (c->flow.gas.gas_constant > 0) return false; /* it can be filled */
   for (int32_t z = 0; z < mesh->zone_count; z++) {
     const wh_condition *b = &c->flow.velocity.boundary[z];
     if (b->type->fixes_pressure || (b->type->has_values && !b->value[0])) return false;
+    for (int d = 0; d < 3; d++)
+      if (wh_formula_inputs(b->value[d]) > 0) return false;
   }
   return true;
 }

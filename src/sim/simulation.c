@@ -91,6 +91,7 @@ static whorl_status make_state(whorl_simulation *sim, bool fresh) {
   sim->pace.mass.of_inflow = sim->lets_in;
   WH_TRY(wh_outputs_create(sim->c, &sim->folder, sim->mesh, sim->flow, &sim->outputs));
   if (archive) wh_run_load(sim, archive);
+  wh_case_take_references(sim->c, sim->flow);
 done:
   WH_CHECK(wh_archive_close(archive));
   return st;

@@ -302,7 +302,10 @@ whorl_status wh_start_flow(wh_case *c, const wh_mesh *mesh, const wh_folder *fol
   whorl_status st = wh_starts_from_file(c) ? load_velocity(&s, &snapshot) : WHORL_OK;
   if (st == WHORL_OK) st = create_flow(&s, &snapshot, flow);
   wh_pool_free(&snapshot.pool);
-  return st;
+  WH_CHECK(st);
+  if (isfinite(wh_flow_now(*flow)->energy)) WH_CHECK(wh_case_agree(c, wh_flow_follow_fields(*flow)));
+  wh_case_take_references(c, *flow);
+  return WHORL_OK;
 }
 
 whorl_status wh_start_check(wh_case *c, const wh_mesh *mesh) {

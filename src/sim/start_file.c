@@ -39,7 +39,7 @@ void wh_include_density(const wh_case *c, wh_snapshot *snapshot) {
   double *pressure =
       snapshot->format == WH_WHORL_CHECKPOINT ? snapshot->values[0][WH_SNAPSHOT_PRESSURE] : NULL;
   for (size_t n = 0; pressure && n < snapshot->count * wh_snapshot_nodes(snapshot); n++)
-    pressure[n] *= c->flow.velocity.inertia;
+    pressure[n] *= snapshot->density > 0 ? snapshot->density : c->flow.velocity.inertia;
 }
 
 void wh_warn_of_blur(const wh_snapshot *snapshot) {

@@ -9,8 +9,8 @@ static bool is_direct(const wh_cg *cg) {
   return cg->problem.preconditioner.is_exact && cg->problem.type == WHORL_FLOAT32;
 }
 static bool is_laplacian(const wh_cg *cg) {
-  return cg->problem.op->fields == 1 && !wh_operator_varies(cg->problem.op) && cg->stiffness == 1 &&
-         cg->mass == 0;
+  return cg->problem.is_laplacian || (cg->problem.op->fields == 1 && !wh_operator_varies(cg->problem.op) &&
+                                      cg->stiffness == 1 && cg->mass == 0);
 }
 static const double *rz(const wh_cg *cg) { return cg->scalars + (is_jacobi(cg) ? 0 : FLEXIBLE_RZ); }
 
@@ -55,7 +55,8 @@ wh_cg *wh_cg_create(wh_workspace *work, const wh_cg_problem *problem) {
   cg->args.diagonal =
       (wh_diagonal){.c = (const float *)(cg->scalars + COEFFICIENTS + 2),
                     .stiffness = problem->is_laplacian && !is_jacobi(cg) ? NULL : op->diagonal,
-                    .mass = space->mass32,
+                    .mass = op->mass32,
+                    .plain_mass = space->mass32,
                     .norm_mass = space->norm_mass,
                     .unit_mass = ldexpf(1, ilogb(space->volume / scalars[NODES]))};
   wh_cg_set_operator(cg, 1, 0);
@@ -306,7 +307,7 @@ static whorl_status watch(wh_cg *cg, const wh_cg_task *task, wh_ends_args a, boo
     run(cg, trusts ? ONCE : STRENGTHS * cg->kind + cg->strength, iterate);
     if (!cg->applies_once) WH_CHECK(whorl_stream_synchronize(space->stream));
     result->iterations++;
-    if (!trusts) wh_cg_take_stock(cg, a.scale, result);
+    if (!trusts) wh_cg_take_stock(cg, task, a.scale, result);
     wh_cg_learn(cg, task, a.scale, cg->last_sums, cg->last_sums[EARLIER_RZ], *result);
   }
   finish(cg, task, result->iterations, relaxes, a);

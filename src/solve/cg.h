@@ -26,8 +26,8 @@ typedef struct {
 typedef struct {
   const wh_operator *op; /* borrowed */
   whorl_type type;       /* of the iteration; the first residual and the solution have the space's */
-  bool is_laplacian;
-  bool singular; /* the constants are a null space */
+  bool is_laplacian;     /* it is A alone, whose coefficient may vary */
+  bool singular;         /* the constants are a null space */
   wh_preconditioner preconditioner;
 } wh_cg_problem;
 
@@ -73,6 +73,7 @@ typedef struct {
   /* For the operator A, if it is not zero: the root mean square of the gradient of the error, as estimated,
    * must not exceed this. Until an iteration tells more, that is taken to be the residual times `length`. */
   double error, length;
+  double least_factor; /* by which an iteration is taken to lower that error */
   /* If not zero: a weighted norm, and such an error, that end the solve whatever else is asked. */
   double least_residual, least_error;
   /* Expected of a preconditioner that is steady. If that is enough, it is applied once and no

@@ -27,7 +27,7 @@ wh_norms wh_cg_norms(const wh_cg *cg, const double *sums, double scale) {
 /* The steps of conjugate gradients are orthogonal in energy, so the square of the error is the sum of those
  * of the steps to come (Hestenes and Stiefel, J. Res. Natl. Bur. Stand. 49, 1952). They are taken to shrink
  * as the residual does. */
-void wh_cg_take_stock(const wh_cg *cg, double scale, wh_cg_result *r) {
+void wh_cg_take_stock(const wh_cg *cg, const wh_cg_task *task, double scale, wh_cg_result *r) {
   const double *sums = cg->last_sums, before = r->last.weighted,
                product = sums[is_jacobi(cg) ? EARLIER_RZ : FLEXIBLE_RZ];
   r->last = wh_cg_norms(cg, sums, scale);
@@ -35,7 +35,7 @@ void wh_cg_take_stock(const wh_cg *cg, double scale, wh_cg_result *r) {
       sums[PQ] > 0 ? fabs(product) / sqrt(sums[PQ] * cg->problem.op->space->volume) / scale : 0;
   const double usual =
       cg->strength == LIGHT ? fmax(cg->usual_factor, 1.0 / LIGHT_REDUCTION) : cg->usual_factor;
-  const double factor = fmax(usual, fmin(r->last.weighted / before, 0.9));
+  const double factor = fmax(fmax(usual, task->least_factor), fmin(r->last.weighted / before, 0.9));
   r->error = step * factor / sqrt(1 - factor * factor);
   if (r->iterations == 1 && before > 0) r->gain = (wh_gain){r->last.weighted / before, r->error / before};
 }

@@ -55,7 +55,7 @@ bool wh_cg_is_slow(const wh_cg *cg, const wh_cg_task *task, const wh_cg_result *
 
 wh_norms wh_cg_norms(const wh_cg *cg, const double *sums, double scale);
 
-void wh_cg_take_stock(const wh_cg *cg, double scale, wh_cg_result *r);
+void wh_cg_take_stock(const wh_cg *cg, const wh_cg_task *task, double scale, wh_cg_result *r);
 
 /* Takes the task's gain for granted, if that ends the solve. */
 bool wh_cg_is_trusted(const wh_cg *cg, const wh_cg_task *task, wh_cg_result *r);

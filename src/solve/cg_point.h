@@ -13,6 +13,7 @@ enum { WH_SUM_PLAIN = 1, WH_SUM_WEIGHTED, WH_SUM_RESIDUAL, WH_SUM_RELAXED, WH_CG
 /* The operator's diagonal is c[0] stiffness + c[1] mass. Weighted sums are of r^2 unit_mass / norm_mass. */
 typedef struct {
   const float *c, *stiffness, *mass, *norm_mass;
+  const float *plain_mass; /* without the operator's extra one */
   float unit_mass;
 } wh_diagonal;
 

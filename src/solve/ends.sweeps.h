@@ -102,7 +102,7 @@ WH_BODY void cg_start_point(wh_point p, const wh_ends_args *a) {
 
 WH_BODY void cg_relax_point(wh_point p, const wh_ends_args *a) {
   const float inverse_diagonal = cg_inverse_diagonal(p, &a->diagonal);
-  const float weight = (float)a->weight * a->diagonal.mass[p.i] * inverse_diagonal * inverse_diagonal;
+  const float weight = (float)a->weight * a->diagonal.plain_mass[p.i] * inverse_diagonal * inverse_diagonal;
   wh_real r[3], solution[3];
   for (int f = 0; f < cg_fields(p); f++) solution[f] = a->solution[f * a->on.stride + p.i];
   first_residual(p, a, r);
@@ -113,7 +113,8 @@ WH_BODY void cg_relax_point(wh_point p, const wh_ends_args *a) {
 
 /* The correction is constrained again, so that rounding in FP32 cannot leak through a wall. */
 WH_BODY void cg_finish_point(wh_point p, const wh_ends_args *a) {
-  const wh_real unscale = (wh_real)(1 / a->scale), mass = a->diagonal.mass[p.i] * (1 / a->diagonal.unit_mass);
+  const wh_real unscale = (wh_real)(1 / a->scale),
+                mass = a->diagonal.plain_mass[p.i] * (1 / a->diagonal.unit_mass);
   const wh_real inverse_diagonal = p.variant & WH_JACOBI ? cg_inverse_diagonal(p, &a->diagonal) : 0;
   const bool has_total = cg_fields(p) == 1 && a->total;
   const wh_real total = has_total ? a->total[p.i] : 0,

@@ -61,6 +61,7 @@ whorl_status wh_operator_complete(wh_operator *op, wh_pool *pool) {
   for (int f = 0; f < op->fields; f++)
     op->fixed_faces[f] = wh_pool_host(pool, space->mesh->count, 1, "fixed faces");
   op->diagonal = space->stiffness_diagonal;
+  op->mass32 = op->extra_mass ? wh_new_vector(space, pool, WHORL_FLOAT32, 1, "mass matrix") : space->mass32;
   if (wh_operator_varies(op)) {
     op->ratio = wh_new_vector(space, pool, WHORL_FLOAT32, 1, "relative eddy diffusivity");
     op->diagonal = wh_new_vector(space, pool, WHORL_FLOAT32, 1, "diagonal of the stiffness matrix");
@@ -91,6 +92,7 @@ static void apply_varying(const wh_operator *op, wh_application to) {
   const wh_space *space = op->space;
   wh_diffusion_args args = {.on = space->on_elements[to.type],
                             .coefficients = to.coefficients,
+                            .stiffness = 1,
                             .eddy_scale = 1,
                             .eddy = op->ratio,
                             .x = to.x,
@@ -111,8 +113,8 @@ void wh_operator_apply(const wh_operator *op, wh_application to) {
                             .x = to.x,
                             .y = space->split,
                             .rows = space->rows[0]};
-  WH_ASSERT(to.coefficients || (op->fields == 1 && !wh_operator_varies(op)));
-  if (wh_operator_varies(op))
+  WH_ASSERT(to.coefficients || (op->fields == 1 && !op->surface && !op->extra_mass));
+  if (op->full_stress || op->eddy || op->surface)
     apply_varying(op, to);
   else if (to.coefficients)
     WH_ASSEMBLE(space, to.type, args.fields, helmholtz, args);
@@ -121,6 +123,22 @@ void wh_operator_apply(const wh_operator *op, wh_application to) {
   wh_reduce_rows(space, to.type, space->rows[0], WHORL_OP_ADD, to.product);
   wh_operator_add_surface(op, to);
   wh_operator_add_hoop(op, to, 1);
+  wh_operator_add_mass(op, to, 1);
+}
+
+void wh_operator_add_mass(const wh_operator *op, wh_application to, double factor) {
+  const wh_space *space = op->space;
+  if (!op->extra_mass) return;
+  wh_mass_term_args args = {.on = space->on_nodes,
+                            .coefficients = to.coefficients,
+                            .rest = to.product,
+                            .factor = factor,
+                            .mass = op->extra_mass,
+                            .x = to.x,
+                            .y = space->split};
+  args.on.variant = (op->fields == 3 ? WH_MASS_OF_THREE : 0) | (wh_is_single(space) ? 0 : WH_MASS_IN_FP64);
+  args.on.sums = to.product;
+  WH_SWEEP(space, to.type, mass_term, args);
 }
 
 void wh_operator_add_hoop(const wh_operator *op, wh_application to, double sign) {
@@ -160,7 +178,10 @@ void wh_operator_renew(const wh_operator *op) {
   wh_varying_diagonal_args args = {.on = space->on_nodes,
                                    .stiffness = space->stiffness_diagonal,
                                    .surface = op->surface,
-                                   .excess = op->fields == 3 ? 4.0 / 3 : 1,
+                                   .excess = op->full_stress ? 4.0 / 3 : 1,
+                                   .mass = space->mass32,
+                                   .extra_mass = op->extra_mass,
+                                   .whole_mass = op->mass32,
                                    .ratio = op->ratio,
                                    .diagonal = op->diagonal};
   args.eddy = wh_operator_eddy(op, space->mass, &args.eddy_scale);

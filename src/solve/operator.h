@@ -15,19 +15,21 @@ typedef struct {
   double eddy_scale;
   const wh_real
       *surface; /* if set, for one field: A has these further terms on its diagonal, at the listed nodes */
+  const wh_real *extra_mass; /* if set, B has these further terms */
   /* The rest is set by wh_operator_complete. */
   uint8_t *fixed_faces[3]; /* [field][element]: a bit for each face on which that field is fixed */
   bool has_fixed_faces;    /* on any rank */
   bool couples_fields;     /* the constraint does, on a plane that lies along no two axes */
   float *diagonal;         /* of A */
   float *ratio;            /* the eddy's part of the coefficient */
+  float *mass32;           /* all of B */
 } wh_operator;
 
 /* Collective. The arrays belong to the pool. */
 whorl_status wh_operator_complete(wh_operator *op, wh_pool *pool);
 
 static inline bool wh_operator_varies(const wh_operator *op) {
-  return op->full_stress || op->eddy || op->surface;
+  return op->full_stress || op->eddy || op->surface || op->extra_mass;
 }
 
 /* Whether A maps the constants to zero. */
@@ -56,7 +58,10 @@ void wh_operator_add_surface(const wh_operator *op, wh_application to);
  * axis. Those in the split vector are multiplied by `sign`. */
 void wh_operator_add_hoop(const wh_operator *op, wh_application to, double sign);
 
-/* Brings the diagonal and the ratio of an operator that varies up to date. */
+/* And this: adds the extra mass times a factor, and times the coefficient if there are any. */
+void wh_operator_add_mass(const wh_operator *op, wh_application to, double factor);
+
+/* Brings the diagonals and the ratio of an operator that varies up to date. */
 void wh_operator_renew(const wh_operator *op);
 
 /* The eddy field and its scale. Without one, `spare` serves with a scale of zero. */

@@ -4,14 +4,17 @@
 
 #include "backend/sweep.h"
 
-/* ratio = eddy_scale eddy, and diagonal = excess (1 + ratio) stiffness + surface. */
+/* ratio = eddy_scale eddy, and diagonal = excess (1 + ratio) stiffness + surface. If there is an extra mass,
+ * whole_mass = mass + that. */
 typedef struct {
   wh_sweep on;
   const wh_real *eddy;
   const float *stiffness;
   const wh_real *surface; /* [i - list_start], or NULL */
   double eddy_scale, excess;
-  float *ratio, *diagonal;
+  const float *mass;
+  const wh_real *extra_mass;
+  float *ratio, *diagonal, *whole_mass;
 } wh_varying_diagonal_args;
 
 /* Over the listed nodes: y += c[0] surface x. The sum is x times that, plus *rest. */
@@ -36,7 +39,36 @@ typedef struct {
   void *y;
 } wh_hoop_term_args;
 
+enum { WH_MASS_OF_THREE = 1, WH_MASS_IN_FP64 = 2 }; /* variants */
+
+/* For one field or three: y += factor c[1] mass x, where c[1] is 1 with no coefficients. The sum is x times
+ * that, plus *rest. */
+typedef struct {
+  wh_sweep on;
+  const double *coefficients, *rest;
+  double factor;
+  const void *mass, *x;
+  void *y;
+} wh_mass_term_args;
+
 #ifdef WH_BITS
+
+WH_BODY void mass_term_point(wh_point p, const wh_mass_term_args *a) {
+  const int fields = p.variant & WH_MASS_OF_THREE ? 3 : 1;
+  const double mass =
+      p.variant & WH_MASS_IN_FP64 ? ((const double *)a->mass)[p.i] : ((const float *)a->mass)[p.i];
+  const wh_real by = (wh_real)(a->factor * (a->coefficients ? a->coefficients[1] : 1) * mass);
+  wh_real x[3], y[3];
+  double square = 0;
+  for (int f = 0; f < fields; f++) {
+    x[f] = ((const wh_real *)a->x)[f * a->on.stride + p.i];
+    y[f] = ((const wh_real *)a->y)[f * a->on.split_stride + p.i];
+    square += (double)x[f] * x[f];
+  }
+  for (int f = 0; f < fields; f++) ((wh_real *)a->y)[f * a->on.split_stride + p.i] = y[f] + by * x[f];
+  wh_add(p, &a->on, 0, by * square);
+  p.sums[0] += p.i == 0 ? *a->rest : 0;
+}
 
 WH_BODY void hoop_term_point(wh_point p, const wh_hoop_term_args *a) {
   const double hoop =
@@ -65,6 +97,7 @@ WH_BODY void varying_diagonal_point(wh_point p, const wh_varying_diagonal_args *
   const wh_real ratio = (wh_real)a->eddy_scale * a->eddy[p.i];
   wh_real diagonal = (wh_real)a->excess * (1 + ratio) * a->stiffness[p.i];
   if (p.region == WH_LISTED && a->surface) diagonal += a->surface[p.i - a->on.nodes.list_start];
+  if (a->extra_mass) a->whole_mass[p.i] = (float)(a->mass[p.i] + a->extra_mass[p.i]);
   a->ratio[p.i] = (float)ratio;
   a->diagonal[p.i] = (float)diagonal;
 }
@@ -72,6 +105,9 @@ WH_BODY void varying_diagonal_point(wh_point p, const wh_varying_diagonal_args *
 #endif
 
 WH_SWEEP_KERNEL(surface_term, wh_surface_term_args, WH_BOTH, 1, 1, WH_SUM, .vectors = 3 + 8 / size)
+WH_SWEEP_KERNEL(mass_term, wh_mass_term_args, WH_BOTH, 4, 1, WH_SUM,
+                .vectors = (a->on.variant & WH_MASS_OF_THREE ? 9 : 3) +
+                           (a->on.variant & WH_MASS_IN_FP64 ? 8 : 4) / size)
 WH_SWEEP_KERNEL(hoop_term, wh_hoop_term_args, WH_BOTH, 2, 1, WH_SUM, .vectors = 7)
 WH_SWEEP_KERNEL(varying_diagonal, wh_varying_diagonal_args, WH_BOTH, 1, 0, WH_SUM, .vectors = 1 + 12 / size)
 

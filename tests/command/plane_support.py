@@ -47,7 +47,7 @@ class PlaneTest(InputTest):
         return self.run_case(case, "--strict", *arguments, **options).stderr
 
     def assert_plane(self, log):
-        self.assertIn(": 2D flow in ", log.splitlines()[0])
+        self.assertIn(": 2D flow in ", log)
         self.assertNotIn("slab", log)
 
     def assert_slab(self, log, reason):

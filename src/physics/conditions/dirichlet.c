@@ -7,7 +7,8 @@
     .key = {name, __VA_ARGS__}, .fixes = WH_FIXES_ALL, .has_values = true, .code = (its_code),               \
     .strength = 5, .read = (how)                                                                             \
   }
-#define VALUE(type, length) .keys = KEYS({"value", type, length, .required = true})
+#define VALUE(type, length)                                                                                  \
+  .keys = KEYS({"value", type, length, .required = true, .sees_flow = (type) == WH_FORMULA})
 
 const wh_condition_type wh_velocity_value_condition =
     DIRICHLET("velocity_value", 2, wh_read_dirichlet_values, VALUE(WH_NUMBER, 3));

@@ -7,12 +7,12 @@ static whorl_status read_flux(const wh_entry *entry, wh_condition *condition) {
 }
 
 const wh_condition_type wh_neumann_condition = {
-    .key = {"neumann", .keys = KEYS({"flux", WH_FORMULA, .required = true})},
+    .key = {"neumann", .keys = KEYS({"flux", WH_FORMULA, .required = true, .sees_flow = true})},
     .has_flux = true,
     .read = read_flux};
 
 const wh_condition_type wh_shear_stress_condition = {
-    .key = {"shear_stress", .keys = KEYS({"value", WH_FORMULA, 3, .required = true})},
+    .key = {"shear_stress", .keys = KEYS({"value", WH_FORMULA, 3, .required = true, .sees_flow = true})},
     .fixes = WH_FIXES_NORMAL,
     .has_flux = true,
     .code = 9,

@@ -30,7 +30,7 @@ const wh_condition_type wh_outflow_user_condition = {
 const wh_condition_type wh_user_pressure_condition = {
     .key = {"user_pressure"}, FREE, GIVEN(wh_read_user_condition)};
 const wh_condition_type wh_expression_pressure_condition = {
-    .key = {"expression_pressure", .keys = KEYS({"value", WH_FORMULA, .required = true})},
+    .key = {"expression_pressure", .keys = KEYS({"value", WH_FORMULA, .required = true, .sees_flow = true})},
     FREE,
     GIVEN(read_pressure)};
 

@@ -20,7 +20,7 @@ static whorl_status read_robin(const wh_entry *entry, wh_condition *condition) {
 }
 
 const wh_condition_type wh_robin_condition = {
-    .key = {"robin",
-            .keys = KEYS({"h", WH_FORMULA, .required = true}, {"value", WH_FORMULA, .required = true})},
+    .key = {"robin", .keys = KEYS({"h", WH_FORMULA, .required = true, .sees_flow = true},
+                                  {"value", WH_FORMULA, .required = true, .sees_flow = true})},
     .has_flux = true,
     .read = read_robin};

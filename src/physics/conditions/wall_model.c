@@ -144,6 +144,7 @@ static wh_stress apply(const wh_active_condition *self, wh_real *split) {
 const wh_condition_type wh_wall_model_condition = {.key = {"wall_model", .keys = keys},
                                                    .fixes = WH_FIXES_NORMAL,
                                                    .code = 10,
+                                                   .needs_constant_fluid = true,
                                                    .size = sizeof(wall_model),
                                                    .read = read_model,
                                                    .create = create,

@@ -67,5 +67,6 @@ const wh_source_type wh_darcy_forchheimer_source = {.key = {"darcy_forchheimer",
                                                     .add_at_start = add_force,
                                                     .stiffness = WH_DECAY,
                                                     .follows_flow = true,
+                                                    .needs_constant_fluid = true,
                                                     .title = "the porous medium",
                                                     .add_decay = add_decay};

@@ -59,7 +59,8 @@ whorl_status wh_case_read_terms(const wh_case *c, const wh_entry *owner, const w
   const int count = wh_length(wh_member(owner->json, "source_terms"));
   const bool restarts =
       !wh_text_is(c->checked.root, "restart_file", ""); /* at a time that is not known yet */
-  wh_source *sources = wh_pool_host(owner->reader->pool, count, sizeof *sources, "source terms");
+  wh_source *sources =
+      wh_pool_host(owner->reader->pool, count + 1, sizeof *sources, "source terms"); /* and gravity */
   settings->frozen = wh_flag(owner->json, "freeze");
   settings->no_advection = !wh_flag(owner->json, "advection");
   settings->source = sources;

@@ -18,8 +18,8 @@ const char *wh_case_scalar_key(wh_case *c, int i) {
   return single ? "case.scalar" : wh_case_text(c, "case.scalars[%d]", i);
 }
 
-/* The number of a field among those read so far, or -1. */
-static wh_flow_field find_field(const wh_flow_settings *flow, const char *name) {
+wh_flow_field wh_case_find_field(const wh_case *c, const char *name) {
+  const wh_flow_settings *flow = &c->flow;
   if (strlen(name) == 1 && strchr("uvwp", *name)) return WH_FIELD_U;
   for (int32_t n = 0; n < flow->scalar_count; n++)
     if (!strcmp(name, flow->scalar[n].name)) return WH_FIRST_SCALAR + n;
@@ -32,14 +32,17 @@ static whorl_status check_name(wh_case *c, const char *key, const char *member, 
   if (strlen(name) > WH_MAX_NAME || !wh_is_plain_text(name))
     return WH_CASE_FAULT(c, "%s.%s: a name may have %d bytes, and no control character", key, member,
                          WH_MAX_NAME);
-  if (*name && find_field(&c->flow, name) < 0 && !wh_case_defines(c, name)) return WHORL_OK;
+  if (*name && wh_case_find_field(c, name) < 0 && !wh_case_defines(c, name)) return WHORL_OK;
   return WH_CASE_FAULT(c, "%s.%s: a field needs a name of its own, not \"%.80s\"", key, member, name);
 }
 
 static whorl_status read_properties(wh_case *c, const char *key, json_object *entry,
                                     wh_equation_settings *s) {
-  const double peclet = wh_number(entry, "Pe"), lambda = wh_number(entry, "lambda"),
-               cp = wh_number(entry, "cp");
+  const double peclet = wh_number(entry, "Pe");
+  double lambda, cp;
+  s->varying_conductivity = wh_case_property(c, key, entry, "lambda", &lambda);
+  s->varying_capacity = wh_case_property(c, key, entry, "cp", &cp);
+  WH_CHECK(c->pool.status);
   if (peclet > 0 && lambda + cp > 0)
     return WH_CASE_FAULT(c, "%s: give Pe, or lambda and cp, but not both", key);
   if (peclet + lambda == 0 && !s->frozen)
@@ -63,7 +66,8 @@ static whorl_status read_scalar(wh_case *c, int i, bool several, wh_equation_set
             key);
   s->solver = wh_case_read_solver(wh_member(entry, "solver"), 1000);
   c->scalar_name[i] = s->name;
-  const wh_entry owner = wh_case_entry(c, key, entry, 1);
+  wh_entry owner = wh_case_entry(c, key, entry, 1);
+  owner.field = s->name;
   WH_CHECK(wh_case_read_terms(c, &owner, wh_scalar_sources, s));
   WH_CHECK(wh_case_read_start(&owner, s));
   return read_properties(c, key, entry, s);
@@ -79,9 +83,9 @@ static whorl_status read_model(wh_case *c, int i, json_object *json, wh_model *m
 
 static whorl_status read_models(wh_case *c) {
   json_object *list = wh_member(c->checked.root, "simulation_components");
-  wh_model *models = wh_pool_host(&c->pool, wh_length(list), sizeof *models, "models");
+  wh_model *models = wh_pool_host(&c->pool, wh_length(list) + WH_IMPLIED_MODELS, sizeof *models, "models");
   WH_CHECK(c->pool.status);
-  c->flow.model = models;
+  c->flow.model = c->model = models;
   for (int i = 0; i < wh_length(list); i++) {
     const wh_key *kind = wh_find_kind(wh_models, wh_text(wh_item(list, i), "type"));
     if (!kind) continue;
@@ -96,7 +100,7 @@ static whorl_status read_models(wh_case *c) {
 static whorl_status use_as_eddy(wh_case *c, const char *key, const char *member, const char *name,
                                 wh_equation_settings *s) {
   if (!name) return WH_CASE_FAULT(c, "%s.%s: this key is required", key, member);
-  const wh_flow_field field = find_field(&c->flow, name);
+  const wh_flow_field field = wh_case_find_field(c, name);
   if (field < WH_FIRST_SCALAR)
     return WH_CASE_FAULT(c, "%s.%s: no les_model and no scalar has a field named \"%.80s\"", key, member,
                          name);
@@ -149,7 +153,8 @@ static whorl_status read_eddy_diffusivity(wh_case *c, int i, wh_equation_setting
 static whorl_status read_eddy_viscosity(wh_case *c) {
   json_object *fluid = wh_member(c->checked.root, "fluid");
   const char *name = wh_text(fluid, "nut_field");
-  c->flow.velocity.full_stress = wh_flag(fluid, "full_stress_formulation");
+  c->flow.velocity.full_stress =
+      wh_flag(fluid, "full_stress_formulation") || c->flow.velocity.varying_conductivity;
   if (!name || !*name) return WHORL_OK;
   if (!c->flow.velocity.full_stress)
     return WH_CASE_FAULT(c, "case.fluid.nut_field: a viscosity that varies requires full_stress_formulation");
@@ -167,6 +172,7 @@ whorl_status wh_case_read_fields(wh_case *c) {
   for (int i = 0; i < count; c->flow.scalar_count = ++i)
     WH_CHECK(read_scalar(c, i, count > 1, &c->scalar[i]));
   WH_CHECK(read_models(c));
+  WH_CHECK(wh_case_read_fluid_fields(c));
   for (int i = 0; i < count; i++) WH_CHECK(read_eddy_diffusivity(c, i, &c->scalar[i]));
   return read_eddy_viscosity(c);
 }

@@ -21,14 +21,20 @@ static whorl_status read_numerics(wh_case *c, json_object *numerics) {
 whorl_status wh_case_read_flow(wh_case *c) {
   json_object *fluid = wh_member(c->checked.root, "fluid");
   json_object *rate = wh_member(fluid, "flow_rate_force");
-  const double reynolds = wh_number(fluid, "Re"), mu = wh_number(fluid, "mu"), rho = wh_number(fluid, "rho");
+  const double reynolds = wh_number(fluid, "Re");
+  double mu, rho;
+  const wh_formula *viscosity = wh_case_property(c, "case.fluid", fluid, "mu", &mu);
+  const wh_formula *density = wh_case_property(c, "case.fluid", fluid, "rho", &rho);
+  WH_CHECK(c->pool.status);
   if (reynolds > 0 && mu > 0) return WH_CASE_FAULT(c, "case.fluid: give Re or mu, not both");
   if (reynolds == 0 && mu == 0) return WH_CASE_FAULT(c, "case.fluid: the viscosity is required, as Re or mu");
-  if (reynolds > 0 && rho != 1)
+  if (reynolds > 0 && (rho != 1 || density))
     return WH_CASE_FAULT(c, "case.fluid.rho: Re means a density of 1; give rho with mu");
   c->flow = (wh_flow_settings){
       .start_time = c->clock.start,
+      .density = density,
       .velocity = {.inertia = rho,
+                   .varying_conductivity = viscosity,
                    .diffusivity = mu > 0 ? mu / rho : 1 / reynolds,
                    .solver = wh_case_read_solver(wh_member(fluid, "velocity_solver"), 1000)},
       .pressure_solver = wh_case_read_solver(wh_member(fluid, "pressure_solver"), 800),
@@ -44,5 +50,6 @@ whorl_status wh_case_read_flow(wh_case *c) {
   WH_CHECK(wh_case_read_conditions(&owner, wh_velocity_conditions, &wh_no_slip_condition, &c->condition));
   WH_CHECK(wh_case_read_fields(c));
   owner.scalar_count = c->flow.scalar_count;
-  return wh_case_read_terms(c, &owner, wh_velocity_sources, &c->flow.velocity);
+  WH_CHECK(wh_case_read_terms(c, &owner, wh_velocity_sources, &c->flow.velocity));
+  return wh_case_add_gravity(c);
 }

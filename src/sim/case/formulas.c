@@ -1,5 +1,6 @@
 /* Tries the formulas of a case where they will be used. One that is not finite there is bad input, and would
  * otherwise pass for a flow that diverges. */
+#include "config/spelling.h"
 #include "sim/case/physics.h"
 
 #include "mesh/draft.h"
@@ -15,6 +16,7 @@ typedef struct {
   const bool *zones; /* NULL for the volume */
   double time;       /* NAN if it is not known */
   const wh_formula *formula;
+  char unknown[WH_MAX_NAME + 2]; /* the name that it could not find */
 } trial;
 
 static bool is_in_zones(const trial *t, int32_t element, int face) {
@@ -56,12 +58,40 @@ static whorl_status try_elements(const trial *t, const char *key, const char *te
   return st;
 }
 
+static int find_name(void *user, const char *text, size_t length) {
+  trial *t = user;
+  snprintf(t->unknown, sizeof t->unknown, "%.*s", (int)length, text);
+  if (wh_case_find_field(t->c, t->unknown) < 0 && !(t->zones && wh_normal_axis(t->unknown) >= 0)) return -1;
+  t->unknown[0] = '\0';
+  return 0;
+}
+
+static whorl_status refuse_name(const trial *t, const char *key, const char *text) {
+  const wh_flow_settings *flow = &t->c->flow;
+  wh_spelling spelling = {.word = t->unknown};
+  wh_spelling_offer(&spelling, "wall_distance");
+  for (int32_t n = 0; n < flow->scalar_count; n++) wh_spelling_offer(&spelling, flow->scalar[n].name);
+  for (int32_t n = 0; n < flow->model_count; n++) wh_spelling_offer(&spelling, flow->model[n].field);
+  for (int n = 0; n < t->c->checked.constant_count; n++)
+    wh_spelling_offer(&spelling, t->c->checked.constant[n].name);
+  wh_set_error(t->c->ctx, "%s: bad formula \"%.200s\": %s", key, text, whorl_last_error(t->c->ctx));
+  if (wh_normal_axis(t->unknown) >= 0)
+    return WH_CASE_FAULT(t->c, "%s; only a boundary has a normal", whorl_last_error(t->c->ctx));
+  return WH_CASE_FAULT(t->c, "%s; the nearest known one is \"%s\"", whorl_last_error(t->c->ctx),
+                       spelling.nearest);
+}
+
+/* One that sees the flow can only be tried for its names. */
 static whorl_status try_formula(trial *t, const char *key, const char *text) {
   const wh_checked_case *checked = &t->c->checked;
   wh_formula *formula;
-  WH_CHECK(wh_formula_compile(t->c->ctx, text, checked->constant, checked->constant_count, &formula));
+  const whorl_status compiled =
+      wh_formula_compile_named(t->c->ctx, text, checked->constant, checked->constant_count,
+                               (wh_formula_fields){find_name, t}, key, &formula);
+  if (compiled != WHORL_OK) return *t->unknown ? refuse_name(t, key, text) : compiled;
   t->formula = formula;
-  const bool passes = wh_formula_is_constant(formula) || (isnan(t->time) && wh_formula_uses_time(formula));
+  const bool passes = wh_formula_is_constant(formula) || wh_formula_inputs(formula) > 0 ||
+                      (isnan(t->time) && wh_formula_uses_time(formula));
   const whorl_status st = passes ? WHORL_OK : try_elements(t, key, text);
   wh_formula_destroy(formula);
   return st;
@@ -118,6 +148,12 @@ static whorl_status try_owner(wh_case *c, const wh_mesh *mesh, const char *key, 
   trial t = {c, mesh, .time = c->clock.start};
   WH_CHECK(try_keys(&t, place, wh_member(owner, "initial_condition"), start));
   t.time = first_time(c);
+  const wh_key properties[] = {{.name = "mu", .type = WH_FORMULA},
+                               {.name = "rho", .type = WH_FORMULA},
+                               {.name = "lambda", .type = WH_FORMULA},
+                               {.name = "cp", .type = WH_FORMULA},
+                               {0}};
+  WH_CHECK(try_keys(&t, key, owner, properties));
   json_object *conditions = wh_member(owner, "boundary_conditions"),
               *sources = wh_member(owner, "source_terms");
   for (int i = 0; i < wh_length(conditions); i++) {

@@ -95,8 +95,8 @@ static const wh_key scalar[] = {
     {"name", WH_TEXT},
     {"field_name", WH_TEXT},
     {"Pe", WH_POSITIVE},
-    {"lambda", WH_POSITIVE},
-    {"cp", WH_POSITIVE},
+    {"lambda", WH_POSITIVE, .sees_flow = true},
+    {"cp", WH_POSITIVE, .sees_flow = true},
     {"initial_condition", WH_OBJECT, .kinds = scalar_starts},
     {"boundary_conditions", WH_OBJECT, WH_LIST, .kinds = wh_scalar_conditions, .keys = zones},
     {"source_terms", WH_OBJECT, WH_LIST, .kinds = wh_scalar_sources, .keys = duration},
@@ -130,12 +130,19 @@ static const wh_key flow_rate[] = {{"direction", WH_INTEGER, .required = true, R
                                    {"log", .role = WH_LACKED_OUTPUT},
                                    {0}};
 
+static const wh_key low_mach[] = {{"gas_constant", WH_POSITIVE, .required = true},
+                                  {"p0", WH_POSITIVE, .required = true},
+                                  {"gravity", WH_NUMBER, 3},
+                                  {"ambient_density", WH_POSITIVE},
+                                  {0}};
+
 static const wh_key fluid[] = {
     {"scheme", WH_TEXT, .role = WH_LACKED, .preset = "\"pnpn\""},
     {"name", .role = WH_IGNORED},
     {"Re", WH_POSITIVE},
-    {"mu", WH_POSITIVE},
-    {"rho", WH_POSITIVE, .preset = "1"},
+    {"mu", WH_POSITIVE, .sees_flow = true},
+    {"rho", WH_POSITIVE, .preset = "1", .sees_flow = true},
+    {"low_mach", WH_OBJECT, .keys = low_mach},
     {"initial_condition", WH_OBJECT, .kinds = starts},
     {"boundary_conditions", WH_OBJECT, WH_LIST, .kinds = wh_velocity_conditions, .keys = zones},
     {"source_terms", WH_OBJECT, WH_LIST, .kinds = wh_velocity_sources, .keys = duration},

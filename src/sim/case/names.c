@@ -90,8 +90,8 @@ static whorl_status define_formula(wh_case *c, int i, json_object *entry) {
 /* Which fields there are is known only where a definition is used. */
 static whorl_status check_definition(wh_case *c, int i, const wh_constant *named) {
   wh_formula *formula;
-  const whorl_status st = wh_formula_compile_with(c->ctx, named->text, c->checked.constant,
-                                                  c->checked.constant_count, wh_any_field(), &formula);
+  const whorl_status st = wh_formula_compile_named(c->ctx, named->text, c->checked.constant,
+                                                   c->checked.constant_count, wh_any_field(), "", &formula);
   wh_formula_destroy(formula);
   if (st == WHORL_OK) return st;
   return wh_fail(c->ctx, st, "case.definitions[%d].value: bad formula \"%.200s\": %s", i, named->text,

@@ -21,6 +21,26 @@ whorl_status wh_case_read_conditions(const wh_entry *owner, const wh_key *const 
 /* The scalars, the models, and the fields that act as eddy diffusivities. */
 whorl_status wh_case_read_fields(wh_case *c);
 
+/* A property that may vary: its formula if it does, and then 1 for its value; else NULL, and its value or 0.
+ * May set the pool's status. */
+const wh_formula *wh_case_property(wh_case *c, const char *key, json_object *owner, const char *member,
+                                   double *value);
+
+/* Fields that the case need not list: the density, p0, the viscosity, the wall distance and an eddy
+ * viscosity. */
+enum { WH_IMPLIED_MODELS = 5 };
+whorl_status wh_case_imply_model(wh_case *c, const char *key, wh_model model);
+
+/* After the scalars: low_mach, and the fields of the fluid's properties. And after the fluid's sources. */
+whorl_status wh_case_read_fluid_fields(wh_case *c);
+whorl_status wh_case_add_gravity(wh_case *c);
+
+/* Once the zones are bound. */
+whorl_status wh_case_check_properties(wh_case *c, const wh_mesh *mesh);
+
+/* The number of a field among those read so far, or -1. The velocity and the pressure all give WH_FIELD_U. */
+wh_flow_field wh_case_find_field(const wh_case *c, const char *name);
+
 /* The path of scalar i. It may be NULL, as for wh_case_text. */
 const char *wh_case_scalar_key(wh_case *c, int i);
 

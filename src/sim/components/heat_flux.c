@@ -13,7 +13,7 @@ enum { VALUE, SLOPE, AREA = SLOPE + 2, BINS = AREA + 6 };
 typedef struct {
   bool *zones;
   int32_t scalar;
-  wh_field *gradient[3]; /* if there is an eddy diffusivity */
+  wh_field *gradient[3]; /* if the conductivity varies */
   wh_bins bins;
   wh_csv table;
 } heat_flux;
@@ -68,7 +68,7 @@ static bool gives_flux(const wh_component *self, int32_t zone) {
 
 static whorl_status create(wh_component *self) {
   heat_flux *h = self->state;
-  if (settings_of(self)->eddy) {
+  if (settings_of(self)->eddy || settings_of(self)->varying_conductivity) {
     wh_field *scalar;
     WH_CHECK(wh_fields_find(self->fields, "field", settings_of(self)->name, &scalar));
     for (int x = 0; x < 3; x++) h->gradient[x] = wh_field_slope(scalar, x);
@@ -97,15 +97,15 @@ static whorl_status open_table(wh_component *self) {
 /* The moments of a scalar times a vector serve for the eddy diffusivity times the gradient. */
 static whorl_status add_eddies(wh_component *self, double conducted[2]) {
   heat_flux *h = self->state;
-  const wh_equation_settings *settings = settings_of(self);
+  const wh_references references = wh_flow_references(self->flow, WH_FIRST_SCALAR + h->scalar);
   const double *eddy;
-  WH_CHECK(wh_flow_values(self->flow, wh_flow_find_field(self->flow, settings->eddy), &eddy));
+  WH_CHECK(wh_flow_excess(self->flow, WH_FIRST_SCALAR + h->scalar, &eddy));
   wh_moments of = wh_plain_values(eddy);
   of.set = WH_SCALAR_BASIC;
   for (int x = 0; x < 3; x++) WH_CHECK(wh_field_values(h->gradient[x], of.in + WH_IN_U + x));
   WH_CHECK(wh_bins_sum(&h->bins, &of));
   for (int x = 0; x < 6; x++)
-    conducted[x / 3] += settings->inertia * settings->eddy_share *
+    conducted[x / 3] += references.inertia * references.eddy_share *
                         h->bins.host_sums[(AREA + x) * wh_moment_count(of.set) + 1 + x % 3];
   return WHORL_OK;
 }
@@ -134,7 +134,7 @@ static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_
   WH_CHECK(wh_bins_sum(&h->bins, &of));
   const double *sums = h->bins.host_sums, area = h->bins.weight[VALUE];
   const double mean = sums[VALUE] / area;
-  const double conductivity = settings_of(self)->conductivity;
+  const double conductivity = wh_flow_references(self->flow, WH_FIRST_SCALAR + h->scalar).conductivity;
   double conducted[2] = {conductivity * sums[SLOPE], conductivity * sums[SLOPE + 1]};
   if (h->gradient[0]) WH_CHECK(add_eddies(self, conducted));
   if (now->step > 0) WH_CHECK(take_applied(self, &conducted[1]));

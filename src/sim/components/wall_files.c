@@ -59,9 +59,9 @@ static double streamwise(const wh_free_stream *stream, const double normal[3], c
 static void fill_row(const wh_component *self, const wh_wall_row *row, const double *values,
                      double column[COLUMNS]) {
   const wh_wall *w = self->state;
-  const wh_equation_settings *fluid = &self->c->flow.velocity;
   const double *friction = values + WH_WALL_FRICTION;
-  const double per_length = sqrt(sqrt(wh_dot(friction, friction)) / fluid->inertia) / fluid->diffusivity;
+  const double per_length =
+      sqrt(sqrt(wh_dot(friction, friction)) * values[WH_WALL_DENSITY]) / values[WH_WALL_VISCOSITY];
   double across[3];
   wh_cross(row->normal, friction, across);
   for (int x = 0; x < 3; x++) {

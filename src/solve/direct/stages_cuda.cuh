@@ -263,7 +263,7 @@ int threads_of_task(const wh_amplitudes &v) { return (v.modes + 1) / 2 * PARTS; 
 void run(whorl_stream *stream, const wh_amplitudes *v, const wh_stage *s) {
   if (s->count == 0 || v->modes == 0) return;
   const int64_t threads = int64_t(s->count) * threads_of_task(*v);
-  if (s->by_factor && v->modes == 1 && !getenv("OLD_STAGE"))
+  if (s->by_factor && v->modes == 1)
     run_one_mode(stream, *v, *s);
   else if (s->by_factor)
     run_by_factor(stream, *v, *s);

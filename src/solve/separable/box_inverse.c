@@ -21,7 +21,8 @@ whorl_status wh_box_inverse(wh_workspace *work, const wh_operator *op, wh_box_me
   const wh_space *space = op->space;
   wh_pool *pool = work->pool;
   const int fields = op->fields;
-  bool fixed[WH_DIRECT_FIELDS][6], alike = true, separates = !wh_operator_varies(op) && !op->couples_fields;
+  bool fixed[WH_DIRECT_FIELDS][6],
+      alike = true, separates = (is_laplacian || !wh_operator_varies(op)) && !op->couples_fields;
   for (int f = 0; f < fields; f++) {
     separates = separates && wh_box_fixed_sides(box, space->mesh, op->fixed_faces[f], fixed[f]);
     alike = alike && wh_fields_are_alike(op, 0, f);
