@@ -2,6 +2,18 @@
 
 const wh_condition_type wh_no_flux_condition = {.fixes = WH_FIXES_NOTHING};
 
+bool wh_is_wall(const wh_condition *condition) {
+  const wh_condition_type *type = condition->type;
+  if (condition->wall != WH_BY_TYPE) return condition->wall == WH_WALL;
+  if (type->fixes != WH_FIXES_ALL) return type->fixes == WH_FIXES_NORMAL && type->apply;
+  for (int c = 0; c < 3 && type->has_values; c++) {
+    const wh_formula *value = condition->value[c];
+    if (!value || !wh_formula_is_constant(value) || wh_formula_value(value, (double[3]){0}, 0) != 0)
+      return false;
+  }
+  return true;
+}
+
 whorl_status wh_read_dirichlet_values(const wh_entry *entry, wh_condition *condition) {
   return wh_read_formulas(entry, entry->json, "value", condition->value);
 }
@@ -15,6 +27,7 @@ whorl_status wh_read_condition(const wh_key *const *kinds, const wh_entry *entry
   const wh_key *kind;
   WH_CHECK(wh_entry_kind(kinds, entry, &kind));
   const wh_condition_type *type = condition->type = (const wh_condition_type *)kind;
+  if (wh_member(entry->json, "wall")) condition->wall = wh_flag(entry->json, "wall") ? WH_WALL : WH_NO_WALL;
   if (type->size > 0) condition->own = wh_pool_host(entry->reader->pool, 1, type->size, "boundary condition");
   WH_CHECK(entry->reader->pool->status);
   return type->read ? type->read(entry, condition) : WHORL_OK;

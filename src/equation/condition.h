@@ -19,7 +19,8 @@ typedef struct {
   const char *transfer_key;   /* where the case gives that */
   const wh_formula *pressure;
   double backflow_width; /* if not 0, the pressure opposes what enters faster than about this */
-  void *own;             /* type->size bytes */
+  enum { WH_BY_TYPE, WH_WALL, WH_NO_WALL } wall; /* what the case says of a Dirichlet velocity */
+  void *own;                                     /* type->size bytes */
 } wh_condition;
 
 /* A condition at work on one zone. */
@@ -58,6 +59,9 @@ struct wh_condition_type {
    * `split`. If that is NULL, it says what the last step applied. */
   wh_stress (*apply)(const wh_active_condition *self, wh_real *split);
 };
+
+/* Of a velocity's: a no-slip or modelled wall, a velocity of zero, or one that the case calls a wall. */
+bool wh_is_wall(const wh_condition *condition);
 
 /* What holds for a scalar where the case says nothing. */
 extern const wh_condition_type wh_no_flux_condition;

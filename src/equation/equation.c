@@ -74,7 +74,7 @@ static whorl_status prepare_steps(wh_equation *eq, const wh_advection *advection
 /* A frozen velocity has the same items in a checkpoint as any other. */
 whorl_status wh_equation_complete(wh_equation *eq, const wh_advection *advection,
                                   const wh_constraint *constraint) {
-  eq->eddy = wh_find_variable(eq->system, eq->settings.eddy);
+  if (!eq->eddy) eq->eddy = wh_find_variable(eq->system, eq->settings.eddy);
   WH_ASSERT(!eq->eddy == !eq->settings.eddy);
   WH_CHECK(wh_material_create(eq));
   if (!eq->settings.frozen || eq->u->components > 1) WH_CHECK(prepare_steps(eq, advection, constraint));
@@ -97,7 +97,7 @@ static whorl_status gather_weighed(wh_equation *eq, const wh_advection *advectio
   const bool is_later = m->inertia && wh_sources_act_at_end(sources, time);
   wh_real *later = wh_borrow(space, is_later);
   if (is_later) wh_zero_vector(space, 1, later);
-  if (m->sink && !m->is_modelled) wh_zero_vector(space, 1, m->sink);
+  if (m->sink && !m->supply) wh_zero_vector(space, 1, m->sink);
   wh_sources_add_at_end(sources, time, is_later ? later : rhs);
   wh_material_weigh(eq, is_later ? later : NULL, rhs);
   wh_return(space, later);

@@ -22,6 +22,7 @@ typedef struct {
   const char *eddy; /* the name of a variable, or NULL */
   double eddy_share;
   bool full_stress, has_varying_density;
+  bool lags_stress;             /* where it is stiff, the pressure takes that of the start of the step */
   const wh_formula *initial[3]; /* NULL means zero, */
   bool user_start;              /* unless this is set */
   const wh_condition *boundary; /* one for each zone of the mesh */
@@ -37,7 +38,7 @@ typedef struct wh_equation {
   wh_system *system;
   wh_equation_settings settings;
   wh_variable *u;
-  const wh_variable *eddy;
+  const wh_variable *eddy; /* that of the settings, unless a model or the material has set another */
   wh_material material;
   wh_explicit explicit_part;
   wh_conditions conditions;

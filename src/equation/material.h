@@ -16,9 +16,9 @@ typedef struct {
   wh_real *inertia; /* over the reference */
   wh_variable
       excess; /* of the conductivity, with that of the eddies, as an eddy diffusivity of the reference */
-  /* The step gains supply + sink (extrapolation - u), for a unit volume of the reference. */
+  /* For a unit volume of the reference, the step gains sink (extrapolation - u). Where a model sets both
+   * before each step, it gains supply - sink u. */
   wh_real *supply, *sink;
-  bool is_modelled;                          /* a model sets those two before each step */
   wh_real *extra_mass, *lightness, *history; /* as in wh_weigh_args */
   double uniform[3];                         /* likewise */
 } wh_material;

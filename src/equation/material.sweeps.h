@@ -24,9 +24,9 @@ typedef struct {
 
 enum { WH_WEIGHS_THREE = 1 }; /* a variant, for a velocity: its sink is for a unit mass */
 
-/* rhs = inertia rhs + later + B (uniform + supply + sink u). With weight = inertia + sink / rate, it also
- * sets extra_mass = B (weight - 1) and lightness = 1 / weight - 1. `history` gets the old rhs. All but the
- * mass, u and rhs may be missing. */
+/* rhs = inertia rhs + later + B (uniform + the supply, or else sink u). With weight = inertia + sink / rate,
+ * it also sets extra_mass = B (weight - 1) and lightness = 1 / weight - 1. `history` gets the old rhs. All
+ * but the mass, u and rhs may be missing. */
 typedef struct {
   wh_sweep on;
   const wh_real *mass, *inertia, *sink, *supply, *later, *u;
@@ -67,7 +67,7 @@ WH_BODY void weigh_point(wh_point p, const wh_weigh_args *a) {
   wh_real rhs[3], u[3];
   for (int c = 0; c < fields; c++) {
     rhs[c] = a->rhs[c * a->on.stride + p.i];
-    u[c] = a->sink ? a->u[c * a->on.stride + p.i] : 0;
+    u[c] = a->sink && !a->supply ? a->u[c * a->on.stride + p.i] : 0;
   }
   for (int c = 0; c < fields; c++)
     a->rhs[c * a->on.stride + p.i] =

@@ -24,9 +24,12 @@ typedef struct {
 struct wh_model_type {
   wh_key key;
   size_t size;
-  bool follows_fields; /* it is a property, which the flow keeps up to date */
+  bool is_fixed, is_written; /* it never changes; field files have it */
+  bool follows_fields;       /* it is a property, which the flow keeps up to date */
   whorl_status (*read)(const wh_entry *entry, wh_model *model);
   whorl_status (*create)(wh_model *self); /* and sets the field from the start */
+  whorl_status (*start)(
+      const wh_model *self); /* before the first step, once all fields and properties are there */
   void (*before_step)(const wh_model *self, bool velocity_is_frozen);
 };
 

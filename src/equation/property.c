@@ -20,6 +20,10 @@ whorl_status wh_property_create(wh_system *system, const wh_formula *formula, co
     property->variable->level[0] = wh_new_vector(system->space, pool, system->space->type, 1, title);
     wh_state_vector(&system->state, name, system->space, 1, property->variable->level);
   }
+  wh_state_enter(&system->state, "bounds of %s", name);
+  wh_state_reals(&system->state, "least", &property->least, 1);
+  wh_state_reals(&system->state, "most", &property->most, 1);
+  wh_state_leave(&system->state);
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   WH_CHECK(wh_prepare_inputs(system, formula));
   return wh_formula_uses_position(formula) ? wh_need_points(system) : WHORL_OK;

@@ -10,8 +10,30 @@ whorl_status wh_flow_download(const wh_flow *flow, wh_flow_field field, double *
   return wh_download(flow->space, wh_vector_of(flow, field), flow->space->count, values);
 }
 
-wh_flow_field wh_flow_eddy_field(const wh_flow *flow) {
-  return flow->velocity->eddy ? wh_flow_find_field(flow, flow->velocity->eddy->name) : -1;
+bool wh_flow_has_viscosities(const wh_flow *flow) {
+  return flow->velocity->eddy || flow->velocity->material.inertia;
+}
+
+whorl_status wh_flow_download_viscosities(const wh_flow *flow, double *own, double *eddy) {
+  const wh_equation *velocity = flow->velocity;
+  const wh_material *m = &velocity->material;
+  const wh_space *space = flow->space;
+  WH_CHECK(wh_flow_require_excess(flow, velocity));
+  if (m->conductivity.variable)
+    WH_CHECK(wh_download(space, wh_property_values(&m->conductivity), space->count, own));
+  if (m->inertia) WH_CHECK(wh_download(space, m->inertia, space->count, eddy));
+  for (int32_t n = 0; n < space->count; n++) {
+    own[n] =
+        (m->conductivity.variable ? own[n] / velocity->settings.inertia : velocity->settings.diffusivity) /
+        (m->inertia ? eddy[n] : 1);
+    eddy[n] = 0;
+  }
+  return m->eddy ? wh_download(space, wh_newest(m->eddy), space->count, eddy) : WHORL_OK;
+}
+
+bool wh_flow_has_model(const wh_flow *flow) {
+  const wh_variable *eddy = flow->velocity->material.eddy;
+  return eddy && eddy > flow->system.variable + flow->scalar_count;
 }
 
 static whorl_status energy_of(const wh_space *space, const wh_real *u, double *energy) {

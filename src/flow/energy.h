@@ -23,6 +23,11 @@ whorl_status wh_flow_energy_rates(wh_flow *flow, bool is_steady, wh_energy_rates
  * from what others see. */
 whorl_status wh_flow_download(const wh_flow *flow, wh_flow_field field, double *values);
 
-wh_flow_field wh_flow_eddy_field(const wh_flow *flow); /* the velocity's eddy viscosity, or -1 */
+/* Whether the kinematic viscosity varies, or has an eddy viscosity beside it; and then those two, on the
+ * host. */
+bool wh_flow_has_viscosities(const wh_flow *flow);
+whorl_status wh_flow_download_viscosities(const wh_flow *flow, double *own, double *eddy);
+
+bool wh_flow_has_model(const wh_flow *flow); /* that gives the eddy viscosity */
 
 #endif

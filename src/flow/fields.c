@@ -43,8 +43,7 @@ whorl_status wh_flow_require(const wh_flow *flow, wh_flow_field field) {
                  is_modelled ? ", nor a velocity of one instant for its model" : "");
 }
 
-/* Properties that vary need all scalars. */
-static whorl_status require_excess(const wh_flow *flow, const wh_equation *eq) {
+whorl_status wh_flow_require_excess(const wh_flow *flow, const wh_equation *eq) {
   for (wh_flow_field field = WH_FIRST_SCALAR;
        wh_material_varies(&eq->material) && field < WH_FIRST_SCALAR + flow->scalar_count; field++)
     WH_CHECK(wh_flow_require(flow, field));
@@ -56,7 +55,7 @@ static whorl_status require_excess(const wh_flow *flow, const wh_equation *eq) {
 
 static whorl_status require_stress(const wh_flow *flow) {
   for (wh_flow_field field = 0; field <= WH_FIELD_P; field++) WH_CHECK(wh_flow_require(flow, field));
-  return require_excess(flow, flow->velocity);
+  return wh_flow_require_excess(flow, flow->velocity);
 }
 
 static int component_of(wh_flow_field field) { return field < WH_FIELD_P ? field : 0; }
@@ -135,7 +134,7 @@ whorl_status wh_flow_excess(wh_flow *flow, wh_flow_field field, const double **v
   const wh_variable *eddy = flow->velocity[n].eddy;
   *values = NULL;
   if (!eddy) return WHORL_OK;
-  WH_CHECK(require_excess(flow, flow->velocity + n));
+  WH_CHECK(wh_flow_require_excess(flow, flow->velocity + n));
   return show_variable(flow, eddy, 0, &flow->shown.values[flow->system.variable_count + n], values);
 }
 

@@ -109,7 +109,8 @@ static whorl_status add_model(wh_flow *flow, const wh_model *settings) {
   WH_CHECK(wh_agree(flow->pool.ctx, flow->pool.status));
   if (settings->own) memcpy(model->own, settings->own, settings->type->size);
   wh_state_enter(&system->state, "%s", settings->field);
-  wh_state_vector(&system->state, "values", flow->space, 1, model->values->level);
+  if (!settings->type->is_fixed)
+    wh_state_vector(&system->state, "values", flow->space, 1, model->values->level);
   const whorl_status st = model->type->create ? model->type->create(model) : WHORL_OK;
   wh_state_leave(&system->state);
   return st;

@@ -59,6 +59,9 @@ static inline wh_real *wh_vector_of(const wh_flow *flow, wh_flow_field field) {
 /* Refuses a field that a flow of flow/show.h lacks. */
 whorl_status wh_flow_require(const wh_flow *flow, wh_flow_field field);
 
+/* The same for all that an equation's diffusivity needs. Properties that vary need every scalar. */
+whorl_status wh_flow_require_excess(const wh_flow *flow, const wh_equation *equation);
+
 /* These are collective, and wait for the stream. The first sets the CFL rate and the energy. The second also
  * takes in what else a step has summed, and the third renews the rates if that is due. */
 whorl_status wh_flow_measure(wh_flow *flow);

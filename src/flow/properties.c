@@ -36,8 +36,17 @@ whorl_status wh_flow_follow_fields(wh_flow *flow) {
   for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
     WH_CHECK(wh_material_update(eq, system->time, false));
   flow->is_stale = false;
-  if (system->steps > 0 || !has_varying_material(flow)) return WHORL_OK;
-  WH_CHECK(take_references(flow));
+  if (system->steps > 0) return WHORL_OK;
+  bool has_changed = has_varying_material(flow);
+  if (has_changed) WH_CHECK(take_references(flow));
+  for (const wh_model *m = flow->model; m < flow->model + flow->model_count; m++) {
+    if (!m->type->start || flow->shown.lacks) continue;
+    WH_CHECK(m->type->start(m));
+    has_changed = true;
+  }
+  if (!has_changed) return WHORL_OK;
+  for (const wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
+    wh_material_combine(eq);
   return wh_flow_measure_rates(flow);
 }
 

@@ -56,6 +56,9 @@ static whorl_status show_model(wh_flow *flow, const wh_model *model, wh_flow_fie
   if (!model->type->before_step) return WHORL_OK; /* see show_properties */
   if (values[field] || state->is_mean || !values[0] || !values[1] || !values[2])
     return put(flow, field, values[field]);
+  for (wh_flow_field other = WH_FIRST_SCALAR;
+       model->type->start && other < WH_FIRST_SCALAR + flow->scalar_count; other++)
+    if (!values[other]) return put(flow, field, NULL);
   model->type->before_step(model, true);
   flow->shown.lacks[field] = false;
   return WHORL_OK;
@@ -103,9 +106,11 @@ whorl_status wh_flow_show(wh_flow *flow, const wh_shown_state *state) {
     if (field != WH_FIELD_P)
       WH_CHECK(
           advance_to(flow, field, field < WH_FIELD_P ? state->earlier[field] : NULL, state->values[field]));
+  WH_CHECK(show_properties(flow, state));
   for (int32_t n = 0; n < flow->model_count; n++)
     WH_CHECK(show_model(flow, &flow->model[n], first_model + n, state));
-  WH_CHECK(show_properties(flow, state));
+  for (const wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
+    wh_material_combine(eq);
   for (const wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
     WH_CHECK(apply_fluxes(eq, state->time));
   return wh_agree(flow->pool.ctx, whorl_stream_synchronize(flow->space->stream));

@@ -18,13 +18,18 @@ static void take_curl(const wh_space *space, const wh_real *u, bool is_vorticity
 
 /* The velocity of the viscous term in the pressure equation, and its weights over the levels. At a boundary,
  * extrapolation from three levels is unstable once viscosity dt / spacing^2 passes about 3. From two it is
- * stable, and keeps the order. */
+ * stable, and keeps the order, unless the viscosity varies as widely as that of RANS does. */
 static const wh_real *viscous_guess(const wh_flow *flow, whorl_type type, double weight[3], wh_real *room) {
   const wh_scheme *scheme = &flow->system.scheme;
   const wh_real *const *level = (const wh_real *const *)flow->velocity->u->level;
   const double spacing = flow->boundaries.spacing, dt = scheme->dt[0] * fmax(flow->pressure.lightest, 1);
+  const wh_property *viscosity = &flow->velocity->material.conductivity;
   const bool is_stiff =
       flow->velocity->settings.diffusivity * dt >= spacing * spacing || flow->eddy_stiffness * dt >= 4.5;
+  if (is_stiff && (flow->velocity->settings.lags_stress || viscosity->most > 30 * viscosity->least)) {
+    weight[0] = 0, weight[1] = 1;
+    return level[1];
+  }
   const int first = scheme->ext[2] != 0 && is_stiff;
   if (first == 0 && type == flow->space->type) return level[0];
   double two[3];

@@ -42,6 +42,7 @@ typedef struct {
   int order, dimension;
   int64_t elements;
   const char *why_no_velocity; /* if set, only the scalars have been measured */
+  bool is_averaged;            /* by RANS */
   bool is_modelled;            /* by an LES model or a filter */
   bool seems_turbulent;
   int field_count, wall_count;

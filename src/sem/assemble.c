@@ -35,6 +35,22 @@ void wh_collapse(const wh_space *space, int fields) {
   WH_SWEEP(space, space->type, collapse, collapse);
 }
 
+whorl_status wh_mean_of_elements(const wh_space *space, wh_element_values *values, wh_real *mean) {
+  wh_pool pool = {.ctx = space->pool.ctx};
+  const wh_space wide = wh_in_fp64(space, &pool);
+  wh_real *sum = wide.split, *copies = wh_from(&wide, sum, space->on_nodes.split_stride);
+  whorl_status st;
+  WH_TRY(wh_agree(pool.ctx, pool.status ? pool.status : wh_fill_split(space, values, wide.split)));
+  wh_collapse(&wide, 2);
+  wh_invert(&wide, copies, copies);
+  wh_affine_set(&wide, (wh_affine_args){.c = {1}, .x = {sum}, .weight = copies, .y = sum});
+  wh_convert(space, 1, WHORL_FLOAT64, sum, space->type, mean);
+  st = wh_agree(pool.ctx, whorl_stream_synchronize(space->stream));
+done:
+  wh_pool_free(&pool);
+  return st;
+}
+
 void wh_take_from_owners(const wh_space *space) {
   const size_t owned = space->numbering.nodes.owned;
   wh_stream_note(space->stream,

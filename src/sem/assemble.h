@@ -12,6 +12,9 @@ typedef void wh_element_values(const wh_space *space, int32_t element, double *v
 /* Puts the values of every element into `split`, a split vector of three fields in FP64 on the device. */
 whorl_status wh_fill_split(const wh_space *space, wh_element_values *values, double *split);
 
+/* Sets a vector to the mean over each node's copies. The function must set its second field to 1. */
+whorl_status wh_mean_of_elements(const wh_space *space, wh_element_values *values, wh_real *mean);
+
 /* Adds up the copies in space->split, also across ranks, so that it starts with a vector for each field. */
 void wh_collapse(const wh_space *space, int fields);
 

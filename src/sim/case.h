@@ -89,6 +89,12 @@ const char *wh_case_coupling(const wh_case *c);
  * that. */
 void wh_case_take_references(wh_case *c, const struct wh_flow *flow);
 
+static inline json_object *wh_case_rans(const wh_case *c) {
+  return wh_member(wh_member(c->checked.root, "fluid"), "rans");
+}
+
+int wh_case_listed_scalars(const wh_case *c); /* without those of RANS */
+
 /* The object of scalar i, or NULL beyond the last. */
 json_object *wh_case_scalar(const wh_case *c, int i);
 

@@ -38,7 +38,8 @@ whorl_status wh_component_scalar(const wh_component *self, int32_t *scalar) {
   const wh_flow_settings *flow = &self->c->flow;
   const char *name = wh_text(self->entry, "field");
   for (*scalar = 0; *scalar < flow->scalar_count; ++*scalar)
-    if (!name || strcmp(name, flow->scalar[*scalar].name) == 0) return WHORL_OK;
+    if (name ? strcmp(name, flow->scalar[*scalar].name) == 0 : wh_case_listed_scalars(self->c) > 0)
+      return WHORL_OK;
   return WH_CASE_FAULT(self->c, "field: the case has no scalar%s%.80s", name ? " named " : "",
                        name ? name : "");
 }

@@ -40,6 +40,22 @@ static const char *const built_in[BUILT_IN] = {"vorticity_x", "vorticity_y", "vo
                                                "enstrophy",   "speed",       "energy",      "dissipation",
                                                "divergence",  "lambda2",     "q_criterion"};
 
+/* For a unit mass. A property that is constant has its reference value. */
+static wh_field *make_dissipation(wh_fields *fields, wh_field *const velocity[3]) {
+  const wh_flow_settings *flow = &fields->c->flow;
+  const wh_references fluid = wh_flow_references(fields->flow, WH_FIELD_U);
+  const double factor = !flow->density && !flow->velocity.varying_conductivity
+                            ? fluid.diffusivity
+                            : (flow->velocity.varying_conductivity ? 1 : fluid.conductivity) /
+                                  (flow->density ? 1 : fluid.inertia);
+  wh_field *field = of_velocity_gradient(velocity, WH_STRAIN_SQUARE, 2 * factor);
+  if (flow->velocity.varying_conductivity)
+    field = wh_field_derive(WH_PRODUCT, 1, 2, (wh_field *[]){field, by_name(fields, "mu")});
+  return flow->density
+             ? wh_field_derive(WH_OVER_RADIUS, 1, 3, (wh_field *[]){field, by_name(fields, "rho"), field})
+             : field;
+}
+
 static wh_field *make_built_in(wh_fields *fields, int which) {
   wh_field *const velocity[] = {by_name(fields, "u"), by_name(fields, "v"), by_name(fields, "w")};
   switch (which) {
@@ -47,8 +63,7 @@ static wh_field *make_built_in(wh_fields *fields, int which) {
   case ENSTROPHY: return of_vorticity(fields, WH_SQUARE, 0.5);
   case SPEED: return wh_field_derive(WH_LENGTH, 1, 3, velocity);
   case ENERGY: return wh_field_derive(WH_SQUARE, 0.5, 3, velocity);
-  case DISSIPATION:
-    return of_velocity_gradient(velocity, WH_STRAIN_SQUARE, 2 * fields->c->flow.velocity.diffusivity);
+  case DISSIPATION: return make_dissipation(fields, velocity);
   case DIVERGENCE: return wh_field_divergence(velocity);
   case LAMBDA2: return of_velocity_gradient(velocity, WH_LAMBDA2, 1);
   case Q: return of_velocity_gradient(velocity, WH_Q_CRITERION, 1);
@@ -149,6 +164,11 @@ whorl_status wh_fields_find(wh_fields *fields, const char *key, const char *name
   whorl_status st = fields->pool.status;
   if (!*out && st == WHORL_OK) st = by_formula(fields, key, name, out);
   return wh_agree(fields->pool.ctx, st);
+}
+
+whorl_status wh_fields_find_own(wh_fields *fields, const char *name, wh_field **out) {
+  *out = by_name(fields, name);
+  return wh_agree(fields->pool.ctx, fields->pool.status);
 }
 
 whorl_status wh_fields_find_on_faces(wh_fields *fields, const char *key, const char *name, wh_field **out) {

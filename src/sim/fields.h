@@ -19,6 +19,9 @@ void wh_fields_expire(wh_fields *fields);
 /* Collective. `name` may also be a formula of position, time and fields. A message begins with `key`. */
 whorl_status wh_fields_find(wh_fields *fields, const char *key, const char *name, wh_field **out);
 
+/* The same for a field of the flow, whatever the case defines. */
+whorl_status wh_fields_find_own(wh_fields *fields, const char *name, wh_field **out);
+
 /* The same for faces, where a formula may also use their normal: nx, ny and nz. The result is a formula whose
  * values only sim/face_fields.h can give. */
 whorl_status wh_fields_find_on_faces(wh_fields *fields, const char *key, const char *name, wh_field **out);

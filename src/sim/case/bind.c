@@ -30,6 +30,7 @@ static whorl_status bind_scalar(wh_case *c, const wh_mesh *mesh, int i) {
   for (int32_t z = 0; z < mesh->zone_count; z++) {
     const int entry = wh_case_entry_of_zone(list, &mesh->zone[z]);
     of_zone[z] = given[entry < 0 ? wh_length(list) : entry];
+    if (entry < 0) WH_CHECK(wh_case_default_condition(c, i, &c->flow.velocity.boundary[z], &of_zone[z]));
   }
   c->scalar[i].boundary = of_zone;
   return WHORL_OK;
@@ -52,5 +53,7 @@ whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh) {
   if (st == WHORL_OK) st = wh_components_read(c, mesh);
   if (st == WHORL_OK && !c->on_model) st = wh_case_try_formulas(c, mesh);
   WH_CHECK(wh_case_agree(c, st));
-  return c->on_model ? WHORL_OK : wh_case_agree(c, wh_case_check_axis(c, mesh));
+  if (c->on_model) return WHORL_OK;
+  WH_CHECK(wh_case_agree(c, wh_case_check_walls(c, mesh)));
+  return wh_case_agree(c, wh_case_check_axis(c, mesh));
 }

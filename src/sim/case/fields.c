@@ -7,13 +7,23 @@
 #include <math.h>
 #include <string.h>
 
+int wh_case_listed_scalars(const wh_case *c) {
+  return wh_flag(wh_member(c->checked.root, "scalar"), "enabled")
+             ? 1
+             : wh_length(wh_member(c->checked.root, "scalars"));
+}
+
+/* Those of RANS come last. */
 json_object *wh_case_scalar(const wh_case *c, int i) {
-  json_object *single = wh_member(c->checked.root, "scalar"), *list = wh_member(c->checked.root, "scalars");
-  if (wh_flag(single, "enabled")) return i == 0 ? single : NULL;
-  return i < wh_length(list) ? wh_item(list, i) : NULL;
+  json_object *single = wh_member(c->checked.root, "scalar");
+  const int beyond = i - wh_case_listed_scalars(c);
+  if (beyond >= 0) return beyond < 2 ? wh_member(wh_case_rans(c), beyond ? "tau" : "k") : NULL;
+  return wh_flag(single, "enabled") ? single : wh_item(wh_member(c->checked.root, "scalars"), i);
 }
 
 const char *wh_case_scalar_key(wh_case *c, int i) {
+  if (i >= wh_case_listed_scalars(c))
+    return i > wh_case_listed_scalars(c) ? "case.fluid.rans.tau" : "case.fluid.rans.k";
   const bool single = wh_case_scalar(c, i) == wh_member(c->checked.root, "scalar");
   return single ? "case.scalar" : wh_case_text(c, "case.scalars[%d]", i);
 }
@@ -107,6 +117,7 @@ static whorl_status use_as_eddy(wh_case *c, const char *key, const char *member,
   s->eddy = name;
   if (field < WH_FIRST_SCALAR + c->flow.scalar_count) return WHORL_OK;
   const wh_model *model = &c->flow.model[field - WH_FIRST_SCALAR - c->flow.scalar_count];
+  if (!model->identity) return WHORL_OK;
   const char *path = wh_case_text(c, "the %s of %s.%s", model->type->key.name, key, member);
   if (path) json_object_object_add(c->checked.identity, path, json_object_new_string(model->identity));
   return c->pool.status;
@@ -117,6 +128,7 @@ static whorl_status read_plain_diffusivity(wh_case *c, const char *key, json_obj
                                            wh_equation_settings *s) {
   json_object *field = wh_member(scalar, "nut_field"), *prandtl = wh_member(scalar, "Pr_t");
   const char *name = json_object_get_boolean(field) ? json_object_get_string(field) : NULL;
+  if (!name && !wh_member(scalar, "alphat") && wh_case_rans(c)) name = "nut";
   if (wh_member(scalar, "alphat") && (name || prandtl))
     wh_warn(c->ctx, "%s: %s.%s: has no effect beside alphat", c->path, key, name ? "nut_field" : "Pr_t");
   else if (prandtl && !name)
@@ -124,7 +136,8 @@ static whorl_status read_plain_diffusivity(wh_case *c, const char *key, json_obj
   if (wh_member(scalar, "alphat") || !name) return WHORL_OK;
   if (json_object_is_type(prandtl, json_type_string))
     prandtl = wh_member(c->checked.named, json_object_get_string(prandtl));
-  const double number = json_object_get_double(prandtl);
+  const double number =
+      !wh_member(scalar, "Pr_t") && wh_case_rans(c) ? 0.85 : json_object_get_double(prandtl);
   if (!(number > 0 && isnormal(number)) || json_object_is_type(prandtl, json_type_boolean))
     return WH_CASE_FAULT(c, "%s.Pr_t: nut_field needs a positive number here, or the name of a constant",
                          key);
@@ -152,9 +165,9 @@ static whorl_status read_eddy_diffusivity(wh_case *c, int i, wh_equation_setting
 
 static whorl_status read_eddy_viscosity(wh_case *c) {
   json_object *fluid = wh_member(c->checked.root, "fluid");
-  const char *name = wh_text(fluid, "nut_field");
+  const char *name = wh_case_rans(c) ? "nut" : wh_text(fluid, "nut_field");
   c->flow.velocity.full_stress =
-      wh_flag(fluid, "full_stress_formulation") || c->flow.velocity.varying_conductivity;
+      wh_flag(fluid, "full_stress_formulation") || c->flow.velocity.varying_conductivity || wh_case_rans(c);
   if (!name || !*name) return WHORL_OK;
   if (!c->flow.velocity.full_stress)
     return WH_CASE_FAULT(c, "case.fluid.nut_field: a viscosity that varies requires full_stress_formulation");
@@ -169,10 +182,12 @@ whorl_status wh_case_read_fields(wh_case *c) {
   while (wh_case_scalar(c, count)) count++;
   c->flow.scalar = c->scalar = wh_pool_host(&c->pool, count, sizeof *c->scalar, "scalars");
   WH_CHECK(c->pool.status);
-  for (int i = 0; i < count; c->flow.scalar_count = ++i)
-    WH_CHECK(read_scalar(c, i, count > 1, &c->scalar[i]));
+  const int listed = wh_case_listed_scalars(c);
+  for (int i = 0; i < listed; c->flow.scalar_count = ++i)
+    WH_CHECK(read_scalar(c, i, listed > 1, &c->scalar[i]));
   WH_CHECK(read_models(c));
   WH_CHECK(wh_case_read_fluid_fields(c));
-  for (int i = 0; i < count; i++) WH_CHECK(read_eddy_diffusivity(c, i, &c->scalar[i]));
+  WH_CHECK(wh_case_read_rans(c));
+  for (int i = 0; i < listed; i++) WH_CHECK(read_eddy_diffusivity(c, i, &c->scalar[i]));
   return read_eddy_viscosity(c);
 }

@@ -49,7 +49,7 @@ whorl_status wh_case_read_flow(wh_case *c) {
   WH_CHECK(wh_case_read_start(&owner, &c->flow.velocity));
   WH_CHECK(wh_case_read_conditions(&owner, wh_velocity_conditions, &wh_no_slip_condition, &c->condition));
   WH_CHECK(wh_case_read_fields(c));
-  owner.scalar_count = c->flow.scalar_count;
+  owner.scalar_count = wh_case_listed_scalars(c);
   WH_CHECK(wh_case_read_terms(c, &owner, wh_velocity_sources, &c->flow.velocity));
   return wh_case_add_gravity(c);
 }

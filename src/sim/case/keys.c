@@ -136,6 +136,18 @@ static const wh_key low_mach[] = {{"gas_constant", WH_POSITIVE, .required = true
                                   {"ambient_density", WH_POSITIVE},
                                   {0}};
 
+static const wh_key closed_scalar[] = {
+    {"initial_condition", WH_OBJECT, .kinds = scalar_starts},
+    {"boundary_conditions", WH_OBJECT, WH_LIST, .kinds = wh_scalar_conditions, .keys = zones},
+    {"solver", WH_OBJECT, .role = WH_STEERS, .preset = "{}", .keys = solver},
+    {0}};
+static const wh_key rans[] = {{"model", WH_TEXT, .required = true, .choices = "k-tau, sst, ddes"},
+                              {"intensity", WH_POSITIVE, .preset = "0.05", RANGE(1e-8, 10)},
+                              {"viscosity_ratio", WH_POSITIVE, .preset = "10", RANGE(1e-8, 1e8)},
+                              {"k", WH_OBJECT, .preset = "{}", .keys = closed_scalar},
+                              {"tau", WH_OBJECT, .preset = "{}", .keys = closed_scalar},
+                              {0}};
+
 static const wh_key fluid[] = {
     {"scheme", WH_TEXT, .role = WH_LACKED, .preset = "\"pnpn\""},
     {"name", .role = WH_IGNORED},
@@ -143,6 +155,7 @@ static const wh_key fluid[] = {
     {"mu", WH_POSITIVE, .sees_flow = true},
     {"rho", WH_POSITIVE, .preset = "1", .sees_flow = true},
     {"low_mach", WH_OBJECT, .keys = low_mach},
+    {"rans", WH_OBJECT, .keys = rans},
     {"initial_condition", WH_OBJECT, .kinds = starts},
     {"boundary_conditions", WH_OBJECT, WH_LIST, .kinds = wh_velocity_conditions, .keys = zones},
     {"source_terms", WH_OBJECT, WH_LIST, .kinds = wh_velocity_sources, .keys = duration},

@@ -35,6 +35,17 @@ whorl_status wh_case_imply_model(wh_case *c, const char *key, wh_model model);
 whorl_status wh_case_read_fluid_fields(wh_case *c);
 whorl_status wh_case_add_gravity(wh_case *c);
 
+/* After the fluid's fields: the wall distance if anything needs it, and fluid.rans. */
+whorl_status wh_case_read_rans(wh_case *c);
+
+/* What holds for scalar i on a zone of which the case says nothing; it comes in as no flux. */
+whorl_status wh_case_default_condition(wh_case *c, int i, const wh_condition *of_velocity,
+                                       wh_condition *condition);
+
+/* Collective, once the zones are bound. Refuses or warns of walls that the wall distance or RANS would get
+ * wrong. */
+whorl_status wh_case_check_walls(wh_case *c, const wh_mesh *mesh);
+
 /* Once the zones are bound. */
 whorl_status wh_case_check_properties(wh_case *c, const wh_mesh *mesh);
 

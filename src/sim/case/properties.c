@@ -5,7 +5,7 @@
 #include "physics/lists.h"
 #include <string.h>
 
-static const wh_model_type property_model = {.follows_fields = true};
+static const wh_model_type property_model = {.is_written = true, .follows_fields = true};
 
 const wh_formula *wh_case_property(wh_case *c, const char *key, json_object *owner, const char *member,
                                    double *value) {
@@ -124,7 +124,7 @@ const char *wh_case_coupling(const wh_case *c) {
   const wh_formula *varying = flow->density ? flow->density : flow->velocity.varying_conductivity;
   for (const wh_equation_settings *s = flow->scalar; !varying && s < flow->scalar + flow->scalar_count; s++)
     varying = s->varying_conductivity ? s->varying_conductivity : s->varying_capacity;
-  return varying ? wh_formula_key(varying) : c->reader.sees_flow;
+  return wh_case_rans(c) ? "case.fluid.rans" : varying ? wh_formula_key(varying) : c->reader.sees_flow;
 }
 
 void wh_case_take_references(wh_case *c, const wh_flow *flow) {

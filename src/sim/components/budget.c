@@ -39,6 +39,9 @@ static void make_vectors(wh_field *const in[WH_MOMENT_INPUTS], wh_field *vector[
 
 whorl_status wh_budget_add(wh_component *self, wh_averages *a) {
   wh_field *in[WH_MOMENT_INPUTS] = {0}, *vector[GROUPS][3];
+  if (self->c->flow.density || self->c->flow.velocity.varying_conductivity)
+    return WH_CASE_FAULT(self->c,
+                         "budget: its terms are those of a fluid whose density and viscosity are constant");
   for (int n = 0; n < WH_IN_S; n++)
     WH_CHECK(wh_fields_find(self->fields, "budget", wh_flow_field_name(self->flow, n), in + n));
   for (int n = 0; n < 9; n++) in[WH_IN_GRAD_U + n] = wh_field_slope(in[n / 3], n % 3);

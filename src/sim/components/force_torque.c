@@ -82,7 +82,7 @@ static const wh_key keys[] = {
     ZONE_KEYS,
     {"reference", WH_OBJECT,
      .keys = KEYS({"velocity", WH_NUMBER, 3, .required = true}, {"length", WH_POSITIVE, .required = true},
-                  {"area", WH_POSITIVE}, {"span", WH_NUMBER, 3})},
+                  {"density", WH_POSITIVE}, {"area", WH_POSITIVE}, {"span", WH_NUMBER, 3})},
     {"start_time", WH_NUMBER},
     {"zone_name", WH_TEXT},
     {"center", WH_NUMBER, 3, .preset = "[0, 0, 0]"},

@@ -9,7 +9,7 @@
 static whorl_status read_wall(wh_component *self) {
   wh_wall *w = self->state;
   w->scalar = -1;
-  if (wh_member(self->entry, "field") || self->c->flow.scalar_count > 0) {
+  if (wh_member(self->entry, "field") || wh_case_listed_scalars(self->c) > 0) {
     WH_CHECK(wh_component_scalar(self, &w->scalar));
     w->scalar += WH_FIRST_SCALAR;
   }
@@ -169,7 +169,8 @@ static const wh_key keys[] = {
     {"avg_direction", WH_TEXT, .preset = "\"none\"", .choices = "none, x, y, z, xy, xz, yz, yx, zx, zy"},
     {"field", WH_TEXT},
     {"reference", WH_OBJECT,
-     .keys = KEYS({"velocity", WH_NUMBER, 3, .required = true}, {"pressure", WH_NUMBER, .preset = "0"})},
+     .keys = KEYS({"velocity", WH_NUMBER, 3, .required = true}, {"pressure", WH_NUMBER, .preset = "0"},
+                  {"density", WH_POSITIVE})},
     {"profiles", WH_OBJECT,
      .keys = KEYS({"x", WH_NUMBER, WH_LIST}, {"points", WH_NUMBER, WH_LIST},
                   {"length", WH_POSITIVE, .required = true},

@@ -34,16 +34,14 @@ enum {
 
 typedef double profile_row[PROFILE_COLUMNS];
 
-static double friction_speed(const wh_component *self, const wh_wall_station *station,
-                             const double *of_rows) {
-  const wh_wall *w = self->state;
+static void values_at_foot(const wh_wall *w, const wh_wall_station *station, const double *of_rows,
+                           double values[WH_WALL_VALUES]) {
   const int32_t *row = w->rows.row_of + (size_t)station->place.face * w->faces.per_face;
-  double weight[WH_MAX_NQ * WH_MAX_NQ], friction[3] = {0};
+  double weight[WH_MAX_NQ * WH_MAX_NQ];
   wh_face_weights(&w->faces, station->place.r, weight);
   for (int p = 0; p < w->faces.per_face; p++)
-    for (int x = 0; x < 3; x++)
-      friction[x] += weight[p] * of_rows[(size_t)row[p] * WH_WALL_VALUES + WH_WALL_FRICTION + x];
-  return sqrt(sqrt(wh_dot(friction, friction)) / self->c->flow.velocity.inertia);
+    for (int n = 0; n < WH_WALL_VALUES; n++)
+      values[n] += weight[p] * of_rows[(size_t)row[p] * WH_WALL_VALUES + n];
 }
 
 /* Over the density. */
@@ -115,14 +113,18 @@ static bool fill_station(const wh_component *self, int32_t s, const double *of_r
   find_direction(p->station + s, row[top > 0 ? top : inside / 2], direction);
   layer[STATION] = s + 1;
   for (int x = 0; x < 3; x++) layer[FOOT + x] = p->station[s].foot[x];
-  layer[FRICTION_SPEED] = friction_speed(self, p->station + s, of_rows);
+  double wall[WH_WALL_VALUES] = {0};
+  values_at_foot(self->state, p->station + s, of_rows, wall);
+  layer[FRICTION_SPEED] =
+      sqrt(sqrt(wh_dot(wall + WH_WALL_FRICTION, wall + WH_WALL_FRICTION)) / wall[WH_WALL_DENSITY]);
   for (int32_t n = 0; n < p->amount; n++) {
     row[n][SPEED] = wh_dot(row[n] + FIELDS, direction);
-    row[n][Y_PLUS] = row[n][DISTANCE] * layer[FRICTION_SPEED] / self->c->flow.velocity.diffusivity;
+    row[n][Y_PLUS] =
+        row[n][DISTANCE] * layer[FRICTION_SPEED] * wall[WH_WALL_DENSITY] / wall[WH_WALL_VISCOSITY];
     row[n][U_PLUS] = row[n][SPEED] / layer[FRICTION_SPEED];
   }
   measure_layer(self, row, top, layer);
-  if (top > 0 && layer[THICKNESS] <= ROOM * row[inside - 1][DISTANCE]) return true;
+  if (!self->c->flow.density && top > 0 && layer[THICKNESS] <= ROOM * row[inside - 1][DISTANCE]) return true;
   for (int c = EDGE_SPEED; c < LAYER_COLUMNS; c++) layer[c] = NAN;
   return false;
 }
@@ -151,7 +153,10 @@ whorl_status wh_profiles_write(const wh_component *self, wh_pool *work, const do
   int32_t endless = 0;
   for (int32_t s = 0; s < p->stations; s++)
     endless += !fill_station(self, s, of_rows, rows + (size_t)s * p->amount, layers[s]);
-  if (is_last && endless > 0)
+  if (is_last && self->c->flow.density)
+    wh_info(self->ctx, "%s: the thicknesses are those of a constant density, so they are nan here",
+            p->layers_file);
+  else if (is_last && endless > 0)
     wh_info(
         self->ctx,
         "%s: at %d of %d stations the boundary layer has no edge well within profiles.length, and its thicknesses are nan",

@@ -31,6 +31,12 @@ whorl_status wh_outputs_begin(wh_case *c, const wh_folder *folder, const wh_mesh
 whorl_status wh_outputs_create(wh_case *c, const wh_folder *folder, const wh_mesh *mesh, wh_flow *flow,
                                wh_outputs *outputs) {
   WH_CHECK(wh_outputs_begin(c, folder, mesh, flow, outputs));
+  for (const wh_model *m = c->flow.model; m < c->flow.model + c->flow.model_count; m++) {
+    wh_field *field;
+    if (!m->type->is_written) continue;
+    WH_CHECK(wh_fields_find_own(outputs->named, m->field, &field));
+    WH_CHECK(wh_agree(c->ctx, wh_fields_add(outputs->named, "case.fluid", field)));
+  }
   return wh_components_create(c, folder, flow, outputs->named);
 }
 

@@ -82,6 +82,7 @@ whorl_status wh_post_show(wh_post *post, const wh_snapshot *s) {
                                            .values = values,
                                            .earlier = {s->values[1][0], s->values[1][1], s->values[1][2]}})));
   wh_pool_drop(&post->pool, (void *)values);
+  wh_case_take_references(post->sim.c, flow);
   for (wh_stored_field *stored = post->stored; stored < post->stored + post->stored_count; stored++)
     WH_CHECK(show_stored(wh_flow_space(flow), stored, values_of(post, s, stored->name)));
   wh_fields_expire(post->sim.outputs.named);

@@ -40,6 +40,12 @@ static double mass_at(const element *e, int node) {
          e->metrics[node].jacobian;
 }
 
+static double viscosity_at(const element *e, int node) {
+  const wh_flow_copy *flow = e->flow;
+  return flow->viscosity ? flow->viscosity[wh_node_of(&flow->space->numbering, e->index, node)]
+                         : flow->velocity->diffusivity;
+}
+
 static void add_volume(const element *e, double *integral) {
   for (int node = 0; node < e->nq * e->nq * wh_layers(e->mesh, e->nq); node++) {
     double s[3][3], square = 0, cube = 0;
@@ -49,7 +55,8 @@ static void add_volume(const element *e, double *integral) {
       for (int j = 0; j < 3; j++) cube += s[i][j] * wh_dot(s[i], s[j]);
     }
     const double mass = mass_at(e, node);
-    integral[WH_VISCOUS_LOSS] += mass * 2 * e->flow->velocity->diffusivity * square;
+    integral[WH_VISCOUS_LOSS] += mass * 2 * viscosity_at(e, node) * square;
+    integral[WH_VISCOSITY] += mass * viscosity_at(e, node);
     if (e->flow->eddy) integral[WH_EDDY_LOSS] += mass * 2 * e->eddy[node] * square;
     integral[WH_STRAIN_CUBED] -= mass * cube;
     integral[WH_STRAIN_SIZE] += mass * square * sqrt(square);
@@ -82,7 +89,7 @@ static face_point find_face_point(const element *e, int face, int p) {
   at.node = wh_face_node(e->nq, face, p, at.index);
   wh_face_area(e->reference, e->metrics, face, p, at.normal);
   const double size = sqrt(wh_dot(at.normal, at.normal));
-  const double viscosity = e->flow->velocity->diffusivity + (e->flow->eddy ? e->eddy[at.node] : 0);
+  const double viscosity = viscosity_at(e, at.node) + (e->flow->eddy ? e->eddy[at.node] : 0);
   at.area = size * (e->mesh->is_plane ? 2 / e->reference->weight[0] : 1);
   for (int x = 0; x < 3 && size > 0; x++) at.normal[x] /= size;
   find_strain(e, at.node, s);
@@ -140,7 +147,7 @@ static void add_wall(const element *e, int face, double *wall) {
     wh_cross(a->normal, a->traction, shear);
     find_chord(e, a, face / 2, on, face % 2 ? on - 1 : 1, first);
     find_spacings(e, face, a, way, spacing);
-    const double speed = pow(wh_dot(shear, shear), 0.25), per_length = speed / e->flow->velocity->diffusivity;
+    const double speed = pow(wh_dot(shear, shear), 0.25), per_length = speed / viscosity_at(e, a->node);
     const double y_plus = fabs(wh_dot(first, a->normal)) * per_length;
     const double figure[] = {1, speed, y_plus, spacing[0] * per_length, spacing[1] * per_length};
     for (int n = 0; n < WH_LARGEST_Y_PLUS; n++) wall[n] += a->area * figure[n];

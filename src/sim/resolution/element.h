@@ -8,7 +8,7 @@
 typedef struct {
   const wh_space *space;
   const wh_equation_settings *velocity;
-  const double *u, *p, *eddy; /* host copies of vectors; the last may be NULL */
+  const double *u, *p, *viscosity, *eddy; /* host copies of vectors; the last two may be NULL */
   bool filters;
   double filter[WH_MAX_NQ * WH_MAX_NQ];
 } wh_flow_copy;
@@ -22,6 +22,7 @@ enum {
   WH_BOUNDARY_TRAFFIC, /* the same, with all its parts counted as positive */
   WH_STRAIN_CUBED,     /* -tr S^3, which is in proportion to the stretching of vortices */
   WH_STRAIN_SIZE,      /* (S:S)^(3/2) */
+  WH_VISCOSITY,
   WH_VOLUME,
   WH_ELEMENT_INTEGRALS
 };

@@ -10,7 +10,7 @@ typedef struct {
   wh_flow *flow;
   const wh_mesh *mesh;
   wh_pool work;
-  double *values;              /* [u, v, w, p and any eddy viscosity][node] */
+  double *values;              /* [u, v, w, p and any two viscosities][node] */
   wh_element_figures *figures; /* [element] */
   double (*zone)[WH_WALL_FIGURES];
   double mean[WH_ELEMENT_INTEGRALS]; /* over the volume */
@@ -26,15 +26,19 @@ static whorl_status download(gauge *g, wh_flow_field field, int slot) {
 static whorl_status measure_elements(gauge *g) {
   const wh_space *space = wh_flow_space(g->flow);
   const wh_filter *filter = &g->c->flow.velocity.filter;
-  const wh_flow_field eddy = wh_flow_eddy_field(g->flow);
   const size_t count = space->count;
-  if (eddy >= 0) WH_CHECK(download(g, eddy, 4));
-  wh_flow_copy copy = {space, &g->c->flow.velocity, g->values, g->values + 3 * count,
-                       .eddy = eddy >= 0 ? g->values + 4 * count : NULL};
+  wh_flow_copy copy = {space, &g->c->flow.velocity, g->values, .p = g->values + 3 * count};
+  if (wh_flow_has_viscosities(g->flow)) {
+    copy.viscosity = g->values + 4 * count;
+    copy.eddy = g->values + 5 * count;
+    WH_CHECK(wh_agree(g->work.ctx,
+                      wh_flow_download_viscosities(g->flow, g->values + 4 * count, g->values + 5 * count)));
+  }
   copy.filters = wh_filter_acts(filter, g->r->time);
   wh_filter_matrix(space->reference.nq, space->reference.node, space->reference.weight, filter->modes,
                    copy.filter);
-  g->r->is_modelled = copy.filters || eddy >= WH_FIRST_SCALAR + wh_flow_scalar_count(g->flow);
+  g->r->is_modelled = copy.filters || wh_flow_has_model(g->flow);
+  g->r->is_averaged = wh_case_rans(g->c) && !wh_text_is(wh_case_rans(g->c), "model", "ddes");
 #pragma omp parallel for schedule(dynamic, 16)
   for (int32_t e = 0; e < g->mesh->count; e++) wh_measure_element(&copy, e, &g->figures[e]);
   for (int32_t e = 0; e < g->mesh->count; e++)
@@ -74,7 +78,7 @@ static void find_kolmogorov(gauge *g) {
         fmax(f->integral[WH_VISCOUS_LOSS] + f->integral[WH_EDDY_LOSS] + f->integral[WH_FILTER_LOSS], 0);
     const double volume = f->integral[WH_VOLUME];
     const double ratio =
-        cbrt(volume) / r->order * pow(loss / volume, 0.25) / pow(g->c->flow.velocity.diffusivity, 0.75);
+        cbrt(volume) / r->order * pow(loss / volume, 0.25) / pow(f->integral[WH_VISCOSITY] / volume, 0.75);
     sum[0] += loss * ratio, sum[1] += loss;
     r->largest_kolmogorov = fmax(r->largest_kolmogorov, ratio);
   }
@@ -101,6 +105,8 @@ static void close_balance(gauge *g) {
   e->imbalance = excess / largest;
   if (!g->rates.is_known)
     e->obstacle = "it needs a steady state, or some steps after the start";
+  else if (g->c->flow.density)
+    e->obstacle = "the density varies";
   else if (wh_case_has_wall_model(g->c, g->mesh))
     e->obstacle = "the stress of a wall model does not follow from the resolved flow";
   else if (largest == 0 || (doubt > 0.01 * largest && fabs(excess) < 3 * doubt))
@@ -112,8 +118,9 @@ static void close_balance(gauge *g) {
 static bool seems_turbulent(const gauge *g) {
   const wh_field_errors *velocity = g->r->field;
   const bool is_rough = velocity->rms > 1e-3 || velocity->worst->error > 5e-3;
-  const double strain = sqrt(g->mean[WH_VISCOUS_LOSS] / g->c->flow.velocity.diffusivity);
-  return g->r->dimension == 3 && is_rough && g->mean[WH_STRAIN_CUBED] > 0.005 * g->mean[WH_STRAIN_SIZE] &&
+  const double strain = sqrt(g->mean[WH_VISCOUS_LOSS] / g->mean[WH_VISCOSITY]);
+  return g->r->dimension == 3 && !g->r->is_averaged && is_rough &&
+         g->mean[WH_STRAIN_CUBED] > 0.005 * g->mean[WH_STRAIN_SIZE] &&
          (!g->rates.is_known || g->rates.acceleration > 0.01 * velocity->range * strain);
 }
 
@@ -169,7 +176,7 @@ whorl_status wh_measure_resolution(const wh_case *c, wh_flow *flow, bool is_stea
                        .why_no_velocity = wh_flow_moves(flow, WH_FIELD_U) ? NULL : "it is frozen"};
   r->field = wh_pool_host(pool, 1 + wh_flow_scalar_count(flow), sizeof *r->field, "errors of fields");
   r->wall = wh_pool_host(pool, mesh->zone_count, sizeof *r->wall, "wall units");
-  g.values = wh_pool_host(&g.work, space->count, (4 + (wh_flow_eddy_field(flow) >= 0)) * sizeof(double),
+  g.values = wh_pool_host(&g.work, space->count, (wh_flow_has_viscosities(flow) ? 6 : 4) * sizeof(double),
                           "copy of the flow");
   g.figures = wh_pool_host(&g.work, mesh->count, sizeof *g.figures, "figures of elements");
   g.zone = wh_pool_host(&g.work, mesh->zone_count, sizeof *g.zone, "figures of walls");

@@ -25,13 +25,6 @@ static whorl_status check_options(whorl_context *ctx, const whorl_search_options
   return fault ? wh_fail(ctx, WHORL_ERR_ARGUMENT, "%s", fault) : WHORL_OK;
 }
 
-static void note_equation(const wh_equation_settings *eq, bool is_renewed, wh_search *search) {
-  if (eq->frozen) return;
-  search->diffusivity = fmax(search->diffusivity, eq->diffusivity);
-  if (!is_renewed) search->least_diffusivity = fmin(search->least_diffusivity, eq->diffusivity);
-  if (eq->filter.modes > 0) search->filter_rate = fmax(search->filter_rate, eq->filter.weight);
-}
-
 static void prepare(wh_errand *e) {
   const wh_case *c = e->sim.c;
   const bool is_steady = e->options.kind == WHORL_STEADY_STATE;
@@ -45,17 +38,11 @@ static void prepare(wh_errand *e) {
                                                                 : 1e-6,
                           .longest_step = c->clock.max_step,
                           .wave_change = is_steady ? 0.3 : 0.025,
-                          .least_diffusivity = INFINITY,
-                          .diffusion_rate = wh_diffusion_rate(c, e->sim.mesh),
                           .most_iterations = (int32_t)(most < INT32_MAX / 2 ? most : INT32_MAX / 2),
                           .cfl = WH_SAFE_CFL,
                           .method = "",
                           .residual = NAN};
-  bool is_open = false;
-  for (int32_t z = 0; z < e->sim.mesh->zone_count; z++)
-    is_open |= c->flow.velocity.boundary[z].type->fixes_pressure;
-  note_equation(&c->flow.velocity, is_open, &e->search);
-  for (int32_t n = 0; n < c->flow.scalar_count; n++) note_equation(&c->scalar[n], false, &e->search);
+  wh_errand_take_diffusivities(e);
   json_object_object_add(c->checked.identity, "command",
                          json_object_new_string(is_steady ? "steady" : "stability"));
 }

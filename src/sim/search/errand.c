@@ -1,7 +1,27 @@
 #include "sim/search/errand.h"
 
+#include "sim/first_step.h"
 #include "sim/start.h"
 #include <math.h>
+
+static void note_equation(const wh_equation_settings *eq, bool is_renewed, wh_search *search) {
+  if (eq->frozen) return;
+  search->diffusivity = fmax(search->diffusivity, eq->diffusivity);
+  if (!is_renewed) search->least_diffusivity = fmin(search->least_diffusivity, eq->diffusivity);
+  if (eq->filter.modes > 0) search->filter_rate = fmax(search->filter_rate, eq->filter.weight);
+}
+
+void wh_errand_take_diffusivities(wh_errand *e) {
+  const wh_case *c = e->sim.c;
+  e->search.diffusivity = 0;
+  e->search.least_diffusivity = INFINITY;
+  e->search.diffusion_rate = wh_diffusion_rate(c, e->sim.mesh);
+  bool is_open = false;
+  for (int32_t z = 0; z < e->sim.mesh->zone_count; z++)
+    is_open |= c->flow.velocity.boundary[z].type->fixes_pressure;
+  note_equation(&c->flow.velocity, is_open, &e->search);
+  for (int32_t n = 0; n < c->flow.scalar_count; n++) note_equation(&c->scalar[n], false, &e->search);
+}
 
 /* A file to start from may be of any time. */
 whorl_status wh_errand_start(wh_errand *e, const wh_folder *folder) {

@@ -20,6 +20,9 @@ whorl_status wh_find_stability(wh_errand *errand);
 /* Makes sim.flow from the initial condition. `folder` may be NULL. */
 whorl_status wh_errand_start(wh_errand *errand, const wh_folder *folder);
 
+/* Tells the search how fast the case's fields diffuse. */
+void wh_errand_take_diffusivities(wh_errand *errand);
+
 /* Once it has its folder. */
 void wh_errand_begin(wh_errand *errand);
 

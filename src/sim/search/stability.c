@@ -35,9 +35,15 @@ static whorl_status refuse_unfit(const wh_errand *e) {
     return WH_CASE_FAULT(c, "a wavenumber needs a 2D or axisymmetric base flow, but this one is 3D");
   if (wh_is_axisymmetric(mesh) && wavenumber != round(wavenumber))
     return WH_CASE_FAULT(c, "the wavenumber round an axis must be a whole number, not %g", wavenumber);
-  if (c->flow.model_count > 0)
-    return wh_fail(c->ctx, WHORL_ERR_UNSUPPORTED, "case.simulation_components: Whorl cannot linearise %s",
-                   c->flow.model->type->key.name);
+  if (wh_case_coupling(c))
+    return wh_fail(
+        c->ctx, WHORL_ERR_UNSUPPORTED,
+        "%s: Whorl cannot linearise properties that vary, or formulas and models that see the flow",
+        wh_case_coupling(c));
+  for (const wh_model *m = c->flow.model; m < c->flow.model + c->flow.model_count; m++)
+    if (!m->type->is_fixed)
+      return wh_fail(c->ctx, WHORL_ERR_UNSUPPORTED, "case.simulation_components: Whorl cannot linearise %s",
+                     m->type->key.name);
   for (int32_t zone = 0; zone < mesh->zone_count; zone++)
     if (c->flow.velocity.boundary[zone].type->apply)
       return wh_fail(c->ctx, WHORL_ERR_UNSUPPORTED,

@@ -47,6 +47,8 @@ static whorl_status make_state(seeker *s, wh_archive *archive) {
   WH_CHECK(wh_outputs_create(sim->c, &sim->folder, sim->mesh, sim->flow, &sim->outputs));
   WH_CHECK(wh_steady_create(&e->search, sim->flow, e->time, &s->steady));
   if (archive) describe(s, archive);
+  wh_case_take_references(sim->c, sim->flow);
+  wh_errand_take_diffusivities(e);
   sim->progress = (whorl_progress){.step = s->steady.map.steps,
                                    .time = sim->c->clock.start,
                                    .start_time = sim->c->clock.start,
