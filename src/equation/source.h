@@ -18,6 +18,8 @@ typedef struct {
   const wh_formula *rate;     /* one more, or NULL */
   const char *rate_key;       /* where the case gives that, if it must not be negative */
   const char *off_axis_key;   /* where the case makes it differ round the x axis, or NULL */
+  const char *random_key;     /* where the case gives it, if it is random in time, */
+  const wh_formula *pace;     /* and a function of time that changes as fast */
   void *own;                  /* type->size bytes */
 } wh_source;
 
@@ -44,7 +46,7 @@ typedef struct {
   const wh_variable *u;
   double diffusivity, scale; /* of the equation; the second multiplies what the case gives */
   const wh_source_type *type;
-  double start_time, end_time;
+  double start_time, end_time, time; /* the last is that of the call */
   wh_nodal value[3], rate;
   const char *rate_key;
   wh_real *own_sink; /* if its type finds one: the rate at which the values fall with the field, at most */

@@ -73,6 +73,7 @@ static bool acts(const wh_active_source *s, double time) {
 }
 
 static void update_all(wh_active_source *s, double time) {
+  s->time = time;
   update(s->system, &s->rate, time);
   for (int c = 0; c < 3; c++) update(s->system, &s->value[c], time);
   wh_follow_flow(s, time, true);
