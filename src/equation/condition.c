@@ -1,5 +1,7 @@
 #include "equation/condition.h"
 
+#include "mesh/parts.h"
+
 const wh_condition_type wh_no_flux_condition = {.fixes = WH_FIXES_NOTHING};
 
 bool wh_is_wall(const wh_condition *condition) {
@@ -12,6 +14,15 @@ bool wh_is_wall(const wh_condition *condition) {
       return false;
   }
   return true;
+}
+
+void wh_told_velocity(const wh_condition *condition, const double position[3], const double outward[3],
+                      double time, double u[3]) {
+  const double size = sqrt(wh_dot(outward, outward));
+  for (int c = 0; c < 3; c++)
+    u[c] = condition->bulk
+               ? -wh_formula_value(condition->bulk, position, time) * (size > 0 ? outward[c] / size : 0)
+               : wh_formula_value(condition->value[c], position, time);
 }
 
 whorl_status wh_read_dirichlet_values(const wh_entry *entry, wh_condition *condition) {

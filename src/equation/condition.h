@@ -20,7 +20,10 @@ typedef struct {
   const wh_formula *pressure;
   double backflow_width; /* if not 0, the pressure opposes what enters faster than about this */
   enum { WH_BY_TYPE, WH_WALL, WH_NO_WALL } wall; /* what the case says of a Dirichlet velocity */
-  void *own;                                     /* type->size bytes */
+  /* Of an inlet: see inlet.h. Without formulas for its velocity, no callback serves. */
+  const wh_formula *bulk; /* its bulk velocity or value, if that is held */
+  const char *key, *file; /* where the case gives it, and what it reads or NULL */
+  void *own;              /* type->size bytes */
 } wh_condition;
 
 /* A condition at work on one zone. */
@@ -58,6 +61,7 @@ struct wh_condition_type {
   /* For a flux that depends on the flow: adds the integrals over this rank's faces to the first copies in
    * `split`. If that is NULL, it says what the last step applied. */
   wh_stress (*apply)(const wh_active_condition *self, wh_real *split);
+  const struct wh_supplier *supplier; /* of its Dirichlet values, if it is an inlet */
 };
 
 /* Of a velocity's: a no-slip or modelled wall, a velocity of zero, or one that the case calls a wall. */
@@ -65,6 +69,15 @@ bool wh_is_wall(const wh_condition *condition);
 
 /* What holds for a scalar where the case says nothing. */
 extern const wh_condition_type wh_no_flux_condition;
+
+/* Whether the case tells what velocity it gives, at least in the mean. */
+static inline bool wh_tells_velocity(const wh_condition *condition) {
+  return condition->value[0] || condition->bulk;
+}
+
+/* That velocity, on the host. `outward` is the normal, of any length. */
+void wh_told_velocity(const wh_condition *condition, const double position[3], const double outward[3],
+                      double time, double u[3]);
 
 /* For `read`, where the entry has "value", or a callback serves. */
 whorl_status wh_read_dirichlet_values(const wh_entry *entry, wh_condition *condition);

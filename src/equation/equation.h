@@ -7,6 +7,7 @@
 #include "equation/advection.h"
 #include "equation/conditions.h"
 #include "equation/implicit.h"
+#include "equation/inlet.h"
 #include "equation/material.h"
 #include "sem/vector.h"
 
@@ -42,6 +43,7 @@ typedef struct wh_equation {
   wh_material material;
   wh_explicit explicit_part;
   wh_conditions conditions;
+  wh_inlets inlets; /* the flow makes them */
   wh_implicit implicit;
   double mean_eddy;   /* of its eddy diffusivity, as last measured */
   wh_means means;     /* of a scalar, at the start of the last step */

@@ -100,16 +100,6 @@ static void add_element(survey *s, int32_t e) {
   }
 }
 
-/* No-slip ranks highest, and other Dirichlet velocities follow in the order of their priority. */
-static double rank_of(const wh_condition *of_zone, int32_t count, int32_t zone) {
-  if (!of_zone[zone].type->has_values) return of_zone[zone].type->fixes == WH_FIXES_ALL ? count + 1 : 0;
-  int32_t rank = 1;
-  for (int32_t other = 0; other < count; other++)
-    rank += of_zone[other].priority < of_zone[zone].priority ||
-            (of_zone[other].priority == of_zone[zone].priority && other < zone);
-  return rank;
-}
-
 static whorl_status take_survey(wh_pool *pool, const double *is_outflow, const wh_real *u, survey *s) {
   const wh_space *space = s->space;
   const size_t listed = space->listed;
@@ -130,7 +120,7 @@ static whorl_status take_survey(wh_pool *pool, const double *is_outflow, const w
                      s->u + c * listed);
   WH_CHECK(wh_agree(pool->ctx, st));
   for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
-    s->rank_of_zone[zone] = rank_of(s->of_zone, space->mesh->zone_count, zone);
+    s->rank_of_zone[zone] = wh_dirichlet_rank(s->of_zone, space->mesh->zone_count, zone);
   for (int32_t e = 0; e < space->mesh->count; e++) add_element(s, e);
   for (int quantity = 0; quantity < QUANTITIES; quantity++)
     WH_CHECK(wh_combine_listed(space, WHORL_OP_ADD, sum_at(s, quantity, 0)));
@@ -210,7 +200,7 @@ static void describe_node(survey *s, int32_t node) {
 
 static wh_dirichlet_zone describe_dirichlet(wh_pool *pool, survey *s, int32_t zone) {
   const int32_t listed = s->space->listed;
-  wh_dirichlet_zone given = {.first = s->slots};
+  wh_dirichlet_zone given = {.first = s->slots, .is_inlet = s->of_zone[zone].type->supplier};
   for (int32_t node = 0; node < listed; node++) {
     if (s->rank_of_node[node] != s->rank_of_zone[zone]) continue;
     for (int x = 0; x < 3; x++) s->positions[(size_t)x * listed + s->slots] = *sum_at(s, POSITION + x, node);
@@ -226,7 +216,8 @@ static wh_dirichlet_zone describe_dirichlet(wh_pool *pool, survey *s, int32_t zo
 
 static bool is_steady(const survey *s, const wh_boundaries *b) {
   int steady = true;
-  for (int32_t i = 0; i < 3 * b->dirichlet_count; i++) steady &= !b->dirichlet[i / 3].given[i % 3].varies;
+  for (int32_t i = 0; i < 3 * b->dirichlet_count; i++)
+    steady &= !b->dirichlet[i / 3].given[i % 3].varies && !b->dirichlet[i / 3].is_inlet;
   for (int32_t i = 0; i < 3 * s->space->listed; i++) steady &= s->nodes[i / 3].symmetry_area[i % 3] == 0;
   MPI_Allreduce(MPI_IN_PLACE, &steady, 1, MPI_INT, MPI_LAND, s->space->pool.ctx->comm);
   return steady;
@@ -320,7 +311,7 @@ whorl_status wh_boundaries_create(const wh_equation *velocity, int pushed_axis, 
 void wh_boundaries_evaluate(const wh_boundaries *b, double time, bool first) {
   for (const wh_dirichlet_zone *zone = b->dirichlet; zone < b->dirichlet + b->dirichlet_count; zone++)
     for (int c = 0; c < 3; c++)
-      if (first || zone->given[c].varies)
+      if (!zone->is_inlet && (first || zone->given[c].varies))
         wh_given_evaluate(b->space->pool.ctx, &zone->given[c], zone->points, time,
                           b->values + c * b->args.slots + zone->first);
 }

@@ -12,6 +12,7 @@
 /* The slots of the nodes where one zone's formulas hold. */
 typedef struct {
   int32_t first, count;
+  bool is_inlet; /* of equation/inlet.h, which then sets them */
   wh_given given[3];
   wh_points points;
 } wh_dirichlet_zone;

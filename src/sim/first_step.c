@@ -10,9 +10,12 @@ static double determinant(const double a[3], const double b[3], const double c[3
 }
 
 /* How many node spacings the velocity crosses in unit time, summed over r, s and t. In a plane w crosses
- * none. */
-static double node_rate(const wh_mesh *mesh, const wh_formula *const velocity[3], double time, int nq,
+ * none. It is the initial one, or else that which the boundary gives on a face across this axis. */
+static double node_rate(const wh_case *c, const wh_mesh *mesh, const wh_condition *boundary, int across,
                         const double *xyz, int node) {
+  const wh_formula *const *initial = c->flow.velocity.initial;
+  const double time = c->clock.start;
+  const int nq = c->flow.order + 1;
   const int nodes = nq * nq * nq;
   const double position[3] = {xyz[node], xyz[nodes + node], xyz[2 * nodes + node]};
   double u[3], d[3][3];
@@ -21,7 +24,12 @@ static double node_rate(const wh_mesh *mesh, const wh_formula *const velocity[3]
     for (int i = 0; i < 3; i++)
       d[axis][i] =
           (xyz[i * nodes + node + ahead * stride] - xyz[i * nodes + node - back * stride]) / (ahead + back);
-    u[axis] = velocity[axis] ? wh_formula_value(velocity[axis], position, time) : 0;
+    u[axis] = !boundary && initial[axis] ? wh_formula_value(initial[axis], position, time) : 0;
+  }
+  if (boundary) {
+    double normal[3]; /* either way */
+    wh_cross(d[(across + 1) % 3], d[(across + 2) % 3], normal);
+    wh_told_velocity(boundary, position, normal, time, u);
   }
   if (mesh->is_plane && isfinite(u[2])) u[2] = 0;
   return (fabs(determinant(u, d[1], d[2])) + fabs(determinant(d[0], u, d[2])) +
@@ -31,14 +39,13 @@ static double node_rate(const wh_mesh *mesh, const wh_formula *const velocity[3]
 
 static double face_rate(const wh_case *c, const wh_mesh *mesh, int32_t element, int face) {
   const int32_t zone = mesh->element[element].zone[face];
-  if (zone == WH_NO_ZONE || !c->flow.velocity.boundary[zone].value[0]) return 0;
+  if (zone == WH_NO_ZONE || !wh_tells_velocity(&c->flow.velocity.boundary[zone])) return 0;
   const int nq = c->flow.order + 1, stride[3] = {1, nq, nq * nq};
   double xyz[3 * WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ], rate = 0;
   wh_mesh_nodes(mesh, element, nq, xyz);
   for (int node = 0; node < nq * nq * wh_layers(mesh, nq); node++)
     if (node / stride[face / 2] % nq == face % 2 * (nq - 1))
-      rate =
-          fmax(rate, node_rate(mesh, c->flow.velocity.boundary[zone].value, c->clock.start, nq, xyz, node));
+      rate = fmax(rate, node_rate(c, mesh, &c->flow.velocity.boundary[zone], face / 2, xyz, node));
   return rate;
 }
 
@@ -49,7 +56,7 @@ static double element_rate(const wh_case *c, const wh_mesh *mesh, int32_t elemen
   for (int p = 0; p < n * n * wh_layers(mesh, n); p++) {
     int node = 0;
     for (int stride = n * n; stride > 0; stride /= n) node = nq * node + p / stride % n * (nq - 1) / (n - 1);
-    const double here = node_rate(mesh, c->flow.velocity.initial, c->clock.start, nq, xyz, node);
+    const double here = node_rate(c, mesh, NULL, 0, xyz, node);
     rate = isnan(here) ? INFINITY : fmax(rate, here);
   }
   return rate;
@@ -69,7 +76,8 @@ double wh_initial_cfl_rate(const wh_case *c, const wh_mesh *mesh) {
 static bool is_driven(const wh_case *c, const wh_mesh *mesh) {
   for (int32_t zone = 0; zone < mesh->zone_count; zone++) {
     const wh_condition *b = &c->flow.velocity.boundary[zone];
-    if (b->type->has_pressure || b->type->has_flux || (b->type->has_values && !b->value[0])) return true;
+    if (b->type->has_pressure || b->type->has_flux || (b->type->has_values && !wh_tells_velocity(b)))
+      return true;
   }
   return c->flow.flow_rate.direction || c->flow.velocity.source_count > 0;
 }

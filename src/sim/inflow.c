@@ -27,7 +27,7 @@ static void add_face(const wh_case *c, const wh_mesh *mesh, const wh_reference *
     double area[3], u[3], position[3] = {xyz[node], xyz[nodes + node], xyz[2 * nodes + node]};
     wh_face_area(reference, metrics, face, p, area);
     for (int n = 0; n < times; n++) {
-      for (int d = 0; d < 3; d++) u[d] = wh_formula_value(boundary->value[d], position, time_of(c, n));
+      wh_told_velocity(boundary, position, area, time_of(c, n), u);
       sum[n][NET] -= wh_dot(u, area);
       sum[n][CROSSING] += fabs(wh_dot(u, area));
       sum[n][MOVING] += sqrt(wh_dot(u, u) * wh_dot(area, area));
@@ -35,12 +35,12 @@ static void add_face(const wh_case *c, const wh_mesh *mesh, const wh_reference *
   }
 }
 
-/* What a callback lets in is not known yet, nor is what depends on the flow. */
+/* What a callback or a file lets in is not known yet, nor is what depends on the flow. */
 static bool is_closed(const wh_case *c, const wh_mesh *mesh) {
   if (c->flow.gas.gas_constant > 0) return false; /* it can be filled */
   for (int32_t z = 0; z < mesh->zone_count; z++) {
     const wh_condition *b = &c->flow.velocity.boundary[z];
-    if (b->type->fixes_pressure || (b->type->has_values && !b->value[0])) return false;
+    if (b->type->fixes_pressure || (b->type->has_values && !wh_tells_velocity(b))) return false;
     for (int d = 0; d < 3; d++)
       if (wh_formula_inputs(b->value[d]) > 0) return false;
   }
@@ -48,8 +48,9 @@ static bool is_closed(const wh_case *c, const wh_mesh *mesh) {
 }
 
 static bool varies(const wh_case *c, const wh_mesh *mesh) {
-  for (int32_t n = 0; n < 3 * mesh->zone_count; n++) {
-    const wh_formula *formula = c->flow.velocity.boundary[n / 3].value[n % 3];
+  for (int32_t n = 0; n < 4 * mesh->zone_count; n++) {
+    const wh_condition *b = &c->flow.velocity.boundary[n / 4];
+    const wh_formula *formula = n % 4 < 3 ? b->value[n % 4] : b->bulk;
     if (formula && wh_formula_uses_time(formula)) return true;
   }
   return false;
@@ -73,7 +74,7 @@ double wh_check_inflow(const wh_case *c, const wh_mesh *mesh, bool *warned) {
   double sum[TIMES][SUMS] = {{0}}, most = 0;
   for (int32_t f = 0; f < 6 * mesh->count; f++) {
     const int32_t zone = mesh->element[f / 6].zone[f % 6];
-    if (zone != WH_NO_ZONE && c->flow.velocity.boundary[zone].value[0])
+    if (zone != WH_NO_ZONE && wh_tells_velocity(&c->flow.velocity.boundary[zone]))
       add_face(c, mesh, &reference, f / 6, f % 6, times, sum);
   }
   MPI_Allreduce(MPI_IN_PLACE, sum, times * SUMS, MPI_DOUBLE, MPI_SUM, c->ctx->comm);

@@ -114,6 +114,7 @@ static void add_sources(const collector *k, const char *field, const wh_equation
     snprintf(s.name, sizeof s.name, "a source term of %.100s", field);
     add(k, s, WH_NO_ZONE, 3, from->value);
     add(k, s, WH_NO_ZONE, 1, &from->rate);
+    add(k, s, WH_NO_ZONE, 1, &from->pace);
     if (from->start_time <= k->c->clock.start && from->end_time >= k->c->clock.end) continue;
     s.points = 1;
     s.range = 1;
@@ -130,6 +131,7 @@ static void add_equation(const collector *k, const wh_equation_settings *eq, wh_
   for (int32_t zone = 0; zone < k->mesh->zone_count; zone++) {
     const wh_condition *b = &eq->boundary[zone];
     add_boundary(k, what, field, zone, 3, b->value);
+    add_boundary(k, what, field, zone, 1, &b->bulk);
     add_boundary(k, "the pressure", -1, zone, 1, &b->pressure);
     add_boundary(k, is_velocity ? "the shear stress" : what, -1, zone, 3, b->flux);
     add_boundary(k, what, -1, zone, 1, &b->transfer);
