@@ -83,7 +83,15 @@ whorl_status wh_equation_complete(wh_equation *eq, const wh_advection *advection
   return wh_agree(eq->system->pool->ctx, eq->system->pool->status);
 }
 
-void wh_equation_release(wh_equation *eq) { wh_solver_release(&eq->implicit.solver); }
+void wh_equation_release(wh_equation *eq) {
+  wh_inlets_release(&eq->inlets);
+  wh_solver_release(&eq->implicit.solver);
+}
+
+static whorl_status set_values(const wh_equation *eq, double time) {
+  wh_patches_set(&eq->conditions.dirichlet, time, 1, wh_newest(eq->u));
+  return wh_inlets_impose(&eq->inlets, time);
+}
 
 /* The sources are for a unit volume, so they come after the inertia. */
 static whorl_status gather_weighed(wh_equation *eq, const wh_advection *advection, double time,
@@ -92,7 +100,7 @@ static whorl_status gather_weighed(wh_equation *eq, const wh_advection *advectio
   const wh_material *m = &eq->material;
   const wh_sources *sources = &eq->explicit_part.sources;
   wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, NULL, rhs);
-  wh_patches_set(&eq->conditions.dirichlet, time, 1, wh_newest(eq->u));
+  WH_CHECK(set_values(eq, time));
   WH_CHECK(wh_material_update(eq, time, false));
   const bool is_later = m->inertia && wh_sources_act_at_end(sources, time);
   wh_real *later = wh_borrow(space, is_later);
@@ -111,8 +119,7 @@ whorl_status wh_equation_gather(wh_equation *eq, const wh_advection *advection, 
   if (isnan(eq->first_mean)) eq->first_mean = eq->means.mean;
   if (eq->explicit_part.leaves_sources) return gather_weighed(eq, advection, time, rhs);
   wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, &eq->conditions, rhs);
-  wh_patches_set(&eq->conditions.dirichlet, time, 1, wh_newest(eq->u));
-  return WHORL_OK;
+  return set_values(eq, time);
 }
 
 whorl_status wh_equation_step(wh_equation *eq, const wh_advection *advection, double time,

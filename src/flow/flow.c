@@ -1,6 +1,7 @@
 /* The life of a flow. */
 #include "flow/parts.h"
 
+#include "flow/inlets.h"
 #include "flow/swirl.h"
 #include "sem/scratch.h"
 #include <string.h>
@@ -147,6 +148,7 @@ static whorl_status build(wh_flow *flow, const wh_mesh *mesh, const wh_flow_sett
   WH_CHECK(add_fields(flow, settings));
   WH_CHECK(wh_equation_complete(flow->velocity, &flow->advection, &flow->boundaries.args.velocity));
   WH_CHECK(wh_gas_create(settings->gas, flow->scalar, &flow->boundaries, &flow->gas));
+  WH_CHECK(wh_flow_create_inlets(flow));
   flow->pressure = (wh_pressure){.system = &flow->system,
                                  .boundaries = &flow->boundaries,
                                  .settings = settings->pressure_solver,

@@ -2,6 +2,7 @@
  * docs/numerics.md gives the equations. */
 #include "flow/parts.h"
 
+#include "flow/inlets.h"
 #include "flow/splitting.elements.h"
 #include "flow/splitting.sweeps.h"
 #include "sem/gradient.elements.h"
@@ -200,6 +201,7 @@ static whorl_status advance(wh_flow *flow, double time) {
   for (const wh_model *m = flow->model; m < flow->model + flow->model_count; m++)
     if (m->type->before_step) m->type->before_step(m, flow->velocity->settings.frozen);
   WH_CHECK(wh_flow_guess_properties(flow, time));
+  WH_CHECK(wh_flow_supply_inlets(flow, time));
   WH_CHECK(advance_scalars(flow, time));
   WH_CHECK(advance_velocity(flow, time));
   system->is_stepping = false;

@@ -12,6 +12,7 @@
   X(no_slip) \
   X(velocity_value) X(expression_velocity) X(user_velocity) \
   X(blasius_profile) \
+  X(recycled) X(synthetic_eddies) X(inflow_planes) \
   X(symmetry) X(axis) \
   X(outflow) X(outflow_dong) X(outflow_user) X(user_pressure) X(expression_pressure) \
   X(normal_outflow) X(normal_outflow_dong) X(normal_outflow_user) \
@@ -20,6 +21,7 @@
 
 #define WH_SCALAR_CONDITIONS(X) \
   X(dirichlet) X(expression_dirichlet) X(user) X(user_dirichlet) \
+  X(recycled_scalar) X(scalar_planes) \
   X(neumann) \
   X(robin)
 
@@ -28,6 +30,7 @@
   X(boussinesq) \
   X(coriolis) \
   X(centrifugal) \
+  X(trip) \
   X(brinkman) X(sponge) \
   X(darcy_forchheimer)
 

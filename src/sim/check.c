@@ -8,6 +8,7 @@
 #include "sim/first_step.h"
 #include "sim/footprint.h"
 #include "sim/inflow.h"
+#include "sim/inlets.h"
 #include "sim/pace.h"
 #include "sim/start.h"
 #include "solve/low_order/low_order.h"
@@ -178,6 +179,7 @@ static whorl_status check_start(checker *k) {
   const wh_case *c = k->c;
   bool warned;
   wh_signals signals;
+  WH_CHECK(wh_check_inlets(k->c, k->mesh));
   const double rate = wh_initial_cfl_rate(c, k->mesh), inflow = wh_check_inflow(c, k->mesh, &warned);
   if (!isfinite(rate + inflow))
     return WH_CASE_FAULT(c, "%s: case.fluid.%s: the velocity is not finite everywhere", c->path,

@@ -5,6 +5,7 @@
 #include "device/profile.h"
 #include "sim/dimension.h"
 #include "sim/first_step.h"
+#include "sim/inlets.h"
 #include "sim/room.h"
 #include "sim/run.h"
 #include "sim/start.h"
@@ -44,6 +45,7 @@ whorl_status wh_run_read_mesh(whorl_simulation *sim, bool resumes, wh_survey *su
 static whorl_status check_run(whorl_simulation *sim, const whorl_simulation_options *options,
                               const wh_survey *survey) {
   wh_case *c = sim->c;
+  WH_CHECK(wh_check_inlets(c, sim->mesh));
   wh_check_inflow(c, sim->mesh, &sim->lets_in);
   WH_CHECK(wh_signals_create(c, sim->mesh, &sim->signals));
   WH_CHECK(wh_run_refuse_warnings(sim, sim->earlier_warnings));
