@@ -10,7 +10,17 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from . import cavity, channel, cylinder, heated_cavity, rotating_lid, sphere, stability, taylor_green
+from . import (
+    cavity,
+    channel,
+    cylinder,
+    heated_cavity,
+    recycling,
+    rotating_lid,
+    sphere,
+    stability,
+    taylor_green,
+)
 from .study import Check, Study
 
 COMPARISONS: dict[str, Callable[[Study, Figure], list[Check]]] = {
@@ -24,6 +34,7 @@ COMPARISONS: dict[str, Callable[[Study, Figure], list[Check]]] = {
     "wake": stability.compare_wake,
     "channel": channel.compare_dns,
     "channel-les": channel.compare_les,
+    "recycling": recycling.compare,
 }
 
 

@@ -68,6 +68,10 @@ class Validation(CommandTest):
     def test_channel_les(self):
         self.validate("channel-les")
 
+    @long_study
+    def test_recycling(self):
+        self.validate("recycling")
+
 
 class Figures(CommandTest):
     def run_briefly(self, name, *settings):
