@@ -12,7 +12,7 @@
 static const char signed_keys[] =
     " h where x y z start_time end_time value values base_value zone_value freestream_velocity B g reference_value beta"
     " rotation_vector omega phi f geostrophic_wind reference_point fringe flux map x_bounds y_bounds z_bounds"
-    " offset time_shift stresses bulk_velocity bulk_value"
+    " offset time_shift"
     " center start end scale coordinates normal point horizontal vertical range zone_id zone_indices"
     " output_value compute_value checkpoint_value nsamples where solid velocity pressure span points level view_from up ";
 
@@ -98,7 +98,7 @@ static void try_numbers(const sweep *s, const wh_key *key, const char *path) {
   if (key->type == WH_POSITIVE) require_refusal(s, path, "1e-320");
   char word[64];
   snprintf(word, sizeof word, " %s ", key->name);
-  if (strstr(signed_keys, word))
+  if (strstr(signed_keys, word) || key->type == WH_FORMULA) /* whose sign only the mesh can tell */
     REQUIRE_OK(s->ctx, try_setting(s, path, "-1"));
   else
     require_refusal(s, path, "-1");
