@@ -101,6 +101,9 @@ static wh_formula_args arguments_of(const wh_given *given, wh_points points, dou
                           .inputs = wh_formula_inputs(given->host),
                           .mass = system->space->mass};
   for (int j = 0; j < 3; j++) args.ext[j] = system->scheme.ext[j];
+  if (points.node && system->steps < 3) /* the start need not meet the boundary conditions */
+    wh_scheme_interpolate(&system->scheme, system->steps > 1 && system->scheme.order > 1 ? 2 : 1, 0,
+                          args.ext);
   for (int n = 0; n < args.inputs; n++) args.input[n] = find_input(given, n, points);
   return args;
 }

@@ -71,28 +71,61 @@ void wh_gas_before_step(wh_gas *gas) {
   gas->p0->is_guessed = true;
 }
 
+/* Else it would cool as it is compressed. */
+static whorl_status require_capacity(const wh_gas *gas) {
+  const wh_material *m = &gas->temperature->material;
+  const double cp = m->capacity.variable ? m->capacity.least : m->fixed_inertia;
+  if (cp > gas->gas_constant) return WHORL_OK;
+  return wh_fail(
+      gas->temperature->system->pool->ctx, WHORL_ERR_INPUT,
+      "case.fluid.low_mach.gas_constant: in a closed domain it must be less than the temperature's cp, but %g is not less than %g",
+      gas->gas_constant, cp);
+}
+
 /* The volume fixes how fast p0 rises, and the mass fixes p0 itself. */
-static whorl_status compress(wh_gas *gas, wh_gas_args *args) {
+static whorl_status find_pressure(const wh_gas *gas, double *pressure, double *rise) {
   const wh_system *system = gas->temperature->system;
   const wh_space *space = system->space;
-  const double *sum = space->host_sums, *bdf = system->scheme.bdf,
-               inertia = gas->temperature->settings.inertia;
+  const double *sum = space->host_sums, *bdf = system->scheme.bdf;
   wh_allreduce(space->stream, space->sums, WH_GAS_SUMS, WHORL_OP_ADD);
   WH_CHECK(wh_read_sums(space, WH_GAS_SUMS));
   const double rate = system->scheme.rate, weight[3] = {0, bdf[1] / rate, bdf[2] / rate};
-  const double pressure =
-      extrapolate(weight, gas->amount) / (sum[WH_GAS_COLDNESS] + sum[WH_GAS_COLD_OUTFLOW] / rate);
-  const double softness = space->volume / pressure - sum[WH_GAS_YIELD] / inertia;
-  if (pressure > 0 && softness < 1e-6 * space->volume / pressure)
-    return wh_fail(
-        space->pool.ctx, WHORL_ERR_INPUT,
-        "case.fluid.low_mach.gas_constant: %g must be less than the temperature's cp in a closed domain",
-        gas->gas_constant);
+  *pressure = extrapolate(weight, gas->amount) / (sum[WH_GAS_COLDNESS] + sum[WH_GAS_COLD_OUTFLOW] / rate);
+  const double softness = space->volume / *pressure - sum[WH_GAS_YIELD] / gas->temperature->settings.inertia;
+  *rise = (sum[WH_GAS_EXPANSION] - sum[WH_GAS_OUTFLOW]) / softness;
+  return WHORL_OK;
+}
+
+/* The first steps have no rise to extrapolate, so the temperature gets the work that they have missed. */
+static void make_up_work(const wh_gas *gas, double rise, double time) {
+  wh_equation *eq = gas->temperature;
+  const wh_space *space = eq->system->space;
+  wh_real *inverse = wh_borrow(space, 1);
+  wh_invert(space, eq->material.inertia, inverse);
+  wh_affine_add(space, (wh_affine_args){.c = {(rise - eq->material.uniform[0]) / eq->system->scheme.rate},
+                                        .x = {inverse},
+                                        .y = wh_newest(eq->u)});
+  wh_return(space, inverse);
+  wh_patches_set(&eq->conditions.dirichlet, time, 1, wh_newest(eq->u));
+}
+
+static whorl_status compress(wh_gas *gas, double time, wh_gas_args *args) {
+  const wh_system *system = gas->temperature->system;
+  const wh_space *space = system->space;
+  const double inertia = gas->temperature->settings.inertia;
+  double pressure, rise;
+  WH_CHECK(require_capacity(gas));
+  WH_CHECK(find_pressure(gas, &pressure, &rise));
+  if (system->steps < 4) {
+    make_up_work(gas, args->rise = rise / inertia, time);
+    WH_SWEEP(space, space->type, heating, *args);
+    WH_CHECK(find_pressure(gas, &pressure, &rise));
+  }
   push(gas->pressure, pressure);
-  push(gas->amount, pressure * sum[WH_GAS_COLDNESS]);
-  push(gas->rise, (sum[WH_GAS_EXPANSION] - sum[WH_GAS_OUTFLOW]) / softness);
-  args->rise = gas->rise[0] / inertia;
-  args->squeeze = gas->rise[0] / pressure;
+  push(gas->amount, pressure * space->host_sums[WH_GAS_COLDNESS]);
+  push(gas->rise, rise);
+  args->rise = rise / inertia;
+  args->squeeze = rise / pressure;
   show_pressure(gas, pressure);
   gas->p0->is_guessed = false;
   return WHORL_OK;
@@ -100,7 +133,7 @@ static whorl_status compress(wh_gas *gas, wh_gas_args *args) {
 
 /* The material derivative that the temperature's step has found is the heat that it has taken in, with all
  * its sources and fluxes. So no second derivative is needed. */
-whorl_status wh_gas_expand(wh_gas *gas) {
+whorl_status wh_gas_expand(wh_gas *gas, double time) {
   if (!gas->temperature) return WHORL_OK;
   const wh_equation *eq = gas->temperature;
   const wh_space *space = eq->system->space;
@@ -117,7 +150,7 @@ whorl_status wh_gas_expand(wh_gas *gas) {
                       .history = gas->source,
                       .expansion = gas->expansion};
   WH_SWEEP(space, space->type, heating, args);
-  if (is_closed(gas)) WH_CHECK(compress(gas, &args));
+  if (is_closed(gas)) WH_CHECK(compress(gas, time, &args));
   WH_SWEEP(space, space->type, compression, args);
   return WHORL_OK;
 }

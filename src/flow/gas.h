@@ -28,6 +28,6 @@ whorl_status wh_gas_start(wh_gas *gas, bool keeps_mass);
 void wh_gas_before_step(wh_gas *gas);
 
 /* After the temperature's step, once the Dirichlet velocities are those of its end. */
-whorl_status wh_gas_expand(wh_gas *gas);
+whorl_status wh_gas_expand(wh_gas *gas, double time);
 
 #endif

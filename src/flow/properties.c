@@ -59,7 +59,7 @@ whorl_status wh_flow_guess_properties(wh_flow *flow, double time) {
 }
 
 whorl_status wh_flow_settle_fluid(wh_flow *flow, double time) {
-  WH_CHECK(wh_gas_expand(&flow->gas));
+  WH_CHECK(wh_gas_expand(&flow->gas, time));
   if (wh_is_guessed(&flow->density)) WH_CHECK(wh_property_update(&flow->density, NULL, time));
   return wh_material_update(flow->velocity, time, false);
 }

@@ -28,6 +28,7 @@ static grade grade_field(const wh_resolution *r, const wh_field_errors *f, bool 
 }
 
 static grade grade_wall(const wh_resolution *r, const wh_wall_units *w, bool les) {
+  if (r->is_averaged) return grade_of(w->y_plus, (limits){1, WH_MOST_RANS_Y_PLUS});
   if (!r->seems_turbulent) return UNJUDGED;
   return worse(grade_of(w->y_plus, y_plus[les]),
                worse(grade_of(w->x_plus, x_plus[les]), grade_of(w->z_plus, z_plus[les])));
@@ -151,6 +152,7 @@ static void write_errors(FILE *page, const wh_resolution *r) {
 }
 
 static const char *why_unjudged(const wh_resolution *r) {
+  if (r->is_averaged) return "RANS resolves no turbulence.";
   return r->dimension == 2
              ? "The usual limits are for 3D turbulence."
              : "The usual limits are for turbulence, and this flow is steady, stretches no vortices, or is smooth on this mesh.";
@@ -177,7 +179,10 @@ static void write_walls(FILE *page, const wh_resolution *r) {
   if (r->seems_turbulent)
     fprintf(page, "Good is up to y+ %g, &Delta;x+ %g and &Delta;z+ %g.", y_plus[les].good, x_plus[les].good,
             z_plus[les].good);
-  fprintf(page, "%s</p>\n", r->seems_turbulent ? "" : why_unjudged(r));
+  fprintf(page, "%s</p>\n",
+          r->seems_turbulent ? ""
+          : r->is_averaged   ? "Good is up to y+ 1, for RANS."
+                             : why_unjudged(r));
 }
 
 static void write_kolmogorov(FILE *page, const wh_resolution *r) {

@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 enum { WH_WORST_ELEMENTS = 5 };
-#define WH_LARGE_ERROR 0.02 /* of one element, as a share of the field's range */
+#define WH_MOST_RANS_Y_PLUS 2 /* in the mean over a wall */
+#define WH_LARGE_ERROR 0.02   /* of one element, as a share of the field's range */
 
 typedef struct {
   double error, centre[3];

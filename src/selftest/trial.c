@@ -53,7 +53,7 @@ whorl_status wh_trial_expect(wh_trial *t, const char *name, whorl_type type, con
 const wh_formula *wh_trial_formula(wh_trial *t, const char *text, const wh_constant *constants, int count) {
   wh_formula *compiled = NULL;
   if (t->pool.status == WHORL_OK)
-    t->pool.status = wh_formula_compile(t->ctx, text, constants, count, &compiled);
+    t->pool.status = wh_formula_compile_named(t->ctx, text, constants, count, wh_any_field(), "", &compiled);
   if (t->pool.status != WHORL_OK) return NULL;
   const wh_formula *copy = wh_pool_allocate(&t->pool, WH_POOL_HOST, 1, wh_formula_bytes(compiled), compiled,
                                             "a formula", __FILE__, __LINE__);

@@ -65,15 +65,16 @@ static const char *viscosity_text(wh_case *c) {
   return mu && rho ? wh_case_text(c, "(%s/%s)", mu, rho) : NULL;
 }
 
-/* What enters has the given intensity and viscosity ratio, and towards a wall tau takes its limit there. */
+/* What enters has the given intensity and viscosity ratio. Tau takes its limit towards a wall, and stays
+ * finite where next to nothing enters. */
 static const char *inflow_text(wh_case *c, bool is_tau) {
-  const double intensity = wh_number(wh_case_rans(c), "intensity"),
-               ratio = wh_number(wh_case_rans(c), "viscosity_ratio");
-  const char *k = wh_case_text(c, "%.17g*(u^2 + v^2 + w^2)", 1.5 * intensity * intensity),
-             *nu = viscosity_text(c);
-  if (!is_tau || !k || !nu) return k;
-  return wh_case_text(c, "if(%s > 0, 1/(%s/(%.17g*%s) + %d*%s/wall_distance^2), 0)", k, k, ratio, nu,
-                      WH_WALL_TAU, nu);
+  static const char square[] = "(u^2 + v^2 + w^2)";
+  const double intensity = wh_number(wh_case_rans(c), "intensity"), share = 1.5 * intensity * intensity;
+  const char *nu = viscosity_text(c);
+  if (!is_tau || !nu) return wh_case_text(c, "%.17g*%s", share, square);
+  return wh_case_text(c, "(%s > 0)/(%.17g*max(%s, 0.1*mean%s)/%s + %d*%s/wall_distance^2 + (%s == 0))",
+                      square, share / wh_number(wh_case_rans(c), "viscosity_ratio"), square, square, nu,
+                      WH_WALL_TAU, nu, square);
 }
 
 whorl_status wh_case_default_condition(wh_case *c, int i, const wh_condition *of_velocity,

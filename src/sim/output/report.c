@@ -252,6 +252,15 @@ void wh_report_set_up(wh_report *report, whorl_status status) {
   wh_report_note(report, status);
 }
 
+static void warn_of_coarse_walls(const wh_case *c, const wh_resolution *r) {
+  for (const wh_wall_units *w = r->wall; wh_case_rans(c) && w < r->wall + r->wall_count; w++)
+    if (w->y_plus > WH_MOST_RANS_Y_PLUS)
+      wh_warn(
+          c->ctx,
+          "%s: case.fluid.rans: the first nodes off zone %d lie at y+ %.2g in the mean, so its friction is wrong; refine the mesh until that is below 1",
+          c->path, w->label, w->y_plus);
+}
+
 /* After a failure the state means nothing, and some ranks may be gone. */
 void wh_report_end(wh_report *report) {
   if (!report->outputs) return;
@@ -272,6 +281,8 @@ void wh_report_end(wh_report *report) {
                 : WHORL_OK;
   if (st != WHORL_OK)
     wh_warn(c->ctx, "the report gets no verdict on resolution: %s", whorl_last_error(c->ctx));
+  else if (has_state)
+    warn_of_coarse_walls(c, &resolution);
   memcpy(c->ctx->error, error, sizeof error);
   report->verdict = MPI_Wtime() - began;
   write_report(report, finished ? "Finished" : "Stopped", has_state && st == WHORL_OK ? &resolution : NULL);
