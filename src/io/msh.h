@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
   int32_t dimension, tag[2]; /* the original entity, and its copy */
   bool has_map, turns;
-  double shift[3];
+  wh_rigid map;
 } wh_msh_link;
 
 typedef struct {

@@ -168,7 +168,7 @@ static void find_unlinked_zones(const wh_msh *in, candidates *c) {
 }
 
 /* To Gmsh a link only says that two sides are meshed alike. So it yields to a condition of the case on a zone
- * that the links would leave without faces, and to any if it could not be followed. */
+ * that the links would leave without faces, and to any if it is no translation. */
 static bool yields_to_case(const wh_msh *in, const candidates *c, const wh_msh_link *link) {
   const wh_mesh *mesh = in->draft->mesh;
   int on_link[WH_MAX_ZONES + 1] = {0};
@@ -202,6 +202,14 @@ static bool list_sides(const wh_msh *in, candidates *c, const wh_msh_link *link)
   return saved[0] && saved[1];
 }
 
+static bool is_rotation(const wh_rigid *map, int dimension) {
+  double axis[3];
+  const wh_rigid nearest = wh_rotation(axis, wh_rigid_angle(map, axis));
+  for (int d = 0; d < 3; d++)
+    if (!(wh_distance(map->matrix[d], nearest.matrix[d]) < 1e-5)) return false;
+  return dimension == 3 || map->matrix[2][2] > 1 - 1e-5;
+}
+
 static whorl_status follow_link(wh_msh *in, candidates *c, const wh_msh_link *link) {
   char name[80];
   snprintf(name, sizeof name, "the periodic %s %d and %d", link->dimension == 1 ? "curves" : "surfaces",
@@ -214,12 +222,13 @@ static whorl_status follow_link(wh_msh *in, candidates *c, const wh_msh_link *li
     wh_info(in->pool.ctx, "in the mesh, %s are not joined, since the case gives them a condition", name);
     return WHORL_OK;
   }
-  if (link->turns)
-    return wh_fail(in->pool.ctx, WHORL_ERR_UNSUPPORTED,
-                   "%s are turned or mirrored against each other, but only translations can be periodic",
-                   name);
-  if (saved) return wh_join_sides(in->draft, c->side, name);
-  if (link->has_map) return wh_join_shifted_faces(in->draft, c->side, link->shift);
+  if (!is_rotation(&link->map, in->draft->mesh->dimension))
+    return wh_fail(
+        in->pool.ctx, WHORL_ERR_UNSUPPORTED,
+        "%s are mirrored or scaled against each other, but only translations and rotations can be periodic",
+        name);
+  if (saved) return wh_join_sides(in->draft, c->side, link->turns ? &link->map : NULL, name);
+  if (link->has_map) return wh_join_moved_faces(in->draft, c->side, &link->map);
   return wh_fail(in->pool.ctx, WHORL_ERR_INPUT,
                  "%s have neither elements nor a translation in the file; put them in physical groups", name);
 }

@@ -93,10 +93,12 @@ static wh_msh_link read_link(wh_msh *in) {
     const double value = wh_msh_real(scan);
     if (!isfinite(value * value)) wh_msh_refuse(scan, "a transformation is not finite");
     if (i < 12 && i % 4 == 3)
-      link.shift[i / 4] = value;
+      link.map.shift[i / 4] = value;
     else if (i < 12)
-      link.turns |= fabs(value - (i % 5 == 0)) > 1e-6;
+      link.map.matrix[i / 4][i % 4] = value;
+    link.turns |= i < 12 && i % 4 < 3 && fabs(value - (i % 5 == 0)) > 1e-6;
   }
+  if (!link.turns) link.map = wh_translation(link.map.shift);
   wh_msh_skip(scan, 2 * wh_msh_count(scan, "pairs of nodes", 2), scan->size_bytes);
   return link;
 }

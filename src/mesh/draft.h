@@ -9,8 +9,9 @@
 #include "base/route.h"
 #include "mesh/mesh.h"
 #include "mesh/parts.h"
+#include "mesh/rigid.h"
 
-enum { WH_MAX_ZONES = 1024, WH_NO_PARTNER = -1, WH_NO_REGION = -1 };
+enum { WH_MAX_ZONES = 1024, WH_NO_PARTNER = -1, WH_NO_REGION = -1, WH_MOST_MOTIONS = 6 };
 
 /* What becomes of a zone's faces between two elements of the fluid. */
 typedef enum {
@@ -30,7 +31,13 @@ typedef struct {
 typedef struct {
   int32_t element, face;
   int64_t image[4]; /* the vertex of the other face that each corner falls on */
+  int way; /* from the other face to this: 0 for a translation, or a motion from 1, negated for its inverse */
 } wh_seam;
+
+/* Of a part among those that periodic sides make one; see mesh/frames.c. */
+typedef struct {
+  int64_t chain, word, minus_fold;
+} wh_chain_place;
 
 typedef struct {
   whorl_context *ctx;
@@ -46,8 +53,12 @@ typedef struct {
   bool skips_own_solids; /* the source only counts them, in their region and in the mesh's left_out */
   int32_t seam_count;
   wh_seam *seam;
-  int64_t (*neighbour)[6]; /* id of the element behind each face, or -1 */
-  wh_pool scratch;         /* these two are freed after each phase */
+  int motions; /* between periodic sides, that are no translations */
+  wh_rigid motion[WH_MOST_MOTIONS];
+  double angle[WH_MOST_MOTIONS]; /* about the mesh's axis */
+  wh_chain_place *place;         /* [element][27], if there are such motions */
+  int64_t (*neighbour)[6];       /* id of the element behind each face, or -1 */
+  wh_pool scratch;               /* these two are freed after each phase */
   wh_route route;
 } wh_draft;
 
@@ -141,8 +152,10 @@ whorl_status wh_settle_curves(wh_draft *draft);
 whorl_status wh_shape_elements(wh_draft *draft);
 whorl_status wh_join_zones(wh_draft *draft);
 whorl_status wh_find_seams(wh_draft *draft);
+whorl_status wh_trace_rotations(wh_draft *draft);
 whorl_status wh_number_entities(wh_draft *draft);
 whorl_status wh_part_at_walls(wh_draft *draft);
+whorl_status wh_settle_frames(wh_draft *draft);
 whorl_status wh_settle_zones(wh_draft *draft);
 whorl_status wh_look_for_gaps(wh_draft *draft);
 whorl_status wh_refine(wh_draft *draft);

@@ -1,11 +1,12 @@
 /* Warns where the elements round an edge curve it differently, as when a file gives a curve to only one. */
 #include "mesh/draft.h"
+#include "mesh/frames.h"
 #include "mesh/geometry.h"
 #include "mesh/match.h"
 
 #include <string.h>
 
-/* How far the middle of each edge lies from its chord, which a periodic translation leaves the same. */
+/* How far the middle of each edge lies from its chord, as seen from its home. */
 static void list_bulges(const wh_mesh *mesh, int32_t e, int64_t entity[12], double bulge[12][3],
                         int parts[12]) {
   double xyz[3 * 27], middle[3];
@@ -14,6 +15,7 @@ static void list_bulges(const wh_mesh *mesh, int32_t e, int64_t entity[12], doub
     if (wh_part_dimension(part) != 1) continue;
     wh_part_centre(&mesh->element[e], part, middle);
     for (int d = 0; d < 3; d++) bulge[edge][d] = xyz[27 * d + part] - middle[d];
+    wh_bring_home(wh_frame_at(mesh, e, 3, part), bulge[edge]);
     entity[edge] = mesh->element[e].entity[part];
     parts[edge++] = part;
   }

@@ -37,6 +37,7 @@ typedef struct {
    * mesh, two parts of one element can be the same. */
   int64_t entity[27];
   uint8_t orientation[27];
+  uint8_t frame[27]; /* on a seam whose sides differ by a rotation, one of the mesh's frames from 1; else 0 */
   int32_t zone[6]; /* of each face: an index into the mesh's zones, or WH_NO_ZONE if an element lies behind */
   int32_t region;  /* an index into the mesh's regions */
   wh_element_class shape;
@@ -111,6 +112,14 @@ typedef struct {
   int64_t elements; /* on all ranks, also if they are left out */
 } wh_region;
 
+/* See mesh/frames.h. */
+typedef struct {
+  double angle; /* about the mesh's axis, from the node's home */
+  int fold;     /* 0, but on the axis: 2 if half turns alone leave the node in its place, and else 3 */
+  /* Takes the node's vector to the element's. On the axis it keeps only the part along that. */
+  double matrix[3][3];
+} wh_seam_frame;
+
 /* In the order in which they are applied. */
 typedef enum { WH_CURVE_MIDPOINT, WH_CURVE_SPHERE, WH_CURVE_ARC, WH_CURVE_NODE } wh_curve_kind;
 
@@ -146,6 +155,11 @@ typedef struct {
   wh_zone *zone;
   int32_t region_count; /* on every rank, and with the solid ones */
   wh_region *region;
+  int frames; /* 0 unless periodic sides differ by a rotation */
+  wh_seam_frame *frame;
+  double axis[3];   /* of those rotations, with length 1 */
+  double centre[3]; /* a point on the axis of the first */
+  int32_t sectors;  /* so many copies of the mesh would fill a whole ring; or 0 */
   wh_product product;
   int32_t sections;
   /* What wh_mesh_nodes works from. */
@@ -192,6 +206,7 @@ typedef struct {
   int32_t refine; /* parts a direction; 0 stands for 1 */
   int32_t periodic_count;
   const char *(*periodic)[2]; /* pairs of zones to join, as for wh_zone_fit; one zone may hold both sides */
+  bool is_cyclic;             /* even a slight rotation between periodic sides is meant */
   double tolerance; /* for joining vertices and periodic faces, as a share of the edge; 0 for the defaults */
   int32_t zone_count, region_count, solid_count, pick_count;
   wh_naming *zone, *region;

@@ -3,6 +3,7 @@
 #define WH_MESH_PARTS_H
 
 #include <math.h>
+#include <stdbool.h>
 
 enum { WH_INTERIOR = 13 };
 
@@ -50,6 +51,13 @@ static inline double wh_dot(const double *a, const double *b) {
 
 static inline void wh_cross(const double *a, const double *b, double *product) {
   for (int d = 0; d < 3; d++) product[d] = a[(d + 1) % 3] * b[(d + 2) % 3] - a[(d + 2) % 3] * b[(d + 1) % 3];
+}
+
+/* To five digits. The axis has length 1. */
+static inline bool wh_lies_along(const double *vector, const double *axis) {
+  double across[3];
+  wh_cross(vector, axis, across);
+  return wh_dot(across, across) <= 1e-10 * wh_dot(vector, vector);
 }
 
 static inline double wh_distance(const double *a, const double *b) {

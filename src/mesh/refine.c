@@ -87,6 +87,9 @@ static void shrink(wh_mesh *mesh, int32_t e) {
   for (int i = 0; i < 24; i++) piece->corner[i % 8][i / 8] = xyz[i / 8][i % 8];
   for (int face = 0, place[3]; face < 6; face++)
     if (holder_of(mesh, piece->id, wh_face_part(face), place) == WH_INTERIOR) piece->zone[face] = WH_NO_ZONE;
+  const wh_element whole = *piece;
+  for (int part = 0, place[3]; part < 27 && mesh->frames > 0; part++)
+    piece->frame[part] = whole.frame[holder_of(mesh, piece->id, part, place)];
 }
 
 whorl_status wh_refine(wh_draft *draft) {

@@ -3,6 +3,7 @@
 #include "mesh/snap.h"
 
 #include "mesh/geometry.h"
+#include "mesh/motions.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -88,7 +89,7 @@ static whorl_status find_families(const chains *c, int *family, int *families) {
   size_t first[MOST_TRANSLATIONS];
   *families = 0;
   for (size_t t = 0; t < c->twins; t++) {
-    if (!is_vertex(&c->twin[t])) continue;
+    if (!is_vertex(&c->twin[t]) || c->twin[t].way != 0) continue;
     double back[3];
     for (int d = 0; d < 3; d++) back[d] = -(c->shift[t][d] = c->twin[t].at[1][d] - c->twin[t].at[0][d]);
     for (int k = 0; k < *families && !family[t]; k++) {
@@ -155,6 +156,10 @@ static void place_nodes(chains *c) {
       if (end[0]->root == end[1]->root) continue;
       const int moved = end[0]->root < end[1]->root;
       for (int d = 0; d < 3; d++) end[moved]->at[d] = end[!moved]->at[d] + (moved ? 1 : -1) * c->shift[t][d];
+      if (c->twin[t].way != 0) {
+        const wh_rigid motion = wh_motion_of_way(c->draft, (moved ? 1 : -1) * (int)c->twin[t].way);
+        (is_vertex(&c->twin[t]) ? wh_move_point : wh_rotate_vector)(&motion, end[moved]->at);
+      }
       end[moved]->root = end[!moved]->root;
       changed = true;
     }

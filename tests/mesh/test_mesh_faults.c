@@ -199,7 +199,8 @@ static void bad_connections_are_refused(void **state) {
   made.element[1].corner[7][2] = 1.2;
   refuse(*state, &made, nmsh,
          "element 2 near (1, 0.5, 0.55) has a periodic face that does not match its partner in element 1");
-  made = test_box(3, 1, 1, 1, 0); /* a quarter turn apart */
+  made = test_box(3, 1, 1, 1, 0); /* a quarter turn apart, and of two sizes */
+  for (int c = 1; c < 8; c += 2) made.element[0].corner[c][0] = 2;
   made.element[0].face[0].partner = 1 + 2;
   made.element[0].face[2].partner = 1 + 0;
   refuse(*state, &made, re2, "after a translation they are");
