@@ -31,6 +31,7 @@ static const check checks[] = {
      "the same, at an order that is not built in"},
     {"multigrid transfers", wh_check_transfer, EACH_ORDER, 0, "interpolation and its transpose"},
     {"vectors", wh_check_vectors, 0, 0, "combinations and reductions"},
+    {"rotated seam", wh_check_seam, 0, 0, "scalars, vectors and tensors across it"},
     {"multigrid", wh_check_multigrid_flow, EACH_ORDER, 0, "an exact flow, and its iterations"},
     {"direct solver", wh_check_direct_flow, EACH_ORDER, 0, "an exact flow, and its forces"},
     {"extruded solver", wh_check_extruded_flow, EACH_ORDER, 0, "an exact flow, and its iterations"},

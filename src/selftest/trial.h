@@ -47,6 +47,7 @@ whorl_status wh_trial_mesh(wh_trial *t, int shape, wh_mesh **out);
 /* On a context of one rank: */
 whorl_status wh_check_elements(wh_trial *t);
 whorl_status wh_check_transfer(wh_trial *t);
+whorl_status wh_check_seam(wh_trial *t);
 whorl_status wh_check_vectors(wh_trial *t);
 whorl_status wh_check_multigrid_flow(wh_trial *t);
 whorl_status wh_check_direct_flow(wh_trial *t);

@@ -1,5 +1,6 @@
 #include "sem/assemble.h"
 
+#include "mesh/frames.h"
 #include "sem/halo.h"
 #include "sem/vector.h"
 #include "sem/vector.sweeps.h"
@@ -176,6 +177,11 @@ int32_t wh_listed_at(const wh_space *space, int32_t element, int face, int p) {
          space->numbering.nodes.list_start;
 }
 
+void wh_bring_face_home(const wh_space *space, int32_t element, int face, int p, double vector[3]) {
+  const int nq = space->reference.nq;
+  wh_bring_home(wh_frame_at(space->mesh, element, nq, wh_face_node(nq, face, p, (int[3]){0})), vector);
+}
+
 whorl_status wh_largest_on_zones(const wh_space *space, const double *of_zone, double *values) {
   const int nq = space->reference.nq;
   for (int32_t n = 0; n < space->listed; n++) values[n] = 0;
@@ -222,7 +228,51 @@ done:
   return st;
 }
 
+whorl_status wh_read_component(const wh_space *space, const wh_real *vector, int component, double *values) {
+  WH_CHECK(wh_read_elementwise(space, wh_field_of(space, vector, component), -0.0, values));
+  if (space->ghosts.count == 0) return WHORL_OK;
+  const int nq = space->reference.nq;
+  const size_t nodes = (size_t)nq * nq * nq;
+  wh_pool pool = {.ctx = space->pool.ctx};
+  double *host = wh_pool_host(&pool, 3 * space->stride, sizeof *host, "field");
+  const whorl_status st = host ? wh_download(space, vector, 3 * space->stride, host) : pool.status;
+  for (int32_t e = 0; st == WHORL_OK && e < space->mesh->count; e++)
+    for (int n = 0; n < (int)nodes; n++) {
+      const wh_seam_frame *frame = wh_frame_at(space->mesh, e, nq, n);
+      if (!wh_is_away(frame)) continue;
+      const double *row = frame->matrix[component], *home = host + wh_node_of(&space->numbering, e, n);
+      values[e * nodes + n] = 0;
+      for (int c = 0; c < 3; c++)
+        if (row[c] != 0) values[e * nodes + n] += row[c] * home[c * space->stride];
+    }
+  wh_pool_free(&pool);
+  return st;
+}
+
+/* A rank may lack the home of a node that it has. */
+static whorl_status write_homes(const wh_space *space, const double *values, wh_real *vector) {
+  const int nq = space->reference.nq;
+  wh_pool pool = {.ctx = space->pool.ctx};
+  double *host = wh_pool_host(&pool, space->count, sizeof *host, "field");
+  whorl_status st;
+  WH_TRY(wh_agree(pool.ctx, pool.status));
+  for (int32_t n = 0; n < space->count; n++) host[n] = -INFINITY;
+  for (int32_t e = 0; e < space->mesh->count; e++)
+    for (int n = 0; n < nq * nq * nq; n++, values++)
+      if (!wh_is_away(wh_frame_at(space->mesh, e, nq, n)))
+        host[wh_node_of(&space->numbering, e, n)] = *values;
+  WH_TRY(wh_combine_listed(space, WHORL_OP_MAX, host + space->numbering.nodes.list_start));
+  void *typed = wh_pool_host(&pool, space->count, wh_type_size(space->type), "field");
+  WH_TRY(pool.status);
+  for (int32_t n = 0; n < space->count; n++) wh_set_value(space->type, typed, n, host[n]);
+  st = whorl_copy(pool.ctx, vector, typed, space->count * wh_type_size(space->type));
+done:
+  wh_pool_free(&pool);
+  return st;
+}
+
 whorl_status wh_write_elementwise(const wh_space *space, const double *values, wh_real *vector) {
+  if (wh_has_frames(space->mesh)) return write_homes(space, values, vector);
   const int nq = space->reference.nq;
   wh_pool pool = {.ctx = space->pool.ctx};
   void *host = wh_pool_host(&pool, space->count, wh_type_size(space->type), "field");

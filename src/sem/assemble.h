@@ -30,6 +30,9 @@ whorl_status wh_combine_listed(const wh_space *space, whorl_op op, double *value
 /* The listed node at point p of a face on the boundary of the domain. */
 int32_t wh_listed_at(const wh_space *space, int32_t element, int face, int p);
 
+/* Takes a vector at that point from the element's frame to the node's; see mesh/frames.h. */
+void wh_bring_face_home(const wh_space *space, int32_t element, int face, int p, double vector[3]);
+
 /* Sets each listed node to the largest of 0 and the values of the zones that it lies on. */
 whorl_status wh_largest_on_zones(const wh_space *space, const double *of_zone, double *values);
 
@@ -40,7 +43,12 @@ whorl_status wh_download(const wh_space *space, const wh_real *values, size_t co
  * An offset of 0 turns -0 into 0, and one of -0 keeps all bits. */
 whorl_status wh_read_elementwise(const wh_space *space, const wh_real *vector, double offset, double *values);
 
-/* The reverse, for values on which all elements that share a node agree. */
+/* The same for a component of a vector of three fields, as each element sees it. It keeps all bits at home.
+ */
+whorl_status wh_read_component(const wh_space *space, const wh_real *vector, int component, double *values);
+
+/* Collective. The reverse of both, for values on which all elements that share a node agree. On a rotated
+ * seam those at home count. */
 whorl_status wh_write_elementwise(const wh_space *space, const double *values, wh_real *vector);
 
 #endif

@@ -39,6 +39,13 @@ whorl_status wh_plan_halo(wh_space *space) {
                          &space->halo);
 }
 
+void wh_forbid_rotations(const wh_space *space, const char *name) {
+  if (space->mesh->frames > 0)
+    wh_stream_note(space->stream,
+                   wh_fail(space->pool.ctx, WHORL_ERR_UNSUPPORTED,
+                           "%s does not work with periodic sides that differ by a rotation", name));
+}
+
 /* Two kernels cannot share the scratch. */
 whorl_stream *wh_halo_stream(const wh_space *space, const wh_elements *on) {
   return space->copies && on->scratch_bytes == 0 ? wh_fork(space->stream) : space->stream;

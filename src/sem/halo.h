@@ -6,25 +6,40 @@
 #include "sem/space.h"
 
 /* Collective. Runs an element kernel whose arguments write to space->split, and completes the nodes that
- * other ranks share. The elements that touch none are worked on meanwhile. */
+ * other ranks share. The elements that touch none are worked on meanwhile. This is for scalars; sem/rotate.h
+ * has the form for vectors. */
 #define WH_ASSEMBLE(space, type, fields, kernel, args)                                                       \
   WH_ASSEMBLE_BY((space)->copies, space, type, fields, kernel, args)
 
 #define WH_ASSEMBLE_BY(plan, space, type, fields, kernel, args)                                              \
   do {                                                                                                       \
+    if ((fields) == 3) wh_forbid_rotations(space, #kernel);                                                  \
+    WH_ASSEMBLE_AS(false, plan, space, type, fields, kernel, args);                                          \
+  } while (0)
+
+#define WH_ASSEMBLE_AS(is_vector, plan, space, type, fields, kernel, args)                                   \
+  do {                                                                                                       \
     const wh_exchange exchange = {plan, wh_halo_stream(space, &(args).on),                                   \
                                   wh_split_data(space, type, fields)};                                       \
     wh_launch_##kernel(exchange.stream, type, WH_AT_HALO(space, args));                                      \
+    if (is_vector) wh_bring_copies_home(space, exchange.stream, type, true);                                 \
     wh_exchange_begin(&exchange);                                                                            \
     wh_launch_##kernel((space)->stream, type, WH_WITHIN(space, args));                                       \
     wh_exchange_end(&exchange);                                                                              \
     wh_halo_join(space, exchange.stream);                                                                    \
     WH_MARK(space, type, kernel, args, (space)->count);                                                      \
+    if (is_vector) wh_bring_copies_home(space, (space)->stream, type, false);                                \
   } while (0)
 
 #define WH_AT_HALO(space, args) ((args).on.first = 0, (args).on.end = (space)->halo_elements, &(args))
 #define WH_WITHIN(space, args)                                                                               \
   ((args).on.first = (space)->halo_elements, (args).on.end = (space)->mesh->count, &(args))
+
+/* Rotates back the copies in the split vector that the elements at the halo have written, or the others. */
+void wh_bring_copies_home(const wh_space *space, whorl_stream *stream, whorl_type type, bool at_halo);
+
+/* Notes a failure if the mesh has a rotated seam, of which this work knows nothing. */
+void wh_forbid_rotations(const wh_space *space, const char *name);
 
 /* The stream for the work at the halo, until it is joined: one beside the space's, if such kernels can run
  * side by side. */

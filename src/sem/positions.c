@@ -1,5 +1,6 @@
 #include "sem/positions.h"
 
+#include "mesh/frames.h"
 #include "sem/assemble.h"
 #include <math.h>
 
@@ -14,7 +15,8 @@ static void offer_positions(const wh_space *space, int32_t e, int32_t first, dou
   for (int n = 0; n < nodes; n++) {
     const int32_t node = wh_node_of(&space->numbering, e, n) - first;
     const double rank = -(xyz[n] + M_SQRT2 * xyz[nodes + n] + M_E * xyz[2 * nodes + n]);
-    if (node < 0 || rank <= best[RANK * count + node]) continue;
+    if (node < 0 || rank <= best[RANK * count + node] || wh_is_away(wh_frame_at(space->mesh, e, nq, n)))
+      continue;
     best[RANK * count + node] = rank;
     for (int x = 0; x < 3; x++) best[x * count + node] = xyz[x * nodes + n];
   }
@@ -33,7 +35,8 @@ whorl_status wh_node_positions(const wh_space *space, wh_pool *pool, int32_t fir
   double *own_rank = best + RANK * count + skipped, *highest = own_rank + listed;
   for (size_t n = 0; n < count; n++) best[RANK * count + n] = -INFINITY;
   for (int32_t e = 0; e < space->mesh->count; e++)
-    if (first == 0 || is_at_an_edge(&space->mesh->element[e])) offer_positions(space, e, first, best);
+    if (first == 0 || wh_has_frames(space->mesh) || is_at_an_edge(&space->mesh->element[e]))
+      offer_positions(space, e, first, best);
   for (size_t n = 0; n < listed; n++) highest[n] = own_rank[n];
   WH_CHECK(wh_combine_listed(space, WHORL_OP_MAX, highest));
   for (int x = 0; x < 3; x++) {

@@ -3,7 +3,7 @@
 #include "base/round_up.h"
 
 #include "sem/assemble.h"
-#include "sem/halo.h"
+#include "sem/rotate.h"
 #include "sem/vector.sweeps.h"
 
 enum { MOST_NODES = 700000000 }; /* so that three fields can be swept as one */
@@ -15,19 +15,20 @@ void *wh_new_vector(const wh_space *space, wh_pool *pool, whorl_type type, int f
   return wh_pool_device(pool, fields * space->stride, wh_type_size(type), name);
 }
 
-static void upload_nodes(wh_space *s, wh_space_use use) {
+static void upload_nodes(wh_space *s, wh_space_use use, const wh_space *like) {
   const wh_nodes *nodes = &s->numbering.nodes;
   const size_t split_stride = stride_for(nodes->split_count),
                rows = wh_round_up(s->mesh->count, WH_GROUP) * s->reference.nq;
   s->count = nodes->count;
   s->listed = nodes->count - nodes->list_start;
-  s->stride = stride_for(nodes->count);
-  s->split =
-      wh_pool_device(&s->pool, (use == WH_LEVEL_SPACE && s->pool.ctx->ranks == 1 ? 1 : 3) * split_stride,
-                     wh_type_size(s->type), "split vector");
+  s->stride = stride_for(nodes->count + s->ghosts.count);
+  s->split = like ? like->split
+                  : wh_pool_device(&s->pool,
+                                   (use == WH_LEVEL_SPACE && s->pool.ctx->ranks == 1 ? 1 : 3) * split_stride,
+                                   wh_type_size(s->type), "split vector");
   for (int n = 0; n < 2; n++)
     s->rows[n] = wh_pool_device(&s->pool, rows, sizeof(double), "terms of elements");
-  s->scratch = wh_pool_host(&s->pool, 1, sizeof *s->scratch, "scratch");
+  s->scratch = like ? like->scratch : wh_pool_host(&s->pool, 1, sizeof *s->scratch, "scratch");
   s->sums = wh_pool_device(&s->pool, WH_MAX_REDUCED, sizeof(double), "sums");
   s->host_sums = wh_pool_pinned(&s->pool, WH_MAX_REDUCED, sizeof(double), "sums");
   s->on_nodes =
@@ -47,8 +48,15 @@ static const wh_part *upload_turned(wh_space *s, const wh_part *own, const char 
   return device;
 }
 
-static void prepare_kernels(wh_space *s, wh_space_use use) {
-  const size_t parts = 27 * (size_t)s->mesh->count;
+void wh_upload_parts(wh_space *s, const wh_part *own, const wh_part **for_kernels, const wh_part **plain) {
+  bool any_turned = false;
+  for (int32_t e = 0; e < s->mesh->count; e++) any_turned |= wh_own_axis(&s->mesh->element[e], 0) != 0;
+  *plain = *for_kernels = upload_turned(s, own, "parts to read");
+  if (any_turned)
+    *plain = wh_pool_upload(&s->pool, own, 27 * (size_t)s->mesh->count, sizeof *own, "parts to read");
+}
+
+static void prepare_kernels(wh_space *s, wh_space_use use, const wh_space *like) {
   const int nq = s->reference.nq;
   wh_elements on = {.end = s->mesh->count,
                     .nq = nq,
@@ -57,17 +65,14 @@ static void prepare_kernels(wh_space *s, wh_space_use use) {
                     .is_plane = s->mesh->is_plane,
                     .wave = wh_wave_of(s->mesh),
                     .turn = wh_is_axisymmetric(s->mesh) ? M_PI : 0};
-  bool any_turned = false;
-  for (int32_t e = 0; e < s->mesh->count; e++) any_turned |= wh_own_axis(&s->mesh->element[e], 0) != 0;
-  s->parts = on.read = upload_turned(s, s->numbering.read, "parts to read");
+  wh_upload_parts(s, s->numbering.read, &on.read, &s->parts);
   on.write = upload_turned(s, s->numbering.write, "parts to write");
-  if (any_turned)
-    s->parts = wh_pool_upload(&s->pool, s->numbering.read, parts, sizeof(wh_part), "parts to read");
   for (whorl_type type = s->type; type <= WHORL_FLOAT32; type++) {
     wh_elements *typed = &s->on_elements[type];
     *typed = on;
     typed->basis = wh_make_basis(&s->pool, type, nq, (wh_second_grid){0});
-    typed->geometry = wh_make_geometry(&s->pool, s->mesh, &s->reference, type, use != WH_LEVEL_SPACE);
+    typed->geometry = like ? like->on_elements[type].geometry
+                           : wh_make_geometry(&s->pool, s->mesh, &s->reference, type, use != WH_LEVEL_SPACE);
     wh_give_tiles(&s->pool, type, 0, typed);
   }
 }
@@ -79,7 +84,9 @@ void wh_give_tiles(wh_pool *pool, whorl_type type, int m, wh_elements *on) {
   on->scratch = wh_pool_device(pool, on->workers, on->scratch_bytes, "scratch of element kernels");
 }
 
-whorl_status wh_space_create(const wh_mesh *mesh, int nq, wh_space_use use, wh_space **out) {
+/* `like` may be NULL. */
+static whorl_status create(const wh_mesh *mesh, int nq, wh_space_use use, const wh_space *like,
+                           wh_space **out) {
   whorl_context *ctx = mesh->ctx;
   wh_pool pool = {.ctx = ctx};
   wh_space *s = wh_pool_host(&pool, 1, sizeof *s, "space");
@@ -96,16 +103,27 @@ whorl_status wh_space_create(const wh_mesh *mesh, int nq, wh_space_use use, wh_s
                       : wh_fail(ctx, WHORL_ERR_UNSUPPORTED,
                                 "%d nodes are too many for one rank, which holds %d at most; use more ranks",
                                 s->numbering.nodes.count, MOST_NODES)));
-  upload_nodes(s, use);
-  prepare_kernels(s, use);
+  const bool has_ghosts = mesh->frames > 0 && use != WH_LEVEL_SPACE;
+  if (has_ghosts) s->ghosts.count = wh_count_ghosts(s);
+  upload_nodes(s, use, like);
+  prepare_kernels(s, use, like);
   WH_TRY(wh_agree(ctx, s->pool.status));
   WH_TRY(wh_plan_halo(s));
+  if (has_ghosts) wh_make_ghosts(s);
   if (use != WH_LEVEL_SPACE) WH_TRY(wh_assemble_diagonals(s));
   *out = s;
   s = NULL;
 done:
   wh_space_destroy(s);
   return st;
+}
+
+whorl_status wh_space_create(const wh_mesh *mesh, int nq, wh_space_use use, wh_space **out) {
+  return create(mesh, nq, use, NULL, out);
+}
+
+whorl_status wh_space_renumber(const wh_space *like, const wh_mesh *mesh, wh_space **out) {
+  return create(mesh, like->reference.nq, wh_is_single(like) ? WH_SINGLE_SPACE : WH_FULL_SPACE, like, out);
 }
 
 void wh_space_destroy(wh_space *space) {

@@ -23,6 +23,16 @@ typedef struct {
   size_t length, lent;
 } wh_scratch;
 
+/* Of the nodes on rotated seams: see sem/rotate.h. Those of the elements at the halo come first. */
+typedef struct {
+  int32_t count, at_halo;
+  const int32_t *node, *copy; /* its place in a vector, and in the split vector */
+  const uint8_t *frame;
+  const double *matrix[3];     /* of each frame, for scalars, vectors and tensors */
+  const wh_part *read, *parts; /* in place of those of element kernels, and of the space's */
+  wh_part *host_parts;
+} wh_ghosts;
+
 typedef struct {
   wh_pool pool;
   const wh_mesh *mesh;
@@ -48,11 +58,18 @@ typedef struct {
   wh_real *hoop;       /* round an axis: the mass over the square of the radius, and 0 on the axis */
   double volume, area; /* the second of a plane */
   wh_scratch *scratch;
+  wh_ghosts ghosts;
 } wh_space;
 
 /* Collective. Borrows the mesh. */
 whorl_status wh_space_create(const wh_mesh *mesh, int nq, wh_space_use use, wh_space **out);
+/* Collective. The same elements, as another mesh joins them. It shares their geometry, the split vector and
+ * the scratch with `like`. */
+whorl_status wh_space_renumber(const wh_space *like, const wh_mesh *mesh, wh_space **out);
 void wh_space_destroy(wh_space *space); /* Collective. Accepts NULL. */
+
+/* Puts a table of parts on the device: as element kernels see the elements, and as they are. */
+void wh_upload_parts(wh_space *space, const wh_part *own, const wh_part **for_kernels, const wh_part **plain);
 
 /* A zeroed vector that belongs to the pool. */
 void *wh_new_vector(const wh_space *space, wh_pool *pool, whorl_type type, int fields, const char *name);

@@ -1,8 +1,8 @@
 #include "sem/vector.h"
 
 #include "sem/gradient.elements.h"
-#include "sem/halo.h"
 #include "sem/helmholtz.elements.h"
+#include "sem/rotate.h"
 #include "sem/vector.sweeps.h"
 
 void wh_copy_vector(const wh_space *space, const wh_real *from, wh_real *to) {
@@ -75,7 +75,7 @@ void wh_add_copies(const wh_space *space, int fields, wh_real *y) {
 
 void wh_gradient_of(const wh_space *space, const wh_real *x, wh_real *y) {
   wh_curl_args args = {.on = space->on_elements[space->type], .u = x, .y = space->split};
-  WH_ASSEMBLE(space, space->type, 3, gradient, args);
+  WH_ASSEMBLE_FROM(space, space->type, 3, gradient, args, {x, 1});
   wh_average(space, space->type, NULL, 1, y);
 }
 
@@ -171,6 +171,7 @@ whorl_status wh_largest_of(const wh_space *space, const wh_real *field, int32_t 
 
 whorl_status wh_square_slope(const wh_space *space, int fields, const wh_real *vector, double *mean) {
   wh_helmholtz_args args = {.on = space->on_elements[space->type], .y = space->split, .rows = space->rows[0]};
+  args.on.read = wh_parts_for(space, space->type, WH_OPERANDS({vector, fields}));
   for (int f = 0; f < fields; f++) {
     args.x = wh_field_of(space, vector, f);
     WH_ASSEMBLE(space, space->type, 1, laplacian, args);

@@ -36,7 +36,7 @@ void wh_divide_by_mass(const wh_space *space, const wh_real *x,
 void wh_invert(const wh_space *space, const wh_real *x, wh_real *y);  /* y = 1 / x */
 void wh_lengths(const wh_space *space, const wh_real *x, wh_real *y); /* of three fields; y may be x */
 
-/* Collective. Of one field, averaged by mass where elements meet. y may be x. Uses the split vector. */
+/* Collective. Of a scalar, averaged by mass where elements meet. y may be x. Uses the split vector. */
 void wh_gradient_of(const wh_space *space, const wh_real *x, wh_real *y);
 
 /* Leaves this rank's part of the sum over the nodes in *sum, on the device. */
