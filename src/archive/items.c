@@ -157,8 +157,9 @@ static void save_field(wh_archive *archive, table *t, int field) {
   const wh_slices *slices = &archive->slices;
   /* Adding a negative zero changes no value, nor the sign of a zero. */
   const whorl_status st =
-      t->space ? wh_read_elementwise(t->space, wh_field_of(t->space, t->values, field), -0.0, t->mine)
-               : whorl_copy(archive->pool.ctx, t->mine, t->values, bytes_of_field(archive, t));
+      t->space && t->dataset.fields == 3 ? wh_read_component(t->space, t->values, field, t->mine)
+      : t->space ? wh_read_elementwise(t->space, wh_field_of(t->space, t->values, field), -0.0, t->mine)
+                 : whorl_copy(archive->pool.ctx, t->mine, t->values, bytes_of_field(archive, t));
   if (t->space) pack_rows(t);
   if (agree(archive, st) && agree(archive, wh_slices_gather(slices, t->dataset.width, t->mine, t->run)))
     wh_archive_check(archive,

@@ -1,6 +1,7 @@
 #include "equation/advecting.h"
 
 #include "equation/advect.elements.h"
+#include "sem/rotate.h"
 #include "sem/vector.h"
 
 static int levels_of(const wh_advecting *a, int order) {
@@ -39,12 +40,14 @@ static void fill_level(const wh_advecting *a, int level) {
   const wh_space *space = a->system->space;
   if (a->type != space->type)
     wh_convert(space, 3, space->type, a->system->variable->level[level], a->type, a->level[level].narrow);
-  const wh_advect_args args = {.on = a->on[a->type],
-                               .cofactors = a->cofactors[a->type],
-                               .velocity = wh_advecting_level(a, level),
-                               .new_fluxes = a->level[level].fluxes,
-                               .y = space->split};
-  if (args.new_fluxes) WH_RUN(space, a->type, advect, args);
+  wh_advect_args args = {.on = a->on[a->type],
+                         .cofactors = a->cofactors[a->type],
+                         .velocity = wh_advecting_level(a, level),
+                         .new_fluxes = a->level[level].fluxes,
+                         .y = space->split};
+  if (!args.new_fluxes) return;
+  args.on.read = wh_parts_for(space, a->type, WH_OPERANDS({args.velocity, 3}));
+  WH_RUN(space, a->type, advect, args);
 }
 
 void wh_advecting_update(wh_advecting *a) {

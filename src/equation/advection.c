@@ -2,7 +2,7 @@
 
 #include "equation/advect.elements.h"
 #include "equation/advection.sweeps.h"
-#include "sem/halo.h"
+#include "sem/rotate.h"
 #include "sem/scratch.h"
 #include "sem/vector.h"
 #include <math.h>
@@ -48,7 +48,7 @@ static wh_advect_args arguments_of(const wh_advection *a, const wh_explicit *par
 
 static void advect(const wh_space *space, wh_advect_args args, const wh_real *u) {
   args.u = u;
-  WH_ASSEMBLE(space, space->type, args.fields, advect, args);
+  WH_ASSEMBLE_FROM(space, space->type, args.fields, advect, args, {u, args.fields}, {args.velocity, 3});
 }
 
 /* Sets the advecting velocity to that when this share of the time from level j to the next has passed. */

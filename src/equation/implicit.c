@@ -1,7 +1,7 @@
 #include "equation/implicit.h"
 
 #include "equation/momentum.elements.h"
-#include "sem/halo.h"
+#include "sem/rotate.h"
 #include "solve/diffusion.elements.h"
 #include <math.h>
 
@@ -102,7 +102,7 @@ static wh_residual residual_of(const wh_implicit *implicit, wh_implicit_problem 
                                  .u = problem.u,
                                  .p = problem.p,
                                  .y = space->split};
-    WH_ASSEMBLE(space, space->type, 3, momentum, momentum);
+    WH_ASSEMBLE_FROM(space, space->type, 3, momentum, momentum, {problem.u, 3}, {problem.p, 1});
     wh_operator_add_hoop(op, by_node, -1);
     wh_operator_add_mass(op, bare, -whole);
     return residual;
@@ -115,7 +115,7 @@ static wh_residual residual_of(const wh_implicit *implicit, wh_implicit_problem 
                             .y = space->split};
   args.eddy = wh_operator_eddy(op, problem.u, &args.eddy_scale);
   if (op->full_stress)
-    WH_ASSEMBLE(space, space->type, 3, stress, args);
+    WH_ASSEMBLE_FROM(space, space->type, 3, stress, args, {args.x, 3}, {args.p, 1}, {args.eddy, 1});
   else
     WH_ASSEMBLE(space, space->type, 1, diffusion, args);
   wh_operator_add_surface(op, by_node);

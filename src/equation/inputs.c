@@ -32,6 +32,7 @@ static whorl_status attach(wh_pool *pool, wh_system *system, int32_t zone, const
     for (int p = 0; p < space->reference.nq * space->reference.nq; p++) {
       double part[3];
       wh_face_area(&space->reference, metrics, f % 6, p, part);
+      wh_bring_face_home(space, f / 6, f % 6, p, part);
       for (int x = 0; x < 3; x++) area[x * space->listed + wh_listed_at(space, f / 6, f % 6, p)] += part[x];
     }
   }

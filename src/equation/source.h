@@ -67,6 +67,8 @@ struct wh_source_type {
   size_t size;
   whorl_status (*read)(const wh_entry *entry, wh_source *source);
   whorl_status (*read_filter)(const wh_entry *entry, wh_filter *filter); /* in place of all else */
+  /* Not collective. Whether what it adds to its formulas is the same all round this axis; NULL if always. */
+  bool (*suits_axis)(const wh_source *source, const double axis[3]);
   whorl_status (*create)(wh_active_source *self);
   /* These add the term times the mass to a vector whose fields are `stride` apart. */
   void (*add_at_start)(const wh_active_source *self, size_t stride, wh_real *to);

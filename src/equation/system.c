@@ -3,7 +3,7 @@
 #include "sem/assemble.h"
 #include "sem/positions.h"
 
-#include "sem/halo.h"
+#include "sem/rotate.h"
 #include "sem/scratch.h"
 #include "sem/vector.h"
 #include "sem/vector.sweeps.h"
@@ -103,6 +103,7 @@ whorl_status wh_evaluate_start(wh_system *system, wh_variable *variable, const w
     if (formula[c] || by_user)
       wh_given_evaluate(pool.ctx, &given[c], points, system->time, split + c * stride);
   WH_TRY(wh_agree(pool.ctx, system->user.status));
+  if (variable->components == 3) wh_bring_split_home(space, WHORL_FLOAT64);
   wh_complete_halo(space, WHORL_FLOAT64, 3);
   wh_space counting = wide;
   counting.split = positions;

@@ -1,8 +1,10 @@
 #include "flow/boundary.h"
 
 #include "equation/inputs.h"
+#include "mesh/frames.h"
 #include "mesh/parts.h"
 #include "sem/assemble.h"
+#include "sem/positions.h"
 #include <lapacke.h>
 
 /* What the faces round each listed node add up to, on all ranks: [quantity][node]. */
@@ -86,6 +88,7 @@ static void add_element(survey *s, int32_t e) {
     for (int p = 0; p < nq * nq; p++) {
       wh_face_area(&space->reference, metrics, face, p, area);
       if (s->of_zone[zone].type->fixes == WH_FIXES_NORMAL) s->bend = fmax(s->bend, sine_between(first, area));
+      wh_bring_face_home(space, e, face, p, area);
       add_point(s, s->of_zone + zone, wh_listed_at(space, e, face, p), area);
     }
   }
@@ -98,6 +101,26 @@ static void add_element(survey *s, int32_t e) {
     for (int x = 0; node >= 0 && node < owned && x < 3; x++)
       *sum_at(s, POSITION + x, node) = xyz[x * nodes + n];
   }
+}
+
+/* On the axis of a rotated seam only the axial velocity is free. */
+static void add_seam_axis(const survey *s, int32_t e) {
+  const wh_space *space = s->space;
+  const int nq = space->reference.nq;
+  for (int n = 0; n < nq * nq * wh_layers(space->mesh, nq); n++) {
+    const wh_seam_frame *frame = wh_frame_at(space->mesh, e, nq, n);
+    if (!frame || !frame->fold) continue;
+    const int32_t node = wh_node_of(&space->numbering, e, n) - space->numbering.nodes.list_start;
+    for (int m = 0; m < 9; m++)
+      *sum_at(s, SYMMETRY_AXES + m, node) += (m % 4 == 0) - frame->matrix[m / 3][m % 3];
+  }
+}
+
+static whorl_status place_at_homes(wh_pool *pool, const survey *s) {
+  double *position;
+  WH_CHECK(wh_node_positions(s->space, pool, s->space->numbering.nodes.list_start, &position));
+  for (size_t n = 0; n < 3 * (size_t)s->space->listed; n++) sum_at(s, POSITION, 0)[n] = position[n];
+  return WHORL_OK;
 }
 
 static whorl_status take_survey(wh_pool *pool, const double *is_outflow, const wh_real *u, survey *s) {
@@ -122,8 +145,10 @@ static whorl_status take_survey(wh_pool *pool, const double *is_outflow, const w
   for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
     s->rank_of_zone[zone] = wh_dirichlet_rank(s->of_zone, space->mesh->zone_count, zone);
   for (int32_t e = 0; e < space->mesh->count; e++) add_element(s, e);
+  for (int32_t e = 0; e < space->mesh->count && wh_has_frames(space->mesh); e++) add_seam_axis(s, e);
   for (int quantity = 0; quantity < QUANTITIES; quantity++)
     WH_CHECK(wh_combine_listed(space, WHORL_OP_ADD, sum_at(s, quantity, 0)));
+  if (wh_has_frames(space->mesh)) WH_CHECK(place_at_homes(pool, s));
   WH_CHECK(wh_largest_on_zones(space, s->rank_of_zone, s->rank_of_node));
   return wh_largest_on_zones(space, is_outflow, s->outflow);
 }
@@ -282,7 +307,8 @@ whorl_status wh_boundaries_create(const wh_equation *velocity, int pushed_axis, 
   const wh_space *space = velocity->system->space;
   const wh_condition *of_zone = velocity->settings.boundary;
   const int32_t zones = space->mesh->zone_count;
-  *boundaries = (wh_boundaries){.space = space, .exists = zones > 0, .spacing = least_spacing(space)};
+  *boundaries = (wh_boundaries){
+      .space = space, .exists = zones > 0 || wh_has_frames(space->mesh), .spacing = least_spacing(space)};
   boundaries->is_outflow = wh_pool_host(pool, zones, sizeof(double), "outflow zones");
   boundaries->dirichlet = wh_pool_host(pool, zones, sizeof(wh_dirichlet_zone), "zones of given velocity");
   WH_CHECK(wh_agree(pool->ctx, pool->status));

@@ -7,7 +7,14 @@
 
 whorl_status wh_flow_download(const wh_flow *flow, wh_flow_field field, double *values) {
   WH_CHECK(wh_flow_require(flow, field));
-  return wh_download(flow->space, wh_vector_of(flow, field), flow->space->count, values);
+  const wh_cut *cut = flow->shown.cut;
+  if (!cut) return wh_download(flow->space, wh_vector_of(flow, field), flow->space->count, values);
+  const wh_real *shown = field < WH_FIELD_P
+                             ? wh_cut_borrow(cut, (wh_operand){wh_vector_of(flow, WH_FIELD_U), 3}, field)
+                             : wh_cut_borrow(cut, (wh_operand){wh_vector_of(flow, field), 1}, 0);
+  const whorl_status st = wh_download(cut->space, shown, cut->space->count, values);
+  wh_return(cut->space, shown);
+  return st;
 }
 
 bool wh_flow_has_viscosities(const wh_flow *flow) {

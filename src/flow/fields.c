@@ -8,6 +8,8 @@
 
 const wh_space *wh_flow_space(const wh_flow *flow) { return &flow->shown.space; }
 
+const wh_space *wh_flow_step_space(const wh_flow *flow) { return flow->space; }
+
 double wh_flow_epsilon(const wh_flow *flow) { return wh_epsilon(flow->space); }
 
 int32_t wh_flow_scalar_count(const wh_flow *flow) { return flow->scalar_count; }
@@ -63,7 +65,7 @@ static int component_of(wh_flow_field field) { return field < WH_FIELD_P ? field
 /* After a failure no rank keeps the vector, so that all take the same way if they are asked again. */
 static whorl_status need_vector(wh_flow *flow, int fields, double **kept) {
   if (*kept) return WHORL_OK;
-  double *vector = wh_new_vector(flow->space, &flow->pool, WHORL_FLOAT64, fields, "shown field");
+  double *vector = wh_new_vector(&flow->shown.space, &flow->pool, WHORL_FLOAT64, fields, "shown field");
   const whorl_status st = wh_agree(flow->pool.ctx, flow->pool.status);
   if (st == WHORL_OK)
     *kept = vector;
@@ -77,13 +79,14 @@ whorl_status wh_flow_need_mass(wh_flow *flow) {
   double *mass = NULL;
   if (flow->shown.space.mass) return WHORL_OK;
   WH_CHECK(need_vector(flow, 1, &mass));
-  wh_convert(flow->space, 1, flow->space->type, flow->space->mass, WHORL_FLOAT64, mass);
+  const wh_space *space = wh_shown_in_step(flow);
+  wh_convert(space, 1, space->type, space->mass, WHORL_FLOAT64, mass);
   flow->shown.space.mass = (wh_real *)mass;
   return WHORL_OK;
 }
 
 void wh_flow_gradient(wh_flow *flow, const double *field, double *gradient) {
-  const wh_space *space = flow->space;
+  const wh_space *space = wh_shown_in_step(flow);
   if (!wh_is_single(space)) {
     wh_gradient_of(space, (const wh_real *)field, (wh_real *)gradient);
     return;
@@ -95,17 +98,31 @@ void wh_flow_gradient(wh_flow *flow, const double *field, double *gradient) {
   wh_return(space, narrow);
 }
 
+void wh_flow_join_gradient(wh_flow *flow, int components, double *gradient) {
+  if (flow->shown.cut)
+    wh_cut_average(flow->shown.cut, components == 3 ? WH_OF_TENSOR : WH_OF_VECTOR, gradient);
+}
+
+static void copy_shown(const wh_flow *flow, wh_operand field, int component, void *shown) {
+  const wh_cut *cut = flow->shown.cut;
+  const wh_real *values =
+      cut ? wh_cut_borrow(cut, field, component) : wh_field_of(flow->space, field.values, component);
+  wh_convert(&flow->shown.space, 1, flow->space->type, values, WHORL_FLOAT64, shown);
+  if (cut) wh_return(flow->space, values);
+}
+
+static bool shows_copies(const wh_flow *flow) { return wh_is_single(flow->space) || flow->shown.cut; }
+
 static whorl_status show_pressure(wh_flow *flow, const double **values) {
   const double density = flow->pressure.density;
   double offset;
   WH_CHECK(need_vector(flow, 1, &flow->shown.pressure));
   WH_CHECK(wh_pressure_offset(&flow->pressure, &offset));
   wh_real *shown = (wh_real *)flow->shown.pressure;
-  const bool is_single = wh_is_single(flow->space);
-  if (is_single) wh_convert(flow->space, 1, WHORL_FLOAT32, flow->pressure.p, WHORL_FLOAT64, shown);
+  if (shows_copies(flow)) copy_shown(flow, (wh_operand){flow->pressure.p, 1}, 0, shown);
   wh_affine_set(&flow->shown.space, (wh_affine_args){.constant = density * offset,
                                                      .c = {density},
-                                                     .x = {is_single ? shown : flow->pressure.p},
+                                                     .x = {shows_copies(flow) ? shown : flow->pressure.p},
                                                      .y = shown});
   *values = flow->shown.pressure;
   return WHORL_OK;
@@ -114,10 +131,10 @@ static whorl_status show_pressure(wh_flow *flow, const double **values) {
 static whorl_status show_variable(wh_flow *flow, const wh_variable *v, int component, double **kept,
                                   const double **values) {
   *values = (const double *)wh_field_of(flow->space, wh_newest(v), component);
-  if (!wh_is_single(flow->space)) return WHORL_OK;
+  if (!shows_copies(flow)) return WHORL_OK;
   WH_CHECK(need_vector(flow, v->components, kept));
-  double *shown = *kept + component * flow->space->stride;
-  wh_convert(flow->space, 1, WHORL_FLOAT32, *values, WHORL_FLOAT64, shown);
+  double *shown = *kept + component * flow->shown.space.stride;
+  copy_shown(flow, (wh_operand){wh_newest(v), v->components}, component, shown);
   *values = shown;
   return WHORL_OK;
 }
@@ -144,10 +161,33 @@ whorl_status wh_flow_read(wh_flow *flow, wh_flow_field field, double *values) {
   const size_t nq = space->reference.nq, count = space->mesh->count * nq * nq * nq;
   double offset = 0;
   WH_CHECK(wh_flow_require(flow, field));
+  if (field < WH_FIELD_P && flow->shown.cut)
+    return wh_agree(flow->pool.ctx, wh_read_component(space, wh_vector_of(flow, WH_FIELD_U), field, values));
   if (field == WH_FIELD_P) WH_CHECK(wh_pressure_offset(&flow->pressure, &offset));
   WH_CHECK(wh_agree(flow->pool.ctx, wh_read_elementwise(space, wh_vector_of(flow, field), offset, values)));
   for (size_t n = 0; n < count && field == WH_FIELD_P; n++) values[n] *= flow->pressure.density;
   return WHORL_OK;
+}
+
+static whorl_status take_homes(const wh_cut *cut, const double *values, double *whole) {
+  wh_pool pool = {.ctx = cut->pool.ctx};
+  const size_t count = cut->space->count;
+  double *host = wh_pool_host(&pool, count + cut->whole->count, sizeof *host, "field");
+  whorl_status st;
+  WH_TRY(wh_agree(pool.ctx, host ? whorl_copy(pool.ctx, host, values, count * sizeof *host) : pool.status));
+  WH_TRY(wh_cut_take_homes(cut, host, host + count));
+  st = whorl_copy(pool.ctx, whole, host + count, cut->whole->count * sizeof *host);
+done:
+  wh_pool_free(&pool);
+  return st;
+}
+
+whorl_status wh_flow_copy_out(wh_flow *flow, wh_flow_field field, double *values) {
+  whorl_context *ctx = flow->pool.ctx;
+  const double *shown;
+  WH_CHECK(wh_flow_values(flow, field, &shown));
+  return wh_agree(ctx, flow->shown.cut ? take_homes(flow->shown.cut, shown, values)
+                                       : whorl_copy(ctx, values, shown, flow->space->count * sizeof *values));
 }
 
 /* Leaves the values in the split vector. */

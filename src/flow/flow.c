@@ -38,7 +38,8 @@ static whorl_status make_system(wh_flow *flow, const wh_mesh *mesh, const wh_flo
         pool->ctx, WHORL_ERR_INPUT,
         "case.numerics.precision: the volumes of the mesh are too %s for single precision; take other units",
         mass < 1 ? "small" : "large");
-  flow->shown.space = wh_in_fp64(flow->space, NULL);
+  if (mesh->frames > 0) WH_CHECK(wh_cut_create(flow->space, &flow->shown.cut));
+  flow->shown.space = wh_in_fp64(wh_shown_in_step(flow), NULL);
   const int32_t equations = 1 + settings->scalar_count;
   flow->system = (wh_system){
       .pool = pool,
@@ -179,6 +180,7 @@ void wh_flow_destroy(wh_flow *flow) {
   for (int32_t n = 0; flow->velocity && n <= flow->scalar_count; n++) wh_equation_release(&flow->velocity[n]);
   wh_solver_release(&flow->pressure.solver);
   wh_box_destroy(flow->system.box);
+  wh_cut_destroy(flow->shown.cut);
   wh_space_destroy(flow->space);
   wh_pool_free(&flow->pool);
 }

@@ -90,14 +90,20 @@ struct wh_archive;
 void wh_flow_archive(wh_flow *flow, struct wh_archive *archive);
 
 /* That of the fields as others see them, which are in FP64. Its mass is set by wh_flow_need_mass, and it may
- * have no element kernels. */
+ * have no element kernels. A seam whose sides differ by a rotation is cut open in it. */
 const wh_space *wh_flow_space(const wh_flow *flow);
 whorl_status wh_flow_need_mass(wh_flow *flow);
+
+/* That of the step, where such a seam is joined. Not collective. */
+const wh_space *wh_flow_step_space(const wh_flow *flow);
 
 double wh_flow_epsilon(const wh_flow *flow); /* that of the precision of its step; not collective */
 
 /* Of a field of that space, in the precision of the step. */
 void wh_flow_gradient(wh_flow *flow, const double *field, double *gradient);
+
+/* Averages such a gradient across rotated seams: that of a true scalar, or those of all three components. */
+void wh_flow_join_gradient(wh_flow *flow, int components, double *gradient);
 
 /* These are not collective. The names are "u", "v", "w", "p", and those that the case gives. */
 int32_t wh_flow_field_count(const wh_flow *flow);
@@ -122,7 +128,10 @@ whorl_status wh_flow_read(wh_flow *flow, wh_flow_field field, double *values);
 whorl_status wh_flow_place(wh_flow *flow, wh_flow_field field, const double *values);
 void wh_flow_set_time(wh_flow *flow, double time);
 
-/* Replaces a field by a vector on the host or the device.
+/* Copies a field to a vector of the step's nodes, on the host or the device. */
+whorl_status wh_flow_copy_out(wh_flow *flow, wh_flow_field field, double *values);
+
+/* Replaces a field by such a vector.
  * Of a node that ranks share, the owner's value holds. */
 whorl_status wh_flow_write(wh_flow *flow, wh_flow_field field, const double *values);
 

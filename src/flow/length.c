@@ -62,6 +62,7 @@ static void weigh_periods(const wh_space *space, const double *sum, int axis, wh
   along[axis] = 1;
   if (!find_period(space, sum, along, false, first)) return;
   way->length = fabs(first[axis]);
+  if (space->mesh->frames > 0) return; /* the flow goes along their axis */
   if (!find_period(space, sum, first, true, second)) return;
   wh_cross(first, second, normal);
   third[fabs(normal[(axis + 1) % 3]) > fabs(normal[(axis + 2) % 3]) ? (axis + 1) % 3 : (axis + 2) % 3] = 1;

@@ -2,6 +2,7 @@
 
 #include "flow/load.sweeps.h"
 #include "sem/assemble.h"
+#include "sem/rotate.h"
 #include <string.h>
 
 typedef struct wh_surface {
@@ -19,6 +20,7 @@ static void describe_face(const wh_space *space, int32_t element, int face, wh_s
     int index[3];
     const int node = wh_face_node(nq, face, p, index);
     points[p].element = element;
+    points[p].frame = wh_frame_on_device(space, element, node);
     wh_face_area(&space->reference, metrics, face, p, points[p].area);
     for (int a = 0; a < 3; a++) {
       points[p].index[a] = (uint8_t)index[a];
@@ -82,6 +84,7 @@ static whorl_status describe_zone(wh_loads *loads, const wh_equation *velocity, 
                          .points = surface->points,
                          .nq = space->reference.nq,
                          .read = space->parts,
+                         .read_vector = wh_vector_parts(space),
                          .derivative = loads->derivative,
                          .u = wh_newest(velocity->u),
                          .p = pressure->p,
@@ -92,6 +95,7 @@ static whorl_status describe_zone(wh_loads *loads, const wh_equation *velocity, 
                          .listed = applied.count,
                          .traction = {applied.values[0], applied.values[1], applied.values[2]},
                          .traction_scale = applied.scale};
+  wh_fill_ghosts(space, args->u);
   return wh_pressure_offset(pressure, &args->pressure_offset);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
   uint8_t index[3];
   double area[3], position[3], inverse[3][3]; /* n dA, x, and dr_a/dx */
   double curvature;                           /* round an axis, one over the radius */
+  const double *frame;                        /* on a rotated seam; or NULL */
 } wh_surface_point;
 
 /* Over such points: twelve sums, as in wh_load of flow/flow.h. */
@@ -18,7 +19,7 @@ typedef struct {
   wh_sweep on;
   const wh_surface_point *points;
   int nq;
-  const wh_part *read;
+  const wh_part *read, *read_vector;
   const double *derivative;
   const wh_real *u, *p;
   const wh_real *eddy; /* is added to the viscosity, if it is set */
@@ -57,7 +58,7 @@ WH_BODY int32_t own_node(const wh_load_args *a, const wh_surface_point *point) {
 
 WH_BODY void add_gradient(const wh_load_args *a, const wh_surface_point *point, const wh_real *field,
                           int components, double (*gradient)[3]) {
-  const wh_part *parts = a->read + 27 * (size_t)point->element;
+  const wh_part *parts = (components == 3 ? a->read_vector : a->read) + 27 * (size_t)point->element;
   for (int axis = 0; axis < 3; axis++)
     for (int m = 0; m < a->nq; m++) {
       const int32_t node = wh_node_at(parts, a->nq, axis == 0 ? m : point->index[0],
@@ -84,10 +85,15 @@ WH_BODY int32_t place_in_list(const int32_t *list, int32_t listed, int32_t node)
 }
 
 /* Replaces the part of a viscous force that lies along the wall by the reaction to the applied stress. */
-WH_BODY void take_applied(const wh_load_args *a, int32_t place, const double *area, double *force) {
-  const double square = wh_dot3(area, area), size = sqrt(square);
+WH_BODY void take_applied(const wh_load_args *a, int32_t place, const wh_surface_point *point,
+                          double *force) {
+  const double *area = point->area, square = wh_dot3(area, area), size = sqrt(square);
   double stress[3];
   for (int c = 0; c < 3; c++) stress[c] = a->traction_scale * a->traction[c][place];
+  if (a->list && point->frame) {
+    const double home[3] = {stress[0], stress[1], stress[2]};
+    for (int c = 0; c < 3; c++) stress[c] = wh_dot3(point->frame + 3 * c, home);
+  }
   const double normal = wh_dot3(force, area) + size * wh_dot3(stress, area);
   for (int c = 0; c < 3; c++) force[c] = normal / square * area[c] - size * stress[c];
 }
@@ -105,8 +111,7 @@ WH_BODY void viscous_force(const wh_load_args *a, int32_t i, int32_t node, doubl
     force[c] = 2 * viscosity * expansion / 3 * point->area[c];
     for (int x = 0; x < 3; x++) force[c] -= viscosity * (gradient[c][x] + gradient[x][c]) * point->area[x];
   }
-  if (a->traction[0])
-    take_applied(a, a->list ? place_in_list(a->list, a->listed, node) : i, point->area, force);
+  if (a->traction[0]) take_applied(a, a->list ? place_in_list(a->list, a->listed, node) : i, point, force);
 }
 
 WH_BODY void load_point(wh_point p, const wh_load_args *a) {

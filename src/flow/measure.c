@@ -2,6 +2,7 @@
 #include "flow/parts.h"
 
 #include "flow/monitor.elements.h"
+#include "sem/rotate.h"
 #include "sem/scratch.h"
 #include <float.h>
 #include <math.h>
@@ -16,10 +17,11 @@ static double *shared_sums(const wh_flow *flow) {
 static void run_monitor(void *data) {
   const wh_flow *flow = data;
   const wh_space *space = flow->space;
-  const wh_monitor_args args = {.on = space->on_elements[space->type],
-                                .u = wh_newest(flow->velocity->u),
-                                .cfl_rows = space->rows[0],
-                                .energy_rows = space->rows[1]};
+  wh_monitor_args args = {.on = space->on_elements[space->type],
+                          .u = wh_newest(flow->velocity->u),
+                          .cfl_rows = space->rows[0],
+                          .energy_rows = space->rows[1]};
+  args.on.read = wh_parts_for(space, space->type, WH_OPERANDS({args.u, 3}));
   WH_RUN(space, space->type, monitor, args);
   wh_reduce_rows(space, space->type, args.cfl_rows, WHORL_OP_MAX, flow->sums + WH_CFL_RATE);
   wh_reduce_rows(space, space->type, args.energy_rows, WHORL_OP_ADD, flow->sums + WH_ENERGY);

@@ -5,6 +5,7 @@
 #include "flow/flow_rate.h"
 #include "flow/gas.h"
 #include "flow/load.h"
+#include "sem/cut.h"
 
 /* What a step leaves on the device, to be summed and read at once. */
 enum {
@@ -37,7 +38,8 @@ struct wh_flow {
   double *sums;
   struct { /* in FP64, for others; the vectors are made when they are first asked for */
     wh_space space;
-    double **values; /* [variable], and then the excess of each equation, if they are in FP32 */
+    wh_cut *cut;     /* if the mesh has a rotated seam */
+    double **values; /* [variable], and then the excess of each equation, if they are in FP32 or cut */
     double *pressure;
     bool *lacks;        /* [field], in a flow of flow/show.h; else NULL */
     const char *source; /* of its state */
@@ -54,6 +56,11 @@ static inline wh_variable *wh_variable_of(const wh_flow *flow, wh_flow_field fie
 static inline wh_real *wh_vector_of(const wh_flow *flow, wh_flow_field field) {
   if (field == WH_FIELD_P) return flow->pressure.p;
   return wh_field_of(flow->space, wh_newest(wh_variable_of(flow, field)), field < WH_FIELD_P ? field : 0);
+}
+
+/* The nodes that others see, in the precision of the step. */
+static inline const wh_space *wh_shown_in_step(const wh_flow *flow) {
+  return flow->shown.cut ? flow->shown.cut->space : flow->space;
 }
 
 /* Refuses a field that a flow of flow/show.h lacks. */

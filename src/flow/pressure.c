@@ -2,8 +2,8 @@
 
 #include "flow/splitting.elements.h"
 #include "flow/splitting.sweeps.h"
-#include "sem/halo.h"
 #include "sem/helmholtz.elements.h"
+#include "sem/rotate.h"
 #include "sem/scratch.h"
 
 #include "equation/property.h"
@@ -112,7 +112,8 @@ wh_residual wh_pressure_residual(const wh_pressure *pressure, wh_impose_args imp
     wh_allreduce(space->stream, impose.on.sums, WH_IMPOSE_SUMS, WHORL_OP_ADD);
     residual.uniform = (wh_ratio){impose.on.sums + WH_SUM_FLUX, pressure->volume};
   }
-  WH_ASSEMBLE(space, space->type, 1, divergence, divergence);
+  WH_ASSEMBLE_FROM(space, space->type, 1, divergence, divergence, {impose.g, 3}, {impose.p, 1},
+                   {divergence.mass, 1}, {divergence.lightness, 1});
   return residual;
 }
 

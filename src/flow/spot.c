@@ -1,6 +1,7 @@
 #include "flow/spot.h"
 
 #include "flow/parts.h"
+#include "mesh/frames.h"
 #include "sem/assemble.h"
 #include "sem/scratch.h"
 #include <math.h>
@@ -61,6 +62,7 @@ static void score_cfl_rates(const search *s, int32_t element) {
     for (int axis = 0, stride = 1; axis < 3 - s->space->mesh->is_plane; axis++, stride *= nq) {
       const int i = node / stride % nq, before = i - (i > 0), after = i + (i < nq - 1);
       double speed = 0;
+      wh_bring_home(wh_frame_at(s->space->mesh, element, nq, node), metrics[node].cofactor[axis]);
       for (int x = 0; x < 3; x++) speed += metrics[node].cofactor[axis][x] * value_at(s, element, node, x);
       crossings += fabs(speed) * (after - before) / (reference->node[after] - reference->node[before]);
     }

@@ -6,7 +6,7 @@
 #include "flow/splitting.elements.h"
 #include "flow/splitting.sweeps.h"
 #include "sem/gradient.elements.h"
-#include "sem/halo.h"
+#include "sem/rotate.h"
 #include "sem/scratch.h"
 #include <math.h>
 
@@ -14,7 +14,7 @@
 static void take_curl(const wh_space *space, const wh_real *u, bool is_vorticity) {
   wh_curl_args curl = {.on = space->on_elements[space->type], .u = u, .y = space->split};
   if (is_vorticity) curl.on.wave = -curl.on.wave;
-  WH_ASSEMBLE(space, space->type, 3, curl, curl);
+  WH_ASSEMBLE_FROM(space, space->type, 3, curl, curl, {u, 3});
 }
 
 /* The velocity of the viscous term in the pressure equation, and its weights over the levels. At a boundary,
@@ -63,7 +63,7 @@ static void add_eddy_stress(const wh_equation *velocity, bool expands, const dou
     if (weight[j] == 0) continue;
     strain.u = velocity->u->level[j];
     source.scale = weight[j];
-    WH_ASSEMBLE(space, space->type, 3, strain, strain);
+    WH_ASSEMBLE_FROM(space, space->type, 3, strain, strain, {strain.u, 3}, {eddy, 1});
     WH_SWEEP(space, space->type, eddy_source, source);
   }
 }

@@ -118,6 +118,9 @@ static void name_joints(const wh_element *element, int64_t *key) {
   for (int c = 0; c < 8; c++) key[c] = 2 * element->entity[2 * (c % 2 + 3 * (c / 2 % 2) + 9 * (c / 4))];
   static const int part_of_face[6] = {12, 14, 10, 16, 4, 22};
   for (int face = 0; face < 6; face++) key[8 + face] = 2 * element->entity[part_of_face[face]] + 1;
+  /* Components do jump across a rotated seam. */
+  for (int j = 0; j < JOINTS; j++)
+    key[j] = 256 * key[j] + element->frame[j < 8 ? wh_corner_part(j) : part_of_face[j - 8]];
 }
 
 /* The pressure is left out, since that of Pn-Pn-2 does jump. The velocity's components share one scale. */

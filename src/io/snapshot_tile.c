@@ -33,7 +33,7 @@ static bool is_periodic(const tiler *t, int axis) {
   int found = false;
   for (const wh_element *e = t->mesh->element; e < t->mesh->element + t->mesh->count; e++)
     for (int face = 0; face < 6; face++) {
-      bool lies_there = e->zone[face] == WH_NO_ZONE;
+      bool lies_there = e->zone[face] == WH_NO_ZONE && !e->frame[wh_face_part(face)];
       for (int c = 0; c < 4; c++) lies_there &= e->corner[wh_face_corner(face, c)][axis] <= end;
       found |= lies_there;
     }

@@ -66,6 +66,25 @@ static void place_points(const wh_rings *rings, const double *radius, double fro
   }
 }
 
+/* Of a ring's points, each has an image in every sector. */
+static int32_t sectors_of(const wh_mesh *mesh, const wh_rings *rings) {
+  return mesh->sectors > 0 && mesh->axis[rings->axis] == 1 ? mesh->sectors : 1;
+}
+
+/* The images of point p that the mesh has share its weight. Those just outside count only if none is inside.
+ */
+static double weight_of(const whorl_location *found, int32_t p, int32_t angles, int32_t sectors,
+                        double reach) {
+  int32_t inside = 0, near = 0;
+  for (int32_t n = p % (angles / sectors); n < angles; n += angles / sectors) {
+    const whorl_location *image = &found[p - p % angles + n];
+    inside += image->status != WHORL_POINT_OUTSIDE;
+    near += image->distance <= reach;
+  }
+  if (inside > 0) return found[p].status != WHORL_POINT_OUTSIDE ? (double)sectors / inside : 0;
+  return found[p].distance <= reach ? (double)sectors / near : 0;
+}
+
 static whorl_status make_bins(const wh_space *space, wh_pool *pool, int moments, wh_rings *rings,
                               const double *radius, share *own, wh_bins *bins) {
   double low[3], high[3];
@@ -81,9 +100,11 @@ static whorl_status make_bins(const wh_space *space, wh_pool *pool, int moments,
   WH_CHECK(wh_sampler_create(space, pool, &query, rings->sampler.fields, &rings->sampler));
   const whorl_location *found = whorl_points_locations(rings->sampler.points);
   size_t count = 0;
-  for (int32_t p = 0; p < own->points; p++)
-    if (found[p].status != WHORL_POINT_OUTSIDE || found[p].distance <= query.reach)
-      terms[count++] = (wh_term){(int32_t)((own->first + p / rings->angles) % rings->radii), p, 1};
+  for (int32_t p = 0; p < own->points; p++) {
+    const double weight = weight_of(found, p, rings->angles, sectors_of(space->mesh, rings), query.reach);
+    if (weight > 0)
+      terms[count++] = (wh_term){(int32_t)((own->first + p / rings->angles) % rings->radii), p, weight};
+  }
   return wh_bins_create(pool, rings->radii, moments, terms, count, bins);
 }
 
@@ -97,6 +118,8 @@ whorl_status wh_rings_create(const wh_space *space, wh_pool *pool, int fields, i
   *radius = wh_pool_host(pool, rings->radii, sizeof **radius, "radii");
   WH_CHECK(wh_agree(ctx, pool->status));
   choose_radii(-range[0], range[1], rings->radii, *radius);
+  const int32_t sectors = sectors_of(space->mesh, rings);
+  rings->angles = (rings->angles + sectors - 1) / sectors * sectors;
   const int64_t total = (int64_t)rings->radii * rings->stations;
   share own = {{.ctx = ctx}, .first = wh_slice_start(total, ctx->ranks, ctx->rank)};
   own.points = (int32_t)wh_slice_length(total, ctx->ranks, ctx->rank) * rings->angles;
@@ -105,7 +128,7 @@ whorl_status wh_rings_create(const wh_space *space, wh_pool *pool, int fields, i
   wh_pool_free(&own.work);
   WH_CHECK(st);
   for (int32_t n = 0; n < rings->radii; n++)
-    if (bins->weight[n] < (double)rings->angles * rings->stations) {
+    if (bins->weight[n] < (double)rings->angles * rings->stations - 0.5) {
       wh_warn(
           ctx,
           "the mesh is not round about the axis of an average: at radius %g, part of the rings lies outside it and is left out",

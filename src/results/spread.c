@@ -1,5 +1,6 @@
 #include "results/spread.h"
 
+#include "mesh/parts.h"
 #include <math.h>
 #include <string.h>
 
@@ -63,7 +64,7 @@ bool wh_spread_is_periodic(const wh_spread *spread, const wh_mesh *mesh, int axi
           lies_there &= fabs(element->corner[corner][axis] - spread->low[axis] -
                              end * spread->length[axis]) <= spread->reach;
       has[end] |= lies_there;
-      has[2] |= lies_there && element->zone[face] != WH_NO_ZONE;
+      has[2] |= lies_there && (element->zone[face] != WH_NO_ZONE || element->frame[wh_face_part(face)]);
     }
   }
   MPI_Allreduce(MPI_IN_PLACE, has, 3, MPI_INT, MPI_MAX, mesh->ctx->comm);

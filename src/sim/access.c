@@ -1,10 +1,11 @@
 /* The points and fields of a simulation, for the program that runs it. */
 #include "sim/run.h"
 
+#include "sem/assemble.h"
 #include "sem/positions.h"
 
 static const wh_space *space_of(const whorl_simulation *simulation) {
-  return wh_flow_space(simulation->flow);
+  return wh_flow_step_space(simulation->flow);
 }
 
 size_t whorl_simulation_point_count(const whorl_simulation *simulation) {
@@ -19,9 +20,7 @@ whorl_status whorl_simulation_points(whorl_simulation *simulation, double *x, do
   double *const to[] = {x, y, z, weight};
   double *positions, *weights = wh_pool_host(&pool, count, sizeof *weights, "weights of points");
   whorl_status st = wh_node_positions(space, &pool, 0, &positions);
-  if (st == WHORL_OK) st = wh_flow_need_mass(simulation->flow);
-  if (st == WHORL_OK)
-    st = whorl_copy(pool.ctx, weights, space->mass, space->numbering.nodes.owned * sizeof *weights);
+  if (st == WHORL_OK) st = wh_download(space, space->mass, space->numbering.nodes.owned, weights);
   for (int n = 0; n < 4 && st == WHORL_OK; n++)
     if (to[n]) st = whorl_copy(pool.ctx, to[n], n < 3 ? positions + n * count : weights, count * sizeof *x);
   wh_pool_free(&pool);
@@ -44,13 +43,9 @@ static whorl_status find(const whorl_simulation *simulation, const char *name, c
 }
 
 whorl_status whorl_simulation_read(whorl_simulation *simulation, const char *field, double *values) {
-  const wh_space *space = space_of(simulation);
   wh_flow_field number;
-  const double *vector;
   WH_CHECK(find(simulation, field, values, &number));
-  WH_CHECK(wh_flow_values(simulation->flow, number, &vector));
-  return wh_agree(space->pool.ctx,
-                  whorl_copy(space->pool.ctx, values, vector, space->count * sizeof *values));
+  return wh_flow_copy_out(simulation->flow, number, values);
 }
 
 whorl_status whorl_simulation_write(whorl_simulation *simulation, const char *field, const double *values) {

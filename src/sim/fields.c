@@ -55,7 +55,27 @@ wh_field *wh_field_position(wh_fields *fields, int axis) {
   return fields->position[axis];
 }
 
+/* Across a rotated seam the slopes of the velocity are averaged together, as a tensor. */
+static void make_velocity_gradient(wh_fields *fields) {
+  wh_field like = {.kind = WH_GRADIENT_FIELD};
+  for (int c = 0; c < 3; c++) like.input[c] = wh_field_own(fields, c);
+  wh_field *gradient = fields->pool.status == WHORL_OK ? wh_field_new(fields, like, 9) : NULL;
+  for (int n = 0; n < 9 && gradient; n++) like.input[n / 3]->slope[n % 3] = wh_field_part(gradient, n);
+}
+
+static void find_gradient(const wh_field *field) {
+  wh_flow *flow = field->all->flow;
+  const wh_field *of = field->input[0];
+  const int components = field->input[1] ? 3 : 1;
+  for (int c = 0; c < components; c++)
+    wh_flow_gradient(flow, field->derive.in[c], field->derive.out + wh_flow_space(flow)->stride * 3 * c);
+  if (of->kind == WH_OWN_FIELD) wh_flow_join_gradient(flow, components, field->derive.out);
+}
+
 static wh_field *scalar_slope(wh_field *field, int axis) {
+  if (field && !field->slope[0] && field->kind == WH_OWN_FIELD && field->index < WH_FIELD_P &&
+      wh_flow_step_space(field->all->flow)->mesh->frames > 0)
+    make_velocity_gradient(field->all);
   if (field && !field->slope[0]) {
     wh_field *gradient = wh_field_new(field->all, (wh_field){.kind = WH_GRADIENT_FIELD, .input = {field}}, 3);
     for (int a = 0; a < 3; a++) field->slope[a] = wh_field_part(gradient, a);
@@ -133,7 +153,7 @@ static whorl_status compute(wh_field *field) {
   case WH_OWN_FIELD: return wh_flow_values(flow, field->index, &field->values);
   case WH_POSITION_FIELD: return fill_positions(space, field);
   case WH_PART_FIELD: field->values = in[0] + field->index * space->stride; break;
-  case WH_GRADIENT_FIELD: wh_flow_gradient(flow, in[0], field->derive.out); break;
+  case WH_GRADIENT_FIELD: find_gradient(field); break;
   case WH_DERIVED_FIELD: derive(space, field->derive); break;
   case WH_MASS_FIELD:
     WH_CHECK(wh_flow_need_mass(flow));

@@ -250,11 +250,20 @@ static double section_bytes(const original *o) {
   return o->mesh->sections * bytes * ((WH_FACTORS + WH_METRICS) * nq * nq + WH_COFACTORS * m * m);
 }
 
+/* A model has no rotated seam. The space that is cut open at one has its own masses, maps and parts, and
+ * copies of the fields. */
+static double cut_bytes(const original *o) {
+  const double nodes = pow(o->c->flow.order, 3 - o->mesh->is_plane), mass = o->c->flow.is_single ? 8 : 16;
+  const double copies = o->c->flow.is_single || o->c->component_count == 0 ? 0 : 3 + o->c->flow.scalar_count;
+  return o->mesh->frames ? o->mesh->count * (nodes * (mass + 5 + 8 * copies) + sizeof(wh_part) * 4 * 27.0)
+                         : 0;
+}
+
 static whorl_status count_bytes(original *o, sample *s) {
   if (is_small(o)) return take_sample(o, NULL, s);
   find_sides(o);
   WH_CHECK(wh_agree(o->c->ctx, extrapolate(o, model_width(o), &s->bytes)));
-  s->bytes += section_bytes(o);
+  s->bytes += section_bytes(o) + cut_bytes(o);
   MPI_Allreduce(MPI_IN_PLACE, &s->bytes, 1, MPI_DOUBLE, MPI_MAX, o->c->ctx->comm);
   return WHORL_OK;
 }

@@ -4,6 +4,7 @@
 #include "solve/direct/extruded.h"
 #include "solve/direct/volume.h"
 #include "solve/low_order/low_order.h"
+#include "solve/polar.h"
 #include "solve/separable/box_inverse.h"
 
 enum { VECTORS = 6 }; /* of conjugate gradients */
@@ -11,11 +12,13 @@ enum { VECTORS = 6 }; /* of conjugate gradients */
 static void apply_inverses(void *data, const double *coefficients) {
   const wh_method *m = data;
   const wh_space *space = m->request.op->space;
+  const whorl_type type = m->wide ? space->type : m->inverse->type;
   (void)coefficients;
+  if (m->polar) wh_to_polar(space, m->angles, type, m->r, m->polar);
   for (int f = 0; f < m->request.op->fields; f++) {
     const wh_inverse *inverse = &m->inverse[f > 0 && m->inverse[f].apply ? f : 0];
-    const size_t offset = f * space->stride * wh_type_size(m->wide ? space->type : inverse->type);
-    void *r = (char *)m->r + offset, *z = (char *)m->z + offset;
+    const size_t offset = f * space->stride * wh_type_size(type);
+    void *r = (char *)(m->polar ? m->polar : m->r) + offset, *z = (char *)m->z + offset;
     if (!m->wide) {
       inverse->apply(inverse->data, r, z);
       continue;
@@ -24,6 +27,7 @@ static void apply_inverses(void *data, const double *coefficients) {
     inverse->apply(inverse->data, m->wide, m->wide + space->stride);
     wh_convert(space, 1, WHORL_FLOAT64, m->wide + space->stride, space->type, z);
   }
+  if (m->polar) wh_from_polar(space, m->angles, type, m->z, m->z);
 }
 
 static whorl_status make_inverses(wh_method *m, wh_make_inverse *make, wh_preconditioner *out) {
@@ -47,6 +51,10 @@ static whorl_status make_inverses(wh_method *m, wh_make_inverse *make, wh_precon
   m->z = wh_new_vector(space, &m->pool, type, op->fields, "preconditioned residual");
   if (m->inverse->type != type)
     m->wide = wh_new_vector(space, &m->pool, WHORL_FLOAT64, 2, "residual in FP64");
+  if (op->fields == 3 && space->mesh->frames > 0) {
+    m->polar = wh_new_vector(space, &m->pool, type, 3, "residual");
+    WH_CHECK(wh_polar_angles(space, &m->pool, &m->angles));
+  }
   *out = (wh_preconditioner){.apply = apply_inverses, .data = m, .is_steady = true};
   if (type == WHORL_FLOAT32)
     out->r = m->r, out->z = m->z;

@@ -36,6 +36,8 @@ typedef struct {
   wh_inverse inverse[3]; /* [field]; that of the first serves those that have none */
   void *r, *z;           /* in the lower of its precision and the space's */
   double *wide;          /* r and z of one field, for an inverse in FP64 on a space in FP32 */
+  void *polar;           /* for a vector on a rotated seam, r as in solve/polar.h */
+  const float *angles;
 } wh_method;
 
 /* Collective. WHORL_ERR_UNSUPPORTED if the method does not suit the operator: the message then says why. */

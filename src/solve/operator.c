@@ -1,8 +1,8 @@
 #include "solve/operator.h"
 
 #include "sem/assemble.h"
-#include "sem/halo.h"
 #include "sem/helmholtz.elements.h"
+#include "sem/rotate.h"
 #include "solve/diffusion.elements.h"
 #include "solve/operator.sweeps.h"
 #include <math.h>
@@ -35,6 +35,11 @@ static whorl_status download(const wh_operator *op, wh_pool *pool, int32_t **rul
   return whorl_copy(pool->ctx, *projectors, op->constraint.projector, 9 * count * sizeof(double));
 }
 
+/* On a rotated seam solvers take polar components, and only one along the axis stays what it was. */
+static int axial_field(const wh_mesh *mesh) {
+  return (mesh->axis[0] == 1) + 2 * (mesh->axis[1] == 1) + 4 * (mesh->axis[2] == 1);
+}
+
 static void find_fixed_faces(wh_operator *op, const int32_t *rule, const double *projectors) {
   const wh_space *space = op->space;
   int seen = 0;
@@ -46,6 +51,7 @@ static void find_fixed_faces(wh_operator *op, const int32_t *rule, const double 
       everywhere &= effect;
       seen |= effect & COUPLED;
     }
+    if (space->mesh->frames > 0 && everywhere != ALL_FIELDS) everywhere &= axial_field(space->mesh);
     seen |= everywhere;
     for (int field = 0; field < op->fields; field++)
       op->fixed_faces[field][f / 6] |= (everywhere >> field & 1) << f % 6;
@@ -100,7 +106,7 @@ static void apply_varying(const wh_operator *op, wh_application to) {
                             .rows = space->rows[0]};
   if (to.type == WHORL_FLOAT64) args.eddy = wh_operator_eddy(op, space->mass, &args.eddy_scale);
   if (op->fields == 3)
-    WH_ASSEMBLE(space, to.type, 3, stress, args);
+    WH_ASSEMBLE_FROM(space, to.type, 3, stress, args, {args.x, 3}, {args.eddy, 1});
   else
     WH_ASSEMBLE(space, to.type, 1, diffusion, args);
 }
@@ -117,7 +123,7 @@ void wh_operator_apply(const wh_operator *op, wh_application to) {
   if (op->full_stress || op->eddy || op->surface)
     apply_varying(op, to);
   else if (to.coefficients)
-    WH_ASSEMBLE(space, to.type, args.fields, helmholtz, args);
+    WH_ASSEMBLE_FROM(space, to.type, args.fields, helmholtz, args, {args.x, args.fields});
   else
     WH_ASSEMBLE(space, to.type, 1, laplacian, args);
   wh_reduce_rows(space, to.type, space->rows[0], WHORL_OP_ADD, to.product);

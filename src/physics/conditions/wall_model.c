@@ -4,6 +4,7 @@
 #include "mesh/parts.h"
 #include "physics/conditions/wall_model.sweeps.h"
 #include "sem/assemble.h"
+#include "sem/rotate.h"
 #include <math.h>
 
 static const wh_key keys[] = {{"model", WH_TEXT, .required = true, .choices = "spalding, rough_log_law"},
@@ -54,7 +55,8 @@ static void sample_face(const wh_space *space, int32_t e, int face, int off_wall
     int at[3];
     const int on_wall = wh_face_node(nq, face, p, at);
     at[face / 2] += face % 2 ? -off_wall : off_wall;
-    s->node = wh_node_at(space->numbering.read + 27 * (size_t)e, nq, at[0], at[1], at[2]);
+    s->node = wh_vector_node(space, e, (at[2] * nq + at[1]) * nq + at[0]);
+    s->frame = wh_frame_on_device(space, e, on_wall);
     wh_face_area(&space->reference, metrics, face, p, s->normal);
     s->area = sqrt(wh_dot(s->normal, s->normal));
     for (int x = 0; x < 3; x++) {
@@ -137,6 +139,7 @@ static wh_stress apply(const wh_active_condition *self, wh_real *split) {
   const size_t count = args.sample_count;
   args.u = wh_at_start(self->u);
   args.split = split;
+  wh_fill_ghosts(self->system->space, args.u);
   WH_SWEEP(self->system->space, self->system->space->type, wall, args);
   return (wh_stress){.values = {args.stress, args.stress + count, args.stress + 2 * count}, .scale = 1};
 }

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
   int32_t node, place; /* the second among the points of the zone's faces */
   double height, area, normal[3];
+  const double *frame; /* of the point, on a rotated seam; or NULL */
 } wh_wall_sample;
 
 /* Over a list of distinct nodes, each with the samples from start[i] to start[i + 1]: adds their friction to
@@ -59,6 +60,11 @@ WH_BODY void add_wall_friction(const wh_wall_args *a, const wh_wall_sample *s, d
   const double speed = sqrt(wh_dot3(u, u));
   if (speed == 0) return;
   const double friction = friction_velocity(&a->law, a->viscosity, s->height, speed);
+  if (a->split && s->frame) {
+    const double own[3] = {u[0], u[1], u[2]};
+    for (int c = 0; c < 3; c++)
+      u[c] = s->frame[c] * own[0] + s->frame[3 + c] * own[1] + s->frame[6 + c] * own[2];
+  }
   for (int c = 0; c < 3; c++) force[c] -= area * friction * friction / speed * u[c];
 }
 

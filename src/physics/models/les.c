@@ -4,7 +4,7 @@
 #include "physics/models/les.elements.h"
 #include "physics/models/les.sweeps.h"
 #include "sem/assemble.h"
-#include "sem/halo.h"
+#include "sem/rotate.h"
 #include "sem/scratch.h"
 #include "sem/vector.h"
 #include <math.h>
@@ -125,7 +125,7 @@ static void update(const wh_model *self, const wh_real *u) {
   const wh_space *space = self->system->space;
   const les *own = self->own;
   wh_eddy_args rate = {.on = space->on_elements[space->type], .model = own->model, .u = u, .y = space->split};
-  WH_ASSEMBLE(space, space->type, 1, eddy, rate);
+  WH_ASSEMBLE_FROM(space, space->type, 1, eddy, rate, {u, 3});
   const wh_eddy_mean_args mean = {
       .on = space->on_nodes, .split = space->split, .weight = own->weight, .y = wh_newest(self->values)};
   WH_SWEEP(space, space->type, eddy_mean, mean);

@@ -2,6 +2,7 @@
 #include "config/tables.h"
 #include "equation/source.h"
 
+#include "mesh/parts.h"
 #include "sem/scratch.h"
 #include "sem/vector.h"
 #include <math.h>
@@ -39,6 +40,10 @@ static whorl_status read_force(const wh_entry *entry, wh_source *source) {
   return WHORL_OK;
 }
 
+static bool suits_axis(const wh_source *source, const double axis[3]) {
+  return wh_lies_along(((const buoyancy *)source->own)->lift, axis);
+}
+
 static void add_force(const wh_active_source *self, size_t stride, wh_real *to) {
   const wh_space *space = self->system->space;
   const buoyancy *own = self->own;
@@ -71,6 +76,7 @@ static whorl_status find_frequency(const wh_active_source *self, double *frequen
 const wh_source_type wh_boussinesq_source = {.key = {"boussinesq", .keys = keys},
                                              .size = sizeof(buoyancy),
                                              .read = read_force,
+                                             .suits_axis = suits_axis,
                                              .add_at_start = add_force,
                                              .stiffness = WH_WAVE,
                                              .title = "buoyancy",

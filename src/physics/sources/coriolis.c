@@ -1,6 +1,7 @@
 /* -2 W x (u - wind) */
 #include "config/tables.h"
 #include "equation/source.h"
+#include "mesh/parts.h"
 #include "sem/vector.h"
 #include <math.h>
 
@@ -30,6 +31,11 @@ static whorl_status read_force(const wh_entry *entry, wh_source *source) {
   return WHORL_OK;
 }
 
+static bool suits_axis(const wh_source *source, const double axis[3]) {
+  const coriolis *own = source->own;
+  return wh_lies_along(own->vector, axis) && wh_lies_along(own->wind, axis);
+}
+
 static void add_force(const wh_active_source *self, size_t stride, wh_real *to) {
   const wh_space *space = self->system->space;
   const coriolis *own = self->own;
@@ -55,6 +61,7 @@ static whorl_status find_frequency(const wh_active_source *self, double *frequen
 const wh_source_type wh_coriolis_source = {.key = {"coriolis", .keys = keys},
                                            .size = sizeof(coriolis),
                                            .read = read_force,
+                                           .suits_axis = suits_axis,
                                            .add_at_start = add_force,
                                            .stiffness = WH_OSCILLATION,
                                            .title = "the Coriolis force",

@@ -75,6 +75,14 @@ static whorl_status read_sponge(const wh_entry *entry, wh_source *source) {
   return wh_read_formulas(entry, base, "value", source->value);
 }
 
+/* Components that a rotation mixes must relax alike. */
+static bool suits_axis(const wh_source *source, const double axis[3]) {
+  const double *a = ((const relaxation *)source->own)->amplitude;
+  for (int c = 0; c < 3; c++)
+    if (axis[c] != 0 && a[(c + 1) % 3] != a[(c + 2) % 3]) return false;
+  return true;
+}
+
 static void weigh(const wh_active_source *self) {
   const wh_space *space = self->system->space;
   wh_affine_set(space, (wh_affine_args){.constant = self->rate.constant,
@@ -118,8 +126,8 @@ static void add_decay(const wh_active_source *self, wh_real *rate) {
 }
 
 #define RELAXES                                                                                              \
-  .has_values = true, .size = sizeof(relaxation), .create = create, .add_at_start = add_force,               \
-  .stiffness = WH_DECAY, .add_decay = add_decay
+  .has_values = true, .size = sizeof(relaxation), .suits_axis = suits_axis, .create = create,                \
+  .add_at_start = add_force, .stiffness = WH_DECAY, .add_decay = add_decay
 
 const wh_source_type wh_brinkman_source = {
     .key = {"brinkman", .keys = brinkman}, .read = read_brinkman, .title = "the Brinkman term", RELAXES};

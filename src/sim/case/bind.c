@@ -55,5 +55,6 @@ whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh) {
   WH_CHECK(wh_case_agree(c, st));
   if (c->on_model) return WHORL_OK;
   WH_CHECK(wh_case_agree(c, wh_case_check_walls(c, mesh)));
+  WH_CHECK(wh_case_agree(c, wh_case_check_seam(c, mesh)));
   return wh_case_agree(c, wh_case_check_axis(c, mesh));
 }

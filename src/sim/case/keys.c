@@ -172,7 +172,7 @@ static const wh_key fluid[] = {
      .choices = "fld, nek5000, vtkhdf, adios2"},
     {"advection", WH_FLAG, .preset = "true"},
     {"freeze", WH_FLAG, .preset = "false"},
-    {"cyclic", .role = WH_LACKED},
+    {"cyclic", WH_FLAG, .role = WH_STEERS, .preset = "false"},
     {"full_stress_formulation", WH_FLAG, .preset = "false"},
     {"nut_field", WH_TEXT},
     {"ale", .role = WH_LACKED},

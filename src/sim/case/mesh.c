@@ -192,6 +192,7 @@ whorl_status wh_case_read_mesh(wh_case *c) {
   WH_CHECK(read_namings(c, mesh, "regions", &c->mesh.region_count, &c->mesh.region));
   WH_CHECK(read_solids(c, wh_member(mesh, "solid")));
   WH_CHECK(read_picks(c));
+  c->mesh.is_cyclic = wh_flag(wh_member(c->checked.root, "fluid"), "cyclic");
   c->mesh.refine = wh_integer(mesh, "refine");
   c->mesh.tolerance = wh_number(mesh, "tolerance");
   if (c->mesh.tolerance > 0.5)
@@ -211,6 +212,8 @@ static whorl_status shape_mesh(const wh_case *c, wh_mesh *mesh) {
   mesh->has_2d_files = c->dimension == 2;
   if (c->dimension == 2) wh_mesh_flatten(mesh);
   if (!c->is_axisymmetric) return WHORL_OK;
+  if (mesh->frames > 0)
+    return WH_CASE_FAULT(c, "%s: does not go with periodic sides that differ by a rotation", key_of_plane(c));
   const whorl_status st = wh_mesh_revolve(mesh);
   return st == WHORL_OK ? st : wh_fail(c->ctx, st, "%s: %s", key_of_plane(c), whorl_last_error(c->ctx));
 }

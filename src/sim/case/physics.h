@@ -60,5 +60,6 @@ whorl_status wh_case_try_formulas(wh_case *c, const wh_mesh *mesh);
 
 /* Collective, once the zones are bound. */
 whorl_status wh_case_check_axis(wh_case *c, const wh_mesh *mesh);
+whorl_status wh_case_check_seam(wh_case *c, const wh_mesh *mesh);
 
 #endif

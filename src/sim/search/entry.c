@@ -52,6 +52,11 @@ static whorl_status run(wh_errand *e) {
   if (e->search.diffusivity == 0)
     return WH_CASE_FAULT(e->sim.c, "%s: all fields are frozen, so there is nothing to search for",
                          e->sim.c->path);
+  if (e->sim.mesh->frames > 0 && e->options.kind != WHORL_STEADY_STATE)
+    return WH_CASE_FAULT(
+        e->sim.c,
+        "%s: whorl stability does not work with periodic sides that differ by a rotation; take the whole ring",
+        e->sim.c->path);
   const int own_threads = omp_get_max_threads(), threads = wh_set_blas_threads(1);
   omp_set_num_threads(own_threads); /* which a BLAS that uses OpenMP has set too */
   const whorl_status st =
