@@ -5,16 +5,20 @@
 #include "sem/scratch.h"
 #include <math.h>
 
+/* At the nodes that others see. */
+static whorl_status download(const wh_flow *flow, wh_operand field, int component, double *values) {
+  const wh_cut *cut = flow->shown.cut;
+  const wh_real *shown =
+      cut ? wh_cut_borrow(cut, field, component) : wh_field_of(flow->space, field.values, component);
+  const whorl_status st = wh_download(flow->space, shown, flow->shown.space.count, values);
+  if (cut) wh_return(flow->space, shown);
+  return st;
+}
+
 whorl_status wh_flow_download(const wh_flow *flow, wh_flow_field field, double *values) {
   WH_CHECK(wh_flow_require(flow, field));
-  const wh_cut *cut = flow->shown.cut;
-  if (!cut) return wh_download(flow->space, wh_vector_of(flow, field), flow->space->count, values);
-  const wh_real *shown = field < WH_FIELD_P
-                             ? wh_cut_borrow(cut, (wh_operand){wh_vector_of(flow, WH_FIELD_U), 3}, field)
-                             : wh_cut_borrow(cut, (wh_operand){wh_vector_of(flow, field), 1}, 0);
-  const whorl_status st = wh_download(cut->space, shown, cut->space->count, values);
-  wh_return(cut->space, shown);
-  return st;
+  return field < WH_FIELD_P ? download(flow, (wh_operand){wh_vector_of(flow, WH_FIELD_U), 3}, field, values)
+                            : download(flow, (wh_operand){wh_vector_of(flow, field), 1}, 0, values);
 }
 
 bool wh_flow_has_viscosities(const wh_flow *flow) {
@@ -24,18 +28,17 @@ bool wh_flow_has_viscosities(const wh_flow *flow) {
 whorl_status wh_flow_download_viscosities(const wh_flow *flow, double *own, double *eddy) {
   const wh_equation *velocity = flow->velocity;
   const wh_material *m = &velocity->material;
-  const wh_space *space = flow->space;
   WH_CHECK(wh_flow_require_excess(flow, velocity));
   if (m->conductivity.variable)
-    WH_CHECK(wh_download(space, wh_property_values(&m->conductivity), space->count, own));
-  if (m->inertia) WH_CHECK(wh_download(space, m->inertia, space->count, eddy));
-  for (int32_t n = 0; n < space->count; n++) {
+    WH_CHECK(download(flow, (wh_operand){wh_property_values(&m->conductivity), 1}, 0, own));
+  if (m->inertia) WH_CHECK(download(flow, (wh_operand){m->inertia, 1}, 0, eddy));
+  for (int32_t n = 0; n < flow->shown.space.count; n++) {
     own[n] =
         (m->conductivity.variable ? own[n] / velocity->settings.inertia : velocity->settings.diffusivity) /
         (m->inertia ? eddy[n] : 1);
     eddy[n] = 0;
   }
-  return m->eddy ? wh_download(space, wh_newest(m->eddy), space->count, eddy) : WHORL_OK;
+  return m->eddy ? download(flow, (wh_operand){wh_newest(m->eddy), 1}, 0, eddy) : WHORL_OK;
 }
 
 bool wh_flow_has_model(const wh_flow *flow) {

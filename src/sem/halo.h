@@ -11,6 +11,10 @@
 #define WH_ASSEMBLE(space, type, fields, kernel, args)                                                       \
   WH_ASSEMBLE_BY((space)->copies, space, type, fields, kernel, args)
 
+/* For three fields that are no vector. */
+#define WH_ASSEMBLE_SCALARS(space, type, kernel, args)                                                       \
+  WH_ASSEMBLE_AS(false, (space)->copies, space, type, 3, kernel, args)
+
 #define WH_ASSEMBLE_BY(plan, space, type, fields, kernel, args)                                              \
   do {                                                                                                       \
     if ((fields) == 3) wh_forbid_rotations(space, #kernel);                                                  \

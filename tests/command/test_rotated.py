@@ -153,6 +153,11 @@ class Flows(SectorTest):
         }
         self.compare(case, annulus(4), ranks=(2,))
 
+    def test_a_model_of_k_and_tau(self):
+        walls = [condition("no_slip", "xmin", "xmax")]
+        case = flow(annulus(1), STIRRED, walls, mu=0.002, rans={"model": "sst"})
+        self.compare(case, annulus(4), ranks=(2,), tolerance=1e-6)
+
     def test_modelled_walls_and_a_flow_rate(self):
         walls = [
             condition("wall_model", "xmin", model="spalding", h_index=2),

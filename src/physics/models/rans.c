@@ -7,7 +7,7 @@
 #include "physics/models/rans.elements.h"
 #include "physics/models/rans.sweeps.h"
 #include "sem/assemble.h"
-#include "sem/halo.h"
+#include "sem/rotate.h"
 #include "sem/scratch.h"
 #include <stdio.h>
 
@@ -77,7 +77,7 @@ static void before_step(const wh_model *self, bool velocity_is_frozen) {
   const int shears = own->width ? 2 : 1;
   wh_real *sums = wh_borrow(space, shears);
   wh_shear_args shear = {.on = on, .u = wh_newest(velocity->u), .y = space->split};
-  WH_ASSEMBLE(space, space->type, shears, shear, shear);
+  WH_ASSEMBLE_FROM(space, space->type, shears, shear, shear, {shear.u, 3});
   wh_add_copies(space, shears, sums);
   wh_closure_args args = {.on = space->on_nodes,
                           .split = space->split,
@@ -95,7 +95,7 @@ static void before_step(const wh_model *self, bool velocity_is_frozen) {
   args.on.variant = own->closure;
   args.pace = self->system->is_stepping ? 0.3 / self->system->scheme.dt[0] : 0;
   wh_fronts_args fronts = {.on = on, .k = args.k.s, .tau = args.tau.s, .y = space->split};
-  WH_ASSEMBLE(space, space->type, 3, fronts, fronts);
+  WH_ASSEMBLE_SCALARS(space, space->type, fronts, fronts);
   WH_SWEEP(space, space->type, closure, args);
   wh_return(space, sums);
 }
