@@ -42,6 +42,7 @@ static void add_face(const wh_inlet *self, int32_t e, int face, survey *s) {
     const size_t node = wh_listed_at(space, e, face, p);
     double area[3];
     wh_face_area(&space->reference, metrics, face, p, area);
+    wh_bring_face_home(space, e, face, p, area);
     s->spacing[node] = fmax(s->spacing[node], spacing);
     for (size_t x = 0; x < 3; x++) {
       const size_t at = x * space->listed + node;

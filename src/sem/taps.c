@@ -2,6 +2,7 @@
 
 #include "base/route.h"
 #include "mesh/parts.h"
+#include "sem/rotate.h"
 #include <string.h>
 
 whorl_status wh_find_in_elements(whorl_context *ctx, const whorl_locator_mesh *elements, int32_t count,
@@ -95,7 +96,8 @@ static whorl_status describe_points(wh_pool *work, wh_pool *pool, const whorl_lo
   WH_CHECK(work->status);
   for (int32_t e = 0; e < space->mesh->count; e++)
     for (size_t n = 0; listed_as[e] > 0 && n < nodes; n++)
-      node[(listed_as[e] - 1) * nodes + n] = wh_node_of(&space->numbering, e, (int)n);
+      node[(listed_as[e] - 1) * nodes + n] =
+          a->fields == 3 ? wh_vector_node(space, e, (int)n) : wh_node_of(&space->numbering, e, (int)n);
   a->element = wh_pool_upload(pool, element, points, sizeof *element, "elements of points");
   a->node = wh_pool_upload(pool, node, used * nodes, sizeof *node, "nodes round points");
   a->weight = wh_pool_upload(pool, weight, 3 * nq * points, sizeof *weight, "weights of points");
@@ -152,6 +154,7 @@ void wh_taps_read(const wh_taps *taps, const wh_real *vector, double *values) {
   const wh_space *space = taps->space;
   wh_tap_args args = taps->args;
   args.vector = vector;
+  if (args.fields == 3) wh_fill_ghosts(space, vector);
   args.on = wh_sweep_over(space, args.points * args.layers);
   WH_SWEEP(space, space->type, tap_layers, args);
   args.on = wh_sweep_over(space, args.points * args.fields);

@@ -158,6 +158,16 @@ class Flows(SectorTest):
         case = flow(annulus(1), STIRRED, walls, mu=0.002, rans={"model": "sst"})
         self.compare(case, annulus(4), ranks=(2,), tolerance=1e-6)
 
+    def test_a_recycled_inlet(self):
+        conditions = [
+            condition("recycled", "zmin", offset=[0, 0, 0.7], bulk_velocity=0.3),
+            condition("no_slip", "xmin", "xmax"),
+            condition("outflow", "zmax"),
+        ]
+        self.compare(
+            flow(annulus(1, 2, along=2), STIRRED, conditions, steps=2), annulus(4, 2, along=2), ranks=(2,)
+        )
+
     def test_modelled_walls_and_a_flow_rate(self):
         walls = [
             condition("wall_model", "xmin", model="spalding", h_index=2),
@@ -423,6 +433,10 @@ class Meshes(SectorTest):
             self.refuses("scalar.lambda: must not change if the flow is rotated", change, case=case)
         lid = {"fluid.boundary_conditions.0.value": [1, 0, 0]}
         self.refuses("boundary_conditions[0]: the vector must rotate", lid, case=case, ranks=2)
+        eddies = condition(
+            "synthetic_eddies", 1, 2, value=["x", "y", 0], stresses=[1, 1, 1, 0, 0, 0], size=0.5
+        )
+        self.refuses("eddies do not repeat", {"fluid.boundary_conditions": [eddies]}, case=case)
         rate = {"fluid.flow_rate_force": {"direction": 1, "value": 1, "use_averaged_flow": True}}
         self.refuses("flow_rate_force.direction: must be the axis", rate, case=case)
         self.refuses("axisymmetric: does not go with", {"mesh.axisymmetric": True}, case=case)

@@ -78,6 +78,9 @@ static whorl_status judge(wh_pool *pool, const wh_site *site, const double *valu
 
 /* Formulas that need the flow wait for the first step. */
 static whorl_status check(const wh_site *site, double start, double end) {
+  if (site->mesh->frames > 0)
+    return WH_SITE_FAULT(site, ".type: %s",
+                         "synthetic eddies do not repeat between periodic sides that differ by a rotation");
   const eddies *e = site->condition->own;
   const size_t count = site->count;
   for (int f = 0; f < WH_EDDY_FORMULAS; f++)
