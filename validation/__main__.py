@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from . import (
     cavity,
     channel,
+    channel_dynamic,
     cylinder,
     heated_cavity,
     recycling,
@@ -34,6 +35,7 @@ COMPARISONS: dict[str, Callable[[Study, Figure], list[Check]]] = {
     "wake": stability.compare_wake,
     "channel": channel.compare_dns,
     "channel-les": channel.compare_les,
+    "channel-dynamic": channel_dynamic.compare,
     "recycling": recycling.compare,
 }
 

@@ -91,10 +91,19 @@ def draw(figure: Figure, ours: Profiles, published: Profiles | None) -> None:
     means.legend()
 
 
-def compare(study: Study, figure: Figure, example: str, mean_limit: float, rms_limit: float) -> list[Check]:
+def compare(
+    study: Study,
+    figure: Figure,
+    example: str,
+    mean_limit: float,
+    rms_limit: float,
+    variant: tuple[str, Settings] | None = None,
+) -> list[Check]:
+    """`variant` has a name for the run, and keys that it changes."""
+    name, changes = variant or (example, {})
     if study.coarse:
         mean_limit, rms_limit = 20, 30
-    folder = study.run(example, example, COARSE if study.coarse else {})
+    folder = study.run(example, name, (COARSE if study.coarse else {}) | changes)
     ours, published = read_profiles(folder, 5 if study.coarse else 7), read_published(study)
     draw(figure, ours, published)
     checks = [near("Friction Reynolds number", ours.friction_reynolds, FRICTION_REYNOLDS, mean_limit)]
@@ -103,8 +112,8 @@ def compare(study: Study, figure: Figure, example: str, mean_limit: float, rms_l
         mean = np.interp(y_plus, ours.distance * ours.friction_reynolds, ours.mean)
         gap = 100 * np.abs(mean / published.mean - 1).max()
         checks.append(at_most("Largest difference of U⁺ at equal y⁺, in %", gap, mean_limit))
-        for name, rms, reference in zip("uvw", ours.rms, published.rms, strict=True):
-            checks.append(near(f"Peak rms of {name}⁺", rms.max(), reference.max(), rms_limit))
+        for component, rms, reference in zip("uvw", ours.rms, published.rms, strict=True):
+            checks.append(near(f"Peak rms of {component}⁺", rms.max(), reference.max(), rms_limit))
     return checks
 
 

@@ -40,7 +40,7 @@ static inline double wh_advect_tables(const wh_advect_args *a) {
 }
 
 #ifdef WH_BITS
-#include "backend/shape.h"
+#include "sem/girth.h"
 
 typedef struct {
   wh_lanes *field, *filtered;          /* nq^3 */
@@ -239,11 +239,6 @@ WH_BODY void relax(int kind, wh_team t, int nq, int m, const wh_real *basis, con
         (wh_real)a->filter_weight * wh_mass_at(&shape, k) * (filtered[k] - in.field[wh_tile_at(nq, i, j, k)]);
 }
 
-WH_BODY wh_lanes girth_at(wh_team t, int nq, const wh_elements *on, int i, int j) {
-  const wh_grid grid = wh_node_grid(nq, on->geometry.metrics, WH_METRICS);
-  return wh_fetch((const wh_lanes *)grid.table + wh_column_start(t, grid, i, j) + WH_GIRTH * nq * nq);
-}
-
 /* The velocity is in the cache already. */
 WH_BODY void advect_soon(wh_team t, int nq, const wh_advect_args *a, int field) {
   (void)t, (void)nq;
@@ -284,7 +279,7 @@ WH_BODY void advect_body(wh_team t, int nq, int m, const wh_real *basis, const w
       WH_UNROLL
       for (int k = 0; k < wh_depth(nq); k++)
         column[k] = a->velocity ? in.value[wh_tile_at(m, i, j, k)] : wh_splat(0);
-      if (WH_DIM == 2 && a->on.turn != 0) *column *= girth_at(t, nq, &a->on, i, j);
+      if (WH_DIM == 2 && a->on.turn != 0) *column *= wh_girth_at(t, nq, &a->on, i, j);
       if (filters) WH_BY_CLASS(t, relax, t, nq, m, basis, a, in, i, j, column);
     }
     wh_scatter(t, nq, a->on.write, result, 0, (wh_real *)a->y + f * a->on.split_stride);

@@ -8,8 +8,8 @@
 #include <math.h>
 
 static wh_second_grid grid_of(const wh_advection *a, const wh_filter *filter) {
-  const int points = a->dealias_points;
-  return (wh_second_grid){points ? points : a->system->space->reference.nq, points > 0, filter->modes};
+  const int points = a->dealias_points, nq = a->system->space->reference.nq;
+  return (wh_second_grid){points ? points : nq, points > 0, wh_damping_of(filter, nq)};
 }
 
 void wh_advection_create(wh_advection *a, const wh_filter *filter, bool velocity_is_frozen) {
@@ -36,8 +36,7 @@ void wh_explicit_create(const wh_advection *a, wh_explicit *part) {
     part->basis[type] = wh_make_basis(pool, type, space->reference.nq, grid_of(a, &part->filter));
 }
 
-static wh_advect_args arguments_of(const wh_advection *a, const wh_explicit *part) {
-  const whorl_type type = a->advecting.type;
+static wh_advect_args arguments_of(const wh_advection *a, const wh_explicit *part, whorl_type type) {
   wh_advect_args args = {.on = a->advecting.on[type],
                          .fields = part->u->components,
                          .cofactors = a->advecting.cofactors[type],
@@ -46,9 +45,29 @@ static wh_advect_args arguments_of(const wh_advection *a, const wh_explicit *par
   return args;
 }
 
-static void advect(const wh_space *space, wh_advect_args args, const wh_real *u) {
+/* Advection, and the sources that go with it in the step that ends at `time`. */
+typedef struct {
+  wh_advect_args args;
+  const wh_sources *sources; /* NULL if there are none */
+  double time;
+} transport;
+
+static transport transport_of(const wh_advection *a, const wh_explicit *part, double time) {
+  return (transport){arguments_of(a, part, a->advecting.type),
+                     wh_sources_decay_per_cfl(&part->sources, time) > 0 ? &part->sources : NULL, time};
+}
+
+static void advect(const wh_advection *a, const transport *by, const wh_real *u) {
+  const wh_space *space = wh_term_space(a->system);
+  wh_advect_args args = by->args;
   args.u = u;
-  WH_ASSEMBLE_FROM(space, space->type, args.fields, advect, args, {u, args.fields}, {args.velocity, 3});
+  if (!by->sources) {
+    WH_ASSEMBLE_FROM(space, space->type, args.fields, advect, args, {u, args.fields}, {args.velocity, 3});
+    return;
+  }
+  WH_RUN(space, space->type, advect, args);
+  wh_sources_add_to_advection(by->sources, by->time, wh_advecting_level(&a->advecting, 0), u);
+  wh_complete_halo(space, space->type, args.fields);
 }
 
 /* Sets the advecting velocity to that when this share of the time from level j to the next has passed. */
@@ -62,19 +81,18 @@ static void move_on(const wh_advection *a, int j, double share, wh_advect_args *
 
 /* Step n of `count` from level j, by the classical Runge-Kutta method. The advecting velocity moves on to its
  * end. */
-static void substep(const wh_advection *a, int j, int n, int count, wh_advect_args *by,
-                    wh_substep_args args) {
+static void substep(const wh_advection *a, int j, int n, int count, transport *by, wh_substep_args args) {
   static const double weight[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}, reach[] = {0.5, 0.5, 1, 0};
   const wh_space *space = wh_term_space(a->system);
   const double length = a->system->scheme.dt[j] / count;
   const bool is_first = j == a->system->scheme.order - 1 && n == 0;
   for (int stage = 0; stage < 4; stage++) {
-    if (stage % 2) move_on(a, j, (n + reach[stage - 1]) / count, by);
-    advect(space, *by, stage == 0 ? args.start : args.stage);
+    if (stage % 2) move_on(a, j, (n + reach[stage - 1]) / count, &by->args);
+    advect(a, by, stage == 0 ? args.start : args.stage);
     args.on.variant = stage == 3 ? WH_LAST_STAGE : stage == 0 && is_first ? WH_FIRST_STAGE : 0;
     args.weight = weight[stage] * length;
     args.reach = reach[stage] * length;
-    if (by->fields == 3)
+    if (by->args.fields == 3)
       WH_SWEEP(space, space->type, substep, args);
     else
       WH_SWEEP(space, space->type, substep_one, args);
@@ -94,8 +112,9 @@ static const wh_real *level_of(const wh_advection *a, const wh_variable *u, int 
 /* Operator-integration-factor splitting (Maday, Patera and Ronquist, J. Sci. Comput. 5, 1990). Advection by a
  * given velocity is linear, so one field carries all levels: each joins it as its time is passed. Only what
  * the substeps add is kept, so their rounding is small beside that. `room` has the variable's fields. */
-static void carry_history(const wh_advection *a, const wh_explicit *part, wh_real *room) {
-  enum { MOST_SUBSTEPS = 100 }; /* a flow that asks for more has diverged */
+static void carry_history(const wh_advection *a, const wh_explicit *part, double time, wh_real *room) {
+  enum { MOST_SUBSTEPS = 100 };           /* a flow that asks for more has diverged */
+  static const double stable_decay = 2.5; /* times a substep; the limit is 2.78 */
   const wh_space *space = wh_term_space(a->system);
   const wh_scheme *scheme = &a->system->scheme;
   const int fields = part->u->components;
@@ -110,13 +129,14 @@ static void carry_history(const wh_advection *a, const wh_explicit *part, wh_rea
                             .velocity = wh_advecting_level(&a->advecting, 0),
                             .dt = scheme->dt[0]};
   stages.stage = room;
-  wh_advect_args by = arguments_of(a, part);
+  transport by = transport_of(a, part, time);
+  const double cfl = fmin(a->substep_cfl, stable_decay / wh_sources_decay_per_cfl(&part->sources, time));
   const void *terms[4] = {a->carried};
   double c[4] = {1};
-  move_on(a, scheme->order - 1, 0, &by);
+  move_on(a, scheme->order - 1, 0, &by.args);
   for (int j = scheme->order - 1; j >= 0; j--) {
     const int levels = scheme->order - j;
-    const double wanted = ceil(a->system->cfl_rate * scheme->dt[j] / a->substep_cfl);
+    const double wanted = ceil(a->system->cfl_rate * scheme->dt[j] / cfl);
     const int substeps = (int)fmax(1, fmin(wanted, MOST_SUBSTEPS));
     terms[levels] = level_of(a, part->u, j);
     c[levels] = scheme->bdf[j];
@@ -133,19 +153,19 @@ static void carry_history(const wh_advection *a, const wh_explicit *part, wh_rea
  * then returned. */
 static const wh_real *find_term(const wh_advection *a, const wh_explicit *part, double time, wh_real *room) {
   const wh_space *space = a->system->space, *terms = wh_term_space(a->system);
-  const bool filters = wh_filter_acts(&part->filter, time);
-  wh_advect_args args = arguments_of(a, part);
-  args.velocity = part->advects && a->substep_cfl == 0 ? wh_advecting_level(&a->advecting, 0) : NULL;
-  args.filter_weight = filters ? part->filter.weight : 0;
+  transport by = transport_of(a, part, time);
+  if (part->advects && a->substep_cfl == 0) by.args.velocity = wh_advecting_level(&a->advecting, 0);
+  if (part->advects && a->substep_cfl > 0) by.sources = NULL;
+  if (wh_filter_acts(&part->filter, time)) by.args.filter_weight = part->filter.weight;
   const wh_real *mark = wh_borrow(terms, 0);
-  advect(terms, args, level_of(a, part->u, 0));
+  advect(a, &by, level_of(a, part->u, 0));
   wh_return(terms, mark);
   if (!wh_sources_act_at_start(&part->sources, time)) return NULL;
   if (terms->type == space->type) {
     wh_sources_add_at_start(&part->sources, time, space->on_nodes.split_stride, space->split);
     return NULL;
   }
-  wh_zero_vector(space, args.fields, room);
+  wh_zero_vector(space, by.args.fields, room);
   wh_sources_add_at_start(&part->sources, time, space->stride, room);
   return room;
 }
@@ -180,7 +200,7 @@ void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, 
   }
   if (a->advecting.type != space->type) args.on.variant = WH_TERMS_IN_FP32;
   if (a->substep_cfl > 0 && part->advects) {
-    carry_history(a, part, rhs); /* which is free until it is set */
+    carry_history(a, part, time, rhs); /* which is free until it is set */
     args.on.variant |= WH_SUBSTEPPED;
     args.carried = a->carried;
   }
@@ -199,4 +219,25 @@ void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, 
                                           .x = {wh_field_of(space, wh_at_start(u), c)},
                                           .weight = space->mass,
                                           .y = wh_field_of(space, rhs, c)});
+}
+
+whorl_status wh_explicit_filter(const wh_advection *a, wh_explicit *part, double time) {
+  const wh_space *space = a->system->space;
+  part->jolt = 0;
+  if (!part->filter.is_explicit || !wh_filter_acts(&part->filter, time)) return WHORL_OK;
+  wh_advect_args args = arguments_of(a, part, space->type);
+  args.u = wh_newest(part->u);
+  args.filter_weight = 1;
+  WH_ASSEMBLE_FROM(space, space->type, args.fields, advect, args, {args.u, args.fields});
+  wh_filter_change_args change = {.on = space->on_nodes,
+                                  .split = space->split,
+                                  .mass = space->mass,
+                                  .constraint = part->constraint,
+                                  .u = wh_newest(part->u)};
+  change.on.variant = args.fields == 3 ? WH_FILTERS_THREE : 0;
+  WH_SWEEP(space, space->type, filter_change, change);
+  wh_allreduce(space->stream, space->sums, 1, WHORL_OP_ADD);
+  WH_CHECK(wh_read_sums(space, 1));
+  part->jolt = sqrt(space->host_sums[0] / space->volume);
+  return WHORL_OK;
 }

@@ -24,8 +24,10 @@ typedef struct {
   wh_filter filter;
   bool leaves_sources; /* those of the end of the step, to its caller */
   wh_sources sources;
-  wh_basis basis[2];   /* by whorl_type */
-  wh_real *earlier[2]; /* the explicit terms of earlier steps, times the mass */
+  wh_basis basis[2];        /* by whorl_type */
+  wh_real *earlier[2];      /* the explicit terms of earlier steps, times the mass */
+  wh_constraint constraint; /* what an explicit filter may change, */
+  double jolt;              /* and by how much it did in the last step, as a root mean square */
 } wh_explicit;
 
 /* These complete one whose members up to `substep_cfl`, or up to `sources`, are set. The pool's status says
@@ -41,5 +43,8 @@ void wh_explicit_recall(const wh_advection *advection, const wh_explicit *part, 
  * extrapolation. The velocity goes last. `fluxes` may be NULL. */
 void wh_explicit_advance(const wh_advection *advection, wh_explicit *part, double time,
                          const double uniform[3], const wh_conditions *fluxes, wh_real *rhs);
+
+/* Collective. Applies any explicit filter to the result of the step to `time`, and then waits. */
+whorl_status wh_explicit_filter(const wh_advection *advection, wh_explicit *part, double time);
 
 #endif

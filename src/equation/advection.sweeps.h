@@ -35,6 +35,16 @@ typedef struct {
   double dt;               /* and its length */
 } wh_substep_args;
 
+enum { WH_FILTERS_THREE = 1 }; /* a variant of `filter_change` */
+
+/* u += split / mass, as far as the constraint lets it. Sums the mass times the square of that change. */
+typedef struct {
+  wh_sweep on;
+  const wh_real *split, *mass;
+  wh_constraint constraint;
+  wh_real *u;
+} wh_filter_change_args;
+
 static inline double wh_term_size(const wh_extrapolate_args *a, double size) {
   return a->on.variant & WH_TERMS_IN_FP32 ? 4 / size : 1;
 }
@@ -99,6 +109,21 @@ WH_BODY void substep_fields(wh_point p, const wh_substep_args *a, int fields) {
 WH_BODY void substep_point(wh_point p, const wh_substep_args *a) { substep_fields(p, a, 3); }
 WH_BODY void substep_one_point(wh_point p, const wh_substep_args *a) { substep_fields(p, a, 1); }
 
+WH_BODY void filter_change_point(wh_point p, const wh_filter_change_args *a) {
+  const int fields = p.variant & WH_FILTERS_THREE ? 3 : 1;
+  const wh_real mass = a->mass[p.i];
+  wh_real change[3], u[3];
+  for (int c = 0; c < fields; c++) {
+    change[c] = wh_sum(p, &a->on, a->split, c) / mass;
+    u[c] = a->u[c * a->on.stride + p.i];
+  }
+  wh_constrain(p, &a->on, a->constraint, fields, change);
+  for (int c = 0; c < fields; c++) {
+    a->u[c * a->on.stride + p.i] = u[c] + change[c];
+    wh_add(p, &a->on, 0, (double)mass * change[c] * change[c]);
+  }
+}
+
 #endif
 
 WH_SWEEP_KERNEL(extrapolate, wh_extrapolate_args, WH_BOTH, 4, 0, WH_SUM,
@@ -109,5 +134,7 @@ WH_SWEEP_KERNEL(substep, wh_substep_args, WH_BOTH, 3, 0, WH_SUM, .vectors = 13 -
                 .splits = 3)
 WH_SWEEP_KERNEL(substep_one, wh_substep_args, WH_BOTH, 3, 0, WH_SUM, .vectors = 5 - a->on.variant,
                 .splits = 1)
+WH_SWEEP_KERNEL(filter_change, wh_filter_change_args, WH_BOTH, 2, 1, WH_SUM, .vectors = 3 + 4 * a->on.variant,
+                .splits = 1 + 2 * a->on.variant)
 
 #endif

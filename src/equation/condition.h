@@ -19,6 +19,10 @@ typedef struct {
   const char *transfer_key;   /* where the case gives that */
   const wh_formula *pressure;
   double backflow_width; /* if not 0, the pressure opposes what enters faster than about this */
+  /* If set, this scalar takes a condition of that type, with the same `own`, where it has no other. */
+  const char *scalar;
+  const wh_condition_type *for_scalar;
+  const wh_formula *scalar_value;                /* what drives that, for the step to follow */
   enum { WH_BY_TYPE, WH_WALL, WH_NO_WALL } wall; /* what the case says of a Dirichlet velocity */
   /* Of an inlet: see inlet.h. Without formulas for its velocity, no callback serves. */
   const wh_formula *bulk; /* its bulk velocity or value, if that is held */
@@ -30,7 +34,7 @@ typedef struct {
 typedef struct {
   wh_system *system;
   const wh_variable *u;
-  double diffusivity;
+  double time; /* at the end of the step for which it is applied */
   int32_t zone;
   const wh_condition_type *type;
   void *own; /* a copy for this zone */
@@ -62,6 +66,9 @@ struct wh_condition_type {
    * `split`. If that is NULL, it says what the last step applied. */
   wh_stress (*apply)(const wh_active_condition *self, wh_real *split);
   const struct wh_supplier *supplier; /* of its Dirichlet values, if it is an inlet */
+  /* These are collective. One comes before each step, and one gives the integral of a scalar's last flux. */
+  whorl_status (*check)(const wh_active_condition *self);
+  whorl_status (*integrate)(const wh_active_condition *self, double *integral);
 };
 
 /* Of a velocity's: a no-slip or modelled wall, a velocity of zero, or one that the case calls a wall. */

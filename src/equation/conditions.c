@@ -11,7 +11,6 @@ static whorl_status activate(wh_conditions *all, const wh_variable *u, int32_t z
   wh_active_condition *self = &all->active[all->count++];
   *self = (wh_active_condition){.system = all->system,
                                 .u = u,
-                                .diffusivity = all->diffusivity,
                                 .zone = zone,
                                 .type = condition->type,
                                 .own = wh_pool_host(pool, 1, condition->type->size, "boundary condition")};
@@ -80,7 +79,7 @@ done:
 }
 
 /* A rank knows only its own faces, so these go through the split vector. */
-static void add_own_fluxes(const wh_conditions *all, wh_real *rhs) {
+static void add_own_fluxes(const wh_conditions *all, double time, wh_real *rhs) {
   const wh_space *space = all->system->space;
   const wh_nodes *nodes = &space->on_nodes.nodes;
   const size_t split_stride = space->on_nodes.split_stride;
@@ -90,7 +89,10 @@ static void add_own_fluxes(const wh_conditions *all, wh_real *rhs) {
                    whorl_memset_async(space->stream,
                                       wh_from(space, split, c * split_stride + nodes->list_start), 0,
                                       (nodes->split_count - nodes->list_start) * wh_type_size(space->type)));
-  for (int32_t n = 0; n < all->count; n++) all->active[n].type->apply(&all->active[n], split);
+  for (int32_t n = 0; n < all->count; n++) {
+    all->active[n].time = time;
+    all->active[n].type->apply(&all->active[n], split);
+  }
   wh_complete_halo(space, space->type, all->components);
   for (int c = 0; c < all->components; c++)
     wh_affine_add(space, (wh_affine_args){.on.first = nodes->list_start,
@@ -100,6 +102,8 @@ static void add_own_fluxes(const wh_conditions *all, wh_real *rhs) {
 }
 
 whorl_status wh_conditions_check(const wh_conditions *all, double time) {
+  for (int32_t n = 0; n < all->count; n++)
+    if (all->active[n].type->check) WH_CHECK(all->active[n].type->check(&all->active[n]));
   for (int32_t zone = 0; all->surface && zone < all->system->space->mesh->zone_count; zone++)
     if (all->of_zone[zone].transfer)
       WH_CHECK(wh_patches_refuse_negative(&all->transfer, zone, all->of_zone[zone].transfer_key, time));
@@ -110,16 +114,22 @@ void wh_conditions_add_fluxes(const wh_conditions *all, double time, wh_real *rh
   const wh_space *space = all->system->space;
   for (int c = 0; c < all->components; c++)
     wh_patches_add(&all->flux[c], time, 1 / all->inertia, wh_field_of(space, rhs, c));
-  if (all->count > 0) add_own_fluxes(all, rhs);
+  if (all->count > 0) add_own_fluxes(all, time, rhs);
   if (!all->surface) return;
   wh_affine_set(space, (wh_affine_args){.on.first = space->numbering.nodes.list_start, .y = all->surface});
   wh_patches_add(&all->transfer, time, 1 / (all->inertia * all->diffusivity), all->surface);
 }
 
+const wh_active_condition *wh_conditions_active(const wh_conditions *all, int32_t zone) {
+  for (int32_t n = 0; n < all->count; n++)
+    if (all->active[n].zone == zone) return &all->active[n];
+  return NULL;
+}
+
 bool wh_conditions_stress(const wh_conditions *all, int32_t zone, wh_stress *stress) {
-  for (int32_t n = 0; n < all->count; n++) {
-    if (all->active[n].zone != zone) continue;
-    *stress = all->active[n].type->apply(&all->active[n], NULL);
+  const wh_active_condition *active = wh_conditions_active(all, zone);
+  if (active) {
+    *stress = active->type->apply(active, NULL);
     return true;
   }
   wh_applied applied[3];

@@ -30,6 +30,8 @@ whorl_status wh_conditions_check(const wh_conditions *all, double time);
 /* Collective. Adds the surface integrals of the fluxes, over the inertia, and renews `surface`. */
 void wh_conditions_add_fluxes(const wh_conditions *all, double time, wh_real *rhs);
 
+const wh_active_condition *wh_conditions_active(const wh_conditions *all, int32_t zone); /* or NULL */
+
 /* The stress that the last step applied on a zone; false if it is not given there. */
 bool wh_conditions_stress(const wh_conditions *all, int32_t zone, wh_stress *stress);
 

@@ -66,6 +66,7 @@ static whorl_status prepare_steps(wh_equation *eq, const wh_advection *advection
     op.constraint = *constraint;
   else
     WH_CHECK(wh_conditions_constrain(&eq->conditions, s->boundary, &op.constraint));
+  eq->explicit_part.constraint = op.constraint;
   eq->implicit = (wh_implicit){
       .system = system, .settings = s->solver, .inertia = s->inertia, .diffusivity = s->diffusivity};
   return wh_implicit_create(&eq->implicit, s->name, op);
@@ -84,6 +85,7 @@ whorl_status wh_equation_complete(wh_equation *eq, const wh_advection *advection
 }
 
 void wh_equation_release(wh_equation *eq) {
+  wh_sources_release(&eq->explicit_part.sources);
   wh_inlets_release(&eq->inlets);
   wh_solver_release(&eq->implicit.solver);
 }
@@ -131,7 +133,7 @@ whorl_status wh_equation_step(wh_equation *eq, const wh_advection *advection, do
     st = wh_implicit_step(&eq->implicit, (wh_implicit_problem){.rhs = rhs, .u = wh_newest(eq->u)},
                           (wh_implicit_scales){.magnitude = sqrt(eq->means.nodal_square)}, report);
   wh_return(space, rhs);
-  return st;
+  return st == WHORL_OK ? wh_explicit_filter(advection, &eq->explicit_part, time) : st;
 }
 
 void wh_equation_terms(const wh_equation *eq, double time, wh_real *sum) {

@@ -12,6 +12,7 @@ typedef struct {
   const wh_model_type *type;
   const char *field, *field_key; /* the name of what it gives, and the key that set it */
   const char *identity;          /* its settings: with others, it is another case */
+  bool has_history;              /* its field depends on earlier steps */
   void *own;                     /* type->size bytes */
   /* A copy that is at work has these too. */
   wh_system *system;

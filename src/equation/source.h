@@ -20,14 +20,22 @@ typedef struct {
   const char *off_axis_key;   /* where the case makes it differ round the x axis, or NULL */
   const char *random_key;     /* where the case gives it, if it is random in time, */
   const wh_formula *pace;     /* and a function of time that changes as fast */
+  double decay_per_cfl;       /* if it goes with advection: its fastest rate, over the CFL rate */
   void *own;                  /* type->size bytes */
 } wh_source;
 
-/* Relaxes the highest modes of each element. It is part of the advection kernel. */
+/* Relaxes the highest modes of each element at the rate `weight`, as part of the advection kernel. An
+ * explicit one takes a share of them after each step instead. */
 typedef struct {
   int32_t modes; /* 0 for no filter */
-  double weight, start_time, end_time;
+  bool is_explicit;
+  double weight, share, start_time, end_time;
 } wh_filter;
+
+static inline wh_damping wh_damping_of(const wh_filter *filter, int nq) {
+  return wh_parabolic_damping(nq, filter->modes, filter->is_explicit ? filter->share : 1,
+                              filter->is_explicit);
+}
 
 static inline bool wh_filter_acts(const wh_filter *filter, double time) {
   return filter->modes > 0 && time >= filter->start_time && time <= filter->end_time;
@@ -49,6 +57,7 @@ typedef struct {
   double start_time, end_time, time; /* the last is that of the call */
   wh_nodal value[3], rate;
   const char *rate_key;
+  double decay_per_cfl;
   wh_real *own_sink; /* if its type finds one: the rate at which the values fall with the field, at most */
   wh_real *sink;     /* the equation's, if the type is implicit */
   void *own;         /* a copy */
@@ -70,6 +79,11 @@ struct wh_source_type {
   /* Not collective. Whether what it adds to its formulas is the same all round this axis; NULL if always. */
   bool (*suits_axis)(const wh_source *source, const double axis[3]);
   whorl_status (*create)(wh_active_source *self);
+  void (*release)(wh_active_source *self);
+  /* For a term that is linear in u, and takes the substeps of advection too. Adds each element's part to its
+   * own copies in the split vector of `space`, whose precision the vectors have. */
+  void (*add_to_advection)(const wh_active_source *self, const wh_space *space, const wh_real *velocity,
+                           const wh_real *u);
   /* These add the term times the mass to a vector whose fields are `stride` apart. */
   void (*add_at_start)(const wh_active_source *self, size_t stride, wh_real *to);
   void (*add_at_end)(const wh_active_source *self, size_t stride, wh_real *to);

@@ -40,6 +40,7 @@ static whorl_status activate(const wh_source *source, wh_active_source *s) {
   wh_pool *pool = s->system->pool;
   s->type = source->type;
   s->rate_key = source->rate_key;
+  s->decay_per_cfl = source->decay_per_cfl;
   s->start_time = source->start_time;
   s->end_time = source->end_time;
   if (s->type->finds_sink)
@@ -68,8 +69,29 @@ whorl_status wh_sources_create(wh_active_source pattern, int32_t count, const wh
   return WHORL_OK;
 }
 
+void wh_sources_release(const wh_sources *sources) {
+  for (int32_t n = 0; sources->active && n < sources->count; n++) {
+    wh_active_source *s = &sources->active[n];
+    if (s->own && s->type->release) s->type->release(s);
+  }
+}
+
 static bool acts(const wh_active_source *s, double time) {
   return time >= s->start_time && time <= s->end_time;
+}
+
+double wh_sources_decay_per_cfl(const wh_sources *sources, double time) {
+  double sum = 0;
+  EACH(s, sources) sum += acts(s, time) ? s->decay_per_cfl : 0;
+  return sum;
+}
+
+void wh_sources_add_to_advection(const wh_sources *sources, double time, const wh_real *velocity,
+                                 const wh_real *u) {
+  EACH(s, sources) {
+    if (s->type->add_to_advection && acts(s, time))
+      s->type->add_to_advection(s, wh_term_space(s->system), velocity, u);
+  }
 }
 
 static void update_all(wh_active_source *s, double time) {

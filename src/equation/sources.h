@@ -19,6 +19,13 @@ typedef struct {
 /* Each is made from `pattern`, which has the members that tell of the equation. */
 whorl_status wh_sources_create(wh_active_source pattern, int32_t count, const wh_source *source,
                                wh_sources *sources);
+void wh_sources_release(const wh_sources *sources); /* Accepts a zeroed one. */
+
+/* For the step that ends at `time`, of the terms that go with advection. The first sums their decay_per_cfl.
+ */
+double wh_sources_decay_per_cfl(const wh_sources *sources, double time);
+void wh_sources_add_to_advection(const wh_sources *sources, double time, const wh_real *velocity,
+                                 const wh_real *u);
 
 /* For the step that ends at `time`. The fields of `to` are `stride` apart. */
 bool wh_sources_act_at_start(const wh_sources *sources, double time);

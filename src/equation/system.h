@@ -42,6 +42,7 @@ typedef struct wh_system {
    * tolerances: it is the error that a step may leave, as a share of the field. Solvers are made for the
    * second. */
   double allowed_error, usual_step;
+  double viscosity;   /* of the fluid: kinematic */
   double stiffness;   /* the volume mean of diag A / B, about 6 over the square of the node spacing */
   wh_box_mesh *box;   /* if the box solver may serve */
   double least_bytes; /* as in wh_solver_options */

@@ -271,6 +271,9 @@ double wh_flow_holding_force(const wh_flow *flow) {
 
 whorl_status wh_flow_applied_flux(wh_flow *flow, wh_flow_field field, int32_t zone, double part[2]) {
   const wh_equation *eq = &flow->scalar[field - WH_FIRST_SCALAR];
-  WH_CHECK(wh_patches_integral(flow->space, &eq->conditions.flux[0], zone, NULL, &part[0]));
+  const wh_active_condition *active = wh_conditions_active(&eq->conditions, zone);
+  WH_CHECK(active ? active->type->integrate(active, &part[0])
+                  : wh_patches_integral(flow->space, &eq->conditions.flux[0], zone, NULL, &part[0]));
+  if (active) part[0] *= eq->settings.inertia;
   return wh_patches_integral(flow->space, &eq->conditions.transfer, zone, wh_newest(eq->u), &part[1]);
 }

@@ -51,6 +51,7 @@ static whorl_status make_system(wh_flow *flow, const wh_mesh *mesh, const wh_flo
       .time_order = settings->time_order,
       .time = settings->start_time,
       .starting_steps = 3,
+      .viscosity = settings->velocity.diffusivity,
       .least_bytes = settings->least_bytes};
   flow->advection = (wh_advection){.system = &flow->system,
                                    .dealias_points = settings->dealias_points,

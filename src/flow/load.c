@@ -132,6 +132,9 @@ static void describe_scalar(const wh_equation *scalar, int32_t zone, wh_wall_val
   if (wh_patches_applied(&scalar->conditions.transfer, zone, &applied)) args->transfer = applied.values;
   args->list = applied.node;
   args->listed = applied.count;
+  const wh_active_condition *active = wh_conditions_active(&scalar->conditions, zone);
+  args->flux_scale = active ? settings->inertia : 1;
+  if (active) args->flux = active->type->apply(active, NULL).values[0];
 }
 
 whorl_status wh_find_wall_values(wh_loads *loads, const wh_equation *velocity, const wh_pressure *pressure,

@@ -45,7 +45,8 @@ typedef struct {
   bool is_given;
   const int32_t *list;
   int32_t listed;
-  const double *flux, *transfer;
+  const double *flux, *transfer; /* with no list, at each point */
+  double flux_scale;
   double rounding; /* of the scalar, relative */
 } wh_wall_values_args;
 
@@ -140,9 +141,9 @@ WH_BODY double heat_flux(const wh_wall_values_args *a, const wh_surface_point *p
       (a->conductivity + (a->scalar_eddy ? a->eddy_conductivity * a->scalar_eddy[node] : 0)) *
       wh_dot3(gradient[0], normal);
   if (!a->is_given) return conducted;
-  const int32_t place = a->list ? place_in_list(a->list, a->listed, node) : 0;
+  const int32_t place = a->list ? place_in_list(a->list, a->listed, node) : (int32_t)(point - a->load.points);
   const double lost = a->transfer ? a->transfer[place] * a->scalar[node] : 0,
-               applied = (a->flux ? a->flux[place] : 0) - lost;
+               applied = (a->flux ? a->flux_scale * a->flux[place] : 0) - lost;
   return fabs(conducted - applied) < a->rounding * fabs(lost) ? conducted : applied;
 }
 

@@ -149,5 +149,6 @@ wh_motion wh_flow_motion(const wh_flow *flow, wh_flow_field field) {
     motion.spread = sqrt(fmax(m->square - m->mean * m->mean, 1e4 * DBL_EPSILON * m->square));
     motion.noise = fmax(1e-12, rounding) * sqrt(m->square);
   }
+  motion.noise += 2 * eq->explicit_part.jolt; /* which no shorter step would lessen */
   return motion;
 }

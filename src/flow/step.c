@@ -161,10 +161,13 @@ static whorl_status advance_velocity(wh_flow *flow, double time) {
     wh_boundaries_evaluate(&flow->boundaries, time, flow->system.steps == 0);
   WH_CHECK(wh_flow_settle_fluid(flow, time));
   if (flow->velocity->settings.frozen) return WHORL_OK;
+  WH_CHECK(wh_conditions_check(&flow->velocity->conditions, time));
   wh_real *rhs = wh_borrow(flow->space, 3);
   const whorl_status st = split(flow, time, rhs);
   wh_return(flow->space, rhs);
   WH_CHECK(st);
+  WH_CHECK(wh_explicit_filter(&flow->advection, &flow->velocity->explicit_part, time));
+  if (flow->velocity->settings.filter.is_explicit) flow->now.velocity.has_ridden = false;
   wh_profile_phase(flow->pool.ctx->profile, "flow rate, CFL number and energy");
   return wh_flow_rate_impose(&flow->flow_rate, flow->now.velocity.has_ridden);
 }

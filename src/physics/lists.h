@@ -39,7 +39,8 @@
 
 #define WH_COMMON_SOURCES(X) \
   X(user) \
-  X(hpfrt)
+  X(hpfrt) X(explicit_filter) \
+  X(jump_penalty)
 
 #define WH_MODELS(X) \
   X(les)

@@ -74,7 +74,9 @@ static void write_headline(FILE *page, const wh_resolution *r) {
     if (of[n] == all)
       fprintf(page, "%s%s", !listed++ ? ", by " : left > 1 ? ", " : " and ", names[n]), left--;
   fputs(".", page);
-  if (is_les(r))
+  if (is_les(r) && r->has_other_losses)
+    fputs(" The smallest scales are not resolved, and are left to a filter or a penalty.", page);
+  else if (is_les(r))
     fprintf(page,
             " The smallest scales are not resolved: the model or filter makes %.0f%% of the dissipation.",
             100 * (e->eddy + e->filter) / (e->viscous + e->eddy + e->filter));

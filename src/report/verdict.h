@@ -44,6 +44,7 @@ typedef struct {
   int64_t elements;
   const char *why_no_velocity; /* if set, only the scalars have been measured */
   bool is_averaged;            /* by RANS */
+  bool has_other_losses;       /* by an explicit filter or a jump penalty, which the balance lacks */
   bool is_modelled;            /* by an LES model or a filter */
   bool seems_turbulent;
   int field_count, wall_count;

@@ -21,6 +21,7 @@ typedef struct {
   wh_condition scalar_boundary[WH_BOX_SIDES];
   wh_source source, heating;
   wh_model eddy;
+  json_object *json; /* that the settings were read from, or NULL */
   /* Set by running it: */
   wh_flow *flow;
   int most_iterations; /* of the pressure, in any step */
@@ -32,6 +33,8 @@ typedef struct {
 typedef whorl_status wh_flow_recipe(wh_trial *t, wh_exact_flow *f);
 wh_flow_recipe wh_curved_shear, wh_box_shear, wh_extruded_shear, wh_substepped_shear, wh_modelled_shear;
 wh_flow_recipe wh_plane_shear, wh_modelled_plane, wh_swirling_strain;
+wh_flow_recipe wh_stabilised_shear, wh_stabilised_extrusion, wh_stabilised_plane;
+wh_flow_recipe wh_stratified_shear, wh_stratified_plane;
 
 /* The shear flows have the velocity (1, WH_SHEAR_V (x - t), WH_SHEAR_W (x - t)), and a uniform force that
  * the pressure balances. */

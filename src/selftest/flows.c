@@ -10,9 +10,11 @@ WH_COVERS(wh_direct_kernels, 7);
 
 enum { MULTIGRID_ITERATIONS = 9, DIRECT_ITERATIONS = 3 }; /* at most; they take 7 and 2 */
 static const double dt = 1e-3, tolerance = 1e-6;
-static wh_flow_recipe *const recipes[] = {wh_curved_shear,     wh_box_shear,      wh_extruded_shear,
-                                          wh_substepped_shear, wh_modelled_shear, wh_plane_shear,
-                                          wh_modelled_plane,   wh_swirling_strain};
+static wh_flow_recipe *const recipes[] = {wh_curved_shear,         wh_box_shear,        wh_extruded_shear,
+                                          wh_substepped_shear,     wh_modelled_shear,   wh_plane_shear,
+                                          wh_modelled_plane,       wh_swirling_strain,  wh_stabilised_shear,
+                                          wh_stabilised_extrusion, wh_stabilised_plane, wh_stratified_shear,
+                                          wh_stratified_plane};
 enum { RECIPES = sizeof recipes / sizeof *recipes };
 
 static int steps_of(const wh_trial *t) { return t->variant == WH_TIGHT_FLOW ? 3 : 6; }
@@ -25,6 +27,7 @@ static double tolerance_of(const wh_trial *t, wh_flow_field field) {
 static void release(wh_exact_flow *f) {
   wh_flow_destroy(f->flow);
   wh_mesh_destroy(f->mesh);
+  json_object_put(f->json);
 }
 
 static whorl_status run(wh_trial *t, wh_exact_flow *f) {
@@ -91,6 +94,28 @@ whorl_status wh_check_multigrid_flow(wh_trial *t) { return check_exact(t, wh_cur
 whorl_status wh_check_substepped_flow(wh_trial *t) { return check_exact(t, wh_substepped_shear); }
 
 whorl_status wh_check_modelled_flow(wh_trial *t) { return check_exact(t, wh_modelled_shear); }
+
+whorl_status wh_check_stabilised_flows(wh_trial *t) {
+  WH_CHECK(check_exact(t, wh_stabilised_shear));
+  return check_exact(t, wh_stabilised_plane);
+}
+
+static whorl_status check_stratified(wh_trial *t, wh_flow_recipe *recipe) {
+  wh_exact_flow f = {0};
+  double flux[2];
+  whorl_status st;
+  WH_TRY(run_exact(t, recipe, &f));
+  WH_TRY(wh_flow_applied_flux(f.flow, WH_FIRST_SCALAR, 0, flux));
+  st = wh_trial_compare(t, "the flux of a wall", flux, &(double){-f.scalar.diffusivity}, 1, 1e-12);
+done:
+  release(&f);
+  return st;
+}
+
+whorl_status wh_check_stratified_flows(wh_trial *t) {
+  WH_CHECK(check_stratified(t, wh_stratified_shear));
+  return check_stratified(t, wh_stratified_plane);
+}
 
 /* On the side x = 0 of the unit cube, about the origin. */
 static whorl_status expect_load(wh_trial *t, const wh_exact_flow *f) {
@@ -162,7 +187,9 @@ whorl_status wh_check_single_flows(wh_trial *t) {
   wh_trial *const single = &(wh_trial){t->ctx, {.ctx = t->ctx}, t->order, WH_SINGLE_FLOW};
   whorl_status st = WHORL_OK;
   for (int n = 0; n < RECIPES && st == WHORL_OK; n++)
-    st = recipes[n] == wh_box_shear ? wh_check_direct_flow(single) : check_exact(single, recipes[n]);
+    st = recipes[n] == wh_box_shear          ? wh_check_direct_flow(single)
+         : recipes[n] == wh_stratified_shear ? check_stratified(single, recipes[n])
+                                             : check_exact(single, recipes[n]);
   wh_pool_free(&single->pool);
   return st;
 }
@@ -174,7 +201,8 @@ static whorl_status run_disturbed(wh_trial *t, wh_flow_recipe *recipe, bool iter
   WH_CHECK(recipe(t, f));
   for (int c = 0; c < 3; c++) f->settings.velocity.initial[c] = wh_trial_formula(t, start[c], NULL, 0);
   f->scalar.initial[0] = wh_trial_formula(t, "2 + y*cos(2*pi*(x + z))", NULL, 0);
-  f->settings.velocity.filter = (wh_filter){.modes = 1, .weight = 5, .end_time = INFINITY};
+  if (!f->settings.velocity.filter.modes)
+    f->settings.velocity.filter = (wh_filter){.modes = 1, .weight = 5, .end_time = INFINITY};
   if (iterates)
     f->settings.pressure_solver.iterative = f->settings.velocity.solver.iterative =
         f->scalar.solver.iterative = true;

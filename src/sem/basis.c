@@ -29,21 +29,43 @@ static void put_folded(table t, int start, int rows, int columns, const double *
     }
 }
 
-/* F = sum over modes k of sigma_k L_k <L_k, .> / <L_k, L_k>, in the inner product of the nodes' rule. sigma
- * falls as a parabola over the filtered modes, to zero at the highest. */
-void wh_filter_matrix(int nq, const double *node, const double *weight, int modes, double *filter) {
-  for (int n = 0; n < nq * nq; n++) filter[n] = n / nq == n % nq;
+wh_damping wh_parabolic_damping(int nq, int modes, double share, bool keeps_ends) {
+  wh_damping damping = {.keeps_ends = keeps_ends};
   for (int k = nq - modes; k < nq; k++) {
     const double depth = (double)(k + modes + 1 - nq) / modes;
-    double mode[WH_MAX_NQ], square = 0;
+    damping.loss[k] = share * depth * depth;
+  }
+  return damping;
+}
+
+/* A line holds <L_k, .> / <L_k, L_k> of L_k, in the inner product of the nodes' rule. If the modes keep the
+ * ends, L_k is the sum of those of the degrees k, k - 2, ... */
+void wh_filter_matrix(int nq, const wh_damping *damping, double *filter) {
+  double node[WH_MAX_NQ], weight[WH_MAX_NQ];
+  wh_lobatto_rule(nq, node, weight);
+  for (int n = 0; n < nq * nq; n++) filter[n] = n / nq == n % nq;
+  for (int k = 0; k < nq; k++) {
+    double mode[WH_MAX_NQ], lost[WH_MAX_NQ], square = 0;
     for (int i = 0; i < nq; i++) {
       mode[i] = wh_legendre(k, node[i]);
       square += weight[i] * mode[i] * mode[i];
+      lost[i] = damping->loss[k] * mode[i];
+      for (int below = k - 2; damping->keeps_ends && below >= 0; below -= 2)
+        lost[i] += (damping->loss[below] - damping->loss[below + 2]) * wh_legendre(below, node[i]);
     }
     for (int i = 0; i < nq; i++)
-      for (int j = 0; j < nq; j++)
-        filter[i * nq + j] -= depth * depth * mode[i] * mode[j] * weight[j] / square;
+      for (int j = 0; j < nq; j++) filter[i * nq + j] -= lost[i] * mode[j] * weight[j] / square;
   }
+}
+
+static void put_filter(table t, int start, int nq, const wh_damping *damping) {
+  double matrix[MOST_ENTRIES];
+  wh_filter_matrix(nq, damping, matrix);
+  put_folded(t, start, nq, nq, matrix, nq, 1);
+}
+
+void wh_fold_filter(whorl_type type, int nq, const wh_damping *damping, void *folded) {
+  put_filter((table){type, folded}, 0, nq, damping);
 }
 
 void wh_second_rule(wh_second_grid grid, double *point, double *weight) {
@@ -85,8 +107,7 @@ wh_basis wh_make_basis(wh_pool *pool, whorl_type type, int nq, wh_second_grid gr
   put_folded(t, at.derivative_transposed, nq, nq, matrix, 1, nq);
   if (grid.m > 0) {
     put_second_grid(t, nq, node, matrix, grid);
-    wh_filter_matrix(nq, node, weight, grid.filter_modes, matrix);
-    put_folded(t, at.filter, nq, nq, matrix, nq, 1);
+    put_filter(t, at.filter, nq, &grid.filter);
   }
   return (wh_basis){grid.m, t.values, wh_pool_upload(pool, t.values, at.size, wh_type_size(type), "basis")};
 }

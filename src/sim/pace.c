@@ -10,10 +10,13 @@ enum {
   CHANGE,
   MASS,
   ORDER,
+  PENALTY,
   CAUSES
 }; /* of a limit, after the kinds of explicit terms */
 
 enum { NOISY_STEPS = 200, LIMITED_STEPS = 100 };
+
+static const char penalty_title[] = "the gradient jump penalty";
 
 typedef struct {
   double step;
@@ -65,12 +68,33 @@ static wh_source_rates terms_of(const wh_pace *pace) {
   return terms;
 }
 
+/* The fastest decay by terms that go with advection, over the CFL rate. Substeps see to their own. */
+static double decay_per_cfl(const wh_pace *pace) {
+  const wh_flow_settings *flow = &pace->c->flow;
+  double fastest = 0;
+  for (int32_t n = -1; n < flow->scalar_count; n++) {
+    const wh_equation_settings *eq = n < 0 ? &flow->velocity : &flow->scalar[n];
+    if (eq->frozen || (flow->substep_cfl > 0 && !eq->no_advection)) continue;
+    double sum = 0;
+    for (const wh_source *s = eq->source; s - eq->source < eq->source_count; s++)
+      if (pace->clock->time + pace->clock->dt >= s->start_time && pace->clock->time <= s->end_time)
+        sum += s->decay_per_cfl;
+    fastest = fmax(fastest, sum);
+  }
+  return fastest;
+}
+
 /* These are the limits of stability at third order. Diffusion may damp the shortest internal waves. */
 void wh_pace_check(wh_pace *pace) {
   static const double stable[] = {0.95, 0.63, 1.2};
   const wh_clock_settings *s = &pace->c->clock;
-  const wh_source_rates terms = terms_of(pace);
+  wh_source_rates terms = terms_of(pace);
   const double dt = fmin(s->fixed_step > 0 ? s->fixed_step : s->min_step, s->end - s->start);
+  const double penalty = pace->flow ? decay_per_cfl(pace) * wh_flow_now(pace->flow)->cfl_rate : 0;
+  if (penalty > terms.rate[WH_DECAY]) {
+    terms.rate[WH_DECAY] = penalty;
+    terms.title[WH_DECAY] = penalty_title;
+  }
   for (int term = 0; term < WH_STIFFNESS_KINDS; term++) {
     const double rate = terms.rate[term],
                  bound = stable[term] * (term == WH_DECAY && pace->c->flow.time_order < 3 ? 1.2 : 1);
@@ -148,6 +172,8 @@ double wh_pace_limit(wh_pace *pace, double cfl_rate) {
   lower(&l, pace->mass.limit, MASS, "the loss of mass in a viscous flow");
   for (int term = 0; term < WH_STIFFNESS_KINDS; term++)
     lower(&l, allowed[term] / terms.rate[term], term, terms.title[term]);
+  const double penalty = decay_per_cfl(pace) * cfl_rate;
+  if (penalty > 0) lower(&l, 0.85 / (penalty + terms.rate[WH_DECAY]), PENALTY, penalty_title);
   restrain_first_order(pace, cfl_rate, &l);
   look_ahead(pace, cfl_rate, &l);
   if (is_first) start_gently(pace, &l);

@@ -14,7 +14,8 @@ static const char signed_keys[] =
     " rotation_vector omega phi f geostrophic_wind reference_point fringe flux map x_bounds y_bounds z_bounds"
     " offset time_shift gravity"
     " center start end scale coordinates normal point horizontal vertical range zone_id zone_indices"
-    " output_value compute_value checkpoint_value nsamples where solid velocity pressure span points level view_from up ";
+    " output_value compute_value checkpoint_value nsamples where solid velocity pressure span points level view_from up"
+    " z0h ";
 
 typedef struct {
   whorl_context *ctx;

@@ -54,8 +54,7 @@ static void bad_input_is_named(void **state) {
 
 static void what_is_lacking_is_named(void **state) {
   static const char *const rows[][2] = {
-      {MODEL("`model`: `dynamic_smagorinsky`"), "does not support \"dynamic_smagorinsky\""},
-      {SOURCE("`type`: `gradient_jump_penalty`"), "does not support \"gradient_jump_penalty\""},
+      {SOURCE("`type`: `field`"), "does not support \"field\""},
       {SOURCE("`type`: `user`"), "source_terms[0].type: Whorl does not support \"user\""},
       {"fluid.initial_condition.type=user", "initial_condition.type: Whorl does not support \"user\""},
       {SOURCE("`type`: `sponge`, `amplitudes`: [1, 1, 1], `baseflow`: {`value`: [1, 0, 0]}"),

@@ -255,10 +255,9 @@ static void names_the_key_of_a_bad_value(void **state) {
 }
 
 static void refuses_other_physics(void **state) {
-  static const char *const rows[][2] = {
-      {"fluid.scheme=compressible", "`compressible`"},
-      {"fluid.boundary_conditions[2].moving=true", "[2].moving"},
-      {"fluid.source_terms=[{`type`: `gradient_jump_penalty`}]", "`gradient_jump_penalty`"}};
+  static const char *const rows[][2] = {{"fluid.scheme=compressible", "`compressible`"},
+                                        {"fluid.boundary_conditions[2].moving=true", "[2].moving"},
+                                        {"fluid.source_terms=[{`type`: `field`}]", "`field`"}};
   for (size_t i = 0; i < COUNT(rows); i++)
     require_fault(*state, channel, rows[i][0], WHORL_ERR_UNSUPPORTED, rows[i][1]);
 }

@@ -69,6 +69,10 @@ class Validation(CommandTest):
         self.validate("channel-les")
 
     @long_study
+    def test_channel_dynamic(self):
+        self.validate("channel-dynamic")
+
+    @long_study
     def test_recycling(self):
         self.validate("recycling")
 

@@ -3,6 +3,7 @@
 #include "equation/model.h"
 #include "physics/models/les.elements.h"
 #include "physics/models/les.sweeps.h"
+#include "physics/models/les_dynamic.h"
 #include "sem/assemble.h"
 #include "sem/rotate.h"
 #include "sem/scratch.h"
@@ -20,7 +21,7 @@ static const wh_key keys[] = {
     {"c", WH_NUMBER, FROM(0)},
     {"c_s", WH_NUMBER, FROM(0)},
     {"c_w", WH_NUMBER, FROM(0)},
-    {"test_filter", .role = WH_IGNORED},
+    {"test_filter", .type = WH_ANYTHING},
     {"buoyancy_correction", .role = WH_LACKED},
     {"preprocess_control", WH_TEXT, .role = WH_LACKED, .preset = "\"tsteps\""},
     {"preprocess_value", WH_NUMBER, .role = WH_LACKED, .preset = "1"},
@@ -44,27 +45,42 @@ typedef struct {
   enum { POINTWISE, AVERAGE, LARGEST } width;
   bool extrapolates; /* the velocity to the end of the step */
   wh_real *weight;   /* the constant and the squared filter width, over the mass */
+  bool is_dynamic;   /* its constant and width then only limit it */
+  wh_dynamic_model dynamic;
 } les;
+
+/* Where the strain vanishes, the model divides by next to nothing. No mixing length exceeds the element. */
+static whorl_status read_dynamic(const wh_entry *entry, wh_model *self) {
+  les *own = self->own;
+  for (int other = 0; other <= WH_SIGMA; other++)
+    if (wh_member(entry->json, models[other].key))
+      return WH_ENTRY_FAULT(entry, ".%s: dynamic_smagorinsky finds its own constant", models[other].key);
+  own->is_dynamic = self->has_history = true;
+  own->constant = entry->order;
+  own->width = AVERAGE;
+  WH_CHECK(wh_dynamic_read(entry, &own->dynamic));
+  self->identity = wh_reader_text(entry->reader, "dynamic_smagorinsky, Boyd %d, extrapolation %d",
+                                  own->dynamic.keeps_ends, own->extrapolates);
+  return entry->reader->pool->status;
+}
 
 static whorl_status read_model(const wh_entry *entry, wh_model *self) {
   json_object *json = entry->json;
   les *own = self->own;
-  while (own->model <= WH_SIGMA && !wh_text_is(json, "model", models[own->model].name)) own->model++;
-  if (own->model > WH_SIGMA)
-    return wh_fail(entry->reader->ctx, WHORL_ERR_UNSUPPORTED, "%s.model: Whorl does not support \"%s\" here",
-                   entry->key, wh_text(json, "model"));
+  own->extrapolates = wh_flag(json, "extrapolation");
+  self->field_key = "nut_field";
+  self->field = wh_text(json, self->field_key);
+  if (wh_text_is(json, "model", "dynamic_smagorinsky")) return read_dynamic(entry, self);
+  while (own->model < WH_SIGMA && !wh_text_is(json, "model", models[own->model].name)) own->model++;
   const char *constant = models[own->model].key;
   for (int other = 0; other <= WH_SIGMA; other++)
     if (wh_member(json, models[other].key) && strcmp(models[other].key, constant) != 0)
       return WH_ENTRY_FAULT(entry, ".%s: the constant of %s is %s", models[other].key,
                             models[own->model].name, constant);
   own->constant = wh_member(json, constant) ? wh_number(json, constant) : models[own->model].constant;
-  own->extrapolates = wh_flag(json, "extrapolation");
   own->width = wh_text_is(json, "delta_type", "pointwise")         ? POINTWISE
                : wh_text_is(json, "delta_type", "elementwise_max") ? LARGEST
                                                                    : AVERAGE;
-  self->field_key = "nut_field";
-  self->field = wh_text(json, self->field_key);
   self->identity = wh_reader_text(entry->reader, "%s, constant %.15g, width %d, extrapolation %d",
                                   models[own->model].name, own->constant, own->width, own->extrapolates);
   return entry->reader->pool->status;
@@ -124,6 +140,10 @@ static void largest_width(const wh_space *space, int32_t element, double *values
 static void update(const wh_model *self, const wh_real *u) {
   const wh_space *space = self->system->space;
   const les *own = self->own;
+  if (own->is_dynamic) {
+    wh_dynamic_update(self->system, &own->dynamic, u, own->weight, wh_newest(self->values));
+    return;
+  }
   wh_eddy_args rate = {.on = space->on_elements[space->type], .model = own->model, .u = u, .y = space->split};
   WH_ASSEMBLE_FROM(space, space->type, 1, eddy, rate, {u, 3});
   const wh_eddy_mean_args mean = {
@@ -165,6 +185,7 @@ static whorl_status create(wh_model *self) {
   own->weight = wh_new_vector(space, pool, space->type, 1, "filter width");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   WH_CHECK(set_weight(space, widths[own->width], own));
+  if (own->is_dynamic) WH_CHECK(wh_dynamic_create(self->system, &own->dynamic));
   update(self, wh_newest(self->system->variable));
   return WHORL_OK;
 }

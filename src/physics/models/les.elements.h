@@ -15,10 +15,7 @@ typedef struct {
 } wh_eddy_args;
 
 #ifdef WH_BITS
-#include "backend/slopes.h"
-
-/* Keeps 0 / 0 out of a uniform flow. */
-#define WH_TINY ((wh_real)(WH_BITS == 32 ? 1e-35 : 1e-290))
+#include "physics/models/les_strain.h"
 
 #if WH_BITS == 32
 #define WH_MATH(name) name##f
@@ -34,23 +31,6 @@ typedef struct {
 #define WH_CALLED static __attribute__((noinline))
 #define WH_CALLED_ON_CPU WH_CALLED
 #endif
-
-WH_BODY wh_lanes eddy_root(wh_lanes a) {
-  a = wh_max(a, wh_splat(0));
-  for (int lane = 0; lane < WH_LANES; lane++) *wh_lane(&a, lane) = wh_sqrt(*wh_lane(&a, lane));
-  return a;
-}
-
-/* S : S for the symmetric part S of g. */
-WH_BODY wh_lanes strain_squared(wh_lanes g[3][3]) {
-  wh_lanes sum = wh_splat(0);
-  WH_UNROLL_FIXED
-  for (int c = 0; c < 3; c++) {
-    const wh_lanes shear = g[c][(c + 1) % 3] + g[(c + 1) % 3][c];
-    sum += g[c][c] * g[c][c] + shear * shear / 2;
-  }
-  return sum;
-}
 
 /* The first two invariants of g g^T, and the determinant of g. */
 WH_BODY void gram_invariants(wh_lanes g[3][3], wh_lanes invariant[3]) {
@@ -115,25 +95,6 @@ WH_CALLED_ON_CPU wh_lanes eddy_rate(wh_eddy_model model, wh_lanes g[3][3]) {
   WH_UNROLL_FIXED
   for (int n = 0; n < 9; n++) g[n / 3][n % 3] *= inverse;
   return size * rate_of(model, g);
-}
-
-/* Replaces the slopes in r, s, t by those in x, y, z, and sets the mass. */
-WH_BODY void eddy_column(int kind, wh_team t, int nq, const wh_real *basis, const wh_elements *on, int i,
-                         int j, wh_lanes *columns, wh_lanes *mass) {
-  const wh_shape shape = wh_metric_shape(kind, t, nq, basis, on, i, j);
-  WH_UNROLL
-  for (int k = 0; k < wh_depth(nq); k++) {
-    const wh_metric metric = wh_metric_at(&shape, k);
-    const wh_lanes inverse = wh_reciprocal(metric.jacobian);
-    wh_lanes g[3][3];
-    wh_tensor_at(t, nq, &metric, columns, i, j, k, g);
-    WH_UNROLL_FIXED
-    for (int c = 0; c < 3; c++) {
-      const wh_lanes gradient[3] = {inverse * g[c][0], inverse * g[c][1], inverse * g[c][2]};
-      wh_set_slopes(wh_pair_at(t.tiles, c, nq, i, j), wh_column(columns, c, nq, i, j), k, gradient);
-    }
-    mass[k] = wh_weight_at(&shape, k) * metric.jacobian;
-  }
 }
 
 WH_SIZES wh_needs eddy_needs(int nq, int m) {

@@ -2,6 +2,7 @@
 #include "physics/lists.h"
 #include "sim/case/physics.h"
 #include "sim/component.h"
+#include <string.h>
 
 static whorl_status bind_velocity(wh_case *c, const wh_mesh *mesh) {
   json_object *list = wh_member(wh_member(c->checked.root, "fluid"), "boundary_conditions");
@@ -31,6 +32,12 @@ static whorl_status bind_scalar(wh_case *c, const wh_mesh *mesh, int i) {
     const int entry = wh_case_entry_of_zone(list, &mesh->zone[z]);
     of_zone[z] = given[entry < 0 ? wh_length(list) : entry];
     if (entry < 0) WH_CHECK(wh_case_default_condition(c, i, &c->flow.velocity.boundary[z], &of_zone[z]));
+    const wh_condition *wall = &c->flow.velocity.boundary[z];
+    if (entry >= 0 || !wall->scalar || strcmp(wall->scalar, c->scalar[i].name) != 0) continue;
+    if (c->scalar[i].varying_capacity)
+      return WH_CASE_FAULT(c, "%s.cp: must be constant, for the flux of the %s on zone %s", owner.key,
+                           wall->type->key.name, wh_describe_zones(&mesh->zone[z], 1).text);
+    of_zone[z] = (wh_condition){.type = wall->for_scalar, .flux = {wall->scalar_value}, .own = wall->own};
   }
   c->scalar[i].boundary = of_zone;
   return WHORL_OK;

@@ -24,12 +24,16 @@ static bool split_key(const char *key, term_key *term) {
   return index >= 0 && index < 1 << 16;
 }
 
+static bool is_filter(const char *type) {
+  return strcmp(type, "\"hpfrt\"") == 0 || strcmp(type, "\"explicit_filter\"") == 0;
+}
+
 /* The place of the list's one filter, or one beyond all. */
 static int place_of_filter(json_object *identity, const term_key *of) {
   json_object_object_foreach (identity, key, value) {
     term_key term;
     if (value && strncmp(key, of->list, of->list_length) == 0 && split_key(key, &term) &&
-        strcmp(term.rest, "].type") == 0 && strcmp(json_object_get_string(value), "\"hpfrt\"") == 0)
+        strcmp(term.rest, "].type") == 0 && is_filter(json_object_get_string(value)))
       return term.index;
   }
   return 1 << 17;

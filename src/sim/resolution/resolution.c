@@ -23,6 +23,15 @@ static whorl_status download(gauge *g, wh_flow_field field, int slot) {
   return wh_agree(g->work.ctx, wh_flow_download(g->flow, field, values));
 }
 
+/* Whether something takes energy that the elements' integrals do not count. */
+static bool has_other_losses(const gauge *g) {
+  const wh_equation_settings *velocity = &g->c->flow.velocity;
+  bool any = velocity->filter.is_explicit && wh_filter_acts(&velocity->filter, g->r->time);
+  for (const wh_source *s = velocity->source; s - velocity->source < velocity->source_count; s++)
+    any |= s->decay_per_cfl > 0 && g->r->time >= s->start_time && g->r->time <= s->end_time;
+  return any;
+}
+
 static whorl_status measure_elements(gauge *g) {
   const wh_space *space = wh_flow_space(g->flow);
   const wh_filter *filter = &g->c->flow.velocity.filter;
@@ -35,9 +44,10 @@ static whorl_status measure_elements(gauge *g) {
                       wh_flow_download_viscosities(g->flow, g->values + 4 * count, g->values + 5 * count)));
   }
   copy.filters = wh_filter_acts(filter, g->r->time);
-  wh_filter_matrix(space->reference.nq, space->reference.node, space->reference.weight, filter->modes,
-                   copy.filter);
-  g->r->is_modelled = copy.filters || wh_flow_has_model(g->flow);
+  const wh_damping damping = wh_damping_of(filter, space->reference.nq);
+  wh_filter_matrix(space->reference.nq, &damping, copy.filter);
+  g->r->has_other_losses = has_other_losses(g);
+  g->r->is_modelled = copy.filters || g->r->has_other_losses || wh_flow_has_model(g->flow);
   g->r->is_averaged = wh_case_rans(g->c) && !wh_text_is(wh_case_rans(g->c), "model", "ddes");
 #pragma omp parallel for schedule(dynamic, 16)
   for (int32_t e = 0; e < g->mesh->count; e++) wh_measure_element(&copy, e, &g->figures[e]);
@@ -109,6 +119,8 @@ static void close_balance(gauge *g) {
     e->obstacle = "the density varies";
   else if (wh_case_has_wall_model(g->c, g->mesh))
     e->obstacle = "the stress of a wall model does not follow from the resolved flow";
+  else if (g->r->has_other_losses)
+    e->obstacle = "what an explicit filter or a jump penalty takes is not counted";
   else if (largest == 0 || (doubt > 0.01 * largest && fabs(excess) < 3 * doubt))
     e->obstacle = "its terms are too small beside the errors of rounding and of a difference in time";
 }

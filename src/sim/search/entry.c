@@ -47,7 +47,27 @@ static void prepare(wh_errand *e) {
                          json_object_new_string(is_steady ? "steady" : "stability"));
 }
 
+/* A search needs a step that is a function of the state, and whose fixed points do not depend on its length.
+ */
+static whorl_status refuse_stabilisers(const wh_errand *e) {
+  const wh_flow_settings *flow = &e->sim.c->flow;
+  const char *name = NULL;
+  for (int32_t n = 0; n < flow->model_count; n++)
+    if (flow->model[n].has_history) name = "the les_model dynamic_smagorinsky";
+  for (int32_t n = -1; n < flow->scalar_count; n++) {
+    const wh_equation_settings *eq = n < 0 ? &flow->velocity : &flow->scalar[n];
+    if (eq->frozen) continue;
+    if (eq->filter.is_explicit) name = "the source term explicit_filter";
+    for (int32_t s = 0; s < eq->source_count && e->options.kind != WHORL_STEADY_STATE; s++)
+      if (eq->source[s].type->add_to_advection) name = "the source term gradient_jump_penalty";
+  }
+  if (!name) return WHORL_OK;
+  return wh_fail(e->sim.ctx, WHORL_ERR_UNSUPPORTED, "%s: this search cannot take %s; hpfrt can stabilise it",
+                 e->sim.c->path, name);
+}
+
 static whorl_status run(wh_errand *e) {
+  WH_CHECK(refuse_stabilisers(e));
   prepare(e);
   if (e->search.diffusivity == 0)
     return WH_CASE_FAULT(e->sim.c, "%s: all fields are frozen, so there is nothing to search for",
