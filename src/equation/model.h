@@ -29,8 +29,8 @@ struct wh_model_type {
   bool follows_fields;       /* it is a property, which the flow keeps up to date */
   whorl_status (*read)(const wh_entry *entry, wh_model *model);
   whorl_status (*create)(wh_model *self); /* and sets the field from the start */
-  whorl_status (*start)(
-      const wh_model *self); /* before the first step, once all fields and properties are there */
+  /* Before the first step, once all fields and properties are there. The speed is the boundary's largest. */
+  whorl_status (*start)(const wh_model *self, double speed);
   void (*before_step)(const wh_model *self, bool velocity_is_frozen);
 };
 

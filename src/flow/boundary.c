@@ -353,6 +353,21 @@ whorl_status wh_boundaries_download(const wh_boundaries *b, wh_pool *pool, wh_bo
   return wh_agree(pool->ctx, st);
 }
 
+whorl_status wh_boundaries_speed(const wh_boundaries *b, double *speed) {
+  wh_pool pool = {.ctx = b->space->pool.ctx};
+  const size_t listed = b->space->listed;
+  wh_boundary_node *nodes;
+  double *u;
+  *speed = 0;
+  if (!b->exists) return WHORL_OK;
+  const whorl_status st = wh_boundaries_download(b, &pool, &nodes, &u);
+  for (size_t n = 0; st == WHORL_OK && n < listed; n++)
+    *speed = fmax(*speed, hypot(hypot(u[n], u[listed + n]), u[2 * listed + n]));
+  MPI_Allreduce(MPI_IN_PLACE, speed, 1, MPI_DOUBLE, MPI_MAX, pool.ctx->comm);
+  wh_pool_free(&pool);
+  return st;
+}
+
 /* Copies what normal outflows keep of the initial velocity between its slots and a vector. Those slots come
  * before the ones of Dirichlet velocities. */
 static void exchange_kept(const wh_boundaries *b, const wh_boundary_node *nodes, double *values,

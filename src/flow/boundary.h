@@ -41,6 +41,9 @@ void wh_boundaries_evaluate(const wh_boundaries *boundaries, double time, bool f
 whorl_status wh_boundaries_download(const wh_boundaries *boundaries, wh_pool *pool, wh_boundary_node **nodes,
                                     double **values);
 
+/* Collective. The largest of the speeds that they give. */
+whorl_status wh_boundaries_speed(const wh_boundaries *boundaries, double *speed);
+
 /* Collective. Saves or loads what normal outflows keep, since the file that a run started from may be gone.
  */
 void wh_boundaries_describe(void *boundaries, wh_archive *archive);

@@ -41,7 +41,10 @@ whorl_status wh_flow_follow_fields(wh_flow *flow) {
   if (has_changed) WH_CHECK(take_references(flow));
   for (const wh_model *m = flow->model; m < flow->model + flow->model_count; m++) {
     if (!m->type->start || flow->shown.lacks) continue;
-    WH_CHECK(m->type->start(m));
+    double speed;
+    wh_boundaries_evaluate(&flow->boundaries, system->time, true);
+    WH_CHECK(wh_boundaries_speed(&flow->boundaries, &speed));
+    WH_CHECK(m->type->start(m, speed));
     has_changed = true;
   }
   if (!has_changed) return WHORL_OK;

@@ -19,7 +19,7 @@ struct block_shape {
 
 // The fewest teams that fill three warps or more and leave few threads of the last warp idle.
 constexpr __host__ __device__ block_shape shape_for(wh_needs needs) {
-  block_shape s = {needs.side * needs.side, round_up(needs.tiles, 4), 1, 0, 0};
+  block_shape s = {needs.side * wh_depth(needs.side), round_up(needs.tiles, 4), 1, 0, 0};
   while (s.teams * s.lines < 96 || 4 * s.teams * s.lines < 3 * round_up(s.teams * s.lines, 32)) s.teams++;
   while (s.teams > 1 && s.shared_bytes() > MAX_SHARED) s.teams--;
   s.threads = s.teams * s.lines;

@@ -1,4 +1,5 @@
-// A team on the GPU: one element, and a thread for each line. elements.h describes teams.
+// A team on the GPU: one element, and a thread for each line. elements.h describes teams. In a plane, where
+// a column is one node, a thread has all those with one i.
 #ifndef WH_BACKEND_CUDA_TEAM_CUH
 #define WH_BACKEND_CUDA_TEAM_CUH
 
@@ -19,16 +20,21 @@ struct wh_team {
   wh_lanes *tiles;
 };
 
+#if WH_DIM == 2
+#define WH_EACH_LINE(t, a, b, na, nb)                                                                        \
+  if (const int a = (t).thread; a < (na)) WH_UNROLL for (int b = 0; b < (nb); b++)
+#else
 #define WH_EACH_LINE(t, a, b, na, nb)                                                                        \
   if (const int a = (t).thread % unsigned(na), b = (t).thread / unsigned(na); b < (nb))
+#endif
 #define WH_EACH_LANE(t, lane, e) if (const int32_t lane = 0, e = wh_batch(t); true)
 #define WH_COLUMNS(t, name, fields, n) wh_lanes name[(fields)*WH_MAX_FINE]
 
 // For what no kernel writes while this one runs.
 #define wh_fetch(address) __ldg(address)
 
-WH_BODY wh_lanes *wh_column(wh_lanes *columns, int field, int, int, int) {
-  return columns + field * WH_MAX_FINE;
+WH_BODY wh_lanes *wh_column(wh_lanes *columns, int field, int, int, int j) {
+  return columns + field * WH_MAX_FINE + (WH_DIM == 2 ? j : 0);
 }
 WH_BODY void wh_sync() { __syncthreads(); }
 WH_BODY void wh_reload() { __syncwarp(); } // the compiler must read tiles anew; all threads call it
@@ -47,12 +53,13 @@ WH_SIZES int plane_pitch(int n) {
                     : (n * n + vector - 1) / (2 * vector) * 2 * vector + vector;
 }
 
-WH_SIZES int wh_tile_size(int n, int depth) { return plane_pitch(n) * wh_depth(depth); }
-WH_BODY int wh_tile_at(int n, int i, int j, int k) { return i + n * j + plane_pitch(n) * k; }
-
 #if WH_DIM == 2
+WH_SIZES int wh_tile_size(int n, int) { return n * (n | 1); }
+WH_BODY int wh_tile_at(int n, int i, int j, int) { return i + (n | 1) * j; }
 #define WH_EACH_ACROSS(t, n, a, k, na, nk) if (const int a = (t).thread, k = 0; a < (na))
 #else
+WH_SIZES int wh_tile_size(int n, int depth) { return plane_pitch(n) * depth; }
+WH_BODY int wh_tile_at(int n, int i, int j, int k) { return i + n * j + plane_pitch(n) * k; }
 #define WH_EACH_ACROSS(t, n, a, k, na, nk)                                                                   \
   if (const int a = runs_on(n) && runs_on(nk) ? (t).thread % unsigned(na) : (t).thread / unsigned(nk),       \
       k = runs_on(n) && runs_on(nk) ? (t).thread / unsigned(na) : (t).thread % unsigned(nk);                 \

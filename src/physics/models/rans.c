@@ -122,7 +122,7 @@ done:
 }
 
 /* Any small seed grows where the flow is turbulent. At rest, a Reynolds number of 100 gives it its speed. */
-static whorl_status start(const wh_model *self) {
+static whorl_status start(const wh_model *self, double given_speed) {
   const rans *own = self->own;
   const wh_space *space = self->system->space;
   const double viscosity = self->equation->settings.diffusivity;
@@ -132,8 +132,8 @@ static whorl_status start(const wh_model *self) {
     WH_CHECK(wh_means_of(space, wh_field_of(space, wh_newest(self->equation->u), c), &means));
     square += means.square;
   }
-  const double speed =
-      fmax(fmax(sqrt(square), fabs(own->bulk_velocity)), 100 * viscosity / wh_cell_size(space, 1));
+  const double speed = fmax(fmax(sqrt(square), fabs(own->bulk_velocity)),
+                            fmax(given_speed, 100 * viscosity / wh_cell_size(space, 1)));
   const double k = 1.5 * pow(own->intensity * speed, 2), ambient = own->viscosity_ratio * viscosity;
   char text[2][160];
   locale_t previous = wh_enter_c_locale();

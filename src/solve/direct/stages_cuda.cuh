@@ -107,7 +107,7 @@ void run_by_factor(whorl_stream *stream, const wh_amplitudes &v, const wh_stage 
 }
 
 // ---- One mode ----
-// Some threads of a warp share out a task's terms, so that together they read whole lines of its matrix.
+// Some threads share out a task's terms, so that together they read whole lines of its matrix.
 
 __global__ void __launch_bounds__(BLOCK)
     one_mode(const __grid_constant__ wh_amplitudes v, const __grid_constant__ wh_stage s) {
@@ -137,18 +137,30 @@ __global__ void __launch_bounds__(BLOCK)
     }
   }
   wait_for_last_kernel();
-  wh_real own = read_sum(v.rows, v.width, 0, result.add).x;
+  wh_real own = 0;
 #pragma unroll
   for (int i = 0; i < WH_TASK_ROWS; i++) {
-    for (int apart = 1; apart < blockDim.x; apart *= 2) sum[i] += __shfl_xor_sync(~0u, sum[i], apart);
-    if (threadIdx.x == i) own += sum[i];
+    for (int apart = 1; apart < min(blockDim.x, 32u); apart *= 2)
+      sum[i] += __shfl_xor_sync(~0u, sum[i], apart);
+    if (threadIdx.x % 32 == i) own = sum[i];
   }
-  if (threadIdx.x < t.rows) v.rows[result.row * v.width] = own;
+  if (blockDim.x > 32) {
+    __shared__ wh_real of_warp[BLOCK / 32][32];
+    const unsigned warp = (threadIdx.y * blockDim.x + threadIdx.x) / 32;
+    of_warp[warp][threadIdx.x % 32] = own;
+    __syncthreads();
+    for (int other = 1; other < blockDim.x / 32 && threadIdx.x < t.rows; other++)
+      own += of_warp[warp + other][threadIdx.x];
+  }
+  if (threadIdx.x < t.rows) v.rows[result.row * v.width] = own + read_sum(v.rows, v.width, 0, result.add).x;
 }
 
 void run_one_mode(whorl_stream *stream, const wh_amplitudes &v, const wh_stage &s) {
   static_assert(WH_TASK_ROWS <= 8, "each row needs a thread");
-  const int shares = s.most_terms > 16 * BATCH ? 32 : s.most_terms > 8 * BATCH ? 16 : 8;
+  int shares = 8;
+  while (shares * BATCH < s.most_terms &&
+         shares < (int64_t(s.count) * shares < 4 * ENOUGH_THREADS ? BLOCK : 32))
+    shares *= 2;
   const dim3 block(shares, BLOCK / shares);
   launch_early<one_mode>(stream, (s.count + block.y - 1) / block.y, block, 0, v, s);
 }
