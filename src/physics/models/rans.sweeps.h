@@ -73,6 +73,12 @@ WH_BODY double detachment(const turbulence *t, const closure *c, double gradient
   return own / (own - (1 - saturate(shield * shield * shield)) * (own - resolved));
 }
 
+/* One over tau. In a hole that the mesh does not resolve, that would let the sinks deepen it without end. */
+WH_BODY double frequency(const turbulence *t, double front) {
+  const double least = 1e-3 * front;
+  return t->k * t->tau < least ? t->k / least : t->tau > 0 ? 1 / t->tau : 0;
+}
+
 WH_BODY double kept_positive(wh_real *value) {
   if (*value < 0) *value *= (wh_real)-1e-3;
   return *value;
@@ -97,7 +103,7 @@ WH_BODY void closure_point(wh_point p, const wh_closure_args *a) {
   t.cross *= 2 * sqrt(t.tau);
   const closure plain = {0.6, 0.5, 0.0708, 0.52, t.cross < 0 ? 0.125 : 0, 1, 1},
                 c = p.variant == WH_K_TAU ? plain : sst_closure(&t);
-  const double eddy = c.limit * t.k * t.tau, omega = t.tau > 0 ? 1 / t.tau : 0;
+  const double eddy = c.limit * t.k * t.tau, omega = frequency(&t, front);
   const double shortening =
       p.variant == WH_DDES ? detachment(&t, &c, a->shear[a->on.stride + p.i] * inverse, a->width[p.i]) : 1;
   const double decay = WH_BETA_STAR * omega, strain = c.gamma * t.tau * t.shear, cross = c.sigma_d * t.cross;
