@@ -234,13 +234,46 @@ static whorl_status place_level(wh_flow *flow, const wh_snapshot *snapshot, int 
   return WHORL_OK;
 }
 
+static bool is_closed_gas(const starter *s) {
+  bool is_closed = s->c->flow.gas.gas_constant > 0;
+  for (int32_t zone = 0; zone < s->mesh->zone_count; zone++)
+    is_closed &= !s->c->flow.velocity.boundary[zone].type->fixes_pressure;
+  return is_closed;
+}
+
+/* A closed gas has a pressure of its own, which belongs with its temperature. */
+static whorl_status take_gas_pressure(const starter *s, wh_gas_settings *gas) {
+  json_object *entry = restarts(s->c) ? s->c->checked.root : scalar_entry(s, gas->temperature);
+  if (!restarts(s->c) && !wh_text_is(entry, "type", "field")) return WHORL_OK;
+  const starter of_p0 = {s->c, s->mesh, s->folder, {"p0"}};
+  wh_snapshot file = {0};
+  whorl_status st;
+  WH_TRY(read_file(&of_p0, entry, restarts(s->c) ? "restart_file" : "file_name", &file));
+  const int field = file.format == WH_WHORL_CHECKPOINT ? WH_SNAPSHOT_SCALARS : wh_snapshot_find(&file, "p0");
+  double p0 = field >= 0 && file.count > 0 && file.values[0][field] ? file.values[0][field][0] : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &p0, 1, MPI_DOUBLE, MPI_MAX, s->c->ctx->comm);
+  if (p0 > 0 && restarts(s->c))
+    gas->p0 = p0;
+  else if (p0 > 0 && fabs(p0 / gas->p0 - 1) > 1e-6)
+    wh_warn(
+        s->c->ctx,
+        "%s: case.fluid.low_mach.p0: the gas starts at %.9g, but that of %s had %.9g, and so another mass",
+        s->c->path, gas->p0, file.path, p0);
+  else if (restarts(s->c))
+    wh_warn(s->c->ctx, "%s holds no p0, so the gas starts at that of case.fluid.low_mach, %.9g", file.path,
+            gas->p0);
+done:
+  wh_pool_free(&file.pool);
+  return st;
+}
+
 /* Earlier levels help if every field has them, and if the steps to come are not far longer than theirs. */
 static bool keeps_history(const starter *s, wh_flow *flow, const wh_snapshot *snapshot) {
   const wh_clock_settings *clock = &s->c->clock;
   const double dt = clock->fixed_step > 0
                         ? clock->fixed_step
                         : fmin(clock->max_step, clock->target_cfl / wh_flow_now(flow)->cfl_rate);
-  bool whole = snapshot->levels == 3 && dt <= 4 * fmin(snapshot->dt[0], snapshot->dt[1]);
+  bool whole = !is_closed_gas(s) && snapshot->levels == 3 && dt <= 4 * fmin(snapshot->dt[0], snapshot->dt[1]);
   for (int32_t n = 0; whole && s->scalars[n]; n++) whole = snapshot->values[2][WH_SNAPSHOT_SCALARS + n];
   return whole;
 }
@@ -285,6 +318,7 @@ static whorl_status create_flow(const starter *s, const wh_snapshot *snapshot, w
   wh_flow_settings settings = s->c->flow;
   for (int c = 0; c < 3; c++) settings.start_velocity[c] = snapshot->values[0][c];
   if (restarts(s->c)) settings.start_time = snapshot->time;
+  if (is_closed_gas(s)) WH_CHECK(take_gas_pressure(s, &settings.gas));
   WH_CHECK(wh_case_agree(s->c, wh_flow_create(s->mesh, &settings, flow)));
   if (restarts(s->c)) return restart(s, *flow, snapshot);
   for (int32_t n = 0; s->scalars[n]; n++) WH_CHECK(start_scalar(s, *flow, n));

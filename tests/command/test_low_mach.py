@@ -131,6 +131,19 @@ class LowMach(MaterialTest):
             )
             self.assert_close(self.table(f"{n}/force_torque_ymin.csv")["force_y"], [force], relative=1e-9)
 
+    def test_a_restart_takes_the_pressure_of_its_file(self):
+        whole = self.means(HEATED, "p0", "rho")
+        for form in "nek5000", "vtkhdf":
+            self.run_case(
+                HEATED, f"--output={form}", change={"time.end_time": 0.15, "fluid.output_format": form}
+            )
+        field = str(sorted(self.folder.glob("nek5000/field0.f0*"))[-1])
+        for file in "nek5000", field, str(sorted(self.folder.glob("vtkhdf/**/*.vtkhdf"))[-1]):
+            change = {"restart_file": file, "numerics.polynomial_order": 5}
+            self.assert_close(self.means(HEATED, "p0", "rho", change=change), whole, relative=1e-3)
+        self.means(HEATED, change={"scalar.initial_condition": {"type": "field", "file_name": field}})
+        self.assertIn("case.fluid.low_mach.p0: the gas starts at 100000, but", self.result.stderr)
+
     def test_a_column_at_rest_bears_its_excess_weight(self):
         ends = [{"type": "no_slip", "zone_indices": ["ymin"]}, {"type": "outflow", "zone_indices": ["ymax"]}]
         case = {

@@ -161,11 +161,15 @@ class Flows(SectorTest):
     def test_the_explicit_filter_and_the_dynamic_model(self):
         walls = [condition("no_slip", "xmin", "xmax")]
         terms = [{"type": "explicit_filter", "filter_modes": 1, "filter_weight": 0.1}]
-        case = flow(annulus(1), STIRRED, walls, full_stress_formulation=True, nut_field="nut", source_terms=terms)
+        case = flow(
+            annulus(1), STIRRED, walls, full_stress_formulation=True, nut_field="nut", source_terms=terms
+        )
         case["simulation_components"] += [{"type": "les_model", "model": "dynamic_smagorinsky"}]
         self.compare(case, annulus(4), ranks=(2,), tolerance=1e-6)
         penalty = {"fluid.source_terms": [{"type": "gradient_jump_penalty"}]}
-        self.assertIn("gradient_jump_penalty", self.run_case(case, "--fresh", change=penalty, status=2).stderr)
+        self.assertIn(
+            "gradient_jump_penalty", self.run_case(case, "--fresh", change=penalty, status=2).stderr
+        )
 
     def test_a_recycled_inlet(self):
         conditions = [

@@ -45,6 +45,14 @@ class Validation(CommandTest):
         self.validate("heated-cavity", "--compare-only", status=1)
 
     @long_study
+    def test_hot_cavity(self):
+        self.validate("hot-cavity")
+
+    @long_study
+    def test_flat_plate(self):
+        self.validate("flat-plate")
+
+    @long_study
     def test_sphere(self):
         self.validate("sphere")
 
