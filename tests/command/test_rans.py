@@ -88,8 +88,8 @@ class Rans(MaterialTest):
     def test_ddes_decays_by_the_spacing_away_from_walls(self):
         """There dk/dt = -k^1.5 / (0.61 spacing), where the spacing is the longest edge over the order."""
         shear = {"initial_condition": start(["1e-6*sin(2*pi*y)", "1e-6*sin(2*pi*x + 1)", 0]), "freeze": True}
-        case = DECAY | {"fluid": DECAY["fluid"] | shear, "time": {"end_time": 0.2, "timestep": 2e-4}}
-        for case in case, in_3d(case):
+        flat = DECAY | {"fluid": DECAY["fluid"] | shear, "time": {"end_time": 0.2, "timestep": 2e-4}}
+        for case in flat, in_3d(flat):
             self.assert_errors(
                 case, {"k": "(1/sqrt(2) + t/(2*0.61/3))^-2"}, 1e-3, change={"fluid.rans.model": "ddes"}
             )
