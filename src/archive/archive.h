@@ -29,7 +29,7 @@ bool wh_archive_flag(wh_archive *archive, const char *name, bool *value);
 
 /* An assembled vector, on the device or the host, with its fields space->stride apart. Ranks that share
  * a node must hold the same value for it. The file has it in FP64. Uses no scratch memory of the space. A
- * plane and a slab can load each other's. */
+ * plane and a slab can load each other's. The space may be one of another mesh than the archive's. */
 bool wh_archive_vector(wh_archive *archive, const char *name, const wh_space *space, int fields,
                        wh_real *vector);
 
@@ -39,6 +39,10 @@ bool wh_archive_weak_vector(wh_archive *archive, const char *name, const wh_spac
 
 /* [element][per_element] over this rank's elements, on the host or the device. */
 bool wh_archive_elementwise(wh_archive *archive, const char *name, size_t per_element, double *values);
+
+/* The same over the elements of another mesh. */
+bool wh_archive_elementwise_on(wh_archive *archive, const wh_mesh *mesh, const char *name, size_t per_element,
+                               double *values);
 
 /* For a failure of the describing function itself, on all ranks alike. */
 void wh_archive_note(wh_archive *archive, whorl_status status);

@@ -11,6 +11,8 @@ struct wh_archive {
   wh_pool pool;
   const wh_mesh *mesh;
   wh_slices slices;
+  const wh_mesh *other; /* the last that an item was of, if not that one */
+  wh_slices of_other;
   bool loads;
   whorl_status status;    /* the same on all ranks */
   hid_t file;             /* of a new one, only on rank 0 */

@@ -109,6 +109,7 @@ whorl_status wh_archive_close(wh_archive *archive) {
   /* HDF5 leaks when it meets damage, and would say so at the end of the program. */
   if (st == WHORL_OK) H5Eset_auto2(H5E_DEFAULT, archive->printer, archive->printer_data);
   wh_slices_free(&archive->slices);
+  wh_slices_free(&archive->of_other);
   wh_pool_free(&archive->pool);
   return st;
 }

@@ -102,6 +102,8 @@ bool wh_archive_json(wh_archive *archive, const char *name, json_object **value)
 
 /* An item with a row for each element. It is a vector of the space, or without one a plain field. */
 typedef struct {
+  const wh_mesh *mesh;
+  const wh_slices *slices;
   const wh_space *space;
   void *values;
   bool is_weak;
@@ -109,9 +111,7 @@ typedef struct {
   double *mine, *run; /* one field, on the host */
 } table;
 
-static size_t bytes_of_field(const wh_archive *archive, const table *t) {
-  return archive->mesh->count * t->dataset.width * sizeof(double);
-}
+static size_t bytes_of_field(const table *t) { return t->mesh->count * t->dataset.width * sizeof(double); }
 
 static size_t nodes_of(const wh_space *space) {
   const size_t nq = space->reference.nq;
@@ -154,12 +154,12 @@ static void unpack_rows(const table *t) {
 }
 
 static void save_field(wh_archive *archive, table *t, int field) {
-  const wh_slices *slices = &archive->slices;
+  const wh_slices *slices = t->slices;
   /* Adding a negative zero changes no value, nor the sign of a zero. */
   const whorl_status st =
       t->space && t->dataset.fields == 3 ? wh_read_component(t->space, t->values, field, t->mine)
       : t->space ? wh_read_elementwise(t->space, wh_field_of(t->space, t->values, field), -0.0, t->mine)
-                 : whorl_copy(archive->pool.ctx, t->mine, t->values, bytes_of_field(archive, t));
+                 : whorl_copy(archive->pool.ctx, t->mine, t->values, bytes_of_field(t));
   if (t->space) pack_rows(t);
   if (agree(archive, st) && agree(archive, wh_slices_gather(slices, t->dataset.width, t->mine, t->run)))
     wh_archive_check(archive,
@@ -167,24 +167,35 @@ static void save_field(wh_archive *archive, table *t, int field) {
 }
 
 static void load_field(wh_archive *archive, table *t, int field) {
-  const wh_slices *slices = &archive->slices;
+  const wh_slices *slices = t->slices;
   if (!wh_archive_check(archive,
                         wh_dataset_move(archive, &t->dataset, field, slices->first, slices->count, t->run)) ||
       !agree(archive, wh_slices_scatter(slices, t->dataset.width, t->run, t->mine)))
     return;
   if (t->space) unpack_rows(t);
   agree(archive, t->space ? wh_write_elementwise(t->space, t->mine, wh_field_of(t->space, t->values, field))
-                          : whorl_copy(archive->pool.ctx, t->values, t->mine, bytes_of_field(archive, t)));
+                          : whorl_copy(archive->pool.ctx, t->values, t->mine, bytes_of_field(t)));
+}
+
+static const wh_slices *slices_of(wh_archive *archive, const wh_mesh *mesh) {
+  if (mesh == archive->mesh) return &archive->slices;
+  if (mesh != archive->other && archive->status == WHORL_OK) {
+    wh_slices_free(&archive->of_other);
+    wh_archive_note(archive, wh_slices_plan(mesh, &archive->of_other));
+    archive->other = mesh;
+  }
+  return &archive->of_other;
 }
 
 static bool move_table(wh_archive *archive, const char *name, table t, int fields, size_t width) {
-  const wh_mesh *mesh = archive->mesh;
+  const wh_mesh *mesh = t.mesh;
+  t.slices = slices_of(archive, mesh);
   t.dataset = (wh_dataset){.is_real = true, .fields = fields, .rows = mesh->entities[3], .width = width};
   if (!wh_dataset_begin(archive, name, H5T_NATIVE_DOUBLE, &t.dataset)) return false;
   wh_pool pool = {.ctx = mesh->ctx};
   t.mine = wh_pool_host(&pool, mesh->count, (t.space ? nodes_of(t.space) : width) * sizeof(double),
                         "field of a checkpoint");
-  t.run = wh_pool_host(&pool, archive->slices.count, width * sizeof(double), "run of a checkpoint");
+  t.run = wh_pool_host(&pool, t.slices->count, width * sizeof(double), "run of a checkpoint");
   agree(archive, pool.status);
   for (int field = 0; field < fields && archive->status == WHORL_OK; field++)
     (archive->loads ? load_field : save_field)(archive, &t, field);
@@ -201,6 +212,7 @@ size_t wh_archive_width(wh_archive *archive, const char *name) {
 
 static bool move_vector(wh_archive *archive, const char *name, table t, int fields) {
   const size_t nq = t.space->reference.nq;
+  t.mesh = t.space->mesh;
   const bool is_plane = archive->loads && archive->mesh->dimension == 2
                             ? wh_archive_width(archive, name) == nq * nq
                             : archive->mesh->is_plane;
@@ -218,7 +230,12 @@ bool wh_archive_weak_vector(wh_archive *archive, const char *name, const wh_spac
 }
 
 bool wh_archive_elementwise(wh_archive *archive, const char *name, size_t per_element, double *values) {
-  return move_table(archive, name, (table){.values = values}, 1, per_element);
+  return wh_archive_elementwise_on(archive, archive->mesh, name, per_element, values);
+}
+
+bool wh_archive_elementwise_on(wh_archive *archive, const wh_mesh *mesh, const char *name, size_t per_element,
+                               double *values) {
+  return move_table(archive, name, (table){.mesh = mesh, .values = values}, 1, per_element);
 }
 
 bool wh_archive_rows(wh_archive *archive, const char *name, int field, int64_t first, int32_t count,

@@ -2,6 +2,7 @@
 
 #include "io/msh.h"
 #include "io/nek_mesh.h"
+#include "mesh/whole.h"
 #include <string.h>
 #include <strings.h>
 
@@ -55,12 +56,13 @@ static whorl_status read_file(const char *path, wh_draft *draft) {
 }
 
 static whorl_status load(whorl_context *ctx, const wh_mesh_source *source, bool skips_own_solids,
-                         wh_mesh **out) {
+                         const wh_mesh *fluid, wh_mesh **out) {
   wh_draft draft;
   whorl_status st;
   *out = NULL;
   WH_TRY(wh_draft_create(ctx, source, &draft));
   draft.skips_own_solids = skips_own_solids;
+  draft.fluid = fluid;
   WH_TRY(source->path ? read_file(source->path, &draft) : wh_draft_box(&draft, source));
   st = wh_draft_finish(&draft, out);
 done:
@@ -75,16 +77,28 @@ static bool needs_solids(const wh_mesh_source *source, const wh_mesh *mesh) {
   return false;
 }
 
+static whorl_status name_source(whorl_context *ctx, const wh_mesh_source *source, whorl_status status) {
+  if (status != WHORL_OK)
+    wh_set_error(ctx, "%s: %s", source->path ? source->path : "mesh.box", whorl_last_error(ctx));
+  return status;
+}
+
 /* A file's own solids can far outnumber its fluid, and most cases can do without reading them. */
 whorl_status wh_mesh_load(whorl_context *ctx, const wh_mesh_source *source, wh_mesh **out) {
   const bool skips =
       source->zone_count + source->region_count + source->solid_count + source->periodic_count == 0;
-  whorl_status st = load(ctx, source, skips, out);
+  whorl_status st = load(ctx, source, skips, NULL, out);
   if (st == WHORL_OK && skips && needs_solids(source, *out)) {
     wh_mesh_destroy(*out);
-    st = load(ctx, source, false, out);
+    st = load(ctx, source, false, NULL, out);
   }
-  if (st != WHORL_OK)
-    wh_set_error(ctx, "%s: %s", source->path ? source->path : "mesh.box", whorl_last_error(ctx));
-  return st;
+  return name_source(ctx, source, st);
+}
+
+whorl_status wh_mesh_load_whole(const wh_mesh_source *source, wh_mesh *fluid) {
+  whorl_context *ctx = fluid->ctx;
+  whorl_status st = load(ctx, source, false, fluid, &fluid->whole);
+  if (st == WHORL_OK) st = wh_join_whole(fluid);
+  if (st == WHORL_ERR_INPUT) wh_set_error(ctx, "with the solids that conduct: %s", whorl_last_error(ctx));
+  return name_source(ctx, source, st);
 }

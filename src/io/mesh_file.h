@@ -7,6 +7,9 @@
 /* Collective. Reads, checks, joins and partitions the mesh. No rank holds all of it. */
 whorl_status wh_mesh_load(whorl_context *ctx, const wh_mesh_source *source, wh_mesh **out);
 
+/* Collective. Reads it again with the regions that are marked to conduct, and gives it its `whole`. */
+whorl_status wh_mesh_load_whole(const wh_mesh_source *source, wh_mesh *fluid);
+
 /* By its ending. */
 bool wh_is_mesh_file(const char *path);
 

@@ -48,9 +48,11 @@ static bool has_id(const wh_nek_record *it) {
   return it->value[4] >= 1 && it->value[4] <= WH_RE2_LARGEST_ID && it->value[4] == floor(it->value[4]);
 }
 
+static int64_t covered(const wh_nek_mesh *in) { return in->is_thermal ? in->total : in->fluid; }
+
 /* Some files have a record for every face, with E or a blank for those inside. */
 bool wh_nek_is_side(const wh_nek_mesh *in, const wh_nek_record *it) {
-  if (it->element >= in->fluid || strcmp(it->code, "E") == 0) return false;
+  if (it->element >= covered(in) || strcmp(it->code, "E") == 0) return false;
   return it->code[0] || (has_id(it) && it->side >= 1 && it->side <= 2.0 * (double)in->dimension);
 }
 
@@ -60,7 +62,7 @@ wh_side wh_nek_make_side(const wh_nek_mesh *in, const wh_nek_record *it) {
   wh_side side = {6 * it->element + face_of[wh_records_within(file, it->side, 1, faces, "face") - 1],
                   WH_NO_PARTNER, WH_NO_ZONE};
   if (strcmp(it->code, "P") == 0 || strcmp(it->code, "p") == 0) {
-    side.partner = 6 * (wh_records_within(file, it->value[0], 1, in->fluid, "periodic partner") - 1);
+    side.partner = 6 * (wh_records_within(file, it->value[0], 1, covered(in), "periodic partner") - 1);
     side.partner += face_of[wh_records_within(file, it->value[1], 1, faces, "partner's face") - 1];
   } else if (wh_re2_is_only_id(it->code)) {
     side.zone = wh_re2_code("", wh_records_within(file, it->value[4], 0, WH_RE2_LARGEST_ID, "boundary id"));

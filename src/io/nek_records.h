@@ -10,7 +10,13 @@ typedef struct {
   wh_records *file;
   wh_draft *draft;
   int64_t total, dimension, fluid;
+  bool is_thermal; /* the records of faces that are being read are the temperature's */
 } wh_nek_mesh;
+
+/* The elements whose curves count. */
+static inline int64_t wh_nek_shaped(const wh_nek_mesh *in) {
+  return in->draft->fluid ? in->total : in->fluid;
+}
 
 typedef struct {
   int64_t element; /* from 0 */

@@ -1,6 +1,6 @@
 /* The mesh format of Nek5000 and nekRS. After a text header come the elements, the curve records and one
  * block of boundary records for each field, each behind its count. The elements of the fluid come first, and
- * only their records in the block of the velocity are used. */
+ * only their records in the block of the velocity are used. Where solids conduct, the next block follows. */
 #include "io/nek_mesh.h"
 
 #include "io/nek_records.h"
@@ -13,8 +13,9 @@ enum { TEXT_BYTES = 80, UNSTATED = -1 };
 
 typedef struct {
   wh_nek_mesh mesh;
-  int word;       /* bytes of each number */
-  int64_t blocks; /* of boundary records; if UNSTATED, they run to the end of the file */
+  int word;        /* bytes of each number */
+  int64_t blocks;  /* of boundary records; if UNSTATED, they run to the end of the file */
+  int64_t skipped; /* elements whose records of faces have been taken already */
 } reader;
 
 static double read_real(const reader *in) { return wh_records_real(in->mesh.file, in->word); }
@@ -105,7 +106,8 @@ static whorl_status read_curves(const reader *in) {
   int32_t count = 0;
   for (int32_t i = 0; i < file->count && wh_records_next(file); i++) {
     const wh_nek_record it = read_entry(in, 1);
-    if (it.element < in->mesh.fluid && it.code[0]) curves[count++] = wh_nek_make_curve(&in->mesh, &it);
+    if (it.element < wh_nek_shaped(&in->mesh) && it.code[0])
+      curves[count++] = wh_nek_make_curve(&in->mesh, &it);
   }
   WH_CHECK(wh_agree(file->ctx, file->status));
   return wh_draft_set_curves(in->mesh.draft, count, curves);
@@ -121,10 +123,11 @@ static whorl_status read_boundaries(const reader *in) {
     wh_nek_record it = read_entry(in, 3);
     file->cursor = 2 * in->word; /* from a million elements on, a periodic partner is stored as an integer */
     if (in->mesh.total >= 1000000) it.value[0] = read_integer(in);
-    if (wh_nek_is_side(&in->mesh, &it)) sides[count++] = wh_nek_make_side(&in->mesh, &it);
+    if (it.element >= in->skipped && wh_nek_is_side(&in->mesh, &it))
+      sides[count++] = wh_nek_make_side(&in->mesh, &it);
   }
   WH_CHECK(wh_agree(file->ctx, file->status));
-  return wh_re2_add_sides(in->mesh.draft, count, sides);
+  return (in->mesh.is_thermal ? wh_re2_add_thermal_sides : wh_re2_add_sides)(in->mesh.draft, count, sides);
 }
 
 whorl_status wh_read_re2(wh_records *file, wh_draft *draft) {
@@ -132,8 +135,15 @@ whorl_status wh_read_re2(wh_records *file, wh_draft *draft) {
   WH_CHECK(read_header(&in));
   WH_CHECK(read_elements(&in));
   WH_CHECK(read_curves(&in));
+  const int64_t first_block = file->end;
   if (in.blocks != 0) WH_CHECK(read_boundaries(&in));
-  for (int64_t block = 1; in.blocks == UNSTATED ? file->end < file->size : block < in.blocks; block++)
-    WH_CHECK(enter_block(&in, "count of boundary records", "scalar boundary"));
-  return WHORL_OK;
+  in.mesh.is_thermal = draft->fluid;
+  int64_t block = 1;
+  for (; in.blocks == UNSTATED ? file->end < file->size : block < in.blocks; block++)
+    WH_CHECK(block == 1 && draft->fluid ? read_boundaries(&in)
+                                        : enter_block(&in, "count of boundary records", "scalar boundary"));
+  if (!draft->fluid || block > 1 || in.blocks == 0) return WHORL_OK;
+  file->end = first_block; /* a lone block serves the solids too */
+  in.skipped = in.mesh.fluid;
+  return read_boundaries(&in);
 }

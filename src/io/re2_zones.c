@@ -176,3 +176,68 @@ whorl_status wh_re2_add_sides(wh_draft *draft, int32_t count, wh_side *sides) {
   }
   return wh_draft_add_sides(draft, count, sides, zone);
 }
+
+/* The zone of faces that the velocity has in `of_flow`, which may be WH_NO_ZONE, and that have code c. */
+static whorl_status add_thermal_zone(wh_draft *draft, const table *t, int32_t of_flow, int c,
+                                     int32_t *index) {
+  wh_mesh *mesh = draft->mesh;
+  wh_zone zone = of_flow == WH_NO_ZONE ? (wh_zone){0} : mesh->zone[of_flow];
+  char letters[4];
+  spell(t, c, letters);
+  if (t->id[c]) zone.label = t->id[c];
+  if (*letters && *zone.name) snprintf(zone.code, sizeof zone.code, "%.3s", zone.name);
+  if (*letters) snprintf(zone.name, sizeof zone.name, "%s", letters);
+  for (*index = 0; *index < mesh->zone_count; ++*index) {
+    const wh_zone *old = &mesh->zone[*index];
+    if (old->label == zone.label && strcmp(old->name, zone.name) == 0 && strcmp(old->code, zone.code) == 0)
+      return WHORL_OK;
+  }
+  if (*index >= WH_MAX_ZONES)
+    return wh_fail(draft->ctx, WHORL_ERR_INPUT, "there are more than %d boundary zones", WH_MAX_ZONES);
+  draft->inner[*index] = of_flow == WH_NO_ZONE ? WH_INNER_IGNORED : draft->inner[of_flow];
+  mesh->zone[mesh->zone_count++] = zone;
+  return WHORL_OK;
+}
+
+/* `face` has the velocity's sides. Each gets a code for its pair of zones, if the temperature has one. */
+static whorl_status pair_codes(const wh_draft *draft, const table *t, wh_side *face) {
+  for (int32_t f = 0; f < 6 * draft->mesh->count; f++) {
+    wh_element *element = &draft->mesh->element[f / 6];
+    const int32_t c = element->zone[f % 6];
+    if (face[f].partner != WH_NO_PARTNER &&
+        (draft->partner[f / 6][f % 6] != face[f].partner || (c != WH_NO_ZONE && letters_of(t, c) != BLANK)))
+      return wh_bad_element(
+          draft->ctx, element, wh_face_part(f % 6),
+          "has a face that is periodic for the velocity, but not in the same way for the temperature");
+    element->zone[f % 6] = (int32_t)face[f].zone;
+    face[f].zone = c == WH_NO_ZONE ? WH_NO_ZONE : (face[f].zone - WH_NO_ZONE) * WH_MAX_ZONES + c;
+  }
+  return WHORL_OK;
+}
+
+whorl_status wh_re2_add_thermal_sides(wh_draft *draft, int32_t count, wh_side *sides) {
+  const wh_mesh *mesh = draft->mesh;
+  const int32_t faces = 6 * mesh->count;
+  table *t = wh_pool_host(&draft->scratch, 1, sizeof *t, "boundary codes");
+  wh_side *face = wh_pool_host(&draft->scratch, faces, sizeof *face, "boundary codes");
+  WH_CHECK(list_codes(draft, count, sides, t));
+  for (int c = 0; c < t->count; c++) t->id[c] = letters_of(t, c) ? 0 : fifth_number(t, c);
+  choose_ids(t);
+  int32_t zone[WH_MAX_ZONES];
+  for (int c = 0; c < t->count; c++) zone[c] = c;
+  for (int32_t f = 0; f < faces; f++) {
+    face[f] = (wh_side){.partner = draft->partner[f / 6][f % 6], .zone = mesh->element[f / 6].zone[f % 6]};
+    mesh->element[f / 6].zone[f % 6] = WH_NO_ZONE;
+  }
+  WH_CHECK(wh_draft_add_sides(draft, count, sides, zone));
+  WH_CHECK(wh_agree(draft->ctx, pair_codes(draft, t, face)));
+  int64_t pair[WH_MAX_ZONES];
+  int pairs;
+  WH_CHECK(wh_draft_list_codes(draft, faces, face, pair, &pairs));
+  for (int p = 0; p < pairs; p++)
+    WH_CHECK(add_thermal_zone(draft, t, (int32_t)(pair[p] / WH_MAX_ZONES) + WH_NO_ZONE,
+                              (int)(pair[p] % WH_MAX_ZONES), &zone[p]));
+  for (int32_t f = 0; f < faces; f++)
+    if (face[f].zone != WH_NO_ZONE) mesh->element[f / 6].zone[f % 6] = zone[face[f].zone];
+  return WHORL_OK;
+}

@@ -16,4 +16,9 @@ int64_t wh_re2_code(const char *letters, int64_t id);
 /* Collective. Adds sides whose `zone` is such a code, or WH_NO_ZONE. */
 whorl_status wh_re2_add_sides(wh_draft *draft, int32_t count, wh_side *sides);
 
+/* Collective. The same for those of the temperature, after the velocity's. Their letters become the names of
+ * zones, and their ids the labels. A zone keeps the velocity's letters as its code, and its label if it has
+ * no id. */
+whorl_status wh_re2_add_thermal_sides(wh_draft *draft, int32_t count, wh_side *sides);
+
 #endif

@@ -159,7 +159,7 @@ static whorl_status read_curves(const wh_nek_mesh *in) {
   for (int64_t i = 0; i < total && next_line(file); i++) {
     if (i < first || i >= first + own) continue;
     const wh_nek_record it = read_curve(in);
-    if (it.element < in->fluid && it.code[0]) curves[count++] = wh_nek_make_curve(in, &it);
+    if (it.element < wh_nek_shaped(in) && it.code[0]) curves[count++] = wh_nek_make_curve(in, &it);
   }
   read_title(file, "BOUNDARY CONDITIONS", "curved sides");
   WH_CHECK(wh_agree(ctx, file->status));
@@ -191,16 +191,15 @@ static int64_t find_faces(const wh_nek_mesh *in) {
   return 0;
 }
 
-static whorl_status read_boundaries(const wh_nek_mesh *in) {
+/* Ends on the line after the list, if there is one. */
+static whorl_status read_faces(const wh_nek_mesh *in, int64_t listed) {
   wh_records *file = in->file;
   wh_draft *draft = in->draft;
   const int faces = 2 * draft->mesh->dimension;
   wh_side *sides =
       wh_pool_host(&draft->scratch, draft->mesh->count, faces * sizeof *sides, "boundary records");
   WH_CHECK(wh_agree(file->ctx, draft->scratch.status));
-  file->what = "boundary conditions";
   int32_t count = 0;
-  const int64_t listed = find_faces(in);
   for (int64_t f = 0; f < faces * listed && next_line(file); f++) {
     if (f / faces < draft->first || f / faces >= draft->first + draft->mesh->count) continue;
     if (has_words(file, "BOUNDARY CONDITIONS"))
@@ -213,7 +212,15 @@ static whorl_status read_boundaries(const wh_nek_mesh *in) {
     wh_records_refuse(file, "the list should have ended: each element needs a line for each of its %d faces",
                       faces);
   WH_CHECK(wh_agree(file->ctx, file->status));
-  return wh_re2_add_sides(draft, count, sides);
+  return (in->is_thermal ? wh_re2_add_thermal_sides : wh_re2_add_sides)(draft, count, sides);
+}
+
+static whorl_status read_boundaries(wh_nek_mesh *in) {
+  wh_records *file = in->file;
+  file->what = "boundary conditions";
+  WH_CHECK(read_faces(in, find_faces(in)));
+  in->is_thermal = in->draft->fluid && has_words(file, "THERMAL BOUNDARY") && !has_words(file, "NO ");
+  return in->is_thermal ? read_faces(in, in->total) : WHORL_OK;
 }
 
 whorl_status wh_read_rea(wh_records *file, wh_draft *draft) {

@@ -101,6 +101,7 @@ typedef struct {
   int64_t faces;   /* on all ranks */
   char code[4];    /* an .re2 code that it shares with other boundary ids, and that picks them all */
   bool on_solid;   /* a solid lies behind each of its faces */
+  bool is_wet;     /* in a parted mesh: some of its faces are the fluid's */
   bool unrecorded; /* it has faces of which the source says nothing */
 } wh_zone;
 
@@ -109,6 +110,7 @@ typedef struct {
   int32_t label;    /* 0 for elements that nothing gives a region */
   char name[64];    /* may be empty */
   bool solid;       /* it has no flow */
+  bool conducts;    /* it is solid, and part of the mesh's `whole` */
   int64_t elements; /* on all ranks, also if they are left out */
 } wh_region;
 
@@ -132,7 +134,7 @@ typedef struct {
   double radius;   /* an arc lies in the x-y plane, and turns left along its axis if this is positive */
 } wh_curve;
 
-typedef struct {
+typedef struct wh_mesh {
   whorl_context *ctx;
   wh_pool pool;
   int dimension; /* of the file: a 2D mesh is held as one periodic layer from z = 0 to 1 */
@@ -174,6 +176,12 @@ typedef struct {
    */
   double (*unmapped)[8][3];
   double lobatto[WH_MAX_NQ + 1][WH_MAX_NQ]; /* [nq]: the nodes of that rule */
+  /* If any solids conduct: the mesh of those and the fluid, with zones of its own; and the same elements in
+   * the same order, but with no node between the fluid and a solid, or between two solids. See mesh/whole.h.
+   */
+  struct wh_mesh *whole, *parted;
+  int32_t *in_whole; /* [element]: its place in those two, on the same rank */
+  bool has_solids;   /* it is one of those two */
 } wh_mesh;
 
 /* Names the boundary faces, or the elements, at whose centre `where` is not zero. */
@@ -232,7 +240,16 @@ typedef struct {
 /* Their labels and names, for a message. */
 wh_zone_text wh_describe_zones(const wh_zone *zone, int32_t count);
 
-/* Logs the solid regions that are left out, and the others if there are several. */
+typedef wh_zone_text wh_region_text;
+
+/* The same of the regions of the fluid, the solid ones, or both. */
+wh_region_text wh_describe_regions(const wh_mesh *mesh, bool fluid, bool solid);
+
+static inline bool wh_is_solid(const wh_mesh *mesh, int32_t element) {
+  return mesh->region[mesh->element[element].region].solid;
+}
+
+/* Logs the solid regions, and the others if there are several. */
 void wh_log_regions(const wh_mesh *mesh);
 
 /* Collective. Accepts NULL. wh_mesh_load, in io/mesh_file.h, makes a mesh. */

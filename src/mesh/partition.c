@@ -1,8 +1,10 @@
 /* Cuts the graph of face neighbours, and moves each element to its rank. A product is cut by its plane if
- * that pays, so that the direct solver finds whole columns on each rank. */
+ * that pays, so that the direct solver finds whole columns on each rank. In a `whole`, the fluid is where its
+ * own mesh has it, and the solids are cut by themselves. */
 #include "mesh/cut.h"
 #include "mesh/draft.h"
 #include "mesh/geometry.h"
+#include "mesh/slices.h"
 
 /* With fewer elements a rank than this, the slices of the file balance better than any cut. */
 enum { FEWEST_TO_CUT = 4 };
@@ -73,6 +75,75 @@ static whorl_status deal_columns(wh_draft *draft, bool *pays) {
   return WHORL_OK;
 }
 
+/* Sets each element's number among those of its kind, fluid or solid. That of a fluid one is -1 less it. */
+static void number_by_kind(const wh_draft *draft, int64_t *number) {
+  const wh_mesh *mesh = draft->mesh;
+  int64_t own = 0, solid;
+  for (int32_t e = 0; e < mesh->count; e++) own += wh_is_solid(mesh, e);
+  MPI_Scan(&own, &solid, 1, MPI_INT64_T, MPI_SUM, draft->ctx->comm);
+  solid -= own;
+  for (int32_t e = 0; e < mesh->count; e++)
+    number[e] = wh_is_solid(mesh, e) ? solid++ : -1 - (draft->first + e - solid);
+}
+
+static whorl_status follow_fluid(wh_draft *draft, const int64_t *number, wh_slices *slices, int *to) {
+  const wh_mesh *fluid = draft->fluid;
+  wh_pool *scratch = &draft->scratch;
+  WH_CHECK(wh_slices_plan(fluid, slices));
+  double *own = wh_pool_host(scratch, fluid->count, sizeof *own, "ranks of the fluid");
+  double *run = wh_pool_host(scratch, slices->count, sizeof *run, "ranks of the fluid");
+  WH_CHECK(wh_agree(draft->ctx, scratch->status));
+  for (int32_t e = 0; e < fluid->count; e++) own[e] = draft->ctx->rank;
+  WH_CHECK(wh_slices_gather(slices, 1, own, run));
+  for (int32_t e = 0; e < draft->mesh->count; e++)
+    to[e] = wh_slice_owner(fluid->entities[3], draft->ctx->ranks, number[e] < 0 ? -1 - number[e] : 0);
+  void *asked;
+  WH_CHECK(wh_draft_send(draft, draft->mesh->count, to, number, sizeof *number, scratch, &asked));
+  int *answer = wh_pool_host(scratch, draft->route.received, sizeof *answer, "ranks of the fluid");
+  WH_CHECK(wh_agree(draft->ctx, scratch->status));
+  for (int32_t i = 0; i < draft->route.received; i++) {
+    const int64_t id = -1 - ((const int64_t *)asked)[i];
+    if (id >= 0) answer[i] = (int)run[id - slices->first];
+  }
+  return wh_route_reply(&draft->route, answer, sizeof *answer, to);
+}
+
+static whorl_status cut_solids(wh_draft *draft, const int64_t *number, int *to) {
+  const wh_mesh *mesh = draft->mesh;
+  const int32_t count = mesh->count, ranks = draft->ctx->ranks;
+  const int64_t solids = mesh->entities[3] - draft->fluid->entities[3];
+  wh_pool *scratch = &draft->scratch;
+  wh_cut_graph graph = {.start = wh_pool_host(scratch, count + 1, sizeof(SCOTCH_Num), "element graph"),
+                        .edge = wh_pool_host(scratch, count, 6 * sizeof(SCOTCH_Num), "element graph")};
+  SCOTCH_Num *rank = wh_pool_host(scratch, count + 1, sizeof *rank, "partition");
+  int64_t *id = wh_pool_host(scratch, count, 6 * sizeof *id, "neighbours");
+  int64_t *beside = wh_pool_host(scratch, count, 6 * sizeof *beside, "neighbours");
+  WH_CHECK(wh_agree(draft->ctx, scratch->status));
+  for (int32_t f = 0; f < 6 * count; f++)
+    id[f] = draft->neighbour[f / 6][f % 6] < 0 ? draft->first + f / 6 : draft->neighbour[f / 6][f % 6];
+  WH_CHECK(wh_draft_fetch(draft, 6 * count, id, number, sizeof *number, beside));
+  for (int32_t e = 0; e < count; e++) {
+    if (number[e] < 0) continue;
+    rank[graph.count] = wh_slice_owner(solids, ranks, number[e]);
+    wh_add_vertex(&graph, number[e], 6, beside + 6 * (size_t)e);
+  }
+  if (solids >= FEWEST_TO_CUT * (int64_t)ranks) WH_CHECK(wh_cut_across(draft->ctx, &graph, rank));
+  for (int32_t e = 0; e < count; e++)
+    if (number[e] >= 0) to[e] = (int)*rank++;
+  return WHORL_OK;
+}
+
+static whorl_status cut_whole(wh_draft *draft, int *to) {
+  int64_t *number = wh_pool_host(&draft->scratch, draft->mesh->count, sizeof *number, "numbers of elements");
+  WH_CHECK(wh_agree(draft->ctx, draft->scratch.status));
+  number_by_kind(draft, number);
+  wh_slices slices;
+  const whorl_status st = follow_fluid(draft, number, &slices, to);
+  wh_slices_free(&slices);
+  WH_CHECK(st);
+  return cut_solids(draft, number, to);
+}
+
 static whorl_status move_curves(wh_draft *draft, const int *element_to) {
   wh_mesh *mesh = draft->mesh;
   int *to = wh_pool_host(&draft->scratch, mesh->curve_count, sizeof *to, "owners of curves");
@@ -120,12 +191,12 @@ whorl_status wh_partition(wh_draft *draft) {
   if (elements > SCOTCH_NUMMAX / 6)
     return wh_fail(ctx, WHORL_ERR_UNSUPPORTED, "a mesh this large needs PT-Scotch with 64-bit integers");
   if (mesh->product.axes > 0) WH_CHECK(deal_columns(draft, &by_columns));
-  if (elements < FEWEST_TO_CUT * (int64_t)ctx->ranks) return WHORL_OK;
+  if (!draft->fluid && elements < FEWEST_TO_CUT * (int64_t)ctx->ranks) return WHORL_OK;
   int *to = wh_pool_host(&draft->scratch, mesh->count, sizeof *to, "partition");
   WH_CHECK(wh_agree(ctx, draft->scratch.status));
   for (int32_t e = 0; e < mesh->count && by_columns; e++)
     to[e] = mesh->product.column[mesh->element[e].column].rank;
-  if (!by_columns) WH_CHECK(cut_elements(draft, to));
+  if (draft->fluid || !by_columns) WH_CHECK((draft->fluid ? cut_whole : cut_elements)(draft, to));
   WH_CHECK(move_curves(draft, to));
   return move_elements(draft, to);
 }

@@ -26,32 +26,41 @@ int32_t wh_draft_region(wh_draft *draft, int32_t label, const char *name, bool s
   return mesh->region_count++;
 }
 
-typedef struct {
-  char text[1024];
-} region_text;
+enum { FLUID = 1, LEFT_OUT = 2, CONDUCTING = 4 };
 
-/* Those of the fluid, the solid ones, or both. */
-static region_text describe(const wh_mesh *mesh, bool fluid, bool solid) {
-  region_text list = {"none"};
+static int kind_of(const wh_region *region) {
+  return region->conducts ? CONDUCTING : region->solid ? LEFT_OUT : FLUID;
+}
+
+static wh_region_text describe(const wh_mesh *mesh, int kinds) {
+  wh_region_text list = {"none"};
   size_t used = 0;
   for (const wh_region *r = mesh->region; r < mesh->region + mesh->region_count && used < sizeof list.text;
        r++)
-    if ((r->solid ? solid : fluid) && (r->label || mesh->region_count > 1))
+    if (kind_of(r) & kinds && (r->label || mesh->region_count > 1))
       used += snprintf(list.text + used, sizeof list.text - used, *r->name ? "%s%d (\"%s\")" : "%s%d%s",
                        used ? ", " : "", r->label, r->name);
   return list;
 }
 
+wh_region_text wh_describe_regions(const wh_mesh *mesh, bool fluid, bool solid) {
+  return describe(mesh, fluid * FLUID | solid * (LEFT_OUT | CONDUCTING));
+}
+
 void wh_log_regions(const wh_mesh *mesh) {
-  int fluids = 0;
-  for (int32_t r = 0; r < mesh->region_count; r++) fluids += !mesh->region[r].solid;
-  if (mesh->left_out > 0)
-    wh_info(mesh->ctx, "%lld solid element%s left out, and no heat is conducted there: region%s %s",
-            (long long)mesh->left_out, mesh->left_out > 1 ? "s are" : " is",
-            mesh->region_count - fluids > 1 ? "s" : "", describe(mesh, false, true).text);
-  if (fluids > 1)
+  int count[CONDUCTING + 1] = {0};
+  for (int32_t r = 0; r < mesh->region_count; r++) count[kind_of(&mesh->region[r])]++;
+  const long long left_out = (mesh->whole ? mesh->whole : mesh)->left_out,
+                  kept = mesh->whole ? mesh->whole->entities[3] - mesh->entities[3] : 0;
+  if (kept > 0)
+    wh_info(mesh->ctx, "heat is conducted in %lld solid element%s: region%s %s", kept, kept > 1 ? "s" : "",
+            count[CONDUCTING] > 1 ? "s" : "", describe(mesh, CONDUCTING).text);
+  if (left_out > 0)
+    wh_info(mesh->ctx, "%lld solid element%s left out, and no heat is conducted there: region%s %s", left_out,
+            left_out > 1 ? "s are" : " is", count[LEFT_OUT] > 1 ? "s" : "", describe(mesh, LEFT_OUT).text);
+  if (count[FLUID] > 1)
     wh_info(mesh->ctx, "the regions %s all run as fluid; mesh.solid names those without flow",
-            describe(mesh, true, false).text);
+            describe(mesh, FLUID).text);
 }
 
 /* That of a region with this name, or else a new one. */
@@ -135,7 +144,9 @@ whorl_status wh_choose_regions(wh_draft *draft) {
   WH_CHECK(settle_regions(draft));
   if (unknown)
     return wh_fail(draft->ctx, WHORL_ERR_INPUT, "mesh.solid: the mesh has no region \"%.80s\"; it has: %s",
-                   unknown, describe(mesh, true, true).text);
+                   unknown, wh_describe_regions(mesh, true, true).text);
+  for (int32_t r = 0; draft->fluid && r < mesh->region_count && r < draft->fluid->region_count; r++)
+    mesh->region[r].conducts = draft->fluid->region[r].conducts;
   for (int32_t r = 0; r < mesh->region_count; r++)
     if (!mesh->region[r].solid) return WHORL_OK;
   return wh_fail(draft->ctx, WHORL_ERR_INPUT, "mesh.solid: every element is solid, which leaves no fluid");

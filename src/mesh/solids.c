@@ -1,4 +1,5 @@
-/* Takes the elements of solid regions out of a draft, and deals the others to the ranks anew. */
+/* Takes the elements of solid regions that do not conduct out of a draft, and deals the others to the ranks
+ * anew. */
 #include "mesh/draft.h"
 
 #include <string.h>
@@ -11,25 +12,27 @@ typedef struct {
 } parcel;
 
 /* Leaves in each zone the number of its faces on solids, by which wh_settle_zones knows the dry ones. */
-static void count_dry_faces(wh_mesh *mesh) {
+static void count_dry_faces(const wh_draft *draft) {
+  const wh_mesh *mesh = draft->mesh;
   int64_t faces[WH_MAX_ZONES + 1] = {0};
   for (const wh_element *element = mesh->element; element < mesh->element + mesh->count; element++)
-    for (int face = 0; face < 6 && mesh->region[element->region].solid; face++)
+    for (int face = 0; face < 6 && !wh_keeps_region(draft, element->region); face++)
       if (element->zone[face] != WH_NO_ZONE) faces[element->zone[face]]++;
   MPI_Allreduce(MPI_IN_PLACE, faces, mesh->zone_count, MPI_INT64_T, MPI_SUM, mesh->ctx->comm);
   for (int32_t z = 0; z < mesh->zone_count; z++) mesh->zone[z].faces = faces[z];
 }
 
-static void number_fluid(const wh_mesh *mesh, int64_t *new_id) {
+static void number_kept(const wh_draft *draft, int64_t *new_id) {
+  const wh_mesh *mesh = draft->mesh;
   int64_t own = 0, next;
-  for (int32_t e = 0; e < mesh->count; e++) own += !mesh->region[mesh->element[e].region].solid;
+  for (int32_t e = 0; e < mesh->count; e++) own += wh_keeps_region(draft, mesh->element[e].region);
   MPI_Scan(&own, &next, 1, MPI_INT64_T, MPI_SUM, mesh->ctx->comm);
   next -= own;
   for (int32_t e = 0; e < mesh->count; e++)
-    new_id[e] = mesh->region[mesh->element[e].region].solid ? LEFT_OUT : next++;
+    new_id[e] = wh_keeps_region(draft, mesh->element[e].region) ? next++ : LEFT_OUT;
 }
 
-/* wh_name_faces has left no periodic pair with a solid in it. */
+/* wh_name_faces has left no periodic pair with such a solid in it. */
 static whorl_status renumber_partners(wh_draft *draft, const int64_t *new_id) {
   int64_t *partner = (int64_t *)draft->partner;
   const int32_t faces = 6 * draft->mesh->count;
@@ -98,18 +101,51 @@ static whorl_status move_elements(wh_draft *draft, const int64_t *new_id, int64_
   return WHORL_OK;
 }
 
+static bool is_dry(const wh_mesh *mesh, const int *remains, const char *id) {
+  bool any = false;
+  for (int32_t z = 0; z < mesh->zone_count; z++) {
+    if (!wh_zone_is(&mesh->zone[z], id)) continue;
+    if (remains[z]) return false;
+    any |= mesh->zone[z].faces > 0;
+  }
+  return any;
+}
+
+/* Pairs of mesh.periodic that lie wholly on what is left out have nothing to join. */
+static whorl_status drop_dry_pairs(wh_draft *draft) {
+  wh_mesh *mesh = draft->mesh;
+  const wh_mesh_source *given = draft->source;
+  if (given->periodic_count == 0) return WHORL_OK;
+  int remains[WH_MAX_ZONES + 1] = {0};
+  for (int32_t f = 0; f < 6 * mesh->count; f++)
+    if (mesh->element[f / 6].zone[f % 6] != WH_NO_ZONE) remains[mesh->element[f / 6].zone[f % 6]] = true;
+  MPI_Allreduce(MPI_IN_PLACE, remains, mesh->zone_count, MPI_INT, MPI_MAX, draft->ctx->comm);
+  wh_mesh_source *source = wh_pool_host(&mesh->pool, 1, sizeof *source, "periodic zones");
+  const char *(*pair)[2] = wh_pool_host(&mesh->pool, given->periodic_count, sizeof *pair, "periodic zones");
+  WH_CHECK(wh_agree(draft->ctx, mesh->pool.status));
+  *source = *given;
+  source->periodic = pair;
+  source->periodic_count = 0;
+  for (int32_t p = 0; p < given->periodic_count; p++)
+    if (!is_dry(mesh, remains, given->periodic[p][0]) || !is_dry(mesh, remains, given->periodic[p][1]))
+      memcpy((void *)pair[source->periodic_count++], (const void *)given->periodic[p], sizeof *pair);
+  draft->source = source;
+  return WHORL_OK;
+}
+
 whorl_status wh_leave_out_solids(wh_draft *draft) {
   wh_mesh *mesh = draft->mesh;
   int64_t fluid = mesh->entities[3] + mesh->left_out; /* the regions also count what the source skipped */
   for (int32_t r = 0; r < mesh->region_count; r++)
-    if (mesh->region[r].solid) fluid -= mesh->region[r].elements;
+    if (!wh_keeps_region(draft, r)) fluid -= mesh->region[r].elements;
   if (fluid == mesh->entities[3]) return WHORL_OK;
   mesh->left_out += mesh->entities[3] - fluid;
   int64_t *new_id = wh_pool_host(&draft->scratch, mesh->count, sizeof *new_id, "ids of the fluid");
   WH_CHECK(wh_agree(draft->ctx, draft->scratch.status));
-  count_dry_faces(mesh);
-  number_fluid(mesh, new_id);
+  count_dry_faces(draft);
+  number_kept(draft, new_id);
   WH_CHECK(renumber_partners(draft, new_id));
   WH_CHECK(move_curves(draft, new_id, fluid));
-  return move_elements(draft, new_id, fluid);
+  WH_CHECK(move_elements(draft, new_id, fluid));
+  return drop_dry_pairs(draft);
 }

@@ -90,6 +90,11 @@ uint64_t wh_hash_keys(uint64_t hash, json_object *entry, const char *const *keys
  * settings are not found. NULL ends the list. */
 void wh_component_enter_settings(const wh_component *self, wh_archive *archive, const char *const *keys);
 
+/* For `create`, collective. If any of these fields, which may be NULL, lives in solids too, replaces them,
+ * and the component's mesh and fields, as sim/solid_fields.h says. */
+whorl_status wh_component_follow_solids(wh_component *self, int count, wh_field **field);
+whorl_status wh_component_take_solids(wh_component *self); /* the mesh and the fields, in any case */
+
 /* For `read`. */
 
 typedef enum { WH_TABLE_FILE, WH_SURFACE_FILE, WH_FIELD_FILES, WH_PICTURE_FILES } wh_result_kind;
@@ -107,6 +112,9 @@ void wh_component_follow_fields(wh_component *self);
 
 /* Sets for each zone of the mesh whether the entry's zone_id or zone_indices mean it. */
 whorl_status wh_component_zones(wh_component *self, bool **zones);
+
+/* The same for the zones of another mesh. */
+whorl_status wh_component_zones_of(wh_component *self, const wh_mesh *mesh, bool **zones);
 
 /* The same, and claims PREFIX + ZONES + ".csv", or ".2.csv" and so on if that is taken. */
 whorl_status wh_component_claim_zone(wh_component *self, const char *prefix, bool **zones);

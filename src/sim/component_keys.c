@@ -11,6 +11,10 @@ static const char *zone_at(const wh_component *self, int n) {
 }
 
 whorl_status wh_component_zones(wh_component *self, bool **zones) {
+  return wh_component_zones_of(self, self->mesh, zones);
+}
+
+whorl_status wh_component_zones_of(wh_component *self, const wh_mesh *mesh, bool **zones) {
   const bool is_list = wh_member(self->entry, "zone_indices");
   if (is_list && wh_member(self->entry, "zone_id"))
     return WH_CASE_FAULT(self->c, "zone_indices: give this or zone_id, not both");
@@ -18,9 +22,9 @@ whorl_status wh_component_zones(wh_component *self, bool **zones) {
   *zones = NULL;
   for (int n = 0; zone_at(self, n); n++) {
     bool *more;
-    WH_CHECK(wh_case_find_zones(self->c, self->mesh, zone_at(self, n), is_list ? "zone_indices" : "zone_id",
-                                &more));
-    for (int32_t z = 0; n > 0 && z < self->mesh->zone_count; z++) more[z] |= (*zones)[z];
+    WH_CHECK(
+        wh_case_find_zones(self->c, mesh, zone_at(self, n), is_list ? "zone_indices" : "zone_id", &more));
+    for (int32_t z = 0; n > 0 && z < mesh->zone_count; z++) more[z] |= (*zones)[z];
     wh_pool_drop(&self->c->pool, *zones);
     *zones = more;
   }

@@ -45,7 +45,7 @@ done:
 }
 
 whorl_status wh_face_integral(wh_face_fields *faces, wh_field *formula, double *integral) {
-  const wh_space *space = wh_flow_space(formula->all->flow);
+  const wh_space *space = wh_fields_space(formula->all);
   const size_t count = faces->count;
   wh_derive_args args = formula->derive;
   args.count = faces->count;

@@ -3,6 +3,8 @@
 
 #include "sem/assemble.h"
 #include "sem/positions.h"
+#include "sem/vector.h"
+#include "sim/solid_fields.h"
 
 whorl_status wh_fields_create(wh_case *c, wh_flow *flow, wh_fields **out) {
   wh_pool pool = {.ctx = c->ctx};
@@ -12,16 +14,30 @@ whorl_status wh_fields_create(wh_case *c, wh_flow *flow, wh_fields **out) {
 }
 
 void wh_fields_destroy(wh_fields *fields) {
-  if (fields) wh_pool_free(&fields->pool);
+  if (!fields) return;
+  wh_fields_destroy(fields->with_solids);
+  if (fields->parts) wh_space_destroy(fields->parts->space);
+  wh_pool_free(&fields->pool);
 }
 
-void wh_fields_expire(wh_fields *fields) { fields->version++; }
+const wh_space *wh_fields_space(const wh_fields *fields) {
+  return fields->parts ? fields->parts->space : wh_flow_space(fields->flow);
+}
+
+whorl_status wh_fields_need_mass(wh_fields *fields) {
+  return fields->parts ? WHORL_OK : wh_flow_need_mass(fields->flow);
+}
+
+void wh_fields_expire(wh_fields *fields) {
+  fields->version++;
+  if (fields->with_solids) fields->with_solids->version++;
+}
 
 wh_field *wh_field_new(wh_fields *fields, wh_field like, int vectors) {
   like.all = fields;
   if (vectors > 0)
     like.values = like.derive.out =
-        wh_new_vector(wh_flow_space(fields->flow), &fields->pool, WHORL_FLOAT64, vectors, "derived field");
+        wh_new_vector(wh_fields_space(fields), &fields->pool, WHORL_FLOAT64, vectors, "derived field");
   wh_field *field = wh_pool_host(&fields->pool, 1, sizeof *field, "field");
   if (field) *field = like;
   return field;
@@ -44,7 +60,7 @@ wh_field *wh_field_derive(wh_derivation how, double scale, int count, wh_field *
 
 wh_field *wh_field_own(wh_fields *fields, wh_flow_field index) {
   wh_field **kept = index < WH_FIRST_SCALAR ? fields->own + index : &(wh_field *){NULL};
-  if (!*kept) *kept = wh_field_new(fields, (wh_field){.kind = WH_OWN_FIELD, .index = index}, 0);
+  if (!*kept) *kept = wh_field_new(fields, (wh_field){.kind = WH_OWN_FIELD, .index = index}, !!fields->parts);
   return *kept;
 }
 
@@ -67,6 +83,11 @@ static void find_gradient(const wh_field *field) {
   wh_flow *flow = field->all->flow;
   const wh_field *of = field->input[0];
   const int components = field->input[1] ? 3 : 1;
+  if (field->all->parts) {
+    wh_gradient_of(wh_fields_space(field->all), (const wh_real *)field->derive.in[0],
+                   (wh_real *)field->derive.out);
+    return;
+  }
   for (int c = 0; c < components; c++)
     wh_flow_gradient(flow, field->derive.in[c], field->derive.out + wh_flow_space(flow)->stride * 3 * c);
   if (of->kind == WH_OWN_FIELD) wh_flow_join_gradient(flow, components, field->derive.out);
@@ -74,7 +95,7 @@ static void find_gradient(const wh_field *field) {
 
 static wh_field *scalar_slope(wh_field *field, int axis) {
   if (field && !field->slope[0] && field->kind == WH_OWN_FIELD && field->index < WH_FIELD_P &&
-      wh_flow_step_space(field->all->flow)->mesh->frames > 0)
+      !field->all->parts && wh_flow_step_space(field->all->flow)->mesh->frames > 0)
     make_velocity_gradient(field->all);
   if (field && !field->slope[0]) {
     wh_field *gradient = wh_field_new(field->all, (wh_field){.kind = WH_GRADIENT_FIELD, .input = {field}}, 3);
@@ -144,19 +165,22 @@ static whorl_status fill_positions(const wh_space *space, wh_field *field) {
 
 static whorl_status compute(wh_field *field) {
   wh_flow *flow = field->all->flow;
-  const wh_space *space = wh_flow_space(flow);
+  const wh_space *space = wh_fields_space(field->all);
   const double **in = field->derive.in;
   for (int n = 0; n < WH_MAX_INPUTS; n++)
     if (field->input[n]) WH_CHECK(wh_field_values(field->input[n], in + n));
   field->derive.time = wh_flow_now(flow)->time;
   switch (field->kind) {
-  case WH_OWN_FIELD: return wh_flow_values(flow, field->index, &field->values);
+  case WH_OWN_FIELD:
+    return field->all->parts ? wh_extend_field(field) : wh_flow_values(flow, field->index, &field->values);
+  case WH_EXTENDED_FIELD:
+  case WH_CONDUCTIVITY_FIELD: return wh_extend_field(field);
   case WH_POSITION_FIELD: return fill_positions(space, field);
   case WH_PART_FIELD: field->values = in[0] + field->index * space->stride; break;
   case WH_GRADIENT_FIELD: find_gradient(field); break;
   case WH_DERIVED_FIELD: derive(space, field->derive); break;
   case WH_MASS_FIELD:
-    WH_CHECK(wh_flow_need_mass(flow));
+    WH_CHECK(wh_fields_need_mass(field->all));
     field->values = (const double *)space->mass;
     break;
   case WH_NORMAL_FIELD:
@@ -173,7 +197,7 @@ whorl_status wh_field_values(wh_field *field, const double **values) {
 }
 
 whorl_status wh_field_read(wh_field *field, double *values) {
-  const wh_space *space = wh_flow_space(field->all->flow);
+  const wh_space *space = wh_fields_space(field->all);
   const double *vector;
   WH_CHECK(wh_field_values(field, &vector));
   return wh_agree(space->pool.ctx, wh_read_elementwise(space, (const wh_real *)vector, 0, values));

@@ -1,5 +1,6 @@
 /* Every field that a case can name: the flow's own, and those derived from them, which are computed when they
- * are asked for, once a step. docs/results.md lists the names. Each is a vector of the flow's space. */
+ * are asked for, once a step. docs/results.md lists the names. Each is a vector of the flow's space;
+ * sim/solid_fields.h takes them on into solids. */
 #ifndef WH_SIM_FIELDS_H
 #define WH_SIM_FIELDS_H
 
@@ -12,6 +13,9 @@ typedef struct wh_field wh_field;
 
 whorl_status wh_fields_create(wh_case *c, wh_flow *flow, wh_fields **out); /* Collective. */
 void wh_fields_destroy(wh_fields *fields);                                 /* Accepts NULL. */
+
+const wh_space *wh_fields_space(const wh_fields *fields);
+whorl_status wh_fields_need_mass(wh_fields *fields); /* Collective. That of this space. */
 
 /* The flow has changed. */
 void wh_fields_expire(wh_fields *fields);
@@ -60,6 +64,8 @@ typedef enum {
   WH_POSITION_FIELD,
   WH_NORMAL_FIELD,
   WH_GRADIENT_FIELD,
+  WH_EXTENDED_FIELD,
+  WH_CONDUCTIVITY_FIELD,
   WH_DERIVED_FIELD
 } wh_field_kind;
 
@@ -72,6 +78,7 @@ struct wh_field {
   const double *values;
   int64_t version;           /* of the values */
   wh_field *slope[3], *hoop; /* the second in place of slope[2] */
+  wh_field *lifted;          /* the same with the solids */
   const char *name;
   wh_field *older; /* in the list of names */
 };
@@ -85,6 +92,8 @@ struct wh_fields {
   wh_field *newest, *position[3], *normal[3], *own[WH_FIRST_SCALAR];
   wh_field *added[WH_MAX_FURTHER_FIELDS];
   int added_count;
+  wh_fields *with_solids, *fluid; /* each is set in the other */
+  struct wh_parts *parts;         /* in the first */
 };
 
 /* Copies `like`, and gives it memory for that many vectors. */

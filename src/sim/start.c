@@ -1,5 +1,6 @@
 #include "sim/start.h"
 
+#include "equation/conjugate.h"
 #include "io/fld_names.h"
 #include "io/mesh_file.h"
 #include <math.h>
@@ -99,8 +100,9 @@ static whorl_status carry(const starter *s, wh_snapshot *snapshot, bool may_sear
         snapshot->path, advice);
   if (!searches) warn_of_jump(snapshot, &fit, "the case's", advice);
   if (searches) wh_warn_of_blur(snapshot);
-  wh_info(s->c->ctx, "starting from %s: time %.15g, order %d%s", snapshot->path, snapshot->time,
-          snapshot->nq - 1, searches ? ", on another mesh" : "");
+  if (!s->mesh->has_solids)
+    wh_info(s->c->ctx, "starting from %s: time %.15g, order %d%s", snapshot->path, snapshot->time,
+            snapshot->nq - 1, searches ? ", on another mesh" : "");
   wh_include_density(s->c, snapshot);
   if (searches) WH_CHECK(wh_snapshot_tile(snapshot, s->mesh, fmax(reach, 2 * fit.bulge)));
   WH_CHECK(searches ? wh_snapshot_by_search(snapshot, s->mesh, flow->order + 1, fmax(reach, 2 * fit.bulge))
@@ -204,6 +206,53 @@ static int32_t default_slot(const starter *s, const wh_snapshot *snapshot, int32
   return alone && slot < WH_SNAPSHOT_FIELDS && !has_slot(snapshot, slot) ? index : slot;
 }
 
+static starter on_whole(const starter *s) {
+  starter whole = *s;
+  whole.mesh = s->mesh->whole;
+  return whole;
+}
+
+static void warn_of_solids(const starter *s, const wh_snapshot *snapshot, int32_t index) {
+  wh_warn(s->c->ctx, "%s holds \"%s\" in the fluid alone, so the solids start from %s", snapshot->path,
+          s->scalars[index],
+          s->c->flow.scalar[index].initial[0] || s->c->flow.scalar[index].user_start ? "its initial_condition"
+                                                                                     : "0");
+}
+
+/* Once the fluid has this slot of the file. */
+static whorl_status start_solids(const starter *s, const wh_equation *eq, int32_t index, int32_t slot,
+                                 wh_snapshot *snapshot) {
+  const starter whole = on_whole(s);
+  WH_CHECK(read_file(&whole, scalar_entry(s, index), "file_name", snapshot));
+  if (wh_lacks_solids(snapshot, s->mesh) || !has_slot(snapshot, slot)) {
+    warn_of_solids(s, snapshot, index);
+    return WHORL_OK;
+  }
+  keep_fields(snapshot, false, 1, &slot);
+  WH_CHECK(carry_field(&whole, scalar_entry(s, index), snapshot));
+  return wh_conjugate_place(eq, snapshot->values[0][WH_SNAPSHOT_SCALARS]);
+}
+
+/* Reads the restart file again, for those of its scalars in `fluid` that have solids. */
+static whorl_status restart_solids(const starter *s, const wh_snapshot *fluid, wh_snapshot *snapshot) {
+  const starter whole = on_whole(s);
+  json_object *root = s->c->checked.root;
+  WH_CHECK(read_file(&whole, root, "restart_file", snapshot));
+  int32_t slot[WH_MAX_SCALARS] = {0}, count = 0;
+  bool any = false;
+  for (; s->scalars[count]; count++) {
+    const bool is_wanted = s->c->flow.scalar[count].solid_count > 0 && has_slot(fluid, count);
+    slot[count] = wh_slot_of_scalar(s->c, snapshot, count);
+    if (!is_wanted || wh_lacks_solids(snapshot, s->mesh)) slot[count] = WH_SNAPSHOT_FIELDS;
+    if (is_wanted && !has_slot(snapshot, slot[count])) warn_of_solids(s, snapshot, count);
+    any |= has_slot(snapshot, slot[count]);
+  }
+  keep_fields(snapshot, false, count, slot);
+  return any ? carry(&whole, snapshot, true, wh_number(root, "mesh2mesh_tolerance"),
+                     "take a file with coordinates")
+             : WHORL_OK;
+}
+
 static whorl_status start_scalar(const starter *s, wh_flow *flow, int32_t index) {
   json_object *entry = scalar_entry(s, index);
   if (!wh_text_is(entry, "type", "field")) return WHORL_OK;
@@ -220,16 +269,22 @@ static whorl_status start_scalar(const starter *s, wh_flow *flow, int32_t index)
   log_block(s, &snapshot, index, slot);
   keep_fields(&snapshot, false, 1, &slot);
   WH_TRY(carry_field(s, entry, &snapshot));
-  st = wh_flow_place(flow, WH_FIRST_SCALAR + index, snapshot.values[0][WH_SNAPSHOT_SCALARS]);
+  WH_TRY(wh_flow_place(flow, WH_FIRST_SCALAR + index, snapshot.values[0][WH_SNAPSHOT_SCALARS]));
+  wh_pool_free(&snapshot.pool);
+  const wh_equation *eq = wh_flow_conjugate(flow, WH_FIRST_SCALAR + index);
+  if (eq) st = start_solids(s, eq, index, slot, &snapshot);
 done:
   wh_pool_free(&snapshot.pool);
   return st;
 }
 
-static whorl_status place_level(wh_flow *flow, const wh_snapshot *snapshot, int level, int fields) {
+static whorl_status place_level(wh_flow *flow, const wh_snapshot *snapshot, const wh_snapshot *whole,
+                                int level, int fields) {
   for (int field = 0; field < fields; field++) {
     const double *values = snapshot->values[level][field];
     if (values) WH_CHECK(wh_flow_place(flow, field, values));
+    if (whole->values[level][field] && level < whole->levels)
+      WH_CHECK(wh_conjugate_place(wh_flow_conjugate(flow, field), whole->values[level][field]));
   }
   return WHORL_OK;
 }
@@ -280,17 +335,26 @@ static bool keeps_history(const starter *s, wh_flow *flow, const wh_snapshot *sn
 
 /* The two steps that led to the file are taken again, and each result is replaced by the file's. That leaves
  * the explicit terms of this case's physics, at this order, so the run goes on at its full order in time. */
-static whorl_status restart(const starter *s, wh_flow *flow, const wh_snapshot *snapshot) {
+static whorl_status replay(const starter *s, wh_flow *flow, const wh_snapshot *snapshot,
+                           const wh_snapshot *whole) {
   const int fields = WH_FIRST_SCALAR + wh_flow_scalar_count(flow);
   for (int32_t n = 0; s->scalars[n]; n++)
     if (!has_slot(snapshot, n)) WH_CHECK(start_scalar(s, flow, n));
   for (int level = keeps_history(s, flow, snapshot) ? 2 : 0; level > 0; level--) {
     const double time = snapshot->time - (level == 2 ? snapshot->dt[0] : 0), dt = snapshot->dt[level - 1];
     wh_flow_set_time(flow, time - dt);
-    WH_CHECK(place_level(flow, snapshot, level, fields));
+    WH_CHECK(place_level(flow, snapshot, whole, level, fields));
     WH_CHECK(wh_flow_step(flow, dt, time));
   }
-  return place_level(flow, snapshot, 0, fields);
+  return place_level(flow, snapshot, whole, 0, fields);
+}
+
+static whorl_status restart(const starter *s, wh_flow *flow, const wh_snapshot *snapshot) {
+  wh_snapshot whole = {0};
+  whorl_status st = s->mesh->whole ? restart_solids(s, snapshot, &whole) : WHORL_OK;
+  if (st == WHORL_OK) st = replay(s, flow, snapshot, &whole);
+  wh_pool_free(&whole.pool);
+  return st;
 }
 
 static json_object *velocity_entry(const wh_case *c) {

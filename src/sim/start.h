@@ -23,6 +23,8 @@ whorl_status wh_find_start(wh_case *c, const char *name, wh_listed_snapshot *fil
 
 /* Where a snapshot has a scalar, counted from its temperature. */
 int32_t wh_slot_of_scalar(const wh_case *c, const wh_snapshot *snapshot, int32_t index);
+/* Whether one that was read for the mesh's `whole` is known to hold the fluid alone. */
+bool wh_lacks_solids(const wh_snapshot *snapshot, const wh_mesh *fluid);
 /* Before it is carried onto a mesh. The pressure of Whorl's checkpoints lacks the density. */
 void wh_include_density(const wh_case *c, wh_snapshot *snapshot);
 void wh_warn_of_blur(const wh_snapshot *snapshot); /* Collective. Before a search. */

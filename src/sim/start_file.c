@@ -35,6 +35,11 @@ int32_t wh_slot_of_scalar(const wh_case *c, const wh_snapshot *snapshot, int32_t
   return slot;
 }
 
+bool wh_lacks_solids(const wh_snapshot *snapshot, const wh_mesh *fluid) {
+  return snapshot->format == WH_WHORL_CHECKPOINT ? !snapshot->has_solids
+                                                 : snapshot->elements == fluid->entities[3];
+}
+
 void wh_include_density(const wh_case *c, wh_snapshot *snapshot) {
   double *pressure =
       snapshot->format == WH_WHORL_CHECKPOINT ? snapshot->values[0][WH_SNAPSHOT_PRESSURE] : NULL;

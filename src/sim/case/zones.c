@@ -1,6 +1,7 @@
 /* Matches the labels and names that a case gives with the zones of its mesh. */
 #include "sim/case.h"
 
+#include "sim/case/solids.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -84,6 +85,7 @@ whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id,
     any |= (*zones)[z] =
         wh_zone_is(&mesh->zone[z], id) &&
         (entry == NO_CONDITION || wh_case_entry_of_zone(fluid_conditions(c), &mesh->zone[z]) == entry);
+  if (!any && c->on_model && wh_case_has_solids(c) && mesh->zone_count > 0) any = **zones = true;
   if (any) return WHORL_OK;
   return means_dry_zone(mesh, id) ? WH_CASE_FAULT(c, "%s: the zone \"%.80s\" touches no fluid", key, id)
                                   : refuse_id(c, mesh, id, key);

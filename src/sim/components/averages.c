@@ -2,6 +2,7 @@
 
 #include "results/layers.h"
 #include "sem/vector.h"
+#include "sim/solid_fields.h"
 #include <math.h>
 #include <string.h>
 
@@ -96,7 +97,7 @@ static whorl_status create_stations(wh_component *self, wh_averages *a, int inpu
     return WH_CASE_FAULT(
         self->c, "avg_amount: the lines and their copies would have %.0f points, and may have 2^27", points);
   WH_CHECK(
-      wh_stations_create(wh_flow_space(self->flow), &self->pool, inputs, s, &a->rings.sampler, &a->bins));
+      wh_stations_create(wh_fields_space(self->fields), &self->pool, inputs, s, &a->rings.sampler, &a->bins));
   for (const wh_station *line = s->line; line < s->line + s->count && !self->c->on_model; line++)
     if (isnan(line->to - line->from))
       return WH_CASE_FAULT(self->c,
@@ -107,7 +108,7 @@ static whorl_status create_stations(wh_component *self, wh_averages *a, int inpu
 }
 
 static whorl_status create_bins(wh_component *self, wh_averages *a) {
-  const wh_space *space = wh_flow_space(self->flow);
+  const wh_space *space = wh_fields_space(self->fields);
   int inputs, moments;
   count_room(a, &inputs, &moments);
   if (a->stations.count) return create_stations(self, a, inputs);
@@ -123,12 +124,30 @@ static whorl_status create_bins(wh_component *self, wh_averages *a) {
 static double *new_sums(wh_component *self, const wh_averages *a, int in_profile, int vectors) {
   return a->kept == 1
              ? wh_pool_host(&self->pool, a->bins.count, in_profile * sizeof(double), "sums of a profile")
-             : wh_new_vector(wh_flow_space(self->flow), &self->pool, WHORL_FLOAT64, vectors,
+             : wh_new_vector(wh_fields_space(self->fields), &self->pool, WHORL_FLOAT64, vectors,
                              "sums of statistics");
+}
+
+static whorl_status reach_solids(wh_component *self, wh_averages *a) {
+  bool any = false;
+  for (int n = 0; n < a->group_count * WH_MOMENT_INPUTS; n++)
+    any |= wh_field_has_solids(a->group[n / WH_MOMENT_INPUTS].input[n % WH_MOMENT_INPUTS]);
+  if (!any || a->around || a->stations.count) return WHORL_OK;
+  if (a->kept < 3 && wh_agree(self->ctx, wh_layers_check(self->mesh->parted, self->c->flow.order + 1, a->kept,
+                                                         a->axis)) != WHORL_OK) {
+    wh_info(self->ctx, "%s: the solids are left out, since their mesh does not suit this avg_direction",
+            self->file);
+    return WHORL_OK;
+  }
+  WH_CHECK(wh_component_take_solids(self));
+  for (int n = 0; n < a->group_count; n++)
+    WH_CHECK(wh_component_follow_solids(self, WH_MOMENT_INPUTS, a->group[n].input));
+  return WHORL_OK;
 }
 
 whorl_status wh_averages_create(wh_component *self, wh_averages *a) {
   a->last_time = fmax(a->start_time, wh_flow_now(self->flow)->time); /* later, from a restart_file */
+  WH_CHECK(reach_solids(self, a));
   WH_CHECK(create_bins(self, a));
   a->sums = new_sums(self, a, a->moments, a->moments);
   for (int end = 0; end < 2 && a->budget; end++)
@@ -257,7 +276,7 @@ whorl_status wh_averages_sample(wh_component *self, wh_averages *a, const whorl_
     if (a->kept == 1)
       WH_CHECK(add_to_profile(a, group, &of, weight));
     else
-      add_to_fields(wh_flow_space(self->flow), a, group, &of, weight);
+      add_to_fields(wh_fields_space(self->fields), a, group, &of, weight);
   }
   if (a->weight == 0) a->first_time = now->time;
   a->weight += weight;
@@ -269,7 +288,7 @@ void wh_averages_reset(wh_component *self, wh_averages *a) {
   if (a->kept == 1)
     memset(a->sums, 0, sizeof *a->sums * a->bins.count * a->moments);
   else
-    wh_zero_vector(wh_flow_space(self->flow), a->moments, (wh_real *)a->sums);
+    wh_zero_vector(wh_fields_space(self->fields), a->moments, (wh_real *)a->sums);
 
   a->weight = 0;
 }

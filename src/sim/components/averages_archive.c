@@ -49,7 +49,7 @@ static void archive_ends(const wh_space *space, wh_averages *a, wh_archive *arch
 bool wh_averages_enter_archive(wh_component *self, wh_averages *a, wh_archive *archive) {
   wh_archive_int32(archive, "files", &a->series.files);
   wh_archive_enter(archive, "%016llx", (unsigned long long)hash_settings(self, a));
-  const wh_space *space = wh_flow_space(self->flow);
+  const wh_space *space = wh_fields_space(self->fields);
   /* Release 1.0 kept raw sums for central averages too. */
   const bool is_raw = !a->central || !archive_sums(space, a, archive, "central_sums");
   const bool found = !is_raw || archive_sums(space, a, archive, "sums");

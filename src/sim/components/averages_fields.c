@@ -75,7 +75,7 @@ static whorl_status add_end_at_nodes(const wh_space *space, wh_averages *a, cons
 
 /* Collective. Replaces the budget's moments by its terms. */
 static whorl_status find_budget(wh_component *self, wh_averages *a, size_t length, double *means) {
-  const wh_space *space = wh_flow_space(self->flow);
+  const wh_space *space = wh_fields_space(self->fields);
   for (int end = 0; end < 2; end++) {
     const double scale = (2 * end - 1) * wh_averages_per_span(a);
     WH_CHECK(
@@ -93,7 +93,7 @@ static whorl_status find_budget(wh_component *self, wh_averages *a, size_t lengt
 }
 
 whorl_status wh_averages_write_fields(wh_component *self, wh_averages *a, const whorl_progress *now) {
-  const wh_space *space = wh_flow_space(self->flow);
+  const wh_space *space = wh_fields_space(self->fields);
   const size_t nq = space->reference.nq;
   const size_t length = a->kept == 3           ? nq * nq * nq * self->mesh->count
                         : self->ctx->rank == 0 ? (size_t)a->bins.count

@@ -2,6 +2,7 @@
 #include "sem/assemble.h"
 #include "sim/components/keys.h"
 #include "sim/components/series.h"
+#include "sim/solid_fields.h"
 
 typedef struct {
   int count;
@@ -89,11 +90,20 @@ static whorl_status create_writer(wh_component *self) {
   return WHORL_OK;
 }
 
+/* The main output finds them again. */
+static whorl_status reach_solids(wh_component *self) {
+  derived *d = self->state;
+  if (self->file) return wh_component_follow_solids(self, d->count, d->field);
+  for (int n = 0; n < d->count; n++)
+    if (wh_field_has_solids(d->field[n])) WH_CHECK(wh_field_lift(d->field + n));
+  return WHORL_OK;
+}
+
 static whorl_status write_own_file(wh_component *self, const whorl_progress *now, wh_due due) {
   derived *d = self->state;
   if (!self->file || d->count == 0 || !(due.output || (now->finished && self->c->output.at_end)))
     return WHORL_OK;
-  const wh_space *space = wh_flow_space(self->flow);
+  const wh_space *space = wh_fields_space(self->fields);
   const size_t nq = space->reference.nq, length = nq * nq * nq * self->mesh->count;
   wh_pool work = {.ctx = self->ctx};
   double *values = wh_pool_host(&work, length, d->count * sizeof *values, "output fields");
@@ -121,10 +131,14 @@ static const wh_key of_velocity[] = {DERIVED_KEYS, {0}};
 static const wh_key of_list[] = {{"fields", WH_TEXT, WH_LIST, .required = true}, SERIES_KEYS, {0}};
 
 #define TYPE(kind, its_keys, how)                                                                            \
+  static whorl_status make_##kind(wh_component *self) {                                                      \
+    WH_CHECK(how(self));                                                                                     \
+    return reach_solids(self);                                                                               \
+  }                                                                                                          \
   const wh_component_type wh_##kind##_component = {.key = {#kind, .keys = (its_keys)},                       \
                                                    .size = sizeof(derived),                                  \
                                                    .read = read_derived,                                     \
-                                                   .create = (how),                                          \
+                                                   .create = make_##kind,                                    \
                                                    .step = write_own_file,                                   \
                                                    .archive = describe}
 TYPE(curl, of_vector, create_curl);

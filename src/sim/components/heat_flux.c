@@ -4,6 +4,7 @@
 #include "results/bins.h"
 #include "sim/component.h"
 #include "sim/components/keys.h"
+#include "sim/solid_fields.h"
 #include <math.h>
 
 /* The slope and, for the eddies, each component of the area have two bins. The second is for zones with a
@@ -13,7 +14,8 @@ enum { VALUE, SLOPE, AREA = SLOPE + 2, BINS = AREA + 6 };
 typedef struct {
   bool *zones;
   int32_t scalar;
-  wh_field *gradient[3]; /* if the conductivity varies */
+  wh_field *gradient[3];          /* if the conductivity varies */
+  wh_field *whole, *conductivity; /* with solids */
   wh_bins bins;
   wh_csv table;
 } heat_flux;
@@ -21,6 +23,7 @@ typedef struct {
 static whorl_status read_flux(wh_component *self) {
   heat_flux *h = self->state;
   WH_CHECK(wh_component_scalar(self, &h->scalar));
+  if (self->c->flow.scalar[h->scalar].solid_count > 0) self->mesh = self->mesh->parted;
   return wh_component_claim_zone(self, "heat_flux_", &h->zones);
 }
 
@@ -63,18 +66,24 @@ static const wh_equation_settings *settings_of(const wh_component *self) {
 }
 
 static bool gives_flux(const wh_component *self, int32_t zone) {
-  return !settings_of(self)->frozen && settings_of(self)->boundary[zone].type->fixes != WH_FIXES_ALL;
+  const wh_equation_settings *s = settings_of(self);
+  if (s->solid_count > 0) return zone < s->whole_zones && s->whole_boundary[zone].type->fixes != WH_FIXES_ALL;
+  return !s->frozen && s->boundary[zone].type->fixes != WH_FIXES_ALL;
 }
 
 static whorl_status create(wh_component *self) {
   heat_flux *h = self->state;
-  if (settings_of(self)->eddy || settings_of(self)->varying_conductivity) {
+  if (self->mesh->has_solids) {
+    WH_CHECK(wh_fields_of_conduction(self->fields, WH_FIRST_SCALAR + h->scalar, &h->whole, h->gradient,
+                                     &h->conductivity));
+    WH_CHECK(wh_component_take_solids(self));
+  } else if (settings_of(self)->eddy || settings_of(self)->varying_conductivity) {
     wh_field *scalar;
     WH_CHECK(wh_fields_find(self->fields, "field", settings_of(self)->name, &scalar));
     for (int x = 0; x < 3; x++) h->gradient[x] = wh_field_slope(scalar, x);
     WH_CHECK(wh_agree(self->ctx, self->fields->pool.status));
   }
-  const wh_space *space = wh_flow_space(self->flow);
+  const wh_space *space = wh_fields_space(self->fields);
   const size_t nq = space->reference.nq;
   size_t count = 0;
   for (int32_t e = 0; e < self->mesh->count; e++)
@@ -99,13 +108,14 @@ static whorl_status add_eddies(wh_component *self, double conducted[2]) {
   heat_flux *h = self->state;
   const wh_references references = wh_flow_references(self->flow, WH_FIRST_SCALAR + h->scalar);
   const double *eddy;
-  WH_CHECK(wh_flow_excess(self->flow, WH_FIRST_SCALAR + h->scalar, &eddy));
+  WH_CHECK(h->whole ? wh_field_values(h->conductivity, &eddy)
+                    : wh_flow_excess(self->flow, WH_FIRST_SCALAR + h->scalar, &eddy));
   wh_moments of = wh_plain_values(eddy);
   of.set = WH_SCALAR_BASIC;
   for (int x = 0; x < 3; x++) WH_CHECK(wh_field_values(h->gradient[x], of.in + WH_IN_U + x));
   WH_CHECK(wh_bins_sum(&h->bins, &of));
   for (int x = 0; x < 6; x++)
-    conducted[x / 3] += references.inertia * references.eddy_share *
+    conducted[x / 3] += (h->whole ? references.conductivity : references.inertia * references.eddy_share) *
                         h->bins.host_sums[(AREA + x) * wh_moment_count(of.set) + 1 + x % 3];
   return WHORL_OK;
 }
@@ -129,12 +139,14 @@ static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_
   heat_flux *h = self->state;
   if (!due.compute) return WHORL_OK;
   const double *values;
-  WH_CHECK(wh_flow_values(self->flow, WH_FIRST_SCALAR + h->scalar, &values));
+  WH_CHECK(h->whole ? wh_field_values(h->whole, &values)
+                    : wh_flow_values(self->flow, WH_FIRST_SCALAR + h->scalar, &values));
   const wh_moments of = wh_plain_values(values);
   WH_CHECK(wh_bins_sum(&h->bins, &of));
   const double *sums = h->bins.host_sums, area = h->bins.weight[VALUE];
   const double mean = sums[VALUE] / area;
-  const double conductivity = wh_flow_references(self->flow, WH_FIRST_SCALAR + h->scalar).conductivity;
+  const double conductivity =
+      h->whole ? 0 : wh_flow_references(self->flow, WH_FIRST_SCALAR + h->scalar).conductivity;
   double conducted[2] = {conductivity * sums[SLOPE], conductivity * sums[SLOPE + 1]};
   if (h->gradient[0]) WH_CHECK(add_eddies(self, conducted));
   if (now->step > 0) WH_CHECK(take_applied(self, &conducted[1]));

@@ -1,4 +1,5 @@
-/* Fields at points, in Neko's CSV layout. Rank 0 asks for all points. */
+/* Fields at points, in Neko's CSV layout. Rank 0 asks for all points. Those that the fluid lacks are looked
+ * for in the solids that conduct. */
 #include "base/c_locale.h"
 #include "io/printer.h"
 #include "results/faces.h"
@@ -6,6 +7,7 @@
 #include "sim/components/keys.h"
 #include "sim/components/metronome.h"
 #include "sim/components/probe_points.h"
+#include "sim/solid_fields.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +24,11 @@ typedef struct {
   wh_metronome metronome;
   wh_sampler sampler;
   wh_printer printer;
+  /* For the points outside the fluid, if there are solids. */
+  int32_t *dry; /* their numbers */
+  wh_field *lifted[MAX_FIELDS];
+  wh_sampler in_solids;
+  double *dry_values;
 } probes;
 
 static whorl_status read_probes(wh_component *self) {
@@ -37,15 +44,43 @@ static whorl_status read_probes(wh_component *self) {
   return wh_component_claim(self, "output_file", WH_TABLE_FILE, wh_text(self->entry, "output_file"));
 }
 
+static bool is_outside(const whorl_location *found, double reach) {
+  return found->status == WHORL_POINT_OUTSIDE && found->distance > reach;
+}
+
+static whorl_status search_solids(wh_component *self, whorl_points_query query, double reach) {
+  probes *p = self->state;
+  const whorl_location *found = whorl_points_locations(p->sampler.points);
+  double *place = wh_pool_host(&self->pool, query.count, 3 * sizeof *place, "places of probes");
+  p->dry = wh_pool_host(&self->pool, query.count, sizeof *p->dry, "places of probes");
+  WH_CHECK(wh_agree(self->ctx, self->pool.status));
+  int32_t count = 0, most;
+  for (int32_t n = 0; query.position && n < query.count; n++) {
+    if (!is_outside(found + n, reach)) continue;
+    memcpy(place + 3 * (size_t)count, query.position + 3 * (size_t)n, 3 * sizeof *place);
+    p->dry[count++] = n;
+  }
+  MPI_Allreduce(&count, &most, 1, MPI_INT32_T, MPI_MAX, self->ctx->comm);
+  if (most == 0) return WHORL_OK;
+  memcpy((void *)p->lifted, (const void *)p->field, sizeof p->lifted);
+  for (int f = 0; f < p->count; f++) WH_CHECK(wh_field_lift(p->lifted + f));
+  p->dry_values = wh_pool_host(&self->pool, count, p->count * sizeof(double), "values of probes");
+  query.count = count;
+  query.position = place;
+  return wh_sampler_create(wh_fields_space(p->lifted[0]->all), &self->pool, &query, p->count, &p->in_solids);
+}
+
 static void warn_of_outside(wh_component *self, double reach) {
   const probes *p = self->state;
-  const whorl_location *found = whorl_points_locations(p->sampler.points);
+  const wh_sampler *last = p->in_solids.points ? &p->in_solids : &p->sampler;
+  const whorl_location *found = whorl_points_locations(last->points);
   int32_t outside = 0;
-  for (int32_t n = 0; n < p->list.count; n++) {
+  for (int32_t i = 0; i < last->count; i++) {
+    const int32_t n = p->in_solids.points ? p->dry[i] : i;
     const double *at = p->list.position[n];
-    if (found[n].status == WHORL_POINT_OUTSIDE && found[n].distance > reach && outside++ < NAMED_OUTSIDE)
+    if (is_outside(found + i, reach) && outside++ < NAMED_OUTSIDE)
       wh_warn(self->ctx, "%s: point %d, (%g, %g, %g), lies %.3g outside the mesh; its values are nan",
-              self->file, n + 1, at[0], at[1], at[2], found[n].distance);
+              self->file, n + 1, at[0], at[1], at[2], found[i].distance);
   }
   if (outside > NAMED_OUTSIDE)
     wh_warn(self->ctx, "%s: %d of %d points lie outside the mesh", self->file, outside, p->list.count);
@@ -100,6 +135,7 @@ static whorl_status create(wh_component *self) {
   p->printer.values =
       wh_pool_pinned(&self->pool, p->list.count, p->count * sizeof(double), "values of probes");
   WH_CHECK(wh_sampler_create(wh_flow_space(self->flow), &self->pool, &query, p->count, &p->sampler));
+  if (self->mesh->parted) WH_CHECK(search_solids(self, query, reach));
   warn_of_outside(self, reach);
   return self->c->pool.status;
 }
@@ -126,12 +162,21 @@ static whorl_status take_sample(wh_component *self) {
   probes *p = self->state;
   const double *vectors[MAX_FIELDS];
   for (int f = 0; f < p->count; f++) WH_CHECK(wh_field_values(p->field[f], vectors + f));
-  return wh_sampler_run(&p->sampler, vectors);
+  WH_CHECK(wh_sampler_run(&p->sampler, vectors));
+  if (!p->in_solids.points) return WHORL_OK;
+  for (int f = 0; f < p->count; f++) WH_CHECK(wh_field_values(p->lifted[f], vectors + f));
+  return wh_sampler_run(&p->in_solids, vectors);
 }
 
 static whorl_status fetch_sample(wh_component *self, double *to) {
   const probes *p = self->state;
-  return whorl_copy(self->ctx, to, p->sampler.values, sizeof(double) * p->count * p->list.count);
+  const size_t dry = p->in_solids.count;
+  WH_CHECK(whorl_copy(self->ctx, to, p->sampler.values, sizeof(double) * p->count * p->list.count));
+  if (dry == 0) return WHORL_OK;
+  WH_CHECK(whorl_copy(self->ctx, p->dry_values, p->in_solids.values, sizeof(double) * p->count * dry));
+  for (size_t n = 0; n < p->count * dry; n++)
+    to[n / dry * p->list.count + p->dry[n % dry]] = p->dry_values[n];
+  return WHORL_OK;
 }
 
 static whorl_status print_sample(wh_component *self, double time) {
@@ -179,6 +224,7 @@ static void release(wh_component *self) {
   probes *p = self->state;
   wh_printer_close(&p->printer);
   wh_sampler_release(&p->sampler);
+  wh_sampler_release(&p->in_solids);
 }
 
 const wh_key *const wh_probe_point_sets[] = {

@@ -55,13 +55,14 @@ wh_plane wh_slice_plane(const wh_component *self, const wh_mesh *mesh) {
 static whorl_status create_slice(wh_component *self) {
   slice *s = self->state;
   WH_CHECK(wh_fields_find(self->fields, "field", wh_text(self->entry, "field"), &s->field));
+  WH_CHECK(wh_component_follow_solids(self, 1, &s->field));
   s->view.plane = wh_slice_plane(self, self->mesh);
   if (!wh_plane_fit(self->mesh, &s->view.plane))
     return WH_CASE_FAULT(self->c, "point: the plane through (%g, %g, %g) misses the mesh",
                          s->view.plane.point[0], s->view.plane.point[1], s->view.plane.point[2]);
   label_figure(self);
   WH_CHECK(wh_agree(self->ctx, self->c->pool.status));
-  WH_CHECK(wh_view_create(wh_flow_space(self->flow), &self->pool, &s->view));
+  WH_CHECK(wh_view_create(wh_fields_space(self->fields), &self->pool, &s->view));
   return s->view.has_fluid
              ? WHORL_OK
              : WH_CASE_FAULT(self->c, "horizontal: with vertical, it leaves no fluid in the picture");

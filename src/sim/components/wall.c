@@ -6,6 +6,25 @@
 #include <math.h>
 #include <string.h>
 
+/* A zone that the fluid lacks may be the scalar's. */
+static whorl_status choose_mesh(wh_component *self) {
+  const wh_wall *w = self->state;
+  if (w->scalar < 0 || self->c->flow.scalar[w->scalar - WH_FIRST_SCALAR].solid_count == 0 ||
+      wh_component_zones(self, &(bool *){NULL}) != WHORL_ERR_INPUT)
+    return WHORL_OK;
+  bool *zones;
+  self->mesh = self->mesh->parted;
+  WH_CHECK(wh_component_zones(self, &zones));
+  for (int32_t z = 0; z < self->mesh->zone_count; z++)
+    if (zones[z] && self->mesh->zone[z].is_wet)
+      return WH_CASE_FAULT(self->c,
+                           "zone_id: must be zones of the fluid's own, or else touch no fluid, unlike %s",
+                           wh_describe_zones(&self->mesh->zone[z], 1).text);
+  if (wh_member(self->entry, "profiles"))
+    return WH_CASE_FAULT(self->c, "profiles: the zone touches no fluid");
+  return WHORL_OK;
+}
+
 static whorl_status read_wall(wh_component *self) {
   wh_wall *w = self->state;
   w->scalar = -1;
@@ -21,6 +40,7 @@ static whorl_status read_wall(wh_component *self) {
   if (!w->keeps_mean) self->compute = (wh_trigger){0};
   wh_component_follow_fields(self);
   WH_CHECK(wh_read_free_stream(self, &w->stream));
+  WH_CHECK(choose_mesh(self));
   WH_CHECK(wh_component_claim_zone(self, "wall_", &w->zones));
   WH_CHECK(wh_component_claim_beside(self, "zone_id", WH_SURFACE_FILE, WH_VTP_ENDING, &w->surface_file));
   WH_CHECK(wh_component_claim_beside(self, "zone_id", WH_TABLE_FILE, "_separation.csv", &w->separation_file));
@@ -46,7 +66,8 @@ static size_t values_in(const wh_faces *faces, int32_t count) {
 
 static whorl_status create(wh_component *self) {
   wh_wall *w = self->state;
-  WH_CHECK(wh_faces_create(wh_flow_space(self->flow), &self->pool, w->zones, &w->faces));
+  if (self->mesh->has_solids) WH_CHECK(wh_component_take_solids(self));
+  WH_CHECK(wh_faces_create(wh_fields_space(self->fields), &self->pool, w->zones, &w->faces));
   WH_CHECK(wh_faces_join(&self->pool, &w->faces));
   w->means =
       wh_pool_device(&self->pool, values_in(&w->faces, w->faces.count), sizeof *w->means, "means on a wall");
@@ -54,11 +75,12 @@ static whorl_status create(wh_component *self) {
   WH_CHECK(wh_agree(self->ctx, find_rows(self)));
   w->start_time = wh_member(self->entry, "start_time") ? wh_number(self->entry, "start_time") : -INFINITY;
   w->last_time = w->resumed_at = NAN;
-  return wh_profiles_create(self);
+  return self->mesh->has_solids ? wh_dry_wall_create(self) : wh_profiles_create(self);
 }
 
 static whorl_status sample(wh_component *self, double share) {
   const wh_wall *w = self->state;
+  if (w->dry) return wh_dry_wall_sample(self, share);
   const wh_zone_face *face = w->faces.face, *end = face + w->faces.count;
   for (int32_t zone = 0; zone < self->mesh->zone_count; zone++) {
     if (!w->zones[zone]) continue;

@@ -40,6 +40,7 @@ typedef struct {
   double start_time, last_time, weight;
   double resumed_at; /* until a step follows, the stresses and fluxes that the last one applied are gone */
   wh_profiles profiles;
+  struct wh_dry_wall *dry; /* if its zones are those of solids */
 } wh_wall;
 
 /* On rank 0. `values` are the means at the points of the whole wall. `is_last` logs what they show. */
@@ -47,6 +48,10 @@ whorl_status wh_wall_write(const wh_component *self, const double *values, bool 
 
 /* On rank 0. As wh_face_locate, but with the table's coordinate along an axis of the average. */
 void wh_wall_locate(const wh_wall *wall, wh_face_place place, double position[3], double normal[3]);
+
+/* For a wall on the mesh with the solids, once it has its faces. It has neither pressure nor friction. */
+whorl_status wh_dry_wall_create(wh_component *self);
+whorl_status wh_dry_wall_sample(wh_component *self, double share);
 
 /* These do nothing if no profiles are asked for. The first is for `read`, and the last for rank 0. */
 whorl_status wh_profiles_read(wh_component *self);

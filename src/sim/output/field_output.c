@@ -4,8 +4,13 @@
 #include "io/fld.h"
 #include "io/vtkhdf.h"
 #include "sem/assemble.h"
+#include "sim/solid_fields.h"
 #include <string.h>
 #include <unistd.h>
+
+static const wh_mesh *mesh_of_files(const wh_field_output *output) {
+  return output->mesh->whole ? output->mesh->whole : output->mesh;
+}
 
 /* Collective. */
 static whorl_status copy_field(wh_field_output *output, int slot, wh_field *added) {
@@ -13,9 +18,10 @@ static whorl_status copy_field(wh_field_output *output, int slot, wh_field *adde
   const size_t nq = space->reference.nq;
   output->pool.ctx = output->mesh->ctx;
   if (!output->copy[slot])
-    output->copy[slot] =
-        wh_pool_host(&output->pool, output->mesh->count, sizeof(double) * nq * nq * nq, "output field");
+    output->copy[slot] = wh_pool_host(&output->pool, mesh_of_files(output)->count,
+                                      sizeof(double) * nq * nq * nq, "output field");
   WH_CHECK(wh_agree(output->pool.ctx, output->pool.status));
+  if (output->mesh->whole) return wh_read_with_solids(output->flow, slot, added, output->copy[slot]);
   return added ? wh_field_read(added, output->copy[slot])
                : wh_flow_read(output->flow, slot, output->copy[slot]);
 }
@@ -93,7 +99,7 @@ static whorl_status begin_file(wh_field_output *output, const whorl_progress *no
   WH_CHECK(copy_fields(output, &fields, further));
   if (output->files == 0 && !c->output.is_vtkhdf) log_slots(c->ctx, &fields);
   const wh_series_file which = {output->folder->path, c->output.name, output->files++};
-  return wh_field_file_start(output->mesh, &fields, format_of(c), which, &output->open);
+  return wh_field_file_start(mesh_of_files(output), &fields, format_of(c), which, &output->open);
 }
 
 whorl_status wh_field_output_write(wh_field_output *output, const whorl_progress *now) {

@@ -144,6 +144,9 @@ whorl_status wh_folder_lock(wh_case *c, const wh_mesh *mesh, const char *lock, w
                         .meanings = json_object_new_object()};
   if (c->mesh.path)
     json_object_object_add(c->checked.identity, "mesh", json_object_new_int64(wh_mesh_checksum(mesh)));
+  if (c->mesh.path && mesh->whole)
+    json_object_object_add(c->checked.identity, "mesh of the solids",
+                           json_object_new_int64(wh_mesh_checksum(mesh->whole)));
   return wh_agree(c->ctx, c->ctx->rank == 0 ? create_and_lock(folder, lock) : WHORL_OK);
 }
 
