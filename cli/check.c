@@ -53,7 +53,9 @@ static void print_regions(json_object *regions) {
     if (r == 0) printf("\nRegion  %-14s %9s\n", "Name", "Elements");
     printf("%6.0f  %-14s %9.0f  %s\n", number(region, "label"), shown_name(region),
            number(region, "elements"),
-           json_object_get_boolean(member(region, "solid")) ? "solid, left out" : "fluid");
+           member(region, "conducts")                         ? "solid, conducts heat"
+           : json_object_get_boolean(member(region, "solid")) ? "solid, left out"
+                                                              : "fluid");
   }
 }
 
@@ -67,6 +69,16 @@ static void print_zones(json_object *zones) {
            number(zone, "area"));
     if (of_case) printf("  %s", condition ? json_object_get_string(condition) : "NONE");
     putchar('\n');
+  }
+}
+
+static void print_scalar_zones(json_object *zones) {
+  for (size_t z = 0; zones && z < json_object_array_length(zones); z++) {
+    json_object *zone = json_object_array_get_idx(zones, z), *code = member(zone, "code");
+    if (z == 0)
+      printf("\nZones of scalars with solids\nZone  %-16s %9s %16s  Code\n", "Name", "Faces", "Area");
+    printf("%4.0f  %-16s %9.0f %16.10g%s%s\n", number(zone, "label"), shown_name(zone), number(zone, "faces"),
+           number(zone, "area"), code ? "  " : "", code ? json_object_get_string(code) : "");
   }
 }
 
@@ -116,6 +128,7 @@ static void print_plain(const char *text) {
   if (!report) return;
   print_sizes(report);
   print_zones(member(report, "zones"));
+  print_scalar_zones(member(report, "scalar_zones"));
   print_regions(member(report, "regions"));
   print_worst(member(report, "worst_elements"));
   print_solver(member(report, "pressure_solver"));

@@ -61,7 +61,10 @@ whorl_status wh_conditions_constrain(const wh_conditions *all, const wh_conditio
   const wh_space *space = all->system->space;
   wh_pool pool = {.ctx = space->pool.ctx}, *kept = all->system->pool;
   *constraint = (wh_constraint){0};
-  if (all->dirichlet.count == 0) return WHORL_OK;
+  bool any = false;
+  for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
+    any |= of_zone[zone].type->fixes == WH_FIXES_ALL;
+  if (!any) return WHORL_OK;
   double *fixed_zone = wh_pool_host(&pool, space->mesh->zone_count, sizeof *fixed_zone, "fixed zones");
   double *fixed = wh_pool_host(&pool, space->listed, sizeof *fixed, "fixed nodes");
   int32_t *rule = wh_pool_host(&pool, space->listed, sizeof *rule, "scalar constraint");

@@ -1,5 +1,6 @@
 #include "equation/equation.h"
 
+#include "equation/conjugate.h"
 #include "sem/scratch.h"
 #include <math.h>
 
@@ -13,9 +14,11 @@ whorl_status wh_equation_begin(wh_system *system, const wh_equation_settings *se
   eq->u->moves = !settings->frozen;
   if (settings->inertia == 0) eq->settings.inertia = 1;
   WH_CHECK(wh_agree(ctx, system->pool->status));
-  WH_CHECK(wh_evaluate_start(system, eq->u, settings->initial, settings->user_start));
+  WH_CHECK(settings->solid_count > 0
+               ? wh_conjugate_begin(eq)
+               : wh_evaluate_start(system, eq->u, settings->initial, settings->user_start));
   if (components > 1) return WHORL_OK;
-  WH_CHECK(wh_agree(ctx, wh_means_of(system->space, wh_newest(eq->u), &eq->means)));
+  WH_CHECK(wh_agree(ctx, wh_means_of(wh_system_of(eq)->space, wh_newest(wh_whole_of(eq)), &eq->means)));
   if (isfinite(eq->means.nodal_square)) return WHORL_OK;
   return wh_fail(ctx, WHORL_ERR_INPUT, "the initial_condition of the scalar \"%s\" is not finite everywhere",
                  settings->name);
@@ -52,6 +55,7 @@ static whorl_status prepare_steps(wh_equation *eq, const wh_advection *advection
   wh_explicit_create(advection, &eq->explicit_part);
   WH_CHECK(wh_sources_create(pattern, s->source_count, s->source, &eq->explicit_part.sources));
   WH_CHECK(wh_conditions_create(system, eq->u, s->inertia, s->diffusivity, s->boundary, &eq->conditions));
+  if (eq->conjugate) return wh_conjugate_complete(eq);
   if (s->takes_no_steps) return WHORL_OK;
   const wh_real *surface = eq->conditions.surface;
   wh_operator op = {
@@ -88,6 +92,7 @@ void wh_equation_release(wh_equation *eq) {
   wh_sources_release(&eq->explicit_part.sources);
   wh_inlets_release(&eq->inlets);
   wh_solver_release(&eq->implicit.solver);
+  if (eq->conjugate) wh_solids_release(&eq->conjugate->solids);
 }
 
 static whorl_status set_values(const wh_equation *eq, double time) {
@@ -117,7 +122,7 @@ static whorl_status gather_weighed(wh_equation *eq, const wh_advection *advectio
 
 whorl_status wh_equation_gather(wh_equation *eq, const wh_advection *advection, double time, wh_real *rhs) {
   WH_CHECK(wh_conditions_check(&eq->conditions, time));
-  WH_CHECK(wh_means_of(eq->system->space, wh_newest(eq->u), &eq->means));
+  WH_CHECK(wh_means_of(wh_system_of(eq)->space, wh_newest(wh_whole_of(eq)), &eq->means));
   if (isnan(eq->first_mean)) eq->first_mean = eq->means.mean;
   if (eq->explicit_part.leaves_sources) return gather_weighed(eq, advection, time, rhs);
   wh_explicit_advance(advection, &eq->explicit_part, time, (double[3]){0}, &eq->conditions, rhs);
@@ -130,10 +135,15 @@ whorl_status wh_equation_step(wh_equation *eq, const wh_advection *advection, do
   wh_real *rhs = wh_borrow(space, 1);
   whorl_status st = wh_equation_gather(eq, advection, time, rhs);
   if (st == WHORL_OK)
-    st = wh_implicit_step(&eq->implicit, (wh_implicit_problem){.rhs = rhs, .u = wh_newest(eq->u)},
-                          (wh_implicit_scales){.magnitude = sqrt(eq->means.nodal_square)}, report);
+    st = eq->conjugate
+             ? wh_conjugate_step(eq, rhs, time, report)
+             : wh_implicit_step(&eq->implicit, (wh_implicit_problem){.rhs = rhs, .u = wh_newest(eq->u)},
+                                (wh_implicit_scales){.magnitude = sqrt(eq->means.nodal_square)}, report);
   wh_return(space, rhs);
-  return st == WHORL_OK ? wh_explicit_filter(advection, &eq->explicit_part, time) : st;
+  WH_CHECK(st);
+  WH_CHECK(wh_explicit_filter(advection, &eq->explicit_part, time));
+  if (eq->conjugate && eq->explicit_part.jolt > 0) wh_conjugate_take_filtered(eq, time);
+  return WHORL_OK;
 }
 
 void wh_equation_terms(const wh_equation *eq, double time, wh_real *sum) {

@@ -9,6 +9,7 @@
 #include "equation/implicit.h"
 #include "equation/inlet.h"
 #include "equation/material.h"
+#include "equation/solid.h"
 #include "sem/vector.h"
 
 /* Its formulas and arrays serve only for creation. */
@@ -31,6 +32,10 @@ typedef struct {
   bool takes_no_steps;          /* so it needs no solver */
   int32_t source_count;
   const wh_source *source;
+  int32_t solid_count; /* of a scalar. With any, `boundary` has only its inlets, and these hold: */
+  const wh_solid *solid;
+  int32_t whole_zones;
+  const wh_condition *whole_boundary; /* one for each zone of the mesh's `whole` */
   wh_filter filter;
   wh_solver_settings solver;
 } wh_equation_settings;
@@ -45,11 +50,12 @@ typedef struct wh_equation {
   wh_conditions conditions;
   wh_inlets inlets; /* the flow makes them */
   wh_implicit implicit;
-  double mean_eddy;   /* of its eddy diffusivity, as last measured */
-  wh_means means;     /* of a scalar, at the start of the last step */
-  double first_mean;  /* of a scalar, at the start of the first step taken here; or NaN */
-  int64_t last_moved; /* the step when it was last seen to change by more than its rounding */
-  bool has_warned;    /* of that rounding */
+  struct wh_conjugate *conjugate; /* of a scalar with solids: see equation/conjugate.h */
+  double mean_eddy;               /* of its eddy diffusivity, as last measured */
+  wh_means means;                 /* of a scalar, at the start of the last step */
+  double first_mean;              /* of a scalar, at the start of the first step taken here; or NaN */
+  int64_t last_moved;             /* the step when it was last seen to change by more than its rounding */
+  bool has_warned;                /* of that rounding */
 } wh_equation;
 
 /* Adds the variable to the system, with its initial values. Equations may refer to each other's, so all begin

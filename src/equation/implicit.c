@@ -114,6 +114,7 @@ static wh_residual residual_of(const wh_implicit *implicit, wh_implicit_problem 
                             .p = problem.p,
                             .y = space->split};
   args.eddy = wh_operator_eddy(op, problem.u, &args.eddy_scale);
+  if (op->media) args.by_element = wh_media_for_kernel(op->media, space->type, &args.eddy, &args.capacity);
   if (op->full_stress)
     WH_ASSEMBLE_FROM(space, space->type, 3, stress, args, {args.x, 3}, {args.p, 1}, {args.eddy, 1});
   else

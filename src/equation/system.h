@@ -50,6 +50,7 @@ typedef struct wh_system {
   bool is_stepping, sees_viscosity; /* the second, if a formula does */
   const wh_variable *density;       /* if it varies */
   wh_real *pressure;                /* if a formula sees it: as the user does, before the step */
+  struct wh_embedding *embedding;   /* once a scalar lives in solids; the flow destroys it */
 } wh_system;
 
 /* With their positions only after wh_need_points. */

@@ -1,6 +1,7 @@
 /* The fields of a flow, as others read and write them. */
 #include "flow/parts.h"
 
+#include "equation/conjugate.h"
 #include "sem/assemble.h"
 #include "sem/scratch.h"
 #include <math.h>
@@ -31,6 +32,11 @@ wh_flow_field wh_flow_find_field(const wh_flow *flow, const char *name) {
 bool wh_flow_moves(const wh_flow *flow, wh_flow_field field) {
   if (flow->shown.lacks && flow->shown.lacks[field]) return false;
   return !flow->velocity[field < WH_FIELD_P ? 0 : field - WH_FIELD_P].settings.frozen;
+}
+
+const wh_equation *wh_flow_conjugate(const wh_flow *flow, wh_flow_field field) {
+  const int32_t n = field - WH_FIRST_SCALAR;
+  return n >= 0 && n < flow->scalar_count && flow->scalar[n].conjugate ? &flow->scalar[n] : NULL;
 }
 
 double wh_flow_scalar_size(const wh_flow *flow, wh_flow_field field) {
@@ -218,9 +224,10 @@ static void replace_levels(const wh_space *space, const wh_real *values, wh_real
   wh_copy_vector(space, values, newest);
 }
 
-static whorl_status note_change(wh_flow *flow, wh_flow_field field) {
+static whorl_status note_change(wh_flow *flow, wh_flow_field field, int levels) {
   wh_real *p = flow->pressure.p;
   flow->is_stale = true;
+  if (wh_flow_conjugate(flow, field)) wh_conjugate_follow_fluid(wh_flow_conjugate(flow, field), levels);
   if (field < WH_FIELD_P) flow->advection.advecting.current = 0;
   if (field == WH_FIELD_P)
     wh_affine_set(flow->space, (wh_affine_args){.c = {1 / flow->pressure.density}, .x = {p}, .y = p});
@@ -237,7 +244,7 @@ whorl_status wh_flow_write(wh_flow *flow, wh_flow_field field, const double *val
     wh_copy_vector(space, space->split, flow->pressure.p);
   else
     replace_levels(space, space->split, wh_variable_of(flow, field)->level, component_of(field));
-  WH_CHECK(note_change(flow, field));
+  WH_CHECK(note_change(flow, field, 3));
   return wh_flow_follow_fields(flow);
 }
 
@@ -247,7 +254,7 @@ whorl_status wh_flow_place(wh_flow *flow, wh_flow_field field, const double *val
   WH_CHECK(wh_agree(flow->pool.ctx, wh_write_elementwise(space, values, space->split)));
   wh_take_from_owners(space);
   wh_copy_vector(space, space->split, wh_vector_of(flow, field));
-  return note_change(flow, field);
+  return note_change(flow, field, 1);
 }
 
 void wh_flow_set_time(wh_flow *flow, double time) { flow->now.time = flow->system.time = time; }
@@ -272,8 +279,10 @@ double wh_flow_holding_force(const wh_flow *flow) {
 whorl_status wh_flow_applied_flux(wh_flow *flow, wh_flow_field field, int32_t zone, double part[2]) {
   const wh_equation *eq = &flow->scalar[field - WH_FIRST_SCALAR];
   const wh_active_condition *active = wh_conditions_active(&eq->conditions, zone);
+  const wh_conditions *conditions = eq->conjugate ? &eq->conjugate->conditions : &eq->conditions;
+  const wh_space *space = wh_system_of(eq)->space;
   WH_CHECK(active ? active->type->integrate(active, &part[0])
-                  : wh_patches_integral(flow->space, &eq->conditions.flux[0], zone, NULL, &part[0]));
+                  : wh_patches_integral(space, &conditions->flux[0], zone, NULL, &part[0]));
   if (active) part[0] *= eq->settings.inertia;
-  return wh_patches_integral(flow->space, &eq->conditions.transfer, zone, wh_newest(eq->u), &part[1]);
+  return wh_patches_integral(space, &conditions->transfer, zone, wh_newest(wh_whole_of(eq)), &part[1]);
 }

@@ -180,6 +180,7 @@ void wh_flow_destroy(wh_flow *flow) {
   if (!flow) return;
   for (int32_t n = 0; flow->velocity && n <= flow->scalar_count; n++) wh_equation_release(&flow->velocity[n]);
   wh_solver_release(&flow->pressure.solver);
+  wh_embedding_destroy(flow->system.embedding);
   wh_box_destroy(flow->system.box);
   wh_cut_destroy(flow->shown.cut);
   wh_space_destroy(flow->space);

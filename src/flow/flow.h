@@ -113,6 +113,9 @@ wh_flow_field wh_flow_find_field(const wh_flow *flow, const char *name); /* -1 i
 
 bool wh_flow_moves(const wh_flow *flow, wh_flow_field field); /* the velocity or a scalar is not frozen */
 
+/* That of a scalar with solids, for equation/conjugate.h; else NULL. Not collective. */
+const wh_equation *wh_flow_conjugate(const wh_flow *flow, wh_flow_field field);
+
 /* The root mean square of a scalar's nodal values, at the start of the last step. Not collective. */
 double wh_flow_scalar_size(const wh_flow *flow, wh_flow_field field);
 
@@ -153,7 +156,8 @@ whorl_status wh_flow_wall_values(wh_flow *flow, int32_t zone, wh_flow_field scal
 double wh_flow_holding_force(const wh_flow *flow);
 
 /* The integral over a zone of the flux of a scalar that the last step applied; 0 if none is given there. It
- * is the first part less the second, which is in proportion to the scalar. */
+ * is the first part less the second, which is in proportion to the scalar. With solids, the zone is the
+ * whole's. */
 whorl_status wh_flow_applied_flux(wh_flow *flow, wh_flow_field field, int32_t zone, double part[2]);
 
 #endif

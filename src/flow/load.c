@@ -126,8 +126,8 @@ static void describe_scalar(const wh_equation *scalar, int32_t zone, wh_wall_val
   args->eddy_conductivity = settings->inertia * settings->eddy_share;
   args->rounding = 45 * wh_epsilon(scalar->system->space);
   wh_applied applied = {0};
-  args->is_given =
-      scalar->u->is_advanced && !wh_patches_applied(&scalar->conditions.dirichlet, zone, &applied);
+  args->is_given = scalar->u->is_advanced && !scalar->conjugate &&
+                   !wh_patches_applied(&scalar->conditions.dirichlet, zone, &applied);
   if (wh_patches_applied(&scalar->conditions.flux[0], zone, &applied)) args->flux = applied.values;
   if (wh_patches_applied(&scalar->conditions.transfer, zone, &applied)) args->transfer = applied.values;
   args->list = applied.node;

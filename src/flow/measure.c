@@ -1,6 +1,7 @@
 /* How the flow moves, and how fast things act on it, for those who choose the step. */
 #include "flow/parts.h"
 
+#include "equation/conjugate.h"
 #include "flow/monitor.elements.h"
 #include "sem/rotate.h"
 #include "sem/scratch.h"
@@ -85,7 +86,8 @@ static whorl_status find_frequency(const wh_system *system, wh_equation *eq) {
   double miss = 0;
   if (eq->settings.frozen || wh_has_tolerance(&eq->settings.solver) || wh_is_starting(system))
     return WHORL_OK;
-  if (system->scheme.order > 1) WH_CHECK(wh_find_miss(system, eq->u, system->scheme.order - 1, &miss));
+  if (system->scheme.order > 1)
+    WH_CHECK(wh_find_miss(wh_system_of(eq), wh_whole_of(eq), system->scheme.order - 1, &miss));
   eq->implicit.frequency = miss > 0 ? eq->implicit.change / miss / system->scheme.dt[0] : 0;
   return WHORL_OK;
 }

@@ -1,5 +1,6 @@
 #include "flow/show.h"
 
+#include "equation/conjugate.h"
 #include "flow/parts.h"
 #include "sem/scratch.h"
 
@@ -85,6 +86,7 @@ static whorl_status show_properties(wh_flow *flow, const wh_shown_state *state) 
 static whorl_status apply_fluxes(const wh_equation *eq, double time) {
   const wh_space *space = eq->system->space;
   if (eq->settings.frozen) return WHORL_OK;
+  if (eq->conjugate) return wh_conjugate_show_fluxes(eq, time);
   WH_CHECK(wh_conditions_check(&eq->conditions, time));
   wh_real *unused = wh_borrow(space, eq->u->components);
   wh_zero_vector(space, eq->u->components, unused);

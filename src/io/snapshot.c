@@ -99,6 +99,7 @@ static void read_flow(wh_archive *archive, wh_snapshot *s) {
   memcpy(s->dt, dt, sizeof s->dt);
   memcpy((void *)s->name, (const char *[]){"u", "v", "w", "p"}, WH_SNAPSHOT_SCALARS * sizeof *s->name);
   s->is_named = true;
+  if (s->has_solids) return;
   read_item(archive, s, "pressure", 0, &s->values[0][WH_SNAPSHOT_PRESSURE]);
   for (int level = 0; level < s->levels; level++) {
     wh_archive_enter(archive, "level%d", level);
@@ -110,6 +111,7 @@ static void read_flow(wh_archive *archive, wh_snapshot *s) {
 /* The field of a model has no levels. */
 static void read_scalar(wh_archive *archive, wh_snapshot *s, const char *name, int field) {
   wh_archive_enter(archive, "%s", name);
+  if (s->has_solids) wh_archive_enter(archive, "whole");
   for (int level = 0; level < s->levels; level++) {
     wh_archive_enter(archive, "level%d", level);
     read_item(archive, s, "values", 0, &s->values[level][field]);
@@ -117,6 +119,7 @@ static void read_scalar(wh_archive *archive, wh_snapshot *s, const char *name, i
   }
   if (!s->values[0][field]) read_item(archive, s, "values", 0, &s->values[0][field]);
   s->name[field] = name;
+  if (s->has_solids) wh_archive_leave(archive);
   wh_archive_leave(archive);
 }
 
@@ -126,7 +129,10 @@ static whorl_status read_whorl_checkpoint(const wh_mesh *mesh, const char *const
   if (st == WHORL_OK) {
     int64_t elements = 0;
     int32_t order = 0;
-    wh_archive_enter(archive, "mesh");
+    wh_archive_enter(archive, "whole_mesh");
+    s->has_solids = mesh->has_solids && wh_archive_width(archive, "nodes") > 0;
+    wh_archive_leave(archive);
+    wh_archive_enter(archive, s->has_solids ? "whole_mesh" : "mesh");
     wh_archive_int64(archive, "elements", &elements);
     wh_archive_int32(archive, "order", &order);
     wh_archive_note(archive, wh_snapshot_size(s, elements, order + 1LL));

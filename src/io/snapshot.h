@@ -23,6 +23,7 @@ typedef struct {
   int lacked_axis;  /* of a flat one: z, unless it is known to be an average along x or y */
   bool knows_axes;  /* from a file of names */
   bool is_slab;     /* a checkpoint that says so of its 2D mesh */
+  bool has_solids;  /* a checkpoint of which only the scalars with solids were read, on all their elements */
   bool is_single;   /* the precision of its coordinates */
   bool is_shuffled; /* a field file whose ids do not count up */
   bool by_file_id;  /* its order is that of wh_element.file_id, not that of wh_element.id */
@@ -44,8 +45,8 @@ typedef struct {
 } wh_snapshot;
 
 /* Collective. Tells the format by the first bytes. The mesh need not be the file's. A checkpoint of
- * Whorl gives the scalars of these names, which end with NULL, and VTKHDF has those first. Free
- * snapshot->pool whether or not this fails. */
+ * Whorl gives the scalars of these names, which end with NULL, and VTKHDF has those first. For a mesh with
+ * solids, a checkpoint gives those that it has. Free snapshot->pool whether or not this fails. */
 whorl_status wh_snapshot_read(const wh_mesh *mesh, const char *path, const char *const *scalars,
                               wh_snapshot *snapshot);
 

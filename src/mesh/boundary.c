@@ -49,6 +49,7 @@ typedef struct {
   int32_t faces;
   int64_t *partner;
   int32_t *behind; /* a region, or WH_NO_REGION */
+  int64_t *parted; /* of a `whole`: the partners as they were before solids lost theirs */
 } boundary;
 
 static int32_t *zone_of(const boundary *b, int32_t f) { return &b->mesh->element[f / 6].zone[f % 6]; }
@@ -69,6 +70,12 @@ static bool is_inner(const boundary *b, int32_t f) {
   return is_wet(b, f) && b->behind[f] != WH_NO_REGION && !is_solid(b->mesh, b->behind[f]);
 }
 
+/* Of a solid that conducts, to one that does not. */
+static bool ends_whole(const boundary *b, int32_t f) {
+  return b->mesh->region[b->mesh->element[f / 6].region].conducts && b->behind[f] != WH_NO_REGION &&
+         !wh_keeps_region(b->draft, b->behind[f]);
+}
+
 /* A periodic pair with a solid in it becomes a face like any other between the two regions. */
 static whorl_status part_periodic_solids(const boundary *b) {
   wh_draft *draft = b->draft;
@@ -86,6 +93,7 @@ static whorl_status part_periodic_solids(const boundary *b) {
     if (b->partner[f] == WH_NO_PARTNER) continue;
     const int32_t other = region[i++];
     if (is_wet(b, f) && !is_solid(b->mesh, other)) continue;
+    if (b->parted) b->parted[f] = b->partner[f];
     b->behind[f] = other;
     b->partner[f] = WH_NO_PARTNER;
     *zone_of(b, f) = WH_NO_ZONE;
@@ -137,7 +145,7 @@ static whorl_status fill_gaps(const boundary *b) {
     int32_t *zone = zone_of(b, f);
     if (b->partner[f] != WH_NO_PARTNER || *zone != WH_NO_ZONE) continue;
     if (b->behind[f] == WH_NO_REGION) *zone = unlabelled;
-    if (faces_solid(b, f)) *zone = wall[b->behind[f]];
+    if (faces_solid(b, f) || ends_whole(b, f)) *zone = wall[b->behind[f]];
   }
   return WHORL_OK;
 }
@@ -199,6 +207,17 @@ static void mark_zones_on_solids(const boundary *b) {
   for (int32_t z = 0; z < b->mesh->zone_count; z++) b->mesh->zone[z].on_solid = has[z][1] && !has[z][0];
 }
 
+/* A `whole` has been named as the fluid's mesh was, so that the labels agree. Now its solids join up. */
+static void join_solids(const boundary *b) {
+  for (int32_t f = 0; f < b->faces; f++) {
+    if (is_inner(b, f) || !wh_keeps_region(b->draft, b->mesh->element[f / 6].region) ||
+        !wh_keeps_region(b->draft, b->behind[f]))
+      continue;
+    *zone_of(b, f) = WH_NO_ZONE;
+    b->partner[f] = b->parted[f];
+  }
+}
+
 whorl_status wh_name_faces(wh_draft *draft) {
   const wh_mesh *mesh = draft->mesh;
   bool solids = false, needed = draft->source->zone_count > 0 || draft->source->periodic_count > 0;
@@ -207,15 +226,19 @@ whorl_status wh_name_faces(wh_draft *draft) {
   if (!needed && !solids) return WHORL_OK; /* wh_settle_zones does what is left */
   int32_t(*behind)[6];
   WH_CHECK(wh_look_behind_faces(draft, &behind));
-  const boundary b = {.draft = draft,
-                      .mesh = mesh,
-                      .faces = 6 * mesh->count,
-                      .partner = (int64_t *)draft->partner,
-                      .behind = (int32_t *)behind};
+  boundary b = {.draft = draft,
+                .mesh = mesh,
+                .faces = 6 * mesh->count,
+                .partner = (int64_t *)draft->partner,
+                .behind = (int32_t *)behind};
+  if (draft->fluid) b.parted = wh_pool_host(&draft->scratch, b.faces, sizeof *b.parted, "periodic faces");
+  WH_CHECK(wh_agree(draft->ctx, draft->scratch.status));
+  for (int32_t f = 0; b.parted && f < b.faces; f++) b.parted[f] = WH_NO_PARTNER;
   if (solids) WH_CHECK(part_periodic_solids(&b));
   settle_inner_faces(&b);
   WH_CHECK(fill_gaps(&b));
   if (draft->source->zone_count > 0) WH_CHECK(apply_namings(&b));
   mark_zones_on_solids(&b);
+  if (b.parted) join_solids(&b);
   return WHORL_OK;
 }

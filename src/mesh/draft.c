@@ -171,5 +171,8 @@ void wh_draft_free(wh_draft *draft) {
 }
 
 void wh_mesh_destroy(wh_mesh *mesh) {
-  if (mesh) wh_pool_free(&mesh->pool);
+  if (!mesh) return;
+  wh_mesh_destroy(mesh->parted);
+  wh_mesh_destroy(mesh->whole);
+  wh_pool_free(&mesh->pool);
 }

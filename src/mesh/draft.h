@@ -51,6 +51,7 @@ typedef struct {
   wh_inner_faces inner[WH_MAX_ZONES + 1]; /* [zone] */
   bool has_own_solids;   /* the file marks them; faces to them with no record then have the label 0 */
   bool skips_own_solids; /* the source only counts them, in their region and in the mesh's left_out */
+  const wh_mesh *fluid;  /* if set, the draft is of this one's `whole` */
   int32_t seam_count;
   wh_seam *seam;
   int motions; /* between periodic sides, that are no translations */
@@ -93,6 +94,12 @@ int32_t wh_draft_region(wh_draft *draft, int32_t label, const char *name, bool s
 
 /* Whether mesh.solid has this label or name. */
 bool wh_is_listed_solid(const wh_mesh_source *source, int32_t label, const char *name);
+
+/* Whether the elements of a region stay in the mesh. It may be WH_NO_REGION. */
+static inline bool wh_keeps_region(const wh_draft *draft, int32_t region) {
+  return region != WH_NO_REGION &&
+         (!draft->mesh->region[region].solid || draft->mesh->region[region].conducts);
+}
 
 /* For each face of this rank, the region of the element that has the same vertices, or WH_NO_REGION. The list
  * belongs to the draft's scratch. */

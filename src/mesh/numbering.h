@@ -21,6 +21,12 @@ static inline int32_t wh_node_of(const wh_numbering *numbering, int32_t element,
   return wh_node_at(numbering->read + 27 * (size_t)element, nq, n % nq, n / nq % nq, n / nq / nq);
 }
 
+/* The same in a split vector. */
+static inline int32_t wh_copy_of(const wh_numbering *numbering, int32_t element, int n) {
+  const int nq = numbering->nq;
+  return wh_node_at(numbering->write + 27 * (size_t)element, nq, n % nq, n / nq % nq, n / nq / nq);
+}
+
 /* An element's 27 parts as its kernels see them; see wh_own_axis. */
 void wh_turn_parts(const wh_element *element, const wh_part *own, wh_part *turned);
 

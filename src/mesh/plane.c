@@ -5,6 +5,9 @@ void wh_mesh_flatten(wh_mesh *mesh) {
   mesh->is_plane = true;
   mesh->sections = 0;
   for (int32_t e = 0; e < mesh->count; e++) mesh->element[e].section = 0;
+  if (!mesh->whole) return;
+  wh_mesh_flatten(mesh->whole);
+  wh_mesh_flatten(mesh->parted);
 }
 
 static whorl_status refuse_crossing(const wh_mesh *mesh) {

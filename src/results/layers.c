@@ -249,6 +249,20 @@ static bool list_terms(const survey *s, int32_t e, wh_term *terms, double *posit
   return true;
 }
 
+/* A bin with any fluid is the fluid's alone, as it would be without the solids. */
+static whorl_status prefer_fluid(survey *s, wh_term *terms) {
+  const int32_t count = s->first_bin[s->count];
+  const size_t nodes = (size_t)s->nq * s->nq * s->nq;
+  uint8_t *is_wet = wh_pool_host(&s->work, count, sizeof *is_wet, "bins with fluid");
+  WH_CHECK(wh_agree(s->work.ctx, s->work.status));
+  for (size_t n = 0; n < s->mesh->count * nodes; n++)
+    is_wet[terms[n].bin] |= !wh_is_solid(s->mesh, (int32_t)(n / nodes));
+  MPI_Allreduce(MPI_IN_PLACE, is_wet, count, MPI_UINT8_T, MPI_BOR, s->work.ctx->comm);
+  for (size_t n = 0; n < s->mesh->count * nodes; n++)
+    if (is_wet[terms[n].bin] && wh_is_solid(s->mesh, (int32_t)(n / nodes))) terms[n].weight = 0;
+  return WHORL_OK;
+}
+
 static whorl_status fill_bins(survey *s, wh_pool *pool, int moments, wh_bins *bins, double **position) {
   whorl_context *ctx = pool->ctx;
   const int32_t count = s->first_bin[s->count], elements = s->mesh->count;
@@ -261,6 +275,7 @@ static whorl_status fill_bins(survey *s, wh_pool *pool, int moments, wh_bins *bi
     if (!list_terms(s, e, terms + e * nodes, *position)) st = refuse(s, e);
   WH_CHECK(wh_agree(ctx, st));
   MPI_Allreduce(MPI_IN_PLACE, *position, s->kept * count, MPI_DOUBLE, MPI_MAX, ctx->comm);
+  if (s->mesh->has_solids) WH_CHECK(prefer_fluid(s, terms));
   return wh_bins_create(pool, count, moments, terms, elements * nodes, bins);
 }
 

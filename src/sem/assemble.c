@@ -76,7 +76,7 @@ static void add_to_diagonal(const wh_reference *reference, int axes, int node, c
       2 * (factors[3] * own[0] * own[1] + factors[4] * own[0] * own[2] + factors[5] * own[1] * own[2]);
 }
 
-static void mass_and_diagonal(const wh_space *space, int32_t element, double *values) {
+void wh_mass_and_diagonal(const wh_space *space, int32_t element, double *values) {
   const wh_reference *reference = &space->reference;
   const int nq = reference->nq, nodes = nq * nq * nq;
   wh_metrics metrics[WH_MAX_NODES];
@@ -135,7 +135,7 @@ whorl_status wh_assemble_diagonals(wh_space *space) {
       wh_new_vector(space, &space->pool, WHORL_FLOAT32, 1, "diagonal of the stiffness matrix");
   whorl_status st;
   WH_TRY(wh_agree(pool.ctx, pool.status ? pool.status : space->pool.status));
-  WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, mass_and_diagonal, wide.split)));
+  WH_TRY(wh_agree(pool.ctx, wh_fill_split(space, wh_mass_and_diagonal, wide.split)));
   wh_collapse(&wide, 2);
   wh_convert(space, 1, WHORL_FLOAT64, split, space->type, space->mass);
   wh_convert(space, 1, WHORL_FLOAT64, split, WHORL_FLOAT32, space->mass32);

@@ -9,6 +9,9 @@
  * it at once. */
 typedef void wh_element_values(const wh_space *space, int32_t element, double *values);
 
+/* Such values: the element's mass, and the diagonal of its stiffness matrix. */
+void wh_mass_and_diagonal(const wh_space *space, int32_t element, double *values);
+
 /* Puts the values of every element into `split`, a split vector of three fields in FP64 on the device. */
 whorl_status wh_fill_split(const wh_space *space, wh_element_values *values, double *split);
 

@@ -57,14 +57,14 @@ static json_object *add_entry(json_object *list, int32_t label, const char *name
   return entry;
 }
 
-static void report_zones(checker *k) {
-  json_object *list = put_list(k->report, "zones");
-  for (int32_t z = 0; z < k->mesh->zone_count; z++) {
-    const wh_zone *zone = &k->mesh->zone[z];
+static void report_zones(checker *k, const char *key, const wh_mesh *mesh, const wh_survey *survey) {
+  json_object *list = put_list(k->report, key);
+  for (int32_t z = 0; z < mesh->zone_count; z++) {
+    const wh_zone *zone = &mesh->zone[z];
     json_object *entry = add_entry(list, zone->label, zone->name);
     if (*zone->code) json_object_object_add(entry, "code", json_object_new_string(zone->code));
     put_count(entry, "faces", zone->faces);
-    put_number(entry, "area", k->survey.area[z]);
+    put_number(entry, "area", survey->area[z]);
   }
 }
 
@@ -76,6 +76,7 @@ static void report_regions(checker *k) {
     json_object *entry = add_entry(list, region->label, region->name);
     put_count(entry, "elements", region->elements);
     json_object_object_add(entry, "solid", json_object_new_boolean(region->solid));
+    if (region->conducts) json_object_object_add(entry, "conducts", json_object_new_boolean(true));
   }
   wh_log_regions(k->mesh);
 }
@@ -126,8 +127,12 @@ static whorl_status check_mesh(checker *k, const char *name, int order) {
   if (k->mesh->product.is_extruded) put_point(report, "extruded_along", k->mesh->product.along[0].normal, 1);
   report_flow(k, order);
   report_quality(k);
-  report_zones(k);
+  report_zones(k, "zones", k->mesh, &k->survey);
   report_regions(k);
+  if (!k->mesh->whole) return WHORL_OK;
+  wh_survey whole;
+  WH_CHECK(wh_survey_mesh(k->mesh->whole, name, order + 1, &whole));
+  report_zones(k, "scalar_zones", k->mesh->whole, &whole);
   return WHORL_OK;
 }
 

@@ -96,8 +96,7 @@ static void save_heights(const wh_mesh *mesh, int nq, wh_archive *archive) {
 }
 
 /* With its coordinates, a run on another mesh can start from it. */
-static void save_mesh(const wh_checkpoints *checkpoints, wh_archive *archive) {
-  const wh_mesh *mesh = checkpoints->mesh;
+static void save_mesh(const wh_checkpoints *checkpoints, const wh_mesh *mesh, wh_archive *archive) {
   int32_t order = checkpoints->folder->c->flow.order;
   int64_t elements = mesh->entities[3];
   const int nq = order + 1;
@@ -112,10 +111,10 @@ static void save_mesh(const wh_checkpoints *checkpoints, wh_archive *archive) {
     for (size_t a = 0; a < axes; a++)
       memcpy(xyz + e * width + a * nodes, all + a * nq * nq * nq, nodes * sizeof *xyz);
   }
-  wh_archive_enter(archive, "mesh");
+  wh_archive_enter(archive, mesh->has_solids ? "whole_mesh" : "mesh");
   wh_archive_int32(archive, "order", &order);
   wh_archive_int64(archive, "elements", &elements);
-  wh_archive_elementwise(archive, "nodes", width, xyz);
+  wh_archive_elementwise_on(archive, mesh, "nodes", width, xyz);
   if (mesh->is_plane) save_heights(mesh, nq, archive);
   if (mesh->dimension == 2 && !mesh->is_plane) wh_archive_flag(archive, "is_slab", &(bool){true});
   wh_archive_leave(archive);
@@ -129,7 +128,8 @@ whorl_status wh_checkpoints_write(wh_checkpoints *checkpoints, int64_t step, wh_
   if (st == WHORL_OK) {
     json_object *identity = checkpoints->folder->c->checked.identity;
     wh_archive_json(archive, "case", &identity);
-    save_mesh(checkpoints, archive);
+    save_mesh(checkpoints, checkpoints->mesh, archive);
+    if (checkpoints->mesh->whole) save_mesh(checkpoints, checkpoints->mesh->whole, archive);
     describe(run, archive);
   }
   WH_CHECK(wh_archive_close(archive));

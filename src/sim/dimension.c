@@ -42,7 +42,7 @@ static bool varies(const wh_case *c, const wh_mesh *mesh, const wh_formula *form
 static const char *first_that_varies(const wh_case *c, const wh_mesh *mesh) {
   const char *key = NULL;
   for (const wh_noted_formula *noted = c->reader.along_z; noted; noted = noted->earlier)
-    if (varies(c, mesh, noted->formula)) key = noted->key;
+    if (varies(c, mesh->whole ? mesh->whole : mesh, noted->formula)) key = noted->key;
   return key;
 }
 

@@ -2,7 +2,7 @@
  * allocates. Memory is linear in the elements and the boundary faces, so three models tell it for any size.
  *
  * A model is a box with the mesh's bounds and zones, and this rank's shares of element classes. A mesh no
- * larger than the models serves as its own. */
+ * larger than the models serves as its own. Solids that conduct lie beyond one side, in two sizes. */
 #include "sim/footprint.h"
 
 #include "io/mesh_file.h"
@@ -30,6 +30,7 @@ typedef struct {
   wh_stand_in stand_in;
   bool on_side[6][WH_MAX_ZONES + 1]; /* whether the zone has a face that looks that way */
   bool bounded[3];                   /* whether any has, along this axis */
+  int solids;                        /* elements of solids in a model, for each of its fluid */
 } original;
 
 typedef struct {
@@ -86,21 +87,42 @@ static whorl_status copy_zones(const original *o, wh_mesh *model) {
 }
 
 /* An element may be given a more general class than it needs. Sections are counted apart. */
-static void copy_classes(const original *o, wh_mesh *model) {
+static void copy_classes(const wh_mesh *mesh, wh_mesh *model) {
   int32_t in_class[3] = {0};
-  for (int32_t e = 0; e < o->mesh->count; e++)
-    in_class[o->mesh->element[e].section ? WH_AFFINE : o->mesh->element[e].shape]++;
+  for (int32_t e = 0; e < mesh->count; e++)
+    in_class[mesh->element[e].section ? WH_AFFINE : mesh->element[e].shape]++;
   for (int32_t e = 0; e < model->count; e++) {
     wh_element *element = &model->element[e];
-    const double place = (e + 0.5) / model->count * o->mesh->count;
+    const double place = (e + 0.5) / model->count * mesh->count;
     element->shape = place < in_class[WH_CURVED]                            ? WH_CURVED
                      : place < in_class[WH_CURVED] + in_class[WH_TRILINEAR] ? WH_TRILINEAR
                                                                             : WH_AFFINE;
   }
 }
 
-static whorl_status make_model(const original *o, whorl_context *ctx, const int32_t *elements,
-                               wh_mesh **out) {
+static whorl_status load_with_solids(const original *o, wh_case *c, wh_mesh_source source, wh_mesh **out) {
+  const int d = o->bounded[0] ? 0 : o->bounded[1] ? 1 : 2;
+  wh_naming solid = {"solid", wh_case_formula(c, wh_case_text(c, "%c > %.17g", 'x' + d, source.box.to[d]))};
+  WH_CHECK(c->pool.status);
+  source.box.to[d] += o->solids * (source.box.to[d] - source.box.from[d]);
+  source.box.elements[d] *= 1 + o->solids;
+  source.region_count = source.solid_count = 1;
+  source.region = &solid;
+  source.solid = &solid.name;
+  WH_CHECK(wh_mesh_load(c->ctx, &source, out));
+  (*out)->region[1].conducts = true;
+  return wh_mesh_load_whole(&source, *out);
+}
+
+static whorl_status copy_shape(const wh_mesh *mesh, wh_mesh *model) {
+  if (model->whole) WH_CHECK(copy_shape(mesh->whole, model->whole));
+  if (model->parted) WH_CHECK(copy_shape(mesh->parted, model->parted));
+  model->dimension = mesh->dimension;
+  copy_classes(mesh, model);
+  return wh_is_axisymmetric(mesh) ? wh_mesh_revolve(model) : WHORL_OK;
+}
+
+static whorl_status make_model(const original *o, wh_case *c, const int32_t *elements, wh_mesh **out) {
   wh_mesh_source source = {.box.lacks_z = o->mesh->is_plane};
   for (int d = 0; d < 3; d++) {
     source.box.from[d] = o->survey->bounds[d][0];
@@ -108,10 +130,8 @@ static whorl_status make_model(const original *o, whorl_context *ctx, const int3
     source.box.elements[d] = elements[d];
     source.box.periodic[d] = !o->bounded[d];
   }
-  WH_CHECK(wh_mesh_load(ctx, &source, out));
-  (*out)->dimension = o->mesh->dimension;
-  copy_classes(o, *out);
-  if (wh_is_axisymmetric(o->mesh)) WH_CHECK(wh_mesh_revolve(*out));
+  WH_CHECK(o->solids > 0 ? load_with_solids(o, c, source, out) : wh_mesh_load(c->ctx, &source, out));
+  WH_CHECK(copy_shape(o->mesh, *out));
   return copy_zones(o, *out);
 }
 
@@ -145,7 +165,7 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
   size_t peak;
   whorl_status st;
   WH_TRY(wh_case_read(ctx, o->c->path, o->options->settings, o->options->setting_count, &c));
-  WH_TRY(elements ? make_model(o, ctx, elements, &mesh) : wh_case_load_mesh(c, &mesh));
+  WH_TRY(elements ? make_model(o, c, elements, &mesh) : wh_case_load_mesh(c, &mesh));
   if (o->mesh->is_plane) wh_mesh_flatten(mesh);
   if (elements) forbid_direct_solves(o, c);
   c->flow.stand_in = o->stand_in;
@@ -247,7 +267,8 @@ static bool is_small(const original *o) {
 static double section_bytes(const original *o) {
   const double nq = o->c->flow.order + 1, m = fmax(nq, o->c->flow.dealias_points);
   const double bytes = sizeof(float) + (o->c->flow.is_single ? 0 : sizeof(double));
-  return o->mesh->sections * bytes * ((WH_FACTORS + WH_METRICS) * nq * nq + WH_COFACTORS * m * m);
+  return (o->mesh->sections + (o->mesh->whole ? o->mesh->whole->sections : 0)) * bytes *
+         ((WH_FACTORS + WH_METRICS) * nq * nq + WH_COFACTORS * m * m);
 }
 
 /* A model has no rotated seam. The space that is cut open at one has its own masses, maps and parts, and
@@ -262,7 +283,14 @@ static double cut_bytes(const original *o) {
 static whorl_status count_bytes(original *o, sample *s) {
   if (is_small(o)) return take_sample(o, NULL, s);
   find_sides(o);
+  o->solids = o->mesh->whole != NULL;
   WH_CHECK(wh_agree(o->c->ctx, extrapolate(o, model_width(o), &s->bytes)));
+  if (o->solids++ > 0) {
+    const double solids = (double)o->mesh->whole->entities[3] / (double)o->mesh->entities[3] - 1;
+    double with_more = 0;
+    WH_CHECK(wh_agree(o->c->ctx, extrapolate(o, model_width(o), &with_more)));
+    s->bytes += (solids - 1) * (with_more - s->bytes);
+  }
   s->bytes += section_bytes(o) + cut_bytes(o);
   MPI_Allreduce(MPI_IN_PLACE, &s->bytes, 1, MPI_DOUBLE, MPI_MAX, o->c->ctx->comm);
   return WHORL_OK;

@@ -29,7 +29,7 @@ static whorl_status refuse(whorl_context *ctx, int kind, const wh_store *s) {
 
 /* The bytes of one field with each element's own nodes, on the fullest rank. */
 static double field_bytes(const wh_case *c, const wh_mesh *mesh) {
-  double bytes = mesh->count * pow(c->flow.order + 1, 3) * sizeof(double);
+  double bytes = (mesh->whole ? mesh->whole : mesh)->count * pow(c->flow.order + 1, 3) * sizeof(double);
   MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_DOUBLE, MPI_MAX, c->ctx->comm);
   return bytes;
 }

@@ -123,19 +123,29 @@ static void add_sources(const collector *k, const char *field, const wh_equation
   }
 }
 
+static void add_solids(const collector *k, const wh_equation_settings *eq) {
+  for (const wh_solid *solid = eq->solid; solid - eq->solid < eq->solid_count; solid++) {
+    wh_signal s = {.window = {-INFINITY, INFINITY}, .field = -1};
+    snprintf(s.name, sizeof s.name, "%.100s", solid->key);
+    add(k, s, WH_NO_ZONE, WH_SOLID_FORMULAS, solid->formula);
+  }
+}
+
 static void add_equation(const collector *k, const wh_equation_settings *eq, wh_flow_field field) {
   const bool is_velocity = field == WH_FIELD_U;
   char what[64] = "the velocity";
   if (eq->frozen) return;
   if (!is_velocity) snprintf(what, sizeof what, "the scalar \"%.36s\"", eq->name);
-  for (int32_t zone = 0; zone < k->mesh->zone_count; zone++) {
-    const wh_condition *b = &eq->boundary[zone];
-    add_boundary(k, what, field, zone, 3, b->value);
-    add_boundary(k, what, field, zone, 1, &b->bulk);
-    add_boundary(k, "the pressure", -1, zone, 1, &b->pressure);
-    add_boundary(k, is_velocity ? "the shear stress" : what, -1, zone, 3, b->flux);
-    add_boundary(k, what, -1, zone, 1, &b->transfer);
+  const collector *all = eq->solid_count > 0 ? &(collector){k->c, k->mesh->whole, k->signals} : k;
+  for (int32_t zone = 0; zone < all->mesh->zone_count; zone++) {
+    const wh_condition *b = &(eq->solid_count > 0 ? eq->whole_boundary : eq->boundary)[zone];
+    add_boundary(all, what, field, zone, 3, b->value);
+    add_boundary(all, what, field, zone, 1, &b->bulk);
+    add_boundary(all, "the pressure", -1, zone, 1, &b->pressure);
+    add_boundary(all, is_velocity ? "the shear stress" : what, -1, zone, 3, b->flux);
+    add_boundary(all, what, -1, zone, 1, &b->transfer);
   }
+  add_solids(all, eq);
   add_sources(k, what, eq);
 }
 

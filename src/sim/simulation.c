@@ -37,6 +37,8 @@ whorl_status wh_run_read_mesh(whorl_simulation *sim, bool resumes, wh_survey *su
   wh_case *c = sim->c;
   WH_CHECK(wh_case_load_mesh(c, &sim->mesh));
   wh_log_regions(sim->mesh);
+  if (sim->mesh->whole)
+    WH_CHECK(wh_survey_mesh(sim->mesh->whole, wh_case_mesh_name(c), c->flow.order + 1, survey));
   WH_CHECK(wh_survey_mesh(sim->mesh, wh_case_mesh_name(c), c->flow.order + 1, survey));
   WH_CHECK(wh_case_bind_zones(c, sim->mesh));
   return wh_settle_dimension(c, sim->mesh, resumes);

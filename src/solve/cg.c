@@ -57,7 +57,7 @@ wh_cg *wh_cg_create(wh_workspace *work, const wh_cg_problem *problem) {
                     .stiffness = problem->is_laplacian && !is_jacobi(cg) ? NULL : op->diagonal,
                     .mass = op->mass32,
                     .plain_mass = space->mass32,
-                    .norm_mass = space->norm_mass,
+                    .norm_mass = op->media ? op->media->norm_mass : space->norm_mass,
                     .unit_mass = ldexpf(1, ilogb(space->volume / scalars[NODES]))};
   wh_cg_set_operator(cg, 1, 0);
   return cg;
@@ -213,6 +213,7 @@ static wh_ends_args ends_of(const wh_cg *cg, wh_residual residual) {
                     .scale = 1 / cg->size,
                     .r = either(cg->problem.type, cg->args.r),
                     .p = either(cg->problem.type, cg->args.p)};
+  if (a.mass && cg->problem.op->media) a.mass = cg->problem.op->media->mass[space->type];
   a.on.ratio[0] = residual.uniform;
   if (cg->args.r32) a.r.narrow = cg->args.r32;
   return a;

@@ -13,6 +13,10 @@ typedef struct {
   double stiffness, mass;
   double eddy_scale;
   const void *eddy, *x, *p;
+  /* If set, for one field: B has this coefficient, and A has `eddy` itself. That is a split vector, unless
+   * both have one value for each element. */
+  const void *capacity;
+  bool by_element;
   void *y, *rows;
 } wh_diffusion_args;
 
@@ -33,7 +37,7 @@ WH_BODY void diffusion_column(int kind, wh_team t, int nq, const wh_real *basis,
   wh_lanes sum = wh_splat(0);
   WH_UNROLL
   for (int k = 0; k < wh_depth(nq); k++) {
-    const wh_lanes ratio = 1 + (wh_real)a->eddy_scale * eddy[k];
+    const wh_lanes ratio = (wh_real)!a->capacity + (a->capacity ? 1 : (wh_real)a->eddy_scale) * eddy[k];
     wh_lanes gradient[3];
     wh_slopes_at(pair, slope, k, gradient);
     wh_lanes flux[3] = {ratio * gradient[0], ratio * gradient[1], ratio * gradient[2]};
@@ -61,6 +65,29 @@ WH_BODY void diffusion_finish(wh_team t, int nq, const wh_diffusion_args *a, int
   wh_scatter(t, nq, a->on.write, results, field, (wh_real *)a->y + field * a->on.split_stride);
 }
 
+WH_BODY void diffusion_gather(wh_team t, int nq, const wh_diffusion_args *a, const wh_part *parts,
+                              const void *values, wh_lanes *columns) {
+  if (!a->by_element) {
+    wh_gather(t, nq, parts, (const wh_real *)values, columns, 0);
+    return;
+  }
+  const wh_lanes value = wh_fetch((const wh_lanes *)values + wh_batch(t));
+  WH_EACH_LINE (t, i, j, nq, nq) {
+    WH_UNROLL
+    for (int k = 0; k < wh_depth(nq); k++) wh_column(columns, 0, nq, i, j)[k] = value;
+  }
+}
+
+WH_BODY void diffusion_weigh(wh_team t, int nq, const wh_diffusion_args *a, wh_lanes *mass) {
+  WH_COLUMNS(t, capacity, 1, nq);
+  diffusion_gather(t, nq, a, a->on.read, a->capacity, capacity);
+  WH_EACH_LINE (t, i, j, nq, nq) {
+    WH_UNROLL
+    for (int k = 0; k < wh_depth(nq); k++)
+      wh_column(mass, 0, nq, i, j)[k] *= wh_column(capacity, 0, nq, i, j)[k];
+  }
+}
+
 WH_SIZES wh_needs diffusion_needs(int nq, int m) {
   (void)m;
   const wh_needs needs = {nq, 2 * wh_tile_size(nq, nq), WH_BITS == 32 ? 80 : 128};
@@ -73,12 +100,13 @@ WH_BODY void diffusion_body(wh_team t, int nq, int m, const wh_real *basis, cons
   WH_COLUMNS(t, eddy, 1, nq);
   WH_COLUMNS(t, products, 1, nq);
   wh_gather(t, nq, a->on.read, (const wh_real *)a->x, u, 0);
-  wh_gather(t, nq, a->on.read, (const wh_real *)a->eddy, eddy, 0);
+  diffusion_gather(t, nq, a, a->capacity ? a->on.write : a->on.read, a->eddy, eddy);
   wh_gradient(t, nq, basis, 1, u, u, t.tiles);
   WH_EACH_LINE (t, i, j, nq, nq)
     WH_BY_CLASS(t, diffusion_column, t, nq, basis, a, i, j, wh_column(u, 0, nq, i, j),
                 wh_column(eddy, 0, nq, i, j), wh_column(products, 0, nq, i, j));
   wh_gradient_transposed(t, nq, basis, u, t.tiles);
+  if (a->capacity) diffusion_weigh(t, nq, a, eddy);
   diffusion_finish(t, nq, a, 0, u, eddy, products);
   wh_write_products(t, nq, products, a->rows);
 }
@@ -172,8 +200,8 @@ WH_BODY void stress_body(wh_team t, int nq, int m, const wh_real *basis, const w
 
 #endif
 
-WH_ELEMENT_KERNEL(diffusion, wh_diffusion_args, WH_BOTH, WH_LEVEL_SIZES, .vectors = 2, .splits = 1,
-                  .per_curved_node = WH_FACTORS)
+WH_ELEMENT_KERNEL(diffusion, wh_diffusion_args, WH_BOTH, WH_LEVEL_SIZES, .vectors = 2 - a->by_element,
+                  .splits = 1 + (a->capacity && !a->by_element), .per_curved_node = WH_FACTORS)
 WH_ELEMENT_KERNEL(stress, wh_diffusion_args, WH_BOTH, WH_LEVEL_SIZES, .vectors = a->p ? 5 : 4, .splits = 3,
                   .per_curved_node = WH_METRICS)
 

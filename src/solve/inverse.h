@@ -3,6 +3,7 @@
 #define WH_SOLVE_INVERSE_H
 
 #include "sem/space.h"
+#include "solve/media.h"
 
 typedef struct {
   const wh_space *space;
@@ -12,7 +13,12 @@ typedef struct {
   whorl_type type;            /* of the factors of wh_volume_inverse */
   double reserve;             /* bytes of this rank's device that must stay free */
   double most_operations;     /* that the set-up of wh_volume_inverse may take */
+  const wh_medium *medium;    /* [element]: factors of A and B, or NULL. */
 } wh_field_problem;
+
+static inline wh_medium wh_medium_of(const wh_field_problem *problem, int32_t element) {
+  return problem->medium ? problem->medium[element] : (wh_medium){1, 1};
+}
 
 /* Collective. Gives a flag for each node, which belongs to the pool. */
 whorl_status wh_find_fixed_nodes(const wh_field_problem *problem, wh_pool *pool, bool **is_fixed,

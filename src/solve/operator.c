@@ -68,7 +68,8 @@ whorl_status wh_operator_complete(wh_operator *op, wh_pool *pool) {
     op->fixed_faces[f] = wh_pool_host(pool, space->mesh->count, 1, "fixed faces");
   op->diagonal = space->stiffness_diagonal;
   op->mass32 = op->extra_mass ? wh_new_vector(space, pool, WHORL_FLOAT32, 1, "mass matrix") : space->mass32;
-  if (wh_operator_varies(op)) {
+  if (op->media) op->diagonal = op->media->diagonal, op->mass32 = op->media->mass[WHORL_FLOAT32];
+  if (op->media ? op->surface != NULL : wh_operator_varies(op)) {
     op->ratio = wh_new_vector(space, pool, WHORL_FLOAT32, 1, "relative eddy diffusivity");
     op->diagonal = wh_new_vector(space, pool, WHORL_FLOAT32, 1, "diagonal of the stiffness matrix");
   }
@@ -105,6 +106,7 @@ static void apply_varying(const wh_operator *op, wh_application to) {
                             .y = space->split,
                             .rows = space->rows[0]};
   if (to.type == WHORL_FLOAT64) args.eddy = wh_operator_eddy(op, space->mass, &args.eddy_scale);
+  if (op->media) args.by_element = wh_media_for_kernel(op->media, to.type, &args.eddy, &args.capacity);
   if (op->fields == 3)
     WH_ASSEMBLE_FROM(space, to.type, 3, stress, args, {args.x, 3}, {args.eddy, 1});
   else
@@ -120,7 +122,7 @@ void wh_operator_apply(const wh_operator *op, wh_application to) {
                             .y = space->split,
                             .rows = space->rows[0]};
   WH_ASSERT(to.coefficients || (op->fields == 1 && !op->surface && !op->extra_mass));
-  if (op->full_stress || op->eddy || op->surface)
+  if (op->full_stress || op->eddy || op->surface || op->media)
     apply_varying(op, to);
   else if (to.coefficients)
     WH_ASSEMBLE_FROM(space, to.type, args.fields, helmholtz, args, {args.x, args.fields});
@@ -181,8 +183,9 @@ void wh_operator_add_surface(const wh_operator *op, wh_application to) {
 /* The diagonal of the full stress is that of A times 4/3, as a mean over the components. */
 void wh_operator_renew(const wh_operator *op) {
   const wh_space *space = op->space;
+  if (op->media && !op->surface) return;
   wh_varying_diagonal_args args = {.on = space->on_nodes,
-                                   .stiffness = space->stiffness_diagonal,
+                                   .stiffness = op->media ? op->media->diagonal : space->stiffness_diagonal,
                                    .surface = op->surface,
                                    .excess = op->full_stress ? 4.0 / 3 : 1,
                                    .mass = space->mass32,

@@ -4,6 +4,7 @@
 #define WH_SOLVE_OPERATOR_H
 
 #include "sem/space.h"
+#include "solve/media.h"
 
 typedef struct {
   const wh_space *space;
@@ -16,6 +17,7 @@ typedef struct {
   const wh_real
       *surface; /* if set, for one field: A has these further terms on its diagonal, at the listed nodes */
   const wh_real *extra_mass; /* if set, B has these further terms */
+  const wh_media *media;     /* if set, in place of that and of an eddy: the coefficients of A and B */
   /* The rest is set by wh_operator_complete. */
   uint8_t *fixed_faces[3]; /* [field][element]: a bit for each face on which that field is fixed */
   bool has_fixed_faces;    /* on any rank */
@@ -29,7 +31,7 @@ typedef struct {
 whorl_status wh_operator_complete(wh_operator *op, wh_pool *pool);
 
 static inline bool wh_operator_varies(const wh_operator *op) {
-  return op->full_stress || op->eddy || op->surface || op->extra_mass;
+  return op->full_stress || op->eddy || op->surface || op->extra_mass || op->media;
 }
 
 /* Whether A maps the constants to zero. */

@@ -219,6 +219,7 @@ int32_t wh_patience_before_box(const wh_mesh *mesh, int nq) {
 }
 
 static bool is_far(const wh_solver *solver) {
+  if (solver->op.media) return solver->op.media->is_rough || solver->op.surface;
   return wh_operator_varies(&solver->op) || solver->op.couples_fields;
 }
 

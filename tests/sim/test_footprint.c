@@ -114,6 +114,15 @@ static void single_precision_with_statistics(void **state) {
           "simulation_components=[{\"type\": \"statistics\", \"avg_direction\": \"xz\"}]");
 }
 
+static void channel_under_a_solid(void **state) {
+  test_is_long();
+  static const char scalar[] =
+      "scalar={\"Pe\": 5000, \"solids\": [{\"regions\": [\"lid\"], \"lambda\": 1e-3, \"source\": \"t\"}]}";
+  COMPARE(state, "mesh.box.elements=[24, 12, 6]",
+          "mesh.regions=[{\"name\": \"lid\", \"where\": \"y > 0.67\"}]", "mesh.solid=[\"lid\"]", scalar,
+          "simulation_components=[{\"type\": \"statistics\", \"field\": \"s\"}]");
+}
+
 #define PLANE "mesh.box={\"x\": [0, 3], \"y\": [0, 1], \"elements\": [60, 30], \"periodic\": [true, false]}"
 
 static void plane_with_its_factors(void **state) { COMPARE(state, PLANE, "numerics.polynomial_order=7"); }
@@ -136,6 +145,7 @@ int main(int argc, char **argv) {
       SCRATCH_TEST(sheared_channel_with_scalars_and_eddy_viscosity),
       SCRATCH_TEST(extruded_mesh_with_its_factors),
       SCRATCH_TEST(single_precision_with_statistics),
+      SCRATCH_TEST(channel_under_a_solid),
       SCRATCH_TEST(thin_layer_at_a_low_order),
       SCRATCH_TEST(plane_with_its_factors),
       SCRATCH_TEST(pipe_round_its_axis),

@@ -4,6 +4,7 @@
 #include "base/plain_text.h"
 #include "physics/lists.h"
 #include "sim/case/names.h"
+#include "sim/case/solids.h"
 #include <math.h>
 #include <string.h>
 
@@ -49,6 +50,7 @@ static whorl_status read_scalar(wh_case *c, int i, bool several, wh_equation_set
   owner.field = s->name;
   WH_CHECK(wh_case_read_terms(c, &owner, wh_scalar_sources, s));
   WH_CHECK(wh_case_read_start(&owner, s));
+  WH_CHECK(wh_case_read_solids(&owner, s));
   return read_properties(c, key, entry, s);
 }
 

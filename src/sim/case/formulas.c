@@ -145,9 +145,10 @@ static whorl_status try_owner(wh_case *c, const wh_mesh *mesh, const char *key, 
   const wh_key start[] = {{.name = "value", .type = WH_FORMULA, .length = is_fluid ? 3 : 0}, {0}};
   char place[128];
   snprintf(place, sizeof place, "%s.initial_condition", key);
-  trial t = {c, mesh, .time = c->clock.start};
-  WH_CHECK(try_keys(&t, place, wh_member(owner, "initial_condition"), start));
-  t.time = first_time(c);
+  trial t = {c, mesh, .time = first_time(c)}, all = t;
+  if (mesh->whole && wh_length(wh_member(owner, "solids")) > 0) all.mesh = mesh->whole;
+  WH_CHECK(try_keys(&(trial){c, all.mesh, .time = c->clock.start}, place,
+                    wh_member(owner, "initial_condition"), start));
   const wh_key properties[] = {{.name = "mu", .type = WH_FORMULA},
                                {.name = "rho", .type = WH_FORMULA},
                                {.name = "lambda", .type = WH_FORMULA},
@@ -159,7 +160,7 @@ static whorl_status try_owner(wh_case *c, const wh_mesh *mesh, const char *key, 
   for (int i = 0; i < wh_length(conditions); i++) {
     snprintf(place, sizeof place, "%s.boundary_conditions[%d]", key, i);
     WH_CHECK(
-        try_condition(t, place, conditions, i, is_fluid ? wh_velocity_conditions : wh_scalar_conditions));
+        try_condition(all, place, conditions, i, is_fluid ? wh_velocity_conditions : wh_scalar_conditions));
   }
   for (int i = 0; i < wh_length(sources); i++) {
     snprintf(place, sizeof place, "%s.source_terms[%d]", key, i);

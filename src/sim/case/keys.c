@@ -90,6 +90,13 @@ static const wh_key *const scalar_starts[] = {
     KIND("user"),
     NULL};
 
+static const wh_key solid[] = {{"regions", WH_ZONE, WH_LIST, .required = true},
+                               {"lambda", WH_POSITIVE, .required = true, .sees_flow = true},
+                               {"rho", WH_POSITIVE, .preset = "1", .sees_flow = true},
+                               {"cp", WH_POSITIVE, .preset = "1", .sees_flow = true},
+                               {"source", WH_FORMULA, .sees_flow = true},
+                               {0}};
+
 static const wh_key scalar[] = {
     {"enabled", WH_FLAG, .preset = "true"},
     {"name", WH_TEXT},
@@ -97,6 +104,7 @@ static const wh_key scalar[] = {
     {"Pe", WH_POSITIVE},
     {"lambda", WH_POSITIVE, .sees_flow = true},
     {"cp", WH_POSITIVE, .sees_flow = true},
+    {"solids", WH_OBJECT, WH_LIST, .keys = solid},
     {"initial_condition", WH_OBJECT, .kinds = scalar_starts},
     {"boundary_conditions", WH_OBJECT, WH_LIST, .kinds = wh_scalar_conditions, .keys = zones},
     {"source_terms", WH_OBJECT, WH_LIST, .kinds = wh_scalar_sources, .keys = duration},

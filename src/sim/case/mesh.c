@@ -4,6 +4,7 @@
 #include "base/plain_text.h"
 #include "io/mesh_file.h"
 #include "mesh/draft.h"
+#include "sim/case/solids.h"
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -211,6 +212,8 @@ static whorl_status shape_mesh(const wh_case *c, wh_mesh *mesh) {
     return WH_CASE_FAULT(c, "%s: needs a 2D mesh, but %s is 3D", key_of_plane(c), c->mesh.path);
   mesh->has_2d_files = c->dimension == 2;
   if (c->dimension == 2) wh_mesh_flatten(mesh);
+  if (mesh->whole) WH_CHECK(shape_mesh(c, mesh->whole));
+  if (mesh->parted) WH_CHECK(shape_mesh(c, mesh->parted));
   if (!c->is_axisymmetric) return WHORL_OK;
   if (mesh->frames > 0)
     return WH_CASE_FAULT(c, "%s: does not go with periodic sides that differ by a rotation", key_of_plane(c));
@@ -219,7 +222,11 @@ static whorl_status shape_mesh(const wh_case *c, wh_mesh *mesh) {
 }
 
 whorl_status wh_case_load_mesh(const wh_case *c, wh_mesh **mesh) {
-  const whorl_status st = wh_mesh_load(c->ctx, &c->mesh, mesh);
+  whorl_status st = wh_mesh_load(c->ctx, &c->mesh, mesh);
+  if (st == WHORL_OK && wh_case_has_solids(c)) {
+    WH_CHECK(wh_case_agree(c, wh_case_mark_solids(c, *mesh)));
+    st = wh_mesh_load_whole(&c->mesh, *mesh);
+  }
   if (st != WHORL_OK) return c->mesh.path ? st : wh_case_agree(c, st);
   return wh_case_agree(c, shape_mesh(c, *mesh));
 }

@@ -24,12 +24,12 @@ static whorl_status name_by_slots(const wh_case *c, wh_snapshot *s) {
   return s->pool.status;
 }
 
-static whorl_status read_named(const wh_post *post, const char *path, wh_snapshot *s) {
+static whorl_status read_named(const wh_post *post, const wh_mesh *mesh, const char *path, wh_snapshot *s) {
   const wh_case *c = post->sim.c;
   const char *names[WH_MAX_SCALARS + 1] = {0};
   for (int n = 0; n < WH_MAX_SCALARS && WH_FIRST_SCALAR + n < wh_flow_field_count(post->sim.flow); n++)
     names[n] = wh_flow_field_name(post->sim.flow, WH_FIRST_SCALAR + n);
-  WH_CHECK(wh_snapshot_read(post->sim.mesh, path, names, s));
+  WH_CHECK(wh_snapshot_read(mesh, path, names, s));
   if (s->format == WH_NEK_FIELDS) WH_CHECK(wh_agree(c->ctx, wh_fld_find_names(s)));
   return wh_agree(c->ctx, s->is_named ? WHORL_OK : name_by_slots(c, s));
 }
@@ -64,10 +64,13 @@ static whorl_status fit_velocity(wh_snapshot *s, const wh_mesh *mesh, wh_fit *fi
   return st;
 }
 
-static whorl_status choose_way(wh_post *post, wh_snapshot *s) {
+static wh_carrier *way_to(wh_post *post, const wh_mesh *mesh) {
+  return mesh->has_solids ? &post->to_whole : &post->carrier;
+}
+
+static whorl_status choose_way(wh_post *post, const wh_mesh *mesh, wh_snapshot *s) {
   const wh_case *c = post->sim.c;
-  const wh_mesh *mesh = post->sim.mesh;
-  wh_carrier *way = &post->carrier;
+  wh_carrier *way = way_to(post, mesh);
   wh_fit fit;
   WH_CHECK(fit_velocity(s, mesh, &fit));
   wh_found_nodes_release(&way->found);
@@ -87,6 +90,7 @@ static whorl_status choose_way(wh_post *post, wh_snapshot *s) {
         c,
         "%s has no coordinates, and seems to belong to another mesh than the case's: where elements meet, its values jump by %.0f%% of their range",
         s->path, 100 * fit.jump);
+  if (mesh->has_solids) return WHORL_OK; /* the rest has been said of the fluid */
   if (way->searches) wh_info(c->ctx, "%s is of another mesh, so its values are interpolated", s->path);
   if (s->is_flat && s->is_mean && !s->knows_axes && !mesh->is_plane)
     wh_warn(
@@ -100,30 +104,42 @@ static whorl_status choose_way(wh_post *post, wh_snapshot *s) {
   return WHORL_OK;
 }
 
-static whorl_status find_way(wh_post *post, const wh_listed_snapshot *file, wh_snapshot *s) {
-  wh_carrier *way = &post->carrier;
+static whorl_status find_way(wh_post *post, const wh_mesh *mesh, const wh_listed_snapshot *file,
+                             wh_snapshot *s) {
+  wh_carrier *way = way_to(post, mesh);
   const char *source = s->xyz[0] ? file->path : file->grid;
   const bool is_alike = way->elements == s->elements && way->nq == s->nq;
   if (is_alike && source && way->source && strcmp(source, way->source) == 0) return WHORL_OK;
-  if (!s->xyz[0] && source) WH_CHECK(wh_snapshot_borrow_nodes(s, post->sim.mesh, source));
+  if (!s->xyz[0] && source) WH_CHECK(wh_snapshot_borrow_nodes(s, mesh, source));
   int is_same = is_alike && source && way->checksum == checksum_of(s);
   MPI_Allreduce(MPI_IN_PLACE, &is_same, 1, MPI_INT, MPI_LAND, post->sim.ctx->comm);
-  if (!is_same) WH_CHECK(choose_way(post, s));
+  if (!is_same) WH_CHECK(choose_way(post, mesh, s));
   way->source = source;
   return WHORL_OK;
 }
 
-whorl_status wh_post_read(wh_post *post, int32_t index, wh_snapshot *s) {
+static whorl_status read_onto(wh_post *post, const wh_mesh *mesh, int32_t index, wh_snapshot *s) {
   const wh_case *c = post->sim.c;
-  const wh_mesh *mesh = post->sim.mesh;
-  wh_carrier *way = &post->carrier;
-  WH_CHECK(read_named(post, post->list.file[index].path, s));
+  wh_carrier *way = way_to(post, mesh);
+  WH_CHECK(read_named(post, mesh, post->list.file[index].path, s));
+  if (mesh->has_solids && wh_lacks_solids(s, post->sim.mesh)) {
+    memset((void *)s->values, 0, sizeof s->values);
+    return WHORL_OK;
+  }
   drop_history(s);
-  WH_CHECK(find_way(post, &post->list.file[index], s));
+  WH_CHECK(find_way(post, mesh, &post->list.file[index], s));
   s->by_file_id = way->by_file_id;
   wh_include_density(c, s);
   WH_CHECK(way->searches ? wh_snapshot_by_kept_search(s, mesh, c->flow.order + 1, way->reach, &way->found)
                          : wh_snapshot_by_element(s, mesh, c->flow.order + 1));
   drop_history(s);
   return wh_require_flat(c, mesh, s);
+}
+
+whorl_status wh_post_read(wh_post *post, int32_t index, wh_snapshot *s) {
+  return read_onto(post, post->sim.mesh, index, s);
+}
+
+whorl_status wh_post_read_whole(wh_post *post, int32_t index, wh_snapshot *s) {
+  return read_onto(post, post->sim.mesh->whole, index, s);
 }

@@ -75,6 +75,7 @@ static whorl_status load_file(wh_post *post, int32_t index) {
                                    .dt = wh_post_weight(&post->list, index)};
   if (index == 0) WH_TRY(make_components(post, &snapshot));
   if (snapshot.is_cumulative) WH_TRY(wh_post_check_overlap(post, index));
+  WH_TRY(wh_post_show_solids(post, index, &snapshot));
   st = wh_post_show(post, &snapshot);
   sim->report.lacks_state = snapshot.is_mean || wh_flow_lacks(sim->flow, WH_FIELD_U);
 done:
@@ -122,6 +123,7 @@ whorl_status whorl_post(whorl_context *ctx, const char *case_file, const whorl_s
   if (st == WHORL_ERR_MEMORY) wh_advise_on_memory(ctx);
   if (st != WHORL_OK && post.sim.report.outputs) wh_report_note(&post.sim.report, st);
   wh_found_nodes_release(&post.carrier.found);
+  wh_found_nodes_release(&post.to_whole.found);
   wh_run_release(&post.sim);
   wh_pool_free(&post.pool);
   return st;

@@ -29,7 +29,7 @@ typedef struct {
   wh_pool pool;
   wh_snapshot_list list;
   double *start_time; /* [component]: it leaves out the files before this */
-  wh_carrier carrier;
+  wh_carrier carrier, to_whole;
   int stored_count;
   wh_stored_field stored[WH_SNAPSHOT_FIELDS];
 } wh_post;
@@ -59,10 +59,16 @@ void wh_post_set_triggers(wh_post *post, int32_t index);
 /* Reads a file with its names, and leaves its values at the nodes of the mesh. Free its pool in any case. */
 whorl_status wh_post_read(wh_post *post, int32_t index, wh_snapshot *snapshot);
 
+/* The same at the nodes of the mesh's `whole`. */
+whorl_status wh_post_read_whole(wh_post *post, int32_t index, wh_snapshot *snapshot);
+
 /* ---- stored.c ---- */
 
 /* Gives components the further fields of the first file, by name. */
 whorl_status wh_post_define_fields(wh_post *post, const wh_snapshot *snapshot);
+
+/* Before that: gives the solids their values, for the scalars that the snapshot of this file has. */
+whorl_status wh_post_show_solids(wh_post *post, int32_t index, const wh_snapshot *snapshot);
 
 /* Makes the snapshot the state of the flow and of those fields. */
 whorl_status wh_post_show(wh_post *post, const wh_snapshot *snapshot);

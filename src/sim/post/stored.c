@@ -1,6 +1,7 @@
 /* What a file holds, as the fields that components ask for. */
 #include "sim/post/post.h"
 
+#include "equation/conjugate.h"
 #include "flow/show.h"
 #include "sem/assemble.h"
 #include "sem/vector.h"
@@ -64,6 +65,24 @@ static whorl_status check_means(const wh_post *post, const wh_snapshot *s) {
           s->path, type);
   }
   return WHORL_OK;
+}
+
+whorl_status wh_post_show_solids(wh_post *post, int32_t index, const wh_snapshot *s) {
+  const wh_case *c = post->sim.c;
+  wh_snapshot whole = {0};
+  whorl_status st = WHORL_OK;
+  for (int32_t n = 0; n < c->flow.scalar_count; n++) {
+    const wh_equation *eq = wh_flow_conjugate(post->sim.flow, WH_FIRST_SCALAR + n);
+    if (!eq || !values_of(post, s, c->scalar_name[n])) continue;
+    if (!whole.path) WH_TRY(wh_post_read_whole(post, index, &whole));
+    const double *values = values_of(post, &whole, c->scalar_name[n]);
+    WH_TRY(values ? wh_conjugate_place(eq, values)
+                  : WH_CASE_FAULT(c, "%s holds \"%s\" in the fluid alone; leave its solids out of the case",
+                                  s->path, c->scalar_name[n]));
+  }
+done:
+  wh_pool_free(&whole.pool);
+  return st;
 }
 
 whorl_status wh_post_show(wh_post *post, const wh_snapshot *s) {

@@ -209,7 +209,7 @@ static whorl_status allocate(solver *s, const plan *p, const double *shift, void
   return WHORL_OK;
 }
 
-static whorl_status factor(solver *s, const plan *p, double problem_shift, wh_pool *scratch) {
+static whorl_status factor(solver *s, const plan *p, const wh_field_problem *problem, wh_pool *scratch) {
   whorl_context *ctx = s->pool.ctx;
   const wh_plane *plane = &p->plane;
   const wh_front root = wh_root(&plane->tree);
@@ -223,11 +223,11 @@ static whorl_status factor(solver *s, const plan *p, double problem_shift, wh_po
   double *shift = wh_pool_host(scratch, p->modes.modes, sizeof *shift, "eigenvalues of a line");
   WH_CHECK(wh_agree(ctx, scratch->status));
   for (int32_t m = 0; m < p->modes.modes; m++)
-    shift[m] = p->modes.eigenvalue[m % job.factors] + problem_shift;
+    shift[m] = p->modes.eigenvalue[m % job.factors] + (problem->medium ? 0 : problem->shift);
   WH_CHECK(wh_agree(ctx, allocate(s, p, shift, &job.kept)));
-  WH_CHECK(wh_condense_leaves(plane, scratch, &leaves));
+  WH_CHECK(wh_condense_leaves(plane, problem, scratch, &leaves));
   leaves.shift = shift;
-  if (!p->has_fixed_nodes && plane->mesh->product.column[0].rank == ctx->rank)
+  if (!p->has_fixed_nodes && !problem->medium && plane->mesh->product.column[0].rank == ctx->rank)
     leaves.tied_leaf = plane->leaf[0];
   const wh_solve_layout layout = {.tree = &plane->tree,
                                   .type = job.type,
@@ -239,6 +239,25 @@ static whorl_status factor(solver *s, const plan *p, double problem_shift, wh_po
   WH_CHECK(wh_agree(ctx, s->pool.status ? s->pool.status : wh_factor_tree(ctx, &plane->tree, &job)));
   const wh_crown_leaf own = {.rest = job.rest, .first_sum = p->first_sum + (int32_t)root.first_sum};
   return wh_crown_create(&p->crown, &p->modes, job.type, own, &s->pool, &s->crown);
+}
+
+/* A column's middle element stands for all. */
+static whorl_status check_media(const wh_field_problem *problem, wh_pool *scratch) {
+  const wh_mesh *mesh = problem->space->mesh;
+  const int32_t columns = mesh->product.columns;
+  double(*most)[4] = wh_pool_host(scratch, columns, sizeof *most, "coefficients of columns");
+  WH_CHECK(wh_agree(mesh->ctx, scratch->status));
+  for (int32_t e = 0; e < mesh->count; e++) {
+    const wh_medium m = problem->medium[e];
+    const double own[4] = {m.stiffness, 1 / m.stiffness, m.mass, 1 / m.mass};
+    for (int n = 0; n < 4; n++)
+      most[mesh->element[e].column][n] = fmax(most[mesh->element[e].column][n], own[n]);
+  }
+  MPI_Allreduce(MPI_IN_PLACE, most, 4 * columns, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
+  for (int32_t c = 0; c < columns; c++)
+    if (most[c][0] * most[c][1] > 4 || most[c][2] * most[c][3] > 4)
+      return wh_fail(mesh->ctx, WHORL_ERR_UNSUPPORTED, "its materials change along the extrusion");
+  return WHORL_OK;
 }
 
 static void apply(void *data, const void *r, void *z) {
@@ -278,9 +297,10 @@ whorl_status wh_extruded_inverse(const wh_field_problem *problem, wh_inverse *ou
   whorl_status st;
   WH_TRY(wh_agree(ctx, pool.status));
   WH_TRY(make_plan(space->mesh, space->reference.nq, problem->fixed_faces, &scratch, &p));
+  if (problem->medium) WH_TRY(check_media(problem, &scratch));
   WH_TRY(wh_require_room(ctx, device_bytes(&p, space->type) + problem->reserve,
                          wh_factoring_bytes(&p.plane.tree, p.modes.factors)));
-  WH_TRY(factor(s, &p, problem->shift, &scratch));
+  WH_TRY(factor(s, &p, problem, &scratch));
   WH_TRY(connect_grid(s, &p, &scratch));
   *out = (wh_inverse){.apply = apply, .destroy = destroy, .data = s, .type = space->type};
   s = NULL;

@@ -10,24 +10,30 @@
 
 enum { MOST_POINTS = WH_MAX_NQ * WH_MAX_NQ, MOST_OUTER = 4 * (WH_MAX_NQ - 1) };
 
-/* A record is a column's number, and then its [point][3] coordinates. */
-static size_t record_length(int nq) { return 1 + (size_t)3 * nq * nq; }
+/* A record is a column's number, the coefficient of its A, a multiple of B to add to that, and then its
+ * [point][3] coordinates. */
+enum { COLUMN, COEFFICIENT, ADDED, COORDINATES };
+static size_t record_length(int nq) { return COORDINATES + (size_t)3 * nq * nq; }
 
-static void take_section(const wh_mesh *mesh, int32_t e, int nq, double *record) {
+static void take_section(const wh_field_problem *problem, int32_t e, int nq, double *record) {
+  const wh_mesh *mesh = problem->space->mesh;
   const wh_element *element = &mesh->element[e];
   double xyz[3 * WH_MAX_NODES];
   wh_mesh_nodes(mesh, e, nq, xyz);
-  record[0] = element->column;
+  record[COLUMN] = element->column;
+  record[COEFFICIENT] = wh_medium_of(problem, e).stiffness;
+  record[ADDED] = problem->medium ? problem->shift * problem->medium[e].mass : 0;
   for (int p = 0, index[3]; p < nq * nq; p++) {
     const int node = wh_face_node(nq, wh_lower_face(element->along[0]), p, index);
     for (int d = 0; d < 3; d++)
-      record[1 + 3 * wh_column_point(element, nq, node) + d] = xyz[d * nq * nq * nq + node];
+      record[COORDINATES + 3 * wh_column_point(element, nq, node) + d] = xyz[d * nq * nq * nq + node];
   }
 }
 
 /* The section half way up stands for a mesh that is not quite extruded. It goes to the ranks of the columns.
  */
-static whorl_status fetch_sections(const wh_plane *plane, wh_pool *scratch, double **sections) {
+static whorl_status fetch_sections(const wh_plane *plane, const wh_field_problem *problem, wh_pool *scratch,
+                                   double **sections) {
   const wh_mesh *mesh = plane->mesh;
   const size_t length = record_length(plane->nq);
   int32_t count = 0, *middle = wh_pool_host(scratch, mesh->count, sizeof *middle, "middle layer");
@@ -40,7 +46,7 @@ static whorl_status fetch_sections(const wh_plane *plane, wh_pool *scratch, doub
 #pragma omp parallel for
   for (int32_t i = 0; i < count; i++) {
     to[i] = mesh->product.column[mesh->element[middle[i]].column].rank;
-    take_section(mesh, middle[i], plane->nq, own + i * length);
+    take_section(problem, middle[i], plane->nq, own + i * length);
   }
   wh_route route;
   whorl_status st = wh_route_plan(mesh->ctx, count, to, &route);
@@ -94,6 +100,15 @@ static void add_point(const wh_reference *reference, const double *normal, const
     }
 }
 
+/* The coefficient multiplies the mass too, which stands for the stiffness along the extrusion. */
+static void weigh(const double *record, quadrilateral *q) {
+  for (int n = 0; n < q->n * q->n; n++) q->stiffness[n] *= record[COEFFICIENT];
+  for (int i = 0; i < q->n; i++) {
+    q->stiffness[i * (q->n + 1)] += record[ADDED] * q->mass[i];
+    q->mass[i] *= record[COEFFICIENT];
+  }
+}
+
 static bool condense(const wh_leaf_set *set, int32_t leaf, quadrilateral *q) {
   const int n = q->n, interior = (int)set->interior, outer = n - interior;
   double *a = q->stiffness, *v = set->matrices + leaf * wh_leaf_values(set->plane);
@@ -128,11 +143,12 @@ static whorl_status condense_all(const wh_leaf_set *set, const double *sections,
 #pragma omp parallel for schedule(dynamic, 8) num_threads(threads) reduction(&& : found)
   for (int32_t i = 0; i < plane->leaves; i++) {
     const double *record = sections + i * record_length(plane->nq);
-    const int32_t leaf = plane->leaf[(int32_t)record[0]];
+    const int32_t leaf = plane->leaf[(int32_t)record[COLUMN]];
     quadrilateral q = {.stiffness = memset(work + omp_get_thread_num() * size, 0, size * sizeof *work)};
     place_points(plane, leaf, &q);
     for (int p = 0; p < points; p++)
-      add_point(&reference, plane->mesh->product.along[0].normal, record + 1, p, &q);
+      add_point(&reference, plane->mesh->product.along[0].normal, record + COORDINATES, p, &q);
+    if (record[ADDED] > 0) weigh(record, &q);
     found = found && condense(set, leaf, &q);
   }
   wh_set_blas_threads(blas_threads);
@@ -140,7 +156,8 @@ static whorl_status condense_all(const wh_leaf_set *set, const double *sections,
                : wh_fail(scratch->ctx, WHORL_ERR_UNSUPPORTED, "the modes of an element were not found");
 }
 
-whorl_status wh_condense_leaves(const wh_plane *plane, wh_pool *pool, wh_leaf_set *out) {
+whorl_status wh_condense_leaves(const wh_plane *plane, const wh_field_problem *problem, wh_pool *pool,
+                                wh_leaf_set *out) {
   const size_t leaves = plane->leaves, outer = 4 * (size_t)(plane->nq - 1);
   *out = (wh_leaf_set){.plane = plane, .interior = plane->interior, .most_outer = outer, .tied_leaf = -1};
   out->matrices = wh_pool_host(pool, leaves * wh_leaf_values(plane) + 1, sizeof(double), "modes of elements");
@@ -152,7 +169,7 @@ whorl_status wh_condense_leaves(const wh_plane *plane, wh_pool *pool, wh_leaf_se
   double *sections;
   whorl_status st;
   WH_TRY(wh_agree(pool->ctx, pool->status));
-  WH_TRY(fetch_sections(plane, &scratch, &sections));
+  WH_TRY(fetch_sections(plane, problem, &scratch, &sections));
   st = wh_agree(pool->ctx, condense_all(out, sections, &scratch));
 done:
   wh_pool_free(&scratch);

@@ -8,6 +8,7 @@
 #define WH_SOLVE_DIRECT_LEAVES_H
 
 #include "solve/direct/plane.h"
+#include "solve/inverse.h"
 
 /* Host arrays, with the same room for each leaf. */
 typedef struct {
@@ -25,8 +26,10 @@ static inline size_t wh_leaf_values(const wh_plane *plane) {
   return (size_t)plane->interior * (plane->interior + 4 * (plane->nq - 1));
 }
 
-/* Collective. Leaves the last two members for the caller. The arrays belong to the pool. */
-whorl_status wh_condense_leaves(const wh_plane *plane, wh_pool *pool, wh_leaf_set *out);
+/* Collective. Leaves the last two members for the caller. The arrays belong to the pool. If the problem has
+ * a medium, its shift is part of A here.*/
+whorl_status wh_condense_leaves(const wh_plane *plane, const wh_field_problem *problem, wh_pool *pool,
+                                wh_leaf_set *out);
 
 /* For a wh_leaf_set. */
 wh_leaf_matrix wh_condensed_matrix;

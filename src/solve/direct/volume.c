@@ -167,6 +167,8 @@ static void element_matrix(const void *data, int32_t leaf, int32_t factor, doubl
   const size_t size = front->outer;
   wh_metrics metrics[WH_MAX_NODES];
   int place[WH_MAX_NODES];
+  const wh_medium medium = wh_medium_of(b->problem, e);
+  const double shift = b->problem->shift * medium.mass / medium.stiffness;
   (void)factor;
   for (int n = 0; n < points; n++) {
     const wh_front_node *found = bsearch(&(int32_t){tree_node(b, e, n)}, nodes, size, sizeof *nodes, by_node);
@@ -181,9 +183,9 @@ static void element_matrix(const void *data, int32_t leaf, int32_t factor, doubl
     const double hoop =
         b->problem->has_hoop ? pow(M_PI * metrics[p].cofactor[2][2] / metrics[p].jacobian, 2) : 0;
     if (place[p] >= 0)
-      matrix[place[p] * (size + 1)] +=
-          (b->problem->shift + hoop) * factors[6] + (space->mesh->is_plane ? factors[2] : 0);
+      matrix[place[p] * (size + 1)] += (shift + hoop) * factors[6] + (space->mesh->is_plane ? factors[2] : 0);
   }
+  for (size_t n = 0; b->problem->medium && n < size * size; n++) matrix[n] *= medium.stiffness;
   if (!b->singular || space->mesh->element[e].id != 0) return;
   size_t tied =
       0; /* by a spring, which picks the constant; beside an axis some nodes have next to no stiffness */

@@ -10,8 +10,8 @@
 static const double least_cosine = 0.1;
 
 /* In a plane the third edge is the whole depth, or the girth at the middle of the other two. */
-static void add_corner(const wh_field_problem *problem, const double *xyz, int node, const int sign[3],
-                       double (*stencil)[WH_STENCIL]) {
+static void add_corner(const wh_field_problem *problem, double shift, const double *xyz, int node,
+                       const int sign[3], double (*stencil)[WH_STENCIL]) {
   const wh_mesh *mesh = problem->space->mesh;
   const int nq = problem->space->reference.nq, axes = 3 - mesh->is_plane;
   const int points = nq * nq * nq, step[3] = {sign[0], sign[1] * nq, sign[2] * nq * nq};
@@ -19,7 +19,6 @@ static void add_corner(const wh_field_problem *problem, const double *xyz, int n
   double edge[3][3], gradient[3][3], square[3];
   for (int a = 0; a < 3; a++)
     for (int d = 0; d < 3; d++) edge[a][d] = xyz[d * points + node + step[a]] - xyz[d * points + node];
-  double shift = problem->shift;
   if (mesh->is_plane) {
     const double radius = wh_is_axisymmetric(mesh) ? xyz[points + node] + (edge[0][1] + edge[1][1]) / 3 : 1;
     edge[2][2] = 2 * (wh_is_axisymmetric(mesh) ? 2 * M_PI * radius : xyz[3 * points - 1] - xyz[2 * points]);
@@ -49,6 +48,8 @@ static void add_corner(const wh_field_problem *problem, const double *xyz, int n
 void wh_low_order_stencils(const wh_field_problem *problem, int32_t element, double (*stencil)[WH_STENCIL]) {
   const wh_mesh *mesh = problem->space->mesh;
   const int nq = problem->space->reference.nq, nodes = nq * nq * wh_layers(mesh, nq);
+  const wh_medium medium = wh_medium_of(problem, element);
+  const double shift = problem->shift * medium.mass / medium.stiffness;
   double xyz[3 * WH_MAX_NODES];
   wh_mesh_nodes(mesh, element, nq, xyz);
   memset(stencil, 0, nodes * sizeof *stencil);
@@ -61,6 +62,8 @@ void wh_low_order_stencils(const wh_field_problem *problem, int32_t element, dou
         sign[a] = corner >> a & 1 ? -1 : 1;
         inside &= index[a] + sign[a] >= 0 && index[a] + sign[a] < nq;
       }
-      if (inside) add_corner(problem, xyz, node, sign, stencil);
+      if (inside) add_corner(problem, shift, xyz, node, sign, stencil);
     }
+  for (int n = 0; problem->medium && n < nodes * WH_STENCIL; n++)
+    stencil[n / WH_STENCIL][n % WH_STENCIL] *= medium.stiffness;
 }
