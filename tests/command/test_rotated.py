@@ -458,5 +458,24 @@ class Meshes(SectorTest):
         self.refuses("all such axes must be parallel", {"mesh": cube}, case=case)
 
 
+class Solids(SectorTest):
+    def test_a_heated_shell(self):
+        shell = {"regions": [{"name": "shell", "where": "x^2 + y^2 > 2.7"}], "solid": ["shell"]}
+        for layers in (0, 1):
+            walls = [condition("no_slip", "xmin", "shell", *["zmin", "zmax"] * layers)]
+            case = flow(
+                annulus(1, layers, across=3) | shell, [*STIRRED[:2], STIRRED[2] if layers else "0"], walls
+            )
+            case["simulation_components"][0]["fields"] = [*DERIVED, "s*du_dy", "ds_dz"]
+            case["scalar"] = {
+                "Pe": 10,
+                "solver": TIGHT,
+                "initial_condition": {"type": "expression", "value": WAVE},
+                "solids": [{"regions": ["shell"], "lambda": 5, "rho": 2, "source": f"1 + {WAVE}"}],
+            }
+            with self.subTest(layers=layers):
+                self.compare(case, annulus(4, layers, across=3) | shell, ranks=(1, 2))
+
+
 if __name__ == "__main__":
     main()

@@ -47,7 +47,7 @@ PIPE = {
     "time": {"end_time": 1},
     "fluid": {"Re": 100, "boundary_conditions": [{"type": "no_slip", "zone_indices": ["wall"]}]},
 }
-SURROUNDINGS = {"meshes.md": PIPE}
+SURROUNDINGS = {"meshes.md": PIPE, "conjugate-heat.md": BOX | {"scalar": {}}}
 
 
 def merged(base, more):

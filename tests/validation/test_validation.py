@@ -53,6 +53,10 @@ class Validation(CommandTest):
         self.validate("flat-plate")
 
     @long_study
+    def test_conjugate_channel(self):
+        self.validate("conjugate-channel")
+
+    @long_study
     def test_sphere(self):
         self.validate("sphere")
 
