@@ -56,13 +56,14 @@ static whorl_status read_file(const char *path, wh_draft *draft) {
 }
 
 static whorl_status load(whorl_context *ctx, const wh_mesh_source *source, bool skips_own_solids,
-                         const wh_mesh *fluid, wh_mesh **out) {
+                         const wh_mesh *fluid, int later_block, wh_mesh **out) {
   wh_draft draft;
   whorl_status st;
   *out = NULL;
   WH_TRY(wh_draft_create(ctx, source, &draft));
   draft.skips_own_solids = skips_own_solids;
   draft.fluid = fluid;
+  draft.later_block = later_block;
   WH_TRY(source->path ? read_file(source->path, &draft) : wh_draft_box(&draft, source));
   st = wh_draft_finish(&draft, out);
 done:
@@ -87,18 +88,23 @@ static whorl_status name_source(whorl_context *ctx, const wh_mesh_source *source
 whorl_status wh_mesh_load(whorl_context *ctx, const wh_mesh_source *source, wh_mesh **out) {
   const bool skips =
       source->zone_count + source->region_count + source->solid_count + source->periodic_count == 0;
-  whorl_status st = load(ctx, source, skips, NULL, out);
+  whorl_status st = load(ctx, source, skips, NULL, 0, out);
   if (st == WHORL_OK && skips && needs_solids(source, *out)) {
     wh_mesh_destroy(*out);
-    st = load(ctx, source, false, NULL, out);
+    st = load(ctx, source, false, NULL, 0, out);
   }
   return name_source(ctx, source, st);
 }
 
 whorl_status wh_mesh_load_whole(const wh_mesh_source *source, wh_mesh *fluid) {
   whorl_context *ctx = fluid->ctx;
-  whorl_status st = load(ctx, source, false, fluid, &fluid->whole);
+  whorl_status st = load(ctx, source, false, fluid, 0, &fluid->whole);
   if (st == WHORL_OK) st = wh_join_whole(fluid);
   if (st == WHORL_ERR_INPUT) wh_set_error(ctx, "with the solids that conduct: %s", whorl_last_error(ctx));
   return name_source(ctx, source, st);
+}
+
+whorl_status wh_mesh_load_block(const wh_mesh_source *source, const wh_mesh *fluid, int block,
+                                wh_mesh **out) {
+  return name_source(fluid->ctx, source, load(fluid->ctx, source, false, fluid, block - 1, out));
 }

@@ -10,6 +10,10 @@ whorl_status wh_mesh_load(whorl_context *ctx, const wh_mesh_source *source, wh_m
 /* Collective. Reads it again with the regions that are marked to conduct, and gives it its `whole`. */
 whorl_status wh_mesh_load_whole(const wh_mesh_source *source, wh_mesh *fluid);
 
+/* Collective. Such a whole on its own, whose zones are from that block of boundary records. 1 is the
+ * temperature's. */
+whorl_status wh_mesh_load_block(const wh_mesh_source *source, const wh_mesh *fluid, int block, wh_mesh **out);
+
 /* By its ending. */
 bool wh_is_mesh_file(const char *path);
 

@@ -140,8 +140,9 @@ whorl_status wh_read_re2(wh_records *file, wh_draft *draft) {
   in.mesh.is_thermal = draft->fluid;
   int64_t block = 1;
   for (; in.blocks == UNSTATED ? file->end < file->size : block < in.blocks; block++)
-    WH_CHECK(block == 1 && draft->fluid ? read_boundaries(&in)
-                                        : enter_block(&in, "count of boundary records", "scalar boundary"));
+    WH_CHECK(block == 1 + draft->later_block && draft->fluid
+                 ? read_boundaries(&in)
+                 : enter_block(&in, "count of boundary records", "scalar boundary"));
   if (!draft->fluid || block > 1 || in.blocks == 0) return WHORL_OK;
   file->end = first_block; /* a lone block serves the solids too */
   in.skipped = in.mesh.fluid;

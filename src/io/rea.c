@@ -219,7 +219,8 @@ static whorl_status read_boundaries(wh_nek_mesh *in) {
   wh_records *file = in->file;
   file->what = "boundary conditions";
   WH_CHECK(read_faces(in, find_faces(in)));
-  in->is_thermal = in->draft->fluid && has_words(file, "THERMAL BOUNDARY") && !has_words(file, "NO ");
+  in->is_thermal = in->draft->fluid && !in->draft->later_block && has_words(file, "THERMAL BOUNDARY") &&
+                   !has_words(file, "NO ");
   return in->is_thermal ? read_faces(in, in->total) : WHORL_OK;
 }
 

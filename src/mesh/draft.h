@@ -52,6 +52,7 @@ typedef struct {
   bool has_own_solids;   /* the file marks them; faces to them with no record then have the label 0 */
   bool skips_own_solids; /* the source only counts them, in their region and in the mesh's left_out */
   const wh_mesh *fluid;  /* if set, the draft is of this one's `whole` */
+  int later_block;       /* its boundary records then are those of so many scalars after the temperature */
   int32_t seam_count;
   wh_seam *seam;
   int motions; /* between periodic sides, that are no translations */
