@@ -5,21 +5,32 @@ import math
 import shutil
 import struct
 
-from input_support import InputTest
+from input_support import InputTest, probes
 from support import long_study, main
 from test_check import CORNERS
 
 GAP = "FILL IN: "
 
 
-def channel(*sides):
-    """A 2D .re2 of one element, 0 < x < 2 and -1 < y < 1, with a code or id a side, from the bottom."""
-    header = f"#v002{1:9}  2{1:9}".ljust(80).encode() + struct.pack("<f", 6.54321)
-    data = header + struct.pack("<11d", 0, 0, 2, 2, 0, -1, -1, 1, 1, 0, 4)
-    for face, side in enumerate(sides, 1):
-        code, number = (side, 0) if isinstance(side, str) else ("MSH", side)
-        data += struct.pack("<7d", 1, face, 0, 0, 0, 0, number) + code.ljust(8).encode()
+def stack(*blocks, solid=False):
+    """A 2D .re2 of a fluid element, 0 < x < 2 and -1 < y < 1, and perhaps a solid one on top. A block has a
+    code, an id or None for each side of each element, from its bottom."""
+    data = f"#v002{1 + solid:9}  2{1:9}".ljust(80).encode() + struct.pack("<f", 6.54321)
+    for y in range(0, 1 + 2 * solid, 2):
+        data += struct.pack("<9d", 0, 0, 2, 2, 0, y - 1, y - 1, y + 1, y + 1)
+    data += struct.pack("<d", 0)
+    for block in blocks:
+        data += struct.pack("<d", sum(side is not None for side in block))
+        for face, side in enumerate(block):
+            code, number = (side, 0) if isinstance(side, str) else ("MSH", side)
+            if side is not None:
+                data += struct.pack("<7d", 1 + face // 4, 1 + face % 4, 0, 0, 0, 0, number)
+                data += code.ljust(8).encode()
     return data
+
+
+def channel(*sides):
+    return stack(sides)
 
 
 def cube(*zones):
@@ -241,10 +252,8 @@ class Par(ImportTest):
 
     def test_what_whorl_lacks_is_a_gap_by_name(self):
         lines = [
-            "filtering = explicit", "dt = env::DT", "colour = red", "[PROBLEMTYPE]", "equation = lowMachNS",
-            "cyclicBoundaries = yes", "[MESH]", "motion = user", "[NEKNEK]", "boundaryEXTOrder = 2",
-            "[VELOCITY]", "viscosity = 1/100", "[TEMPERATURE]", "conjugateHeatTransfer = yes",
-            "solver = user",
+            "dt = env::DT", "colour = red", "[MESH]", "motion = user", "[NEKNEK]", "boundaryEXTOrder = 2",
+            "[VELOCITY]", "viscosity = 1/100", "[TEMPERATURE]", "regularization = avm", "solver = user",
         ]  # fmt: skip
         self.translate("d.par", "\n".join(["[GENERAL]", *lines]))
         for number, line in enumerate(lines, 2):
@@ -278,6 +287,219 @@ class Par(ImportTest):
         self.assertEqual((pipe["fluid"]["Re"], pipe["fluid"]["flow_rate_force"]["direction"]), (19000, 3))
 
 
+STEPS = "[GENERAL]\npolynomialOrder = 3\nnumSteps = 40\ndt = 5\n"
+SETUP = "void UDF_Setup() {\n  %s;\n}\n"
+K_TAU = """[GENERAL]
+polynomialOrder = 3
+numSteps = 2
+dt = 1e-3
+regularization = gjp + scalingCoeff=0.5
+scalars = k, tau, dye
+[PROBLEMTYPE]
+equation = navierStokes+variableViscosity
+[FLUID VELOCITY]
+boundaryTypeMap = udfDirichlet, zeroNeumann, zeroDirichlet
+viscosity = 1/1000
+[SCALAR]
+boundaryTypeMap = udfDirichlet, zeroNeumann, udfDirichlet
+[SCALAR TAU]
+residualTol = 1e-8
+[SCALAR DYE]
+diffusionCoeff = 1e-3
+regularization = gjp + hpfrt + scalingCoeff=2
+"""
+
+
+def gaps_in(value, key=""):
+    if isinstance(value, dict):
+        return [gap for name, member in value.items() for gap in gaps_in(member, f"{key}.{name}".lstrip("."))]
+    if isinstance(value, list) and key != "gaps":
+        return [gap for i, item in enumerate(value) for gap in gaps_in(item, f"{key}[{i}]")]
+    return [key] if GAP in str(value) else []
+
+
+class Physics(ImportTest):
+    def run_filled(self, name, case, filling, *formulas, more=None):
+        """The filling must be for just the gaps. Gives the means of the formulas at the end."""
+        self.assertEqual(set(gaps_in(case)), set(filling))
+        named = [{"name": f"f{n}", "value": value} for n, value in enumerate(formulas)]
+        means = {"simulation_components": [{"type": "integrals", "mean": True, "formulas": named}]}
+        self.run_case(name, "--fresh", change=filling | means | (more or {}))
+        return [self.table("integrals.csv")[f"f{n}"][-1] for n in range(len(formulas))]
+
+    def test_a_solid_has_its_own_properties_and_zones(self):
+        """A flux of 1 enters the top of the solid, and leaves through the bottom of the fluid."""
+        by_ids = stack([1, 1, 1, 1], [3, 1, None, 1, None, 1, 2, 1], solid=True)
+        by_letters = stack("WWWW", ["t", "I", None, "I", None, "I", "f", "I"], solid=True)
+        par = STEPS + (
+            "scalars = dye, heat\n[FLUID VELOCITY]\nboundaryTypeMap = wall\nrho = 2\nviscosity = 1\n"
+            "[SCALAR DYE]\nsolver = none\n"
+            "[SCALAR HEAT]\nboundaryTypeMap = zeroNeumann, udfNeumann, udfDirichlet\n"
+            "mesh = fluid + solid\ndiffusionCoeff = 2\ndiffusionCoeffSolid = -0.125\ntransportCoeff = 0.5\n"
+        )
+        self.write("a.udf", "")
+        for mesh, cold, heated in (by_ids, 3, 2), (by_letters, "t", "f"):
+            self.write("a.re2", mesh)
+            case = self.translate("a.par", par, ranks=3 if mesh is by_letters else 1)
+            heat = case["scalars"][1]
+            self.assertEqual(
+                (heat["cp"], heat["solids"]), (0.25, [{"regions": ["solid"], "lambda": 8, "cp": 0.5}])
+            )
+            self.assert_conditions(heat, ("neumann", heated), ("expression_dirichlet", cold))
+            filling = {
+                "fluid.initial_condition.value": [0, 0, 0],
+                "scalars[0].initial_condition.value": 0,
+                "scalars[1].initial_condition.value": 0,
+                "scalars[1].boundary_conditions[0].flux": 1,
+                "scalars[1].boundary_conditions[1].value": 0,
+            }
+            (error,) = self.run_filled("a.json", case, filling, "abs(heat - min((y + 1)/2, 1 + (y - 1)/8))")
+            self.assertLess(error, 1e-5)
+        self.write("a.udf", SETUP % "nrs->userProperties = &f; nrs->userSource = &g")
+        solid = self.translate("a.par")["scalars"][1]["solids"][0]
+        self.assertEqual((solid["lambda"], gaps_in(solid)), (8, ["cp", "source"]))
+        old = (
+            STEPS
+            + "[VELOCITY]\nviscosity = 1\n[TEMPERATURE]\nconductivity = 3\n[SCALAR01]\ndiffusivity = 1\n"
+        )
+        self.assertEqual(["solids" in s for s in self.translate("a.par", old)["scalars"]], [True, False])
+
+    def test_each_scalar_takes_its_block_of_the_mesh(self):
+        """Between s = 0 at x = 0 and the flux 1 - s at x = 2, s is x/3."""
+        self.write("b.re2", stack(["SYM", "O", "SYM", "W"], "IcIt", ["t", "I", "f", None]))
+        self.write("b.usr", USR)
+        par = (
+            STEPS
+            + "[PROBLEMTYPE]\nequation = incompNS\n"
+            + "[VELOCITY]\nviscosity = 1\n[TEMPERATURE]\nconductivity = 1\n"
+        )
+        case = self.translate("b.par", par)
+        self.assert_conditions(case["scalars"][0], ("robin", "O"), ("expression_dirichlet", "W"))
+        keys = "[0].value", "[0].h", "[1].value"
+        filling = {f"scalars[0].boundary_conditions{key}": v for key, v in zip(keys, (1, 1, 0), strict=True)}
+        self.assertLess(self.run_filled("b.json", case, filling, "abs(temperature - x/3)")[0], 1e-5)
+
+        more = "[SCALAR01]\ndiffusivity = 1\n[SCALAR02]\ndiffusivity = 1\n"
+        _, split, absent = self.translate("b.par", par + more, ranks=2)["scalars"]
+        self.assertEqual(
+            [c["type"] for c in split["boundary_conditions"]], ["neumann", "expression_dirichlet"]
+        )
+        advice = split["boundary_conditions"][0]["zone_indices"][0]
+        self.assertRegex(advice, r'mesh.zones .*"SYM".* code f .* from \(0, 1, 0\) to \(2, 1, 1\)')
+        self.assertIn(GAP, absent["boundary_conditions"])
+
+    def test_with_no_flow_the_first_block_is_the_temperatures(self):
+        self.write("b.re2", channel("I", "f", "I", "t"))
+        self.write("b.usr", USR)
+        case = self.translate("b.par", STEPS + "userParam01 = 2\n[TEMPERATURE]\nconductivity = 4\n")
+        self.assert_conditions(case["scalars"][0], ("neumann", "f"), ("expression_dirichlet", "t"))
+        filling = {
+            "scalars[0].boundary_conditions[0].flux": "userParam01",
+            "scalars[0].boundary_conditions[1].value": 0,
+        }
+        self.assertLess(self.run_filled("b.json", case, filling, "abs(temperature - x/2)")[0], 1e-5)
+
+    def test_a_gas_takes_its_properties_from_uservp(self):
+        """Heated evenly in a closed box, it keeps its density, and T rises by q t/(rho cv)."""
+        self.write("b.re2", stack("WWWW", "IIII"))
+        self.write("b.usr", USR)
+        par = (
+            "[GENERAL]\npolynomialOrder = 3\nnumSteps = 20\ndt = 0.01\n[PROBLEMTYPE]\nequation = lowMachNS\n"
+            "variableProperties = yes\ndp0dt = yes\n[VELOCITY]\ndensity = 3\nviscosity = -10\n[TEMPERATURE]\n"
+        )
+        case = self.translate("b.par", par)
+        self.assertIn("line 11: viscosity = -10", case["fluid"]["mu"])
+        filling = {"fluid.mu": "0.1*temperature", "scalars[0].lambda": 0.1, "scalars[0].cp": 3.5}
+        filling |= {"fluid.low_mach.gas_constant": 1, "fluid.low_mach.p0": 1}
+        heating = {
+            "scalars[0].initial_condition": {"type": "uniform", "value": 1},
+            "scalars[0].source_terms": [{"type": "constant", "values": [1]}],
+        }
+        self.assert_close(self.run_filled("b.json", case, filling, "p0", more=heating), [1.08], relative=1e-4)
+        self.write("a.udf", SETUP % "lowMach::setup(alpha, o_beta, o_kappa)")
+        self.assertIn("low_mach", self.translate("a.par", NEKRS_25)["fluid"])
+
+    def test_k_and_tau_become_a_model(self):
+        self.write("a.re2", channel(3, 2, 3, 1))
+        for code, model in [
+            ('RANSktau::setup(0, "ktauSST+DDES")', "ddes"),
+            ('RANSktau::setup(0, "ktausst") /* "ktausst+iddes" */', "sst"),
+            ('RANSktau::setup(0, a ? "ktausst" : "ktausst+iddes")', GAP),
+            ("nrs->userProperties = &f; RANSktau::setup(0)", "k-tau"),
+        ]:
+            self.write("a.udf", SETUP % code)
+            case = self.translate("a.par", K_TAU)
+            self.assertTrue(case["fluid"]["rans"]["model"].startswith(model), code)
+        fluid, (dye,) = case["fluid"], case["scalars"]
+        self.assert_conditions(fluid["rans"]["tau"], ("expression_dirichlet", 1))
+        self.assertEqual(fluid["rans"]["tau"]["solver"], {"absolute_tolerance": 1e-8})
+        self.assertEqual(fluid["source_terms"], [{"type": "gradient_jump_penalty", "scaling_factor": 0.5}])
+        self.assertEqual([term["type"] for term in dye["source_terms"]], ["gradient_jump_penalty", "hpfrt"])
+        filling = {"gaps": None, "scalars[0].boundary_conditions[1].value": 0}
+        profile = ["1 - y^2", 0, 0]
+        for owner, value in (
+            ("fluid", profile),
+            ("fluid.rans.k", "1 - y^2"),
+            ("fluid.rans.tau", "1 - y^2"),
+            ("scalars[0]", 0),
+        ):
+            filling |= {
+                f"{owner}.initial_condition.value": value,
+                f"{owner}.boundary_conditions[0].value": value,
+            }
+        self.assert_close(self.run_filled("a.json", case, filling, "k"), [2 / 3], relative=0.01)
+
+        numbered = STEPS + "[VELOCITY]\nviscosity = 1\n[SCALAR01]\ndiffusivity = 1\n[SCALAR02]\n[SCALAR03]\n"
+        self.assertEqual([s["name"] for s in self.translate("a.par", numbered)["scalars"]], ["scalar01"])
+        self.assertIn("takes scalar02 and scalar03 for k and tau", self.gaps)
+
+    def test_a_varying_viscosity_and_plugins(self):
+        par = NEKRS_25 + "[PROBLEMTYPE]\nequation = navierStokes + variableViscosity\n"
+        self.write("a.udf", "")
+        self.assertEqual(self.translate("a.par", par)["fluid"]["mu"], 0.1)
+        self.write("a.udf", SETUP % "nrs->userProperties = &f; static planarCopy *copy")
+        self.assertIn("a formula for the dynamic viscosity", self.translate("a.par")["fluid"]["mu"])
+        self.assertRegex(self.gaps, "line 2: uses planarCopy; .* recycled")
+
+    def test_the_explicit_filter_cyclic_sides_and_the_code_on(self):
+        for name, content in ("b.re2", channel("W", "on", "W", "O")), ("SIZE", SIZE), ("b.usr", USR):
+            self.write(name, content)
+        par = NEK5000.replace("hpfrt", "explicit").replace("Weight = 8", "Weight = 0.05")
+        case = self.translate("b.par", par + "[PROBLEMTYPE]\ncyclicBoundaries = yes\n")
+        fluid = case["fluid"]
+        self.assertEqual(
+            fluid["source_terms"], [{"type": "explicit_filter", "filter_modes": 2, "filter_weight": 0.05}]
+        )
+        self.assert_conditions(fluid, ("no_slip", "W"), ("outflow", "O"), ("normal_outflow", "on"))
+        self.assertTrue(fluid["cyclic"])
+        self.whorl("check", "b.json", "--strict", "--set=fluid.cyclic=false")
+        self.write("b.usr", USR + "      subroutine userbc\n      pa = 1\n      end\n")
+        self.translate("b.par")
+        self.assertIn("on takes the pressure pa", self.gaps)
+
+    def test_nek5000s_conjugate_channel(self):
+        """Its own test has 13.1208 for the largest temperature at this order."""
+        for ending in "par", "re2":
+            shutil.copy(self.data(f"physics/nek5000/conj_ht.{ending}"), self.folder)
+        self.write("SIZE", "      parameter (lx1=4)\n")
+        case = self.translate("conj_ht.par")
+        inflow = ["4*y*(1 - y)", 0, 0]
+        filling = {"gaps": None, "fluid.rho": 1, "fluid.mu": 0.5}
+        filling |= {"fluid.initial_condition.value": inflow, "fluid.boundary_conditions[1].value": inflow}
+        own = {"initial_condition.value": 0, "boundary_conditions[0].value": 0, "lambda": 0.5, "cp": 1}
+        own |= {"solids[0].lambda": 0.05, "solids[0].cp": 1, "solids[0].source": 1}
+        filling |= {f"scalars[{i}].{key}": value for i in range(2) for key, value in own.items()}
+        self.assertEqual(set(gaps_in(case)), set(filling))
+        corner = probes(
+            {"type": "points", "coordinates": [8, 1.5, 0]},
+            fields=["temperature", "scalar01"],
+            output_file="p.csv",
+        )
+        self.run_case("conj_ht.json", change=filling | {"simulation_components": [corner]})
+        last = (self.folder / "p.csv").read_text().splitlines()[-1]
+        self.assert_close([float(value) for value in last.split(",")], [50, 13.1208, 13.1208], absolute=1e-4)
+
+
 UNIFORM = {"type": "uniform", "value": [1, 0, 0]}
 SOLVER = {"type": "cg", "preconditioner": "jacobi", "absolute_tolerance": 1e-12}
 OLD = {
@@ -290,6 +512,7 @@ OLD = {
         "Re": 10,
         "initial_condition": UNIFORM,
         "inflow_condition": UNIFORM,
+        "gradient_jump_penalty": {"enabled": True, "scaling_factor": 0.5},
         "boundary_types": ["v", "o", "sym", "", "w"],
         "velocity_solver": SOLVER,
         "pressure_solver": SOLVER,
@@ -312,6 +535,9 @@ class Neko(ImportTest):
         self.assert_conditions(case["fluid"], ("velocity_value", 1), ("outflow", 2), ("symmetry", 3))
         self.assert_conditions(case["scalar"], ("dirichlet", 1), ("neumann", 2))
         self.assertEqual(case["scalar"]["boundary_conditions"][0]["value"], 0.3)
+        self.assertEqual(
+            case["fluid"]["source_terms"], [{"type": "gradient_jump_penalty", "scaling_factor": 0.5}]
+        )
         self.assertIn("the mesh has no label 5", self.notes)
         self.run_case("old.json", "--strict")
         self.assert_close(self.table()["energy"], [0.5] * 3, relative=1e-10)

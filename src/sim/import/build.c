@@ -45,7 +45,8 @@ const char *wh_import_beside(wh_import *im, const char *name) {
 whorl_status wh_import_mesh(wh_import *im, const char *name, const char **fault) {
   const char *beside = wh_import_beside(im, name), *path = access(beside, F_OK) == 0 ? beside : name;
   WH_CHECK(wh_agree(im->ctx, im->pool.status));
-  const whorl_status st = wh_mesh_load(im->ctx, &(wh_mesh_source){.path = path}, &im->mesh);
+  im->source.path = path;
+  const whorl_status st = wh_mesh_load(im->ctx, &im->source, &im->mesh);
   if (st != WHORL_ERR_INPUT && st != WHORL_ERR_UNSUPPORTED) return st;
   *fault = wh_import_text(im, "%s", whorl_last_error(im->ctx));
   return WHORL_OK;

@@ -23,20 +23,24 @@ typedef struct {
   bool in_comment;  /* C */
   int depth;        /* of its braces */
   char others[400]; /* the names of those with no advice */
-  bool sets_start;
+  int deeds;
+  unsigned signs_seen;
 } scanner;
 
 static const char *advice_for(const char *routine) {
   static const char *const advice[][2] = {
-      {" userf userq ", "give its forces or sources as source_terms"},
-      {" uservp ", "give constant properties, an LES model or a frozen scalar as nut_field"},
+      {" userf userq usersource ",
+       "give its forces or sources as source_terms, or as the source of a scalar's solids; fluid.rans has its own"},
+      {" uservp userproperties ",
+       "give mu, rho, lambda and cp as formulas, which may use the fields, and an LES model as nut_field; fluid.rans has its own"},
       {" usrdat usrdat0 usrdat2 usrdat3 ",
        "give a moved mesh as mesh.map, its zones as mesh.zones or mesh.periodic, and check for changed parameters"},
       {" userchk udf_executestep ",
        "give its monitors as simulation_components, and check that it does not change the flow"},
       {" udf_setup udf_setup0 ", "check for sources, models, a moved mesh and changed parameters"},
-      {" userqtl ", "Whorl has no low-Mach flow"},
-      {" userbc udfdirichlet udfneumann ",
+      {" userqtl qtl userdivergence ",
+       "fluid.low_mach gives the divergence of an ideal gas, and Whorl has no other"},
+      {" userbc udfdirichlet udfneumann udfrobin ",
        "give its values in boundary_conditions, with any pressure at an outflow"},
       {" pressuredirichletconditions codedfixedvaluepressure ",
        "make the outflow outflow+dong or expression_pressure"}};
@@ -51,13 +55,54 @@ static const char *advice_for(const char *routine) {
 static void name_routine(scanner *s) {
   const char *advice = advice_for(s->routine);
   const size_t length = strlen(s->others);
+  if (strcasecmp(s->routine, "userq") == 0) s->deeds |= WH_SETS_SOURCE;
   if (strcasecmp(s->routine, "useric") == 0)
-    s->sets_start = true;
+    s->deeds |= WH_SETS_START;
   else if (advice)
     wh_add_gap(s->im, "%s, line %ld: %s has code; %s", s->file, s->line, s->routine, advice);
   else if (*s->routine)
     snprintf(s->others + length, sizeof s->others - length, "%s%s", length ? ", " : "", s->routine);
   *s->routine = '\0';
+}
+
+/* Words that show a plugin or a hook in use. */
+typedef struct {
+  const char *word;
+  int deeds;
+  const char *advice;
+} sign;
+
+static const sign c_signs[] = {{"nrs->userSource", WH_SETS_SOURCE, NULL},
+                               {"udf.sEqnSource", WH_SETS_SOURCE, NULL},
+                               {"nrs->userProperties", WH_SETS_PROPERTIES, NULL},
+                               {"udf.properties", WH_SETS_PROPERTIES, NULL},
+                               {"lowMach::setup", WH_USES_LOW_MACH, NULL},
+                               {"RANSktau::setup", WH_USES_RANS, NULL},
+                               {"\"ktau\"", WH_NAMES_K_TAU, NULL},
+                               {"\"ktausst\"", WH_NAMES_SST, NULL},
+                               {"\"ktausst+ddes\"", WH_NAMES_DDES, NULL},
+                               {"\"ktausst+iddes\"", WH_NAMES_OTHER_MODEL, NULL},
+                               {"planarCopy", 0, "if it feeds an inlet, make that the condition recycled"},
+                               {"velRecycling", 0, "make the inlet the condition recycled"},
+                               {"tavg", 0, "take the component statistics"},
+                               {"lpm_t", 0, "Whorl has no particles"},
+                               {0}};
+
+static const sign fortran_signs[] = {{"pa", WH_SETS_PRESSURE, NULL},
+                                     {"rans_init", WH_USES_RANS | WH_NAMES_OTHER_MODEL, NULL},
+                                     {"avg_all", 0, "take the component statistics"},
+                                     {0}};
+
+static void look_for(scanner *s, const sign *signs, long number, const char *line, const char *at) {
+  if (at > line && strchr(NAME, at[-1])) return;
+  for (int i = 0; signs[i].word; i++) {
+    const size_t length = strlen(signs[i].word);
+    if (strncasecmp(at, signs[i].word, length) != 0 || strspn(at + length, NAME) > 0) continue;
+    if (signs[i].advice && !(s->signs_seen >> i & 1))
+      wh_add_gap(s->im, "%s, line %ld: uses %s; %s", s->file, number, signs[i].word, signs[i].advice);
+    s->signs_seen |= 1U << i;
+    s->deeds |= signs[i].deeds;
+  }
 }
 
 static void begin_routine(scanner *s, long line, const char *name) {
@@ -102,6 +147,7 @@ static whorl_status take_fortran(void *user, long number, char *line) {
   for (char *c = line; *c; c++) *c = (char)tolower((unsigned char)*c);
   const char *text = line + strspn(line, " \t");
   if (!*text || *text == '#' || (s->is_fixed_form && strchr("c*", *line))) return WHORL_OK;
+  for (const char *at = text; *at; at++) look_for(s, fortran_signs, number, line, at);
   const bool continues = s->is_fixed_form ? (strspn(line, " ") == 5 && *text != '0') ||
                                                 (*line == '\t' && isdigit((unsigned char)line[1]))
                                           : s->goes_on;
@@ -148,6 +194,7 @@ static whorl_status take_c(void *user, long number, char *line) {
       at++;
     } else if (!s->in_comment) {
       if (!quoted && strncmp(at, "//", 2) == 0) break;
+      if (!quoted) look_for(s, c_signs, number, line, at);
       if (*at == '\\' && at[1])
         at++;
       else if (*at == '"')
@@ -159,7 +206,7 @@ static whorl_status take_c(void *user, long number, char *line) {
   return WHORL_OK;
 }
 
-bool wh_import_code(wh_import *im, const char *name, bool *sets_start) {
+bool wh_import_code(wh_import *im, const char *name, int *deeds) {
   const char *path = wh_import_beside(im, name), *ending = strrchr(name, '.');
   struct stat facts;
   if (stat(path, &facts) != 0) return false;
@@ -168,9 +215,9 @@ bool wh_import_code(wh_import *im, const char *name, bool *sets_start) {
   const bool is_fortran = s.is_fixed_form || (ending && strcmp(ending, ".f90") == 0);
   if (wh_read_lines(im->ctx, path, is_fortran ? take_fortran : take_c, &s) != WHORL_OK) {
     wh_add_gap(im, "carry over the user code, which could not be read: %s", whorl_last_error(im->ctx));
-    s.sets_start = true;
+    s.deeds |= WH_SETS_ALL;
   }
   if (*s.others) wh_add_gap(im, "%s has code in %s; carry over what matters", name, s.others);
-  *sets_start |= s.sets_start;
+  *deeds |= s.deeds;
   return true;
 }

@@ -13,6 +13,7 @@ typedef struct {
   json_object *root;              /* becomes "case" */
   json_object *gaps;              /* those that have no place of their own in it */
   json_object *notes;
+  wh_mesh_source source;
   wh_mesh *mesh; /* NULL if it could not be read */
 } wh_import;
 
@@ -23,9 +24,24 @@ whorl_status wh_import_neko(wh_import *im);
 /* Collective, and agrees on the pool's status. Sets im->mesh, or else says in *fault why it cannot. */
 whorl_status wh_import_mesh(wh_import *im, const char *name, const char **fault);
 
-/* Leaves a gap for each routine of a file of user code that does something. False if there is no such file.
- */
-bool wh_import_code(wh_import *im, const char *name, bool *sets_start);
+/* What user code is seen to do, or may do if it cannot be read. */
+enum {
+  WH_SETS_START = 1,
+  WH_SETS_SOURCE = 2, /* of a scalar */
+  WH_SETS_PROPERTIES = 4,
+  WH_SETS_PRESSURE = 8, /* at an outflow */
+  WH_SETS_ALL = 15,
+  WH_USES_LOW_MACH = 16,
+  WH_USES_RANS = 32,
+  WH_NAMES_K_TAU = 64,
+  WH_NAMES_SST = 128,
+  WH_NAMES_DDES = 256,
+  WH_NAMES_OTHER_MODEL = 512
+};
+
+/* Leaves a gap for each routine of a file of user code that does something, and adds to `deeds`. False if
+ * there is no such file. */
+bool wh_import_code(wh_import *im, const char *name, int *deeds);
 
 /* These live in the pool, and are empty after a failure. The second is the path of a file beside the case. */
 WH_PRINTF(2) const char *wh_import_text(wh_import *im, const char *format, ...);

@@ -17,7 +17,9 @@ static wh_dialect find_dialect(wh_nek *n) {
   if (wh_nek_find(n, "general", "regularization|subCyclingSteps|udf") || lies_beside(n, ".udf") ||
       (stepper && strncasecmp(stepper->value, "tombo", strlen("tombo")) == 0))
     return WH_NEKRS_23;
-  const bool is_nek5000 = !wh_nek_find(n, "general", "polynomialOrder") ||
+  const wh_par_entry *equation = wh_nek_find(n, "problemtype", "equation");
+  const bool is_nek5000 = (equation && wh_is_among(equation->value, "incompNS|lowMachNS")) ||
+                          !wh_nek_find(n, "general", "polynomialOrder") ||
                           wh_nek_find(n, "general", "filtering|extrapolation|targetCFL|userParam01");
   return is_nek5000 ? WH_NEK5000 : WH_NEKRS_23;
 }
@@ -70,6 +72,7 @@ static whorl_status read_mesh(wh_nek *n) {
   if (!lies_beside(n, ".re2") && lies_beside(n, ".rea") && !wh_nek_find(n, "mesh", "file"))
     name = wh_import_text(im, "%s.rea", im->stem);
   wh_put_text(im->root, "mesh_file", name);
+  im->source.is_cyclic = wh_nek_flag(n, wh_nek_take(n, "problemtype", "cyclicBoundaries"), false);
   WH_CHECK(wh_import_mesh(im, name, &fault));
   if (fault)
     wh_add_gap(im, "import again with the mesh, or check that the zones below are its boundary ids (%s)",
@@ -88,14 +91,14 @@ static void read_code(wh_nek *n) {
   const bool is_nekrs = n->dialect != WH_NEK5000;
   for (int k = 0; k < (is_nekrs ? 3 : 1); k++) {
     const char *name = file_name(n, "general", kinds[k], wh_import_text(n->im, ".%s", kinds[k]));
-    if (wh_import_code(n->im, name, &n->starts_in_code)) continue;
+    if (wh_import_code(n->im, name, &n->deeds)) continue;
     if (k != is_nekrs && !wh_nek_find(n, "general", kinds[k])) continue; /* it need not exist */
     wh_add_gap(n->im,
                "%s is not beside the case; it may hold forces, sources, models or a change of the mesh",
                name);
-    n->starts_in_code = true;
+    n->deeds |= WH_SETS_ALL;
   }
-  n->starts_in_code |= is_nekrs;
+  n->starts_in_code = is_nekrs || n->deeds & WH_SETS_START;
 }
 
 static bool is_users(const wh_par_entry *entry, wh_nek_parts *sections) {
@@ -129,23 +132,13 @@ static void read_constants(wh_nek *n) {
   }
 }
 
-static const struct {
-  const char *keys, *why;
-} lacked[] = {{"cyclicBoundaries", "Whorl has no rotational periodicity"},
-              {"variableProperties", "Whorl's properties are constant, but for an eddy viscosity"},
-              {"dp0dt", "Whorl has no low-Mach flow"},
-              {"conjugateHeatTransfer", "Whorl has no conjugate heat transfer, and leaves solids out"},
-              {"motion", "Whorl has no moving meshes"}};
-
 static const char *why_lacked(const wh_par_entry *entry) {
   if (strcmp(entry->section, "geom") == 0 ||
-      (strcmp(entry->section, "mesh") == 0 && wh_is_among(entry->key, "solver")))
+      (strcmp(entry->section, "mesh") == 0 && wh_is_among(entry->key, "solver|motion")))
     return "Whorl has no moving meshes";
   if (strcmp(entry->section, "neknek") == 0) return "Whorl has no overset meshes";
   if (strncmp(entry->section, "elliptic ", strlen("elliptic ")) == 0)
     return "Whorl solves no further equations";
-  for (size_t i = 0; i < sizeof lacked / sizeof *lacked; i++)
-    if (wh_is_among(entry->key, lacked[i].keys)) return lacked[i].why;
   return NULL;
 }
 
@@ -157,16 +150,18 @@ static bool is_about_solvers(const wh_par_entry *entry) {
              "solver|preconditioner|smootherType|coarseSolver|semfemSolver|coarseGridDiscretization|"
              "pMGSchedule|initialGuess|residualProj|absoluteTol|maxIterations|partitioner|connectivityTol|"
              "verbose|logLevel|optLevel|redirectOutputTo|minNumProcesses|maxNumProcesses|writeNFiles|"
-             "checkpointEngine|checkpointing|writeToFieldFile|numberOfBCFields|PnPnFormulation");
+             "checkpointEngine|checkpointing|writeToFieldFile|maxNumHistoryPoints|PnPnFormulation");
 }
 
 /* Keys that another one switches on, or that a section of their own overrides. */
 static bool is_dormant(const wh_par_entry *entry) {
   return strcmp(entry->section, "scalar") == 0 ||
-         wh_is_among(entry->key,
-                     "numSteps|endTime|elapsedTime|targetCFL|initialDt|filterWeight|filterModes|"
-                     "filterCutoffRatio|meanVelocity|meanVolumetricFlow|cubaturePolynomialOrder|"
-                     "solveBaseFlow|numberOfPerturbations|regularization|filtering|boundaryIDMap");
+         wh_is_among(
+             entry->key,
+             "numSteps|endTime|elapsedTime|targetCFL|initialDt|filterWeight|filterModes|"
+             "filterCutoffRatio|meanVelocity|meanVolumetricFlow|cubaturePolynomialOrder|"
+             "solveBaseFlow|numberOfPerturbations|regularization|filtering|boundaryIDMap|"
+             "numberOfBCFields|firstBCFieldIndex|dp0dt|transportCoeffSolid|rhoCpSolid|diffusionCoeffSolid|conductivitySolid");
 }
 
 static void account_for(wh_nek *n, const wh_par_entry *entry) {

@@ -14,10 +14,22 @@ typedef struct {
   wh_dialect dialect;
   int order;         /* 0 if it is not known */
   bool is_staggered; /* Pn-Pn-2 */
+  int deeds;         /* of user code */
   bool starts_in_code;
+  bool is_gas, has_rans;
+  bool uservp_rules; /* Nek5000 takes all properties from it */
+  bool viscosity_varies;
+  double density;     /* as the .par has it */
   bool scalars_rest;  /* they have no advection */
   json_object *start; /* the initial condition that every field has, or NULL */
 } wh_nek;
+
+typedef struct {
+  const char *name, *sections;
+  int field;       /* as Nek5000 counts: the velocity is 1, and the temperature 2 */
+  bool is_closure; /* it is k or tau */
+  json_object *json;
+} wh_nek_scalar;
 
 #define WH_VELOCITY "fluid velocity|velocity"
 
@@ -61,12 +73,36 @@ void wh_nek_leave_options(wh_nek *n, const wh_nek_parts *parts); /* a gap for ea
 /* The parts of the translation, in their order. */
 void wh_nek_read_numerics(wh_nek *n);
 void wh_nek_read_time(wh_nek *n);
-void wh_nek_read_fields(wh_nek *n);
+void wh_nek_read_fields(wh_nek *n); /* collective */
 void wh_nek_read_output(wh_nek *n);
 
 /* For the fluid or a scalar, which has the keys of these sections. */
 void wh_nek_read_filter(wh_nek *n, const char *sections, json_object *owner);
 void wh_nek_read_velocity_zones(wh_nek *n, json_object *fluid);
-void wh_nek_read_scalar_zones(wh_nek *n, const char *sections, json_object *scalar);
+void wh_nek_read_fluid_properties(wh_nek *n, json_object *fluid);
+void wh_nek_read_scalar_properties(wh_nek *n, const wh_nek_scalar *s);
+void wh_nek_read_scalar_zones(wh_nek *n, const wh_nek_scalar *s); /* collective, after its properties */
+
+#define WH_DIFFUSION "diffusionCoeff|conductivity|diffusivity"
+
+/* The faces that a zone of a run shares with a code of the scalar's block of the mesh. */
+typedef struct {
+  const wh_zone *zone;
+  const char *code; /* empty where the block has no record */
+  int64_t faces;
+  double low[3], high[3]; /* of their corners */
+} wh_nek_patch;
+
+typedef struct {
+  wh_mesh *whole; /* the caller's to destroy, or NULL */
+  wh_mesh *mesh;  /* that has the scalar's zones in a run, or NULL */
+  int count;
+  wh_nek_patch *patch;
+} wh_nek_block;
+
+/* Collective. Has no patch unless the mesh has letters for the scalar. */
+wh_nek_block wh_nek_read_block(wh_nek *n, const wh_nek_scalar *s);
+
+static inline const char *wh_letters_of(const wh_zone *zone) { return *zone->name ? zone->name : zone->code; }
 
 #endif

@@ -7,25 +7,6 @@
 
 enum { MAX_SCALARS = 100 };
 
-/* A negative value -a means 1/a, and goes under `inverse_key` if the others allow that. */
-static void put_diffusion(wh_nek *n, const wh_par_entry *entry, json_object *owner, const char *key,
-                          const char *inverse_key) {
-  const double value = wh_nek_number(n, entry, 0);
-  if (value == 0)
-    wh_put(owner, key, wh_new_gap(n->im, "the .par has no value for it, so user code sets it"));
-  else if (value < 0 && inverse_key)
-    wh_put_number(owner, inverse_key, -value);
-  else
-    wh_put_number(owner, key, value < 0 ? -1 / value : value);
-}
-
-static double read_capacity(wh_nek *n, const char *sections, const char *keys) {
-  const wh_par_entry *entry = wh_nek_take(n, sections, keys);
-  const double value = wh_nek_number(n, entry, 1);
-  if (value <= 0) wh_nek_refuse(n, entry, "a positive number");
-  return value;
-}
-
 /* docs/migrating.md has the norms. */
 static void read_tolerance(wh_nek *n, const char *sections, json_object *owner, const char *solver) {
   wh_nek_parts options;
@@ -61,17 +42,15 @@ static void read_equation(wh_nek *n, json_object *fluid) {
   const bool is_stokes = wh_nek_option(&options, "stokes|steadyStokes");
   if (is_stokes) wh_put_flag(fluid, "advection", false);
   n->scalars_rest = is_stokes && n->dialect != WH_NEK5000;
-  const bool varies = wh_nek_option(&options, "variableViscosity");
-  if (wh_nek_flag(n, wh_nek_take(n, "problemtype", "stressFormulation"), false) || varies)
+  n->viscosity_varies = wh_nek_option(&options, "variableViscosity");
+  if (wh_nek_flag(n, wh_nek_take(n, "problemtype", "stressFormulation"), false) || n->viscosity_varies)
     wh_put_flag(fluid, "full_stress_formulation", true);
-  if (varies)
-    wh_nek_gap(n, options.entry, "if user code varies the viscosity, give a model or a scalar as nut_field");
   if (wh_nek_option(&options, "steadyStokes|steadyHeat"))
     wh_nek_gap(n, options.entry, "find the steady state with whorl steady");
   if (wh_nek_option(&options, "incompLinNS|incompLinAdjNS"))
     wh_nek_gap(n, options.entry,
                "Whorl runs the linear equations in whorl stability, about the initial condition");
-  if (wh_nek_option(&options, "lowMachNS")) wh_nek_gap(n, options.entry, "Whorl has no low-Mach flow");
+  n->is_gas = wh_nek_option(&options, "lowMachNS") || n->deeds & WH_USES_LOW_MACH;
   wh_nek_option(&options, "navierStokes|incompNS");
   wh_nek_leave_options(n, &options);
 }
@@ -102,83 +81,158 @@ static void read_flow_rate(wh_nek *n, json_object *fluid) {
   wh_nek_leave_options(n, &options);
 }
 
-/* Gives the density. */
-static double read_fluid(wh_nek *n) {
+static json_object *read_fluid(wh_nek *n) {
   json_object *fluid = wh_put(n->im->root, "fluid", json_object_new_object());
-  const double density = read_capacity(n, WH_VELOCITY, "density|rho");
-  if (density != 1) wh_put_number(fluid, "rho", density);
   read_terms(n, WH_VELOCITY, fluid, "three formulas");
   if (!wh_nek_find(n, WH_VELOCITY, "")) {
     wh_put_flag(fluid, "freeze", true);
     wh_add_note(n->im, "there is no section for the velocity, so it is frozen");
   }
-  const wh_par_entry *viscosity = wh_nek_take(n, WH_VELOCITY, "viscosity|mu");
-  if (viscosity || !wh_flag(fluid, "freeze"))
-    put_diffusion(n, viscosity, fluid, "mu", density == 1 ? "Re" : NULL);
-  else
-    wh_put_number(fluid, "mu", 1); /* it is required, and does not act */
+  if (n->im->source.is_cyclic) wh_put_flag(fluid, "cyclic", true);
   read_equation(n, fluid);
+  wh_nek_read_fluid_properties(n, fluid);
   read_flow_rate(n, fluid);
   wh_nek_read_velocity_zones(n, fluid);
   read_tolerance(n, WH_VELOCITY, fluid, "velocity_solver");
   read_tolerance(n, "fluid pressure|pressure", fluid, "pressure_solver");
-  return density;
+  return fluid;
 }
 
-static void read_scalar(wh_nek *n, const char *name, const char *sections, double density) {
-  json_object *scalar = wh_append(n->im->root, "scalars", json_object_new_object());
-  wh_put_text(scalar, "name", name);
-  read_terms(n, sections, scalar, "a formula");
-  if (n->scalars_rest) {
-    wh_put_flag(scalar, "advection", false);
-    wh_add_note(n->im, "%s is not advected, since nekRS's Stokes equations switch off all advection", name);
+/* fluid.rans has fewer keys for k and tau than a scalar has. */
+static void trim_closure(wh_nek *n, const wh_nek_scalar *s) {
+  if (wh_member(s->json, "source_terms"))
+    wh_add_gap(n->im, "%s has a filter or a penalty, which fluid.rans does not take for it", s->name);
+  if (wh_member(s->json, "freeze") || wh_member(s->json, "advection"))
+    wh_add_gap(n->im, "%s is frozen or not advected, which fluid.rans does not allow", s->name);
+  json_object_object_del(s->json, "source_terms");
+  json_object_object_del(s->json, "freeze");
+  json_object_object_del(s->json, "advection");
+  for (wh_par_entry *e = n->entries; e; e = e->next) {
+    if (!wh_is_among(e->section, s->sections) || strcmp(e->section, "scalar") == 0 ||
+        !wh_is_among(e->key, WH_DIFFUSION "|transportCoeff|rhoCp|rho|density"))
+      continue;
+    e->is_taken = true;
+    wh_nek_note(n, e, "left out, since fluid.rans gives k and tau the properties of the fluid");
   }
-  const double cp = read_capacity(n, sections, "transportCoeff|rhoCp|rho|density") / density;
-  const wh_par_entry *diffusion = wh_nek_take(n, sections, "diffusionCoeff|conductivity|diffusivity"),
-                     *domain = wh_nek_take(n, sections, "mesh");
-  if (diffusion || !wh_flag(scalar, "freeze"))
-    put_diffusion(n, diffusion, scalar, "lambda", cp == 1 ? "Pe" : NULL);
-  if (cp != 1) wh_put_number(scalar, "cp", cp);
-  if (domain && !wh_is_among(domain->value, "fluid"))
-    wh_nek_gap(n, domain, "Whorl has no conjugate heat transfer, and leaves solids out");
-  if (strcmp(name, "tau") == 0) wh_add_gap(n->im, "the scalar tau suggests a RANS model, which Whorl lacks");
-  wh_nek_read_scalar_zones(n, sections, scalar);
-  read_tolerance(n, sections, scalar, "solver");
 }
 
-static void read_named_scalars(wh_nek *n, double density) {
+static void read_scalar(wh_nek *n, wh_nek_scalar *s) {
+  json_object *root = n->im->root;
+  s->json = json_object_new_object();
+  if (s->is_closure)
+    wh_put(root, wh_import_text(n->im, "fluid.rans.%s", s->name), s->json);
+  else
+    wh_put_text(wh_append(root, "scalars", s->json), "name", s->name);
+  read_terms(n, s->sections, s->json, "a formula");
+  if (n->scalars_rest) {
+    wh_put_flag(s->json, "advection", false);
+    wh_add_note(n->im, "%s is not advected, since nekRS's Stokes equations switch off all advection",
+                s->name);
+  }
+  if (s->is_closure)
+    trim_closure(n, s);
+  else
+    wh_nek_read_scalar_properties(n, s);
+  wh_nek_read_scalar_zones(n, s);
+  read_tolerance(n, s->sections, s->json, "solver");
+}
+
+typedef struct {
+  int count;
+  wh_nek_scalar scalar[1 + MAX_SCALARS + WH_MAX_PARTS];
+} roster;
+
+static void enlist(roster *r, const char *name, const char *sections, int field) {
+  r->scalar[r->count++] = (wh_nek_scalar){.name = name, .sections = sections, .field = field};
+}
+
+static void list_named_scalars(wh_nek *n, roster *r) {
   wh_nek_parts names;
   wh_nek_split(n, wh_nek_take(n, "general", "scalars"), ",", &names);
   for (int i = 0; i < names.count; i++) {
     char *name = (char *)wh_import_text(n->im, "%s", names.part[i].name);
     for (char *c = name; *c; c++) *c = (char)tolower((unsigned char)*c);
-    if (*name) read_scalar(n, name, wh_import_text(n->im, "scalar %s|scalar", name), density);
+    if (*name) enlist(r, name, wh_import_text(n->im, "scalar %s|scalar", name), 2 + i);
   }
 }
 
 /* With a swirl, Nek5000's temperature is that velocity. */
-static void read_numbered_scalars(wh_nek *n, double density) {
+static void list_numbered_scalars(wh_nek *n, roster *r) {
   const wh_par_entry *swirl = wh_nek_take(n, "problemtype", "swirl");
   if (wh_nek_flag(n, swirl, false)) {
     wh_nek_gap(n, swirl, "the swirl is w, not the temperature: give its start and boundary values there");
     for (wh_par_entry *e = n->entries; e; e = e->next) e->is_taken |= strcmp(e->section, "temperature") == 0;
   } else if (wh_nek_find(n, "temperature", "")) {
-    read_scalar(n, "temperature", "temperature", density);
+    enlist(r, "temperature", "temperature", 2);
   }
   const double count = wh_nek_number(n, wh_nek_take(n, "general", "nScalars"), 0);
   const bool from_zero = wh_nek_find(n, "scalar00", "");
   for (int i = !from_zero; i < MAX_SCALARS; i++) {
     const char *name = wh_import_text(n->im, "scalar%02d", i);
     if (i + from_zero <= count || wh_nek_find(n, name, ""))
-      read_scalar(n, name, wh_import_text(n->im, "%s|scalar", name), density);
+      enlist(r, name, wh_import_text(n->im, "%s|scalar", name), 2 + i);
   }
 }
 
+/* The place of k, which tau follows; or -1. Numbered ones are taken for the first pair with no diffusivity,
+ * and else for the first pair. */
+static int find_closure(wh_nek *n, const roster *r) {
+  int found = -1;
+  for (int i = 0; i + 1 < r->count; i++)
+    if (strcmp(r->scalar[i].name, "k") == 0 && strcmp(r->scalar[i + 1].name, "tau") == 0) return i;
+  for (int i = 0; i + 1 < r->count && n->deeds & WH_USES_RANS; i++) {
+    const wh_nek_scalar *s = &r->scalar[i];
+    if (strcmp(s->name, "temperature") == 0) continue;
+    if (!wh_nek_find(n, s[0].sections, WH_DIFFUSION) && !wh_nek_find(n, s[1].sections, WH_DIFFUSION))
+      return i;
+    if (found < 0) found = i;
+  }
+  return found;
+}
+
+/* nekRS's default is k-tau. */
+static json_object *model_of(wh_nek *n) {
+  switch (n->deeds & (WH_USES_RANS | WH_NAMES_K_TAU | WH_NAMES_SST | WH_NAMES_DDES | WH_NAMES_OTHER_MODEL)) {
+  case WH_USES_RANS:
+  case WH_USES_RANS | WH_NAMES_K_TAU: return json_object_new_string("k-tau");
+  case WH_USES_RANS | WH_NAMES_SST: return json_object_new_string("sst");
+  case WH_USES_RANS | WH_NAMES_DDES: return json_object_new_string("ddes");
+  default:
+    return wh_new_gap(
+        n->im, "k-tau, sst or ddes, as user code chooses; Whorl has no IDDES, and solves for tau = 1/omega");
+  }
+}
+
+static void start_closure(wh_nek *n, roster *r, int k, json_object *fluid) {
+  wh_nek_scalar *s = &r->scalar[k];
+  wh_put(fluid, "rans.model", model_of(n));
+  if (strcmp(s[1].name, "tau") != 0)
+    wh_add_gap(n->im, "check that user code takes %s and %s for k and tau, as fluid.rans now does", s[0].name,
+               s[1].name);
+  s[0].name = "k";
+  s[1].name = "tau";
+  s[0].is_closure = s[1].is_closure = true;
+  bool is_last = true;
+  for (int i = k + 2; i < r->count; i++) is_last &= strcmp(r->scalar[i].name, "temperature") == 0;
+  if (!is_last && (n->start || wh_member(n->im->root, "restart_file")))
+    wh_add_gap(
+        n->im,
+        "k and tau now come after the other scalars, so start each scalar by the initial condition field, with its target_index");
+  if (r->count > 2)
+    wh_add_note(n->im,
+                "the other scalars get the eddy diffusivity nut/0.85; a scalar's Pr_t changes that number");
+}
+
 void wh_nek_read_fields(wh_nek *n) {
-  wh_import *im = n->im;
-  const double density = read_fluid(n);
-  read_numbered_scalars(n, density);
-  read_named_scalars(n, density);
-  if (im->mesh && im->mesh->left_out > 0 && wh_member(im->root, "scalars"))
-    wh_add_gap(im, "the mesh has %lld solid elements, which Whorl leaves out", (long long)im->mesh->left_out);
+  roster r = {0};
+  list_numbered_scalars(n, &r);
+  list_named_scalars(n, &r);
+  const int k = find_closure(n, &r);
+  n->has_rans = k >= 0;
+  json_object *fluid = read_fluid(n);
+  if (n->has_rans)
+    start_closure(n, &r, k, fluid);
+  else if (n->deeds & WH_USES_RANS)
+    wh_add_gap(n->im, "user code sets up a RANS model; give it as fluid.rans");
+  for (int i = 0; i < r.count; i++) read_scalar(n, &r.scalar[i]);
 }

@@ -104,27 +104,17 @@ static bool is_switched_off(wh_nek *n, double modes) {
          (n->dialect == WH_NEK5000 && modes == 1 && wh_nek_find(n, "general", "filterModes|meanVelocity"));
 }
 
-void wh_nek_read_filter(wh_nek *n, const char *own_sections, json_object *owner) {
-  const char *sections = wh_import_text(n->im, "%s|general", own_sections);
-  const wh_par_entry *entry = wh_nek_find(n, sections, "regularization|filtering");
-  if (!entry) return;
-  const bool is_news = !entry->is_taken; /* that of [GENERAL] serves several fields */
-  wh_nek_parts options;
-  wh_nek_split(n, wh_nek_take(n, sections, "regularization|filtering"), "+", &options);
-  if (wh_nek_option(&options, "none")) return;
-  if (!wh_nek_option(&options, "hpfrt")) {
-    if (is_news) wh_nek_gap(n, entry, "Whorl stabilises only by the source term hpfrt");
-    return;
-  }
-  const double modes = filtered_modes(n, sections, &options),
-               weight = wh_nek_option_number(n, &options, "scalingCoeff",
+static void add_filter(wh_nek *n, const char *sections, wh_nek_parts *options, const char *type, bool is_news,
+                       json_object *owner) {
+  const wh_par_entry *entry = options->entry;
+  const double modes = filtered_modes(n, sections, options),
+               weight = wh_nek_option_number(n, options, "scalingCoeff",
                                              wh_nek_number(n, wh_nek_take(n, sections, "filterWeight"), NAN));
-  if (is_news) wh_nek_leave_options(n, &options);
-  if (is_switched_off(n, modes)) {
+  if (is_switched_off(n, modes) || (weight <= 0 && strcmp(type, "hpfrt") != 0)) {
     if (is_news) wh_nek_note(n, entry, "left out, since these settings switch the filter off there");
     return;
   }
-  json_object *filter = wh_append(owner, "source_terms", wh_new_typed("hpfrt"));
+  json_object *filter = wh_append(owner, "source_terms", wh_new_typed(type));
   const wh_par_entry *ratio = wh_nek_find(n, sections, "filterCutoffRatio");
   wh_put(filter, "filter_modes",
          isnan(modes) ? wh_new_gap(n->im, "(order + 1)(1 - ratio), rounded, and at least 1 (%s)",
@@ -133,4 +123,29 @@ void wh_nek_read_filter(wh_nek *n, const char *own_sections, json_object *owner)
   wh_put(filter, "filter_weight",
          isnan(weight) ? wh_new_gap(n->im, "%s has no weight", wh_nek_place(n, entry))
                        : wh_new_number(fabs(weight)));
+}
+
+/* In nekRS, methods that are joined share their one scalingCoeff. */
+void wh_nek_read_filter(wh_nek *n, const char *own_sections, json_object *owner) {
+  const char *sections = wh_import_text(n->im, "%s|general", own_sections);
+  const wh_par_entry *entry = wh_nek_find(n, sections, "regularization|filtering");
+  if (!entry) return;
+  const bool is_news = !entry->is_taken; /* that of [GENERAL] serves several fields */
+  wh_nek_parts options;
+  wh_nek_split(n, wh_nek_take(n, sections, "regularization|filtering"), "+", &options);
+  if (wh_nek_option(&options, "none")) return;
+  if (wh_nek_option(&options, "gjp")) {
+    json_object *penalty = wh_append(owner, "source_terms", wh_new_typed("gradient_jump_penalty"));
+    const double factor = wh_nek_option_number(n, &options, "scalingCoeff", NAN);
+    if (!isnan(factor)) wh_put_number(penalty, "scaling_factor", factor);
+  }
+  if (wh_nek_option(&options, "hpfrt"))
+    add_filter(n, sections, &options, "hpfrt", is_news, owner);
+  else if (wh_nek_option(&options, "explicit"))
+    add_filter(n, sections, &options, "explicit_filter", is_news, owner);
+  if (is_news && wh_nek_option(&options, "avm"))
+    wh_nek_gap(n, entry,
+               "Whorl has no artificial viscosity; the source term gradient_jump_penalty may serve instead");
+  else if (is_news)
+    wh_nek_leave_options(n, &options);
 }

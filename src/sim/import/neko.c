@@ -47,6 +47,19 @@ static void turn_gravity(wh_import *im, json_object *source) {
   wh_add_note(im, "boussinesq: g is reversed, since it pointed up and now points down");
 }
 
+static void move_penalty(wh_import *im, json_object *owner) {
+  static const char key[] = "gradient_jump_penalty";
+  json_object *old = wh_member(owner, key);
+  if (!is_object(old)) return;
+  if (wh_flag(old, "enabled")) {
+    json_object_object_del(old, "enabled");
+    wh_neko_copy_members(old, wh_append(owner, "source_terms", wh_new_typed(key)));
+  } else {
+    wh_add_note(im, "%s is left out, since it is not enabled", key);
+  }
+  json_object_object_del(owner, key);
+}
+
 static void translate_terms(wh_import *im, json_object *owner, const char *formulas) {
   json_object *single = wh_member(owner, "source_term");
   if (single && !wh_text_is(single, "type", "noforce"))
@@ -57,6 +70,7 @@ static void translate_terms(wh_import *im, json_object *owner, const char *formu
     replace_user(im, wh_item(sources, i), formulas, "source");
     if (wh_text_is(wh_item(sources, i), "type", "boussinesq")) turn_gravity(im, wh_item(sources, i));
   }
+  move_penalty(im, owner);
   replace_user(im, wh_member(owner, "initial_condition"), formulas, "start");
 }
 
@@ -81,7 +95,7 @@ static void translate_fluid(wh_import *im, json_object *fluid) {
   nest_preconditioner(wh_member(fluid, "velocity_solver"));
   nest_preconditioner(wh_member(fluid, "pressure_solver"));
   if (!wh_member(fluid, "Re") && !wh_member(fluid, "mu"))
-    wh_put(fluid, "mu", wh_new_gap(im, "the viscosity, from user code"));
+    wh_put(fluid, "mu", wh_new_gap(im, "a number or a formula for the viscosity, from user code"));
   if (wh_member(fluid, "nut_field")) wh_put_flag(fluid, "full_stress_formulation", true);
   if (wh_text_is(fluid, "output_control", "org")) { /* case.nsamples says when */
     json_object_object_del(fluid, "output_control");
@@ -98,7 +112,7 @@ static void translate_scalar(wh_import *im, json_object *scalar, json_object *fl
   if (!wh_member(scalar, "solver") && wh_member(fluid, "velocity_solver"))
     wh_put(scalar, "solver", json_object_get(wh_member(fluid, "velocity_solver")));
   if (!wh_member(scalar, "Pe") && !wh_member(scalar, "lambda"))
-    wh_put(scalar, "lambda", wh_new_gap(im, "the conductivity, from user code"));
+    wh_put(scalar, "lambda", wh_new_gap(im, "a number or a formula for the conductivity, from user code"));
   if ((wh_member(scalar, "cp") && wh_number(scalar, "cp") != 1) ||
       (wh_member(fluid, "rho") && wh_number(fluid, "rho") != 1))
     wh_add_note(im, "Neko scales a scalar's sources and fluxes in another way unless rho and cp are 1");
@@ -162,12 +176,13 @@ static const char *fault_of(json_object *root) {
 
 static whorl_status read_other_files(wh_import *im, json_object *fluid) {
   const char *fault = NULL;
+  im->source.is_cyclic = wh_flag(fluid, "cyclic");
   WH_CHECK(wh_import_mesh(im, wh_text(im->root, "mesh_file"), &fault));
   if (fault && (wh_member(fluid, "boundary_types") || wh_member(fluid, "boundary_conditions")))
     wh_add_note(im, "the conditions are not checked against the mesh (%s)", fault);
   else if (fault)
     wh_add_gap(im, "import again with the mesh, which holds the boundary types (%s)", fault);
-  if (!wh_import_code(im, wh_import_text(im, "%s.f90", im->stem), &(bool){false}))
+  if (!wh_import_code(im, wh_import_text(im, "%s.f90", im->stem), &(int){0}))
     wh_add_note(im, "%s.f90 is not beside the case; user code can also move the mesh and set properties",
                 im->stem);
   return WHORL_OK;
