@@ -18,8 +18,10 @@ typedef struct {
   double weight[3];
 } wh_flux_sum;
 
-/* y = -C(velocity) u - filter_weight B (u - F u) for up to three fields,
- * with C integrated on the basis's m points. */
+enum { WH_MOST_RIDERS = 3 };
+
+/* y = -C(velocity) u - filter_weight B (u - F u) for up to three fields, and then for the riders, with C
+ * integrated on the basis's m points. */
 typedef struct wh_advect_args {
   wh_elements on;
   int fields;
@@ -28,6 +30,9 @@ typedef struct wh_advect_args {
   wh_flux_sum fluxes;    /* if it has terms, curved elements take it in place of the advecting velocity */
   void *new_fluxes;      /* if set, with no fields: such a table to fill from the advecting velocity */
   const void *u;
+  int riders;
+  const void *rider[WH_MOST_RIDERS];
+  unsigned unfiltered; /* a bit for each field of y */
   double filter_weight;
   void *y;
 } wh_advect_args;
@@ -239,11 +244,17 @@ WH_BODY void relax(int kind, wh_team t, int nq, int m, const wh_real *basis, con
         (wh_real)a->filter_weight * wh_mass_at(&shape, k) * (filtered[k] - in.field[wh_tile_at(nq, i, j, k)]);
 }
 
+WH_BODY const wh_real *advected(const wh_advect_args *a, int field) {
+  const int n = field - a->fields;
+  if (n < 0) return (const wh_real *)a->u + field * a->on.stride;
+  return (const wh_real *)(n == 0 ? a->rider[0] : n == 1 ? a->rider[1] : a->rider[2]);
+}
+
 /* The velocity is in the cache already. */
 WH_BODY void advect_soon(wh_team t, int nq, const wh_advect_args *a, int field) {
   (void)t, (void)nq;
-  if (field < a->fields && a->u != a->velocity)
-    wh_gather_soon(t, nq, a->on.read, (const wh_real *)a->u + field * a->on.stride);
+  if (field < a->fields ? a->u != a->velocity : field < a->fields + a->riders)
+    wh_gather_soon(t, nq, a->on.read, advected(a, field));
 }
 
 WH_BODY void advect_body(wh_team t, int nq, int m, const wh_real *basis, const wh_advect_args *a) {
@@ -251,14 +262,14 @@ WH_BODY void advect_body(wh_team t, int nq, int m, const wh_real *basis, const w
   wh_lanes *wide = t.tiles + 2 * small;
   const advect_tiles in = {t.tiles, t.tiles + small, wide, wide + large, wide + 2 * large};
   const wh_real *filter = basis + wh_basis_at(nq, m).filter;
-  const bool filters = a->filter_weight != 0;
   WH_COLUMNS(t, velocity, 3, m);
   WH_COLUMNS(t, result, 1, nq);
   advect_soon(t, nq, a, 0);
   if (a->velocity) load_advecting(t, nq, m, basis, a, wide, velocity);
   WH_LOOP
-  for (int f = 0; f < a->fields; f++) {
-    gather_to_tile(t, nq, a->on.read, (const wh_real *)a->u + f * a->on.stride, in.field, nq);
+  for (int f = 0; f < a->fields + a->riders; f++) {
+    const bool filters = a->filter_weight != 0 && !(a->unfiltered >> f & 1);
+    gather_to_tile(t, nq, a->on.read, advected(a, f), in.field, nq);
     advect_soon(t, nq, a, f + 1);
     wh_sync();
     if (filters)
@@ -289,7 +300,7 @@ WH_BODY void advect_body(wh_team t, int nq, int m, const wh_real *basis, const w
 #endif
 
 WH_ELEMENT_KERNEL(advect, wh_advect_args, WH_BOTH, WH_DEALIAS_SIZES,
-                  .vectors = a->fields + (a->velocity && a->velocity != a->u ? 3 : 0), .splits = a->fields,
-                  .per_curved_node = wh_advect_tables(a))
+                  .vectors = a->fields + a->riders + (a->velocity && a->velocity != a->u ? 3 : 0),
+                  .splits = a->fields + a->riders, .per_curved_node = wh_advect_tables(a))
 
 #endif

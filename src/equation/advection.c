@@ -2,6 +2,7 @@
 
 #include "equation/advect.elements.h"
 #include "equation/advection.sweeps.h"
+#include "mesh/frames.h"
 #include "sem/rotate.h"
 #include "sem/scratch.h"
 #include "sem/vector.h"
@@ -12,7 +13,7 @@ static wh_second_grid grid_of(const wh_advection *a, const wh_filter *filter) {
   return (wh_second_grid){points ? points : nq, points > 0, wh_damping_of(filter, nq)};
 }
 
-void wh_advection_create(wh_advection *a, const wh_filter *filter, bool velocity_is_frozen) {
+void wh_advection_create(wh_advection *a, const wh_filter *filter, bool velocity_is_frozen, int32_t scalars) {
   const wh_space *space = a->system->space;
   wh_pool *pool = a->system->pool;
   a->advecting = (wh_advecting){.system = a->system,
@@ -21,6 +22,13 @@ void wh_advection_create(wh_advection *a, const wh_filter *filter, bool velocity
                                 .has_substeps = a->substep_cfl > 0};
   wh_advecting_create(&a->advecting, grid_of(a, filter));
   if (a->substep_cfl > 0) a->carried = wh_new_vector(space, pool, space->type, 3, "advected history");
+  /* Exchanges and rotated seams work on the space's own split vector. */
+  if (scalars == 0 || a->substep_cfl > 0 || velocity_is_frozen || a->advecting.given ||
+      pool->ctx->ranks > 1 || wh_has_frames(space->mesh))
+    return;
+  a->riders = scalars < WH_MOST_RIDERS ? scalars : WH_MOST_RIDERS;
+  a->ahead = wh_pool_device(pool, (3 + a->riders) * space->on_nodes.split_stride, wh_type_size(space->type),
+                            "advection terms");
 }
 
 void wh_explicit_create(const wh_advection *a, wh_explicit *part) {
@@ -149,20 +157,53 @@ static void carry_history(const wh_advection *a, const wh_explicit *part, double
   wh_return(space, start);
 }
 
-/* Leaves the newest explicit term in the split vector. Sources in another precision go into `room`, which is
- * then returned. */
+static double filter_weight_of(const wh_explicit *part, double time) {
+  return wh_filter_acts(&part->filter, time) ? part->filter.weight : 0;
+}
+
+static bool can_ride(const wh_explicit *part, const wh_explicit *velocity, double time) {
+  const double weight = filter_weight_of(part, time);
+  return part->advects && wh_sources_decay_per_cfl(&part->sources, time) == 0 &&
+         (weight == 0 ||
+          (weight == filter_weight_of(velocity, time) && part->filter.modes == velocity->filter.modes));
+}
+
+/* Taking the velocity to the finer grid costs more than a field's own term. */
+void wh_advect_ahead(const wh_advection *a, wh_explicit *const *part, int32_t count, double time) {
+  const wh_space *space = a->system->space;
+  const size_t field_bytes = space->on_nodes.split_stride * wh_type_size(space->type);
+  if (!a->ahead || a->advecting.type != space->type || !can_ride(*part, *part, time)) return;
+  wh_advect_args args = arguments_of(a, *part, space->type);
+  args.u = args.velocity = wh_advecting_level(&a->advecting, 0);
+  args.filter_weight = filter_weight_of(*part, time);
+  args.y = a->ahead;
+  for (int32_t n = 1; n < count && args.riders < a->riders; n++) {
+    if (!can_ride(part[n], *part, time)) continue;
+    const int field = 3 + args.riders;
+    if (filter_weight_of(part[n], time) == 0) args.unfiltered |= 1U << field;
+    part[n]->ahead = (wh_real *)((char *)a->ahead + field * field_bytes);
+    args.rider[args.riders++] = wh_newest(part[n]->u);
+  }
+  if (args.riders == 0) return;
+  WH_RUN(space, space->type, advect, args);
+  (*part)->ahead = a->ahead;
+}
+
+/* Leaves the newest explicit term in the split vector, or where it is already. Sources in another precision
+ * go into `room`, which is then returned. */
 static const wh_real *find_term(const wh_advection *a, const wh_explicit *part, double time, wh_real *room) {
   const wh_space *space = a->system->space, *terms = wh_term_space(a->system);
   transport by = transport_of(a, part, time);
   if (part->advects && a->substep_cfl == 0) by.args.velocity = wh_advecting_level(&a->advecting, 0);
   if (part->advects && a->substep_cfl > 0) by.sources = NULL;
-  if (wh_filter_acts(&part->filter, time)) by.args.filter_weight = part->filter.weight;
+  by.args.filter_weight = filter_weight_of(part, time);
   const wh_real *mark = wh_borrow(terms, 0);
-  advect(a, &by, level_of(a, part->u, 0));
+  if (!part->ahead) advect(a, &by, level_of(a, part->u, 0));
   wh_return(terms, mark);
   if (!wh_sources_act_at_start(&part->sources, time)) return NULL;
   if (terms->type == space->type) {
-    wh_sources_add_at_start(&part->sources, time, space->on_nodes.split_stride, space->split);
+    wh_sources_add_at_start(&part->sources, time, space->on_nodes.split_stride,
+                            part->ahead ? part->ahead : space->split);
     return NULL;
   }
   wh_zero_vector(space, by.args.fields, room);
@@ -172,7 +213,7 @@ static const wh_real *find_term(const wh_advection *a, const wh_explicit *part, 
 
 void wh_explicit_recall(const wh_advection *a, const wh_explicit *part, double time, wh_real *term) {
   const wh_space *space = a->system->space;
-  WH_ASSERT(a->advecting.type == space->type);
+  WH_ASSERT(a->advecting.type == space->type && !part->ahead);
   find_term(a, part, time, NULL);
   wh_add_copies(space, part->u->components, term);
 }
@@ -188,7 +229,7 @@ void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, 
       wh_is_single(space) && !part->leaves_sources && (fluxes || wh_sources_act_at_end(&part->sources, time));
   wh_extrapolate_args args = {.on = space->on_nodes,
                               .rate = defers ? 0 : scheme->rate,
-                              .split = space->split,
+                              .split = part->ahead ? part->ahead : space->split,
                               .mass = space->mass,
                               .force = rhs,
                               .term = {part->earlier[0], part->earlier[1]}};
@@ -212,6 +253,7 @@ void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, 
   for (int j = 0; j < 3; j++) u->level[j] = args.u[(j + 2) % 3];
   for (int j = 0; j < 2; j++) part->earlier[j] = args.term[1 - j];
   u->is_advanced = true;
+  part->ahead = NULL;
   if (!part->leaves_sources) wh_sources_add_at_end(&part->sources, time, rhs);
   if (fluxes) wh_conditions_add_fluxes(fluxes, time, rhs);
   for (int c = 0; defers && c < u->components; c++)

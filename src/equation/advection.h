@@ -15,6 +15,8 @@ typedef struct {
   size_t pitch;
   wh_advecting advecting;
   wh_real *carried; /* what substeps have added to the history */
+  int riders;       /* so many scalars may share the velocity's kernel, */
+  wh_real *ahead;   /* which then leaves its terms in this split vector */
 } wh_advection;
 
 /* What one equation has of its own. */
@@ -26,14 +28,20 @@ typedef struct {
   wh_sources sources;
   wh_basis basis[2];        /* by whorl_type */
   wh_real *earlier[2];      /* the explicit terms of earlier steps, times the mass */
+  wh_real *ahead;           /* its split advection term, if that has been found for this step already */
   wh_constraint constraint; /* what an explicit filter may change, */
   double jolt;              /* and by how much it did in the last step, as a root mean square */
 } wh_explicit;
 
 /* These complete one whose members up to `substep_cfl`, or up to `sources`, are set. The pool's status says
  * whether that worked. The filter is the velocity's. */
-void wh_advection_create(wh_advection *advection, const wh_filter *filter, bool velocity_is_frozen);
+void wh_advection_create(wh_advection *advection, const wh_filter *filter, bool velocity_is_frozen,
+                         int32_t scalars);
 void wh_explicit_create(const wh_advection *advection, wh_explicit *part);
+
+/* Local. Before any of them advances to `time`: advects the velocity, which is first, with those of the
+ * others that can share its kernel. */
+void wh_advect_ahead(const wh_advection *advection, wh_explicit *const *part, int32_t count, double time);
 
 /* Collective. Sets `term` as `earlier` keeps it, for the newest levels. Not with terms in FP32. */
 void wh_explicit_recall(const wh_advection *advection, const wh_explicit *part, double time, wh_real *term);

@@ -63,7 +63,8 @@ static whorl_status make_system(wh_flow *flow, const wh_mesh *mesh, const wh_flo
       wh_pool_host(pool, 2 * equations + settings->model_count, sizeof *flow->shown.values, "fields");
   flow->sums = wh_pool_device(pool, WH_STEP_SUMS, sizeof(double), "sums of a step");
 
-  wh_advection_create(&flow->advection, &settings->velocity.filter, settings->velocity.frozen);
+  wh_advection_create(&flow->advection, &settings->velocity.filter, settings->velocity.frozen,
+                      settings->scalar_count);
   register_state(flow);
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   flow->scalar = flow->velocity + 1;

@@ -172,6 +172,16 @@ static whorl_status advance_velocity(wh_flow *flow, double time) {
   return wh_flow_rate_impose(&flow->flow_rate, flow->now.velocity.has_ridden);
 }
 
+static void advect_ahead(wh_flow *flow, double time) {
+  enum { CANDIDATES = 8 };
+  wh_explicit *part[CANDIDATES];
+  int32_t count = 0;
+  for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
+    if (!eq->settings.frozen && count < CANDIDATES) part[count++] = &eq->explicit_part;
+  wh_profile_phase(flow->pool.ctx->profile, "advection and history");
+  wh_advect_ahead(&flow->advection, part, count, time);
+}
+
 /* Their explicit terms are those of the start of the step, so they take it before the velocity does. */
 static whorl_status advance_scalars(wh_flow *flow, double time) {
   wh_flow_state *now = &flow->now;
@@ -205,6 +215,7 @@ static whorl_status advance(wh_flow *flow, double time) {
     if (m->type->before_step) m->type->before_step(m, flow->velocity->settings.frozen);
   WH_CHECK(wh_flow_guess_properties(flow, time));
   WH_CHECK(wh_flow_supply_inlets(flow, time));
+  advect_ahead(flow, time);
   WH_CHECK(advance_scalars(flow, time));
   WH_CHECK(advance_velocity(flow, time));
   system->is_stepping = false;
@@ -219,6 +230,8 @@ whorl_status wh_flow_step(wh_flow *flow, double dt, double time) {
   wh_scheme_advance(&system->scheme, system->time_order, flow->advection.substep_cfl > 0, dt);
   const whorl_status st = advance(flow, time);
   WH_ASSERT(flow->space->scratch->lent == 0);
+  for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
+    eq->explicit_part.ahead = NULL; /* a step that fails may leave it */
   wh_profile_phase(flow->pool.ctx->profile, "output");
   const wh_callbacks *given = &system->user.callbacks;
   if (!given->boundary && !given->source) return st;

@@ -38,7 +38,7 @@ class Elements:
         data = data.reshape(*data.shape[:2], *[self.order + 1] * d)
         self.x, self.fields = data[:d], data[d:]
         top = legendre.Legendre.basis(self.order)
-        self.nodes = np.concatenate([[-1], top.deriv().roots(), [1]])
+        self.nodes = np.concatenate([[-1], top.deriv().roots().real, [1]])
         self.weights = 2 / (self.order * (self.order + 1) * top(self.nodes) ** 2)
         self.modes = legendre.legvander(self.nodes, self.order)
         slopes = legendre.legval(self.nodes, legendre.legder(np.eye(self.order + 1))).T
