@@ -121,19 +121,52 @@ done:
   return st;
 }
 
-/* Any small seed grows where the flow is turbulent. At rest, a Reynolds number of 100 gives it its speed. */
-static whorl_status start(const wh_model *self, double given_speed) {
-  const rans *own = self->own;
-  const wh_space *space = self->system->space;
-  const double viscosity = self->equation->settings.diffusivity;
-  double square = 0;
+static whorl_status rms_of(const wh_space *space, const wh_real *vector, double *rms) {
+  *rms = 0;
   for (int c = 0; c < 3; c++) {
     wh_means means;
-    WH_CHECK(wh_means_of(space, wh_field_of(space, wh_newest(self->equation->u), c), &means));
-    square += means.square;
+    WH_CHECK(wh_means_of(space, wh_field_of(space, vector, c), &means));
+    *rms = hypot(*rms, sqrt(means.square));
   }
-  const double speed = fmax(fmax(sqrt(square), fabs(own->bulk_velocity)),
-                            fmax(given_speed, 100 * viscosity / wh_cell_size(space, 1)));
+  return WHORL_OK;
+}
+
+static whorl_status rms_force(const wh_model *self, double *rms) {
+  const wh_space *space = self->system->space;
+  wh_real *force = wh_borrow(space, 3), *inverse = wh_borrow(space, 1);
+  wh_zero_vector(space, 3, force);
+  wh_sources_add_at_end(&self->equation->explicit_part.sources, self->system->time, force);
+  wh_invert(space, space->mass, inverse);
+  for (int c = 0; c < 3; c++) {
+    wh_real *part = wh_field_of(space, force, c);
+    wh_affine_set(space, (wh_affine_args){.c = {1}, .x = {part}, .weight = inverse, .y = part});
+  }
+  const whorl_status st = rms_of(space, force, rms);
+  wh_return(space, force);
+  return st;
+}
+
+/* The speed that the flow has or is given. At rest it is that of a turbulent channel under its force, or
+ * else that of a Reynolds number of 100. */
+static whorl_status find_speed(const wh_model *self, double *speed) {
+  const rans *own = self->own;
+  const wh_space *space = self->system->space;
+  double rms, force = 0, depth;
+  WH_CHECK(rms_of(space, wh_newest(self->equation->u), &rms));
+  WH_CHECK(wh_largest_of(space, wh_newest(wh_find_variable(self->system, "wall_distance")), 0, &depth));
+  depth = fmin(depth, wh_cell_size(space, 1));
+  *speed = fmax(*speed, fmax(rms, fabs(own->bulk_velocity)));
+  if (*speed == 0) WH_CHECK(rms_force(self, &force));
+  *speed = fmax(*speed, fmax(20 * sqrt(force * depth), 100 * self->equation->settings.diffusivity / depth));
+  return WHORL_OK;
+}
+
+/* Any small seed grows where the flow is turbulent, but one far too small does so late, and behind a front.
+ */
+static whorl_status start(const wh_model *self, double speed) {
+  const rans *own = self->own;
+  const double viscosity = self->equation->settings.diffusivity;
+  WH_CHECK(find_speed(self, &speed));
   const double k = 1.5 * pow(own->intensity * speed, 2), ambient = own->viscosity_ratio * viscosity;
   char text[2][160];
   locale_t previous = wh_enter_c_locale();
