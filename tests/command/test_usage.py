@@ -66,11 +66,12 @@ class Usage(CommandTest):
             self.whorl("example", name)
             text = (self.folder / f"{name}.json").read_text()
             elements = [3, 4, 2] if '"z":' in text else [3, 4]
+            shrinks = '"box"' in text and name not in ("developing-channel", "flat-plate")  # these would warn
             self.run_case(
                 f"{name}.json",
                 "--strict",
                 "--steps=2",
-                change={"mesh.box.elements": elements} if '"box"' in text else {},
+                change={"mesh.box.elements": elements} if shrinks else {},
             )
             self.assertEqual(self.table(f"{name}/history.csv")["step"], [1, 2])
 
