@@ -377,10 +377,15 @@ size_t wh_formula_bytes(const wh_formula *formula) {
          formula->name_bytes;
 }
 
-double wh_formula_value(const wh_formula *formula, const double position[3], double time) {
+double wh_formula_guess(const wh_formula *formula, const double position[3], double time, double guess) {
   double at[WH_CODE_FIELD + WH_FORMULA_INPUTS];
-  for (int n = 0; n < WH_CODE_FIELD + formula->inputs; n++) at[n] = n < 3 ? position[n] : n == 3 ? time : 1;
+  for (int n = 0; n < WH_CODE_FIELD + formula->inputs; n++)
+    at[n] = n < 3 ? position[n] : n == 3 ? time : guess * (1 + 0.1 * (n - WH_CODE_FIELD));
   return wh_formula_run(formula, at);
+}
+
+double wh_formula_value(const wh_formula *formula, const double position[3], double time) {
+  return wh_formula_guess(formula, position, time, 1);
 }
 
 static bool uses(const wh_formula *formula, wh_code code) {

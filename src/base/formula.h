@@ -49,7 +49,9 @@ const char *wh_formula_key(const wh_formula *formula);
 
 void wh_formula_destroy(wh_formula *formula); /* Accepts NULL. */
 
-/* Inputs count as 1, which serves only to guess at sizes and at changes in time. */
+/* Inputs count as about `guess`, or else 1, and each a little more than the last. That serves only to guess
+ * at sizes and at changes in time. */
+double wh_formula_guess(const wh_formula *formula, const double position[3], double time, double guess);
 double wh_formula_value(const wh_formula *formula, const double position[3], double time);
 bool wh_formula_uses_time(const wh_formula *formula);
 bool wh_formula_uses_position(const wh_formula *formula);

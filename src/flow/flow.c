@@ -201,6 +201,7 @@ static whorl_status resume(wh_flow *flow) {
   for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
     wh_material_combine(eq);
   wh_boundaries_evaluate(&flow->boundaries, system->time, true);
+  WH_CHECK(wh_flow_rate_exchange(flow));
   if (flow->velocity->settings.frozen) return WHORL_OK;
   const double waves = flow->now.sources.rate[WH_WAVE];
   const whorl_status st = wh_sources_rate(&flow->velocity->explicit_part.sources, false, &flow->now.sources);

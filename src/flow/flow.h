@@ -27,6 +27,7 @@ typedef struct {
   wh_solve_report scalar;     /* the first that failed, or else the longest */
   wh_flow_field scalar_field; /* whose solve that was, or which is no longer finite */
   wh_source_rates sources;
+  double exchange;    /* the fastest sink in a source that couples scalars */
   double dissipation; /* viscosity |grad u|^2 / |u|^2 in the mean, renewed now and then; 0 with no boundary */
   wh_inflow inflow;   /* of a closed domain, else zero */
 } wh_flow_state;

@@ -92,6 +92,32 @@ static whorl_status find_frequency(const wh_system *system, wh_equation *eq) {
   return WHORL_OK;
 }
 
+/* Whether it takes a mean, or a scalar that advances later. Those are extrapolated while its own is implicit.
+ */
+static bool exchanges(const wh_flow *flow, const wh_equation *eq, const wh_formula *formula) {
+  for (const wh_equation *later = eq + 1; later < flow->scalar + flow->scalar_count; later++)
+    if (!later->settings.frozen && wh_formula_find_input(formula, later->u->name) >= 0) return true;
+  return wh_formula_find_input(formula, "") >= 0;
+}
+
+whorl_status wh_flow_rate_exchange(wh_flow *flow) {
+  const wh_space *space = flow->space;
+  flow->now.exchange = 0;
+  for (const wh_equation *eq = flow->scalar; eq < flow->scalar + flow->scalar_count; eq++) {
+    const wh_sources *sources = &eq->explicit_part.sources;
+    for (const wh_active_source *s = sources->active; s - sources->active < sources->count; s++) {
+      if (!s->own_sink || eq->settings.frozen || flow->system.time > s->end_time ||
+          !exchanges(flow, eq, s->value->given.host))
+        continue;
+      double rate;
+      wh_follow_flow(s, flow->system.time, false);
+      WH_CHECK(wh_largest_of(space, s->own_sink, 0, &rate));
+      flow->now.exchange = fmax(flow->now.exchange, rate / eq->settings.inertia);
+    }
+  }
+  return WHORL_OK;
+}
+
 whorl_status wh_flow_measure_rates(wh_flow *flow) {
   const wh_equation *velocity = flow->velocity;
   const bool is_due = flow->system.steps < EARLY_STEPS || flow->system.steps % STEPS_BETWEEN == 0;
@@ -101,6 +127,7 @@ whorl_status wh_flow_measure_rates(wh_flow *flow) {
     eq->mean_eddy = eq->settings.eddy_share * fabs(eddy.mean);
     WH_CHECK(find_frequency(&flow->system, eq));
   }
+  WH_CHECK(wh_flow_rate_exchange(flow));
   if (velocity->settings.frozen) return WHORL_OK;
   WH_CHECK(wh_sources_rate(&velocity->explicit_part.sources, is_due, &flow->now.sources));
   if (!is_due || !flow->boundaries.exists) return WHORL_OK;

@@ -74,6 +74,7 @@ whorl_status wh_flow_require_excess(const wh_flow *flow, const wh_equation *equa
 whorl_status wh_flow_measure(wh_flow *flow);
 whorl_status wh_flow_measure_step(wh_flow *flow);
 whorl_status wh_flow_measure_rates(wh_flow *flow);
+whorl_status wh_flow_rate_exchange(wh_flow *flow); /* one of those */
 
 /* The sums of wh_flow_measure_step, for the velocity's solve to take along if no flow rate follows it. */
 wh_cg_rider wh_flow_monitor(wh_flow *flow);

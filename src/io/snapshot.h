@@ -41,6 +41,8 @@ typedef struct {
   bool is_named, is_mean, is_cumulative; /* as in wh_fld, like the next */
   char scalar[256];                      /* empty if it is not known */
   const char *name[WH_SNAPSHOT_FIELDS];
+  bool *in_solid;              /* of each element of the run, after wh_snapshot_find_solids; or NULL */
+  int64_t solids;              /* how many that has found in all */
   double origin[3], period[3]; /* a search repeats it along each axis that has a period */
 } wh_snapshot;
 
@@ -94,6 +96,10 @@ double wh_snapshot_variation(const wh_snapshot *snapshot, int32_t count, int nq)
 
 /* Gives a snapshot the elements and the coordinates of the mesh that it has been fitted to. */
 whorl_status wh_snapshot_take_nodes(wh_snapshot *snapshot, const wh_mesh *mesh);
+
+/* Before fields are dropped. A field file has zeros for the fluid's fields in its solids, so a search for the
+ * nodes of a fluid must leave those elements out. */
+whorl_status wh_snapshot_find_solids(wh_snapshot *snapshot, const wh_mesh *mesh);
 
 /* These turn the values into those at nq^3 nodes of this rank's elements of the mesh: from the counterparts,
  * or by a search, for which a node may lie up to `reach` outside. */

@@ -3,6 +3,7 @@
 
 #include "results/sampler.h"
 #include <math.h>
+#include <string.h>
 #include <whorl/points.h>
 
 enum { BATCH_NODES = 1 << 20 }; /* that a rank searches for at once */
@@ -34,6 +35,50 @@ whorl_status wh_snapshot_by_element(wh_snapshot *s, const wh_mesh *mesh, int nq)
       if (s->values[level][field]) st = move_field(s, &slices, nq, &s->values[level][field]);
   wh_slices_free(&slices);
   return st;
+}
+
+static bool vanishes(const wh_snapshot *s, int field, int32_t element) {
+  const double *values = s->values[0][field] + element * wh_snapshot_nodes(s);
+  for (size_t n = 0; n < wh_snapshot_nodes(s); n++)
+    if (values[n] != 0) return false;
+  return true;
+}
+
+/* A pressure that has been solved for is zero in no whole element of a fluid, and nor is a density. */
+whorl_status wh_snapshot_find_solids(wh_snapshot *s, const wh_mesh *mesh) {
+  const int density = wh_snapshot_find(s, "rho"), witness = density >= 0 ? density : WH_SNAPSHOT_PRESSURE;
+  if (mesh->has_solids || s->format == WH_WHORL_CHECKPOINT || s->format == WH_NEKO_CHECKPOINT)
+    return WHORL_OK;
+  if (s->is_named && wh_snapshot_find(s, "p") != WH_SNAPSHOT_PRESSURE) return WHORL_OK;
+  int64_t counts[2] = {0}; /* of solids, and of elements with a witness */
+  bool *in_solid = wh_pool_host(&s->pool, s->count, sizeof *in_solid, "solids of a file");
+  WH_CHECK(wh_agree(s->pool.ctx, s->pool.status));
+  for (int32_t e = 0; e < s->count && s->values[0][witness] && s->values[0][0]; e++) {
+    in_solid[e] = vanishes(s, witness, e);
+    counts[1] += !in_solid[e];
+    for (int c = 0; c < 3; c++) in_solid[e] &= !s->values[0][c] || vanishes(s, c, e);
+    counts[0] += in_solid[e];
+  }
+  MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INT64_T, MPI_SUM, s->pool.ctx->comm);
+  s->solids = counts[1] > 0 ? counts[0] : 0;
+  s->in_solid = s->solids > 0 ? in_solid : NULL;
+  return WHORL_OK;
+}
+
+static void drop_solids(wh_snapshot *s) {
+  const size_t nodes = wh_snapshot_nodes(s);
+  int32_t kept = 0;
+  if (!s->in_solid) return;
+  for (int32_t e = 0; e < s->count; e++) {
+    if (s->in_solid[e]) continue;
+    for (int n = 0; n < 3 + WH_SNAPSHOT_FIELDS; n++) {
+      double *array = n < 3 ? s->xyz[n] : s->values[0][n - 3];
+      if (array) memmove(array + kept * nodes, array + e * nodes, nodes * sizeof *array);
+    }
+    kept++;
+  }
+  s->count = kept;
+  s->in_solid = NULL;
 }
 
 typedef struct {
@@ -151,6 +196,7 @@ whorl_status wh_snapshot_by_kept_search(wh_snapshot *snapshot, const wh_mesh *me
   const int32_t batch = (int32_t)fmin(most, BATCH_NODES / (double)s.nodes);
   const bool searches = !found || !found->points;
   snapshot->levels = 1;
+  drop_solids(snapshot);
   whorl_status st = prepare(&s, batch);
   if (st == WHORL_OK && searches) st = wh_snapshot_locator(snapshot, &s.locator);
   if (st == WHORL_OK && searches && found) st = make_room(mesh->ctx, (most - 1) / batch + 1, found);

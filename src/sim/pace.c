@@ -30,6 +30,25 @@ static bool is_news(wh_pace *pace, int bit) {
   return !was_told;
 }
 
+static bool sees_flow(const wh_formula *const *formula, int count) {
+  for (int n = 0; n < count; n++)
+    if (formula[n] && wh_formula_uses_fields(formula[n])) return true;
+  return false;
+}
+
+static bool has_reactions(const wh_case *c, const wh_mesh *mesh) {
+  bool has = false;
+  for (const wh_equation_settings *eq = c->flow.scalar; eq < c->flow.scalar + c->flow.scalar_count; eq++) {
+    const wh_condition *boundary = eq->solid_count > 0 ? eq->whole_boundary : eq->boundary;
+    if (eq->frozen) continue;
+    for (int32_t n = 0; n < eq->source_count; n++) has |= sees_flow(eq->source[n].value, 1);
+    for (int32_t n = 0; n < eq->solid_count; n++) has |= sees_flow(eq->solid[n].formula, WH_SOLID_FORMULAS);
+    for (int32_t n = 0; n < (eq->solid_count > 0 ? mesh->whole : mesh)->zone_count; n++)
+      has |= sees_flow(boundary[n].flux, 1);
+  }
+  return has;
+}
+
 whorl_status wh_pace_create(wh_case *c, const wh_mesh *mesh, wh_flow *flow, const wh_clock *clock,
                             const wh_signals *signals, wh_pace *pace) {
   *pace = (wh_pace){.c = c,
@@ -37,6 +56,7 @@ whorl_status wh_pace_create(wh_case *c, const wh_mesh *mesh, wh_flow *flow, cons
                     .clock = clock,
                     .signals = signals,
                     .diffusion_rate = wh_diffusion_rate(c, mesh),
+                    .has_reactions = has_reactions(c, mesh),
                     .mass.limit = INFINITY};
   return wh_time_error_create(c, flow, signals, &pace->error);
 }
@@ -65,6 +85,10 @@ static wh_source_rates terms_of(const wh_pace *pace) {
   add_filter(pace, &pace->c->flow.velocity, now->sources.rate[WH_DECAY], &terms);
   for (int32_t n = 0; n < pace->c->flow.scalar_count; n++)
     add_filter(pace, &pace->c->flow.scalar[n], 0, &terms);
+  if (now->exchange > terms.rate[WH_DECAY]) {
+    terms.rate[WH_DECAY] = now->exchange;
+    terms.title[WH_DECAY] = "a source that couples scalars";
+  }
   return terms;
 }
 
@@ -155,7 +179,13 @@ static void restrain_first_order(const wh_pace *pace, double cfl_rate, limit *l)
 
 /* The first step is of first order, and nothing is known yet of how fast the fields decay. */
 static void start_gently(const wh_pace *pace, limit *l) {
+  const wh_clock_settings *s = &pace->c->clock;
   l->step /= 4;
+  if (pace->has_reactions)
+    lower(l,
+          fmax((pace->c->flow.is_single ? 1e-6 : 1e-8) * (s->end - s->start),
+               1e6 * DBL_EPSILON * fabs(s->start)),
+          CHANGE, "sources that depend on the fields");
   lower(l, 0.1 / pace->diffusion_rate, CHANGE, "diffusion");
   for (wh_flow_field f = WH_FIELD_U; pace->flow && f < WH_FIRST_SCALAR + pace->c->flow.scalar_count; f++)
     lower(l, 0.1 / wh_flow_motion(pace->flow, f).eddy_diffusion, CHANGE, "diffusion");

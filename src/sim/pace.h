@@ -14,9 +14,10 @@ typedef struct {
   double diffusion_rate; /* of the velocity or the scalar that has the highest */
   wh_time_error error;
   wh_mass_watch mass;
-  int64_t at_floor; /* steps in a row that no signal could be followed in */
-  int64_t limited;  /* rises with each step well below the CFL limit, and falls with each other */
-  int32_t told;     /* a bit for each thing that has been said */
+  int64_t at_floor;   /* steps in a row that no signal could be followed in */
+  int64_t limited;    /* rises with each step well below the CFL limit, and falls with each other */
+  int32_t told;       /* a bit for each thing that has been said */
+  bool has_reactions; /* a scalar's source or flux depends on the fields, at rates that only steps can show */
 } wh_pace;
 
 /* Collective. Borrows all. What it allocates belongs to the case. With no flow, it can only tell the first

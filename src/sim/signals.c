@@ -8,7 +8,8 @@ enum { SCANNED = 20000 }; /* times in a run; a pulse that fits between two may g
 
 static double value_of(const wh_signal *s, int point, double time) {
   if (!s->formula) return time >= s->window[0] && time <= s->window[1];
-  return wh_formula_value(s->formula, s->point[point], fmax(s->window[0], fmin(time, s->window[1])));
+  return wh_formula_guess(s->formula, s->point[point], fmax(s->window[0], fmin(time, s->window[1])),
+                          s->guess);
 }
 
 static double span_of(const wh_case *c) { return c->clock.end - c->clock.start; }
@@ -25,9 +26,10 @@ typedef struct {
 
 static void consider(const wh_case *c, const wh_signal *s, const double position[3], uint64_t key,
                      candidate *best) {
-  double before = wh_formula_value(s->formula, position, scanned_time(c, 0, WH_SIGNAL_POINTS + 1));
+  double before = wh_formula_guess(s->formula, position, scanned_time(c, 0, WH_SIGNAL_POINTS + 1), s->guess);
   for (int n = 0; n < WH_SIGNAL_POINTS; n++) {
-    const double now = wh_formula_value(s->formula, position, scanned_time(c, n + 1, WH_SIGNAL_POINTS + 1));
+    const double now =
+        wh_formula_guess(s->formula, position, scanned_time(c, n + 1, WH_SIGNAL_POINTS + 1), s->guess);
     const candidate here = {
         fabs(now - before), wh_random(key * WH_SIGNAL_POINTS + n), {position[0], position[1], position[2]}};
     if (here.change > best[n].change || (here.change == best[n].change && here.lot > best[n].lot))
@@ -85,18 +87,30 @@ typedef struct {
   wh_signals *signals; /* with no array, they are only counted */
 } collector;
 
+static void add_one(const collector *k, wh_signal s, int32_t zone) {
+  wh_signal *to = k->signals->signal ? &k->signals->signal[k->signals->count] : NULL;
+  k->signals->count++;
+  if (!to) return;
+  *to = s;
+  to->points = 1;
+  if (wh_formula_uses_position(s.formula)) choose_points(k->c, k->mesh, zone, to);
+  find_range(k->c, to);
+  k->signals->count -= !(to->range > 1e-9 * to->largest);
+}
+
+/* A factor that depends on the fields may hide a signal at some of their values, so several are tried. */
 static void add(const collector *k, wh_signal s, int32_t zone, int count, const wh_formula *const *formula) {
+  static const double guess[] = {0.37, -3.1, 57, 330, 2900};
   for (int n = 0; n < count; n++) {
     if (!formula[n] || !wh_formula_uses_time(formula[n])) continue;
-    wh_signal *to = k->signals->signal ? &k->signals->signal[k->signals->count] : NULL;
-    k->signals->count++;
-    if (!to) continue;
-    *to = s;
-    to->formula = formula[n];
-    to->points = 1;
-    if (wh_formula_uses_position(formula[n])) choose_points(k->c, k->mesh, zone, to);
-    find_range(k->c, to);
-    k->signals->count -= !(to->range > 1e-9 * to->largest);
+    const bool sees_flow = wh_formula_uses_fields(formula[n]);
+    wh_signal own = s;
+    own.formula = formula[n];
+    if (sees_flow) own.field = -1;
+    for (size_t g = 0; g < (sees_flow ? sizeof guess / sizeof *guess : 1); g++) {
+      own.guess = guess[g];
+      add_one(k, own, zone);
+    }
   }
 }
 
@@ -131,9 +145,20 @@ static void add_solids(const collector *k, const wh_equation_settings *eq) {
   }
 }
 
+static void add_properties(const collector *k, const wh_equation_settings *eq, bool is_velocity) {
+  const wh_formula *const formula[] = {eq->varying_conductivity,
+                                       is_velocity ? k->c->flow.density : eq->varying_capacity};
+  for (int n = 0; n < 2; n++) {
+    wh_signal s = {.window = {-INFINITY, INFINITY}, .field = -1};
+    if (formula[n]) snprintf(s.name, sizeof s.name, "%.100s", wh_formula_key(formula[n]));
+    add(k, s, WH_NO_ZONE, 1, formula + n);
+  }
+}
+
 static void add_equation(const collector *k, const wh_equation_settings *eq, wh_flow_field field) {
   const bool is_velocity = field == WH_FIELD_U;
   char what[64] = "the velocity";
+  add_properties(k, eq, is_velocity);
   if (eq->frozen) return;
   if (!is_velocity) snprintf(what, sizeof what, "the scalar \"%.36s\"", eq->name);
   const collector *all = eq->solid_count > 0 ? &(collector){k->c, k->mesh->whole, k->signals} : k;

@@ -12,6 +12,7 @@ typedef struct {
   const wh_formula *formula; /* NULL for a source's switch, which is 1 within the window */
   double window[2];          /* the times between which it counts */
   wh_flow_field field;       /* whose value it gives on a boundary, or -1 */
+  double guess;              /* at the fields that the formula uses */
   int points;
   double point[WH_SIGNAL_POINTS][3];
   double range, largest; /* over the run: the most by which it varies at a point, and its size */

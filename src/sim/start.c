@@ -40,6 +40,7 @@ static whorl_status read_file(const starter *s, json_object *entry, const char *
     const whorl_status st = wh_fld_find_names(snapshot);
     WH_CHECK(wh_agree(s->c->ctx, st == WHORL_ERR_INPUT ? WHORL_OK : st));
   }
+  WH_CHECK(wh_snapshot_find_solids(snapshot, s->mesh));
   return file.grid ? wh_snapshot_borrow_nodes(snapshot, s->mesh, file.grid) : WHORL_OK;
 }
 
@@ -305,7 +306,9 @@ static whorl_status take_gas_pressure(const starter *s, wh_gas_settings *gas) {
   whorl_status st;
   WH_TRY(read_file(&of_p0, entry, restarts(s->c) ? "restart_file" : "file_name", &file));
   const int field = file.format == WH_WHORL_CHECKPOINT ? WH_SNAPSHOT_SCALARS : wh_snapshot_find(&file, "p0");
-  double p0 = field >= 0 && file.count > 0 && file.values[0][field] ? file.values[0][field][0] : 0;
+  double p0 = 0; /* as it is in solids */
+  for (int32_t e = 0; field >= 0 && file.values[0][field] && e < file.count; e++)
+    p0 = fmax(p0, file.values[0][field][e * wh_snapshot_nodes(&file)]);
   MPI_Allreduce(MPI_IN_PLACE, &p0, 1, MPI_DOUBLE, MPI_MAX, s->c->ctx->comm);
   if (p0 > 0 && restarts(s->c))
     gas->p0 = p0;

@@ -23,12 +23,25 @@ static int32_t slot_by_order(const wh_case *c, const wh_snapshot *snapshot, int3
   return index + !snapshot->values[0][WH_SNAPSHOT_SCALARS];
 }
 
+/* Whether a model or a property gives a field of this name. */
+static bool is_implied(const char *name) {
+  static const char *const names[] = {"k", "tau", "nut", "wall_distance", "mu", "rho", "p0"};
+  for (size_t n = 0; name && n < sizeof names / sizeof *names; n++)
+    if (strcmp(name, names[n]) == 0) return true;
+  return false;
+}
+
 /* A scalar that a named file lacks may have been renamed, so it takes its slot unless another has that. */
 int32_t wh_slot_of_scalar(const wh_case *c, const wh_snapshot *snapshot, int32_t index) {
   if (snapshot->format != WH_NEK_FIELDS) return index;
   const int32_t named = wh_snapshot_find(snapshot, c->flow.scalar[index].name) - WH_SNAPSHOT_SCALARS;
   if (named >= 0) return named;
   const int32_t slot = slot_by_order(c, snapshot, index);
+  if (snapshot->is_named && WH_SNAPSHOT_SCALARS + slot < WH_SNAPSHOT_FIELDS) {
+    const char *held = snapshot->name[WH_SNAPSHOT_SCALARS + slot];
+    if (is_implied(held) || is_implied(c->flow.scalar[index].name))
+      return WH_SNAPSHOT_FIELDS;
+  }
   for (int32_t n = 0; n < c->flow.scalar_count; n++)
     if (wh_snapshot_find(snapshot, c->flow.scalar[n].name) == WH_SNAPSHOT_SCALARS + slot)
       return WH_SNAPSHOT_FIELDS;

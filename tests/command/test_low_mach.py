@@ -144,6 +144,45 @@ class LowMach(MaterialTest):
         self.means(HEATED, change={"scalar.initial_condition": {"type": "field", "file_name": field}})
         self.assertIn("case.fluid.low_mach.p0: the gas starts at 100000, but", self.result.stderr)
 
+    def test_new_scalars_do_not_start_from_its_fields(self):
+        self.run_case(HEATED, "--output=first", change={"time.end_time": 0.01})
+        file = str(sorted(self.folder.glob("first/field0.f0*"))[-1])
+        dye = {"name": "dye", "Pe": 1e4, "initial_condition": start(2)}
+        case = {key: value for key, value in HEATED.items() if key != "scalar"} | {
+            "scalars": [HEATED["scalar"], dye]
+        }
+        change = {"restart_file": file, "time.end_time": 0.02, "fluid.rans": {"model": "sst"}}
+        dye, k = self.means(case, "dye", "k", change=change)
+        self.assertAlmostEqual(dye, 2, 6)
+        self.assertLess(k, 1)
+
+    def test_a_file_with_solids_gives_the_fluid_its_own_values(self):
+        """The wall's nodes lie in the solid's elements too, which come first."""
+        mesh = box([0, 0.1], [-0.1, 0.1], [2, 4]) | {
+            "regions": [{"name": "plate", "where": "y < 0"}],
+            "solid": ["plate"],
+        }
+        case = HEATED | {
+            "mesh": mesh,
+            "fluid": HEATED["fluid"]
+            | {"boundary_conditions": [{"type": "no_slip", "zone_indices": ["xmin", "xmax", "ymax"]}]},
+            "scalar": HEATED["scalar"] | {"solids": [{"regions": ["plate"], "lambda": 0.3, "cp": 1000}]},
+            "simulation_components": [
+                {"type": "integrals", "zone_id": "plate", "formulas": [{"name": "f", "value": "rho"}]}
+            ],
+        }
+        self.run_case(case, "--output=whole")
+        self.run_case(case, "--output=first", change={"time.end_time": 0.15})
+        series, file = "first/field0.nek5000", str(sorted(self.folder.glob("first/field0.f0*"))[-1])
+        self.whorl("post", "case.json", series, "--output=post", "--set=mesh.refine=2", "--device", DEVICE)
+        self.run_case(case, "--output=second", change={"restart_file": file, "mesh.refine": 2})
+        for own, other, limit in ("post", "first", 1e-4), ("second", "whole", 1e-2):
+            self.assert_close(
+                self.table(f"{own}/integrals.csv")["f"][-1:],
+                self.table(f"{other}/integrals.csv")["f"][-1:],
+                relative=limit,
+            )
+
     def test_a_column_at_rest_bears_its_excess_weight(self):
         ends = [{"type": "no_slip", "zone_indices": ["ymin"]}, {"type": "outflow", "zone_indices": ["ymax"]}]
         case = {

@@ -139,6 +139,41 @@ class Formulas(MaterialTest):
         self.refuses(case, {}, "case.scalar.source_terms[0]", "cannot linearise", command="stability")
 
 
+class Steps(MaterialTest):
+    """The automatic step, in a uniform box."""
+
+    def uniform(self, *scalars, **keys):
+        listed = [
+            {"name": n, "lambda": 1e-3, "initial_condition": start(s), "source_terms": [source(q)], **keys}
+            for n, s, q in scalars
+        ]
+        mesh, numerics = box([0, 1], [0, 1], [1, 1], (True, True)), {"polynomial_order": 3}
+        return {
+            "mesh": mesh,
+            "numerics": numerics,
+            "time": {"end_time": 1},
+            "fluid": {"mu": 1e-3},
+            "scalars": listed,
+        }
+
+    def test_fast_reactions_keep_the_sum(self):
+        for k in 10, 1e5:
+            self.assert_errors(self.uniform(("b", 0, f"{k}*a"), ("a", 1, f"-{k}*a")), {"a + b": 1}, 1e-4)
+        self.assert_errors(
+            self.uniform(("a", 1, "300*(b - a)"), ("b", 0, "300*(a - b)")), {"a": 0.5, "b": 0.5}, 1e-4
+        )
+        self.assert_errors(self.uniform(("a", 0, "300*(mean(a) - a) + 1")), {"a": 1}, 1e-4)
+
+    def test_a_stiff_nonlinear_sink_settles(self):
+        self.assert_errors(self.uniform(("a", 0.2, "1000*(1 - a^4)")), {"a": 1}, 1e-6)
+
+    def test_pulses_are_seen_behind_fields_and_in_properties(self):
+        pulse = "(t > 0.5)*(t < 0.505)"
+        self.assert_errors(self.uniform(("a", 0, f"200*{pulse}*(1 - a)")), {"a": "1 - exp(-1)"}, 1e-3)
+        self.assert_errors(self.uniform(("a", 300, f"200*{pulse}*(a > 250)")), {"a": 301}, 1e-2)
+        self.assert_errors(self.uniform(("a", 0, "1"), cp=f"1/(1 + 200*{pulse})"), {"a": 2}, 1e-2)
+
+
 class Properties(MaterialTest):
     def test_couette_flow_with_a_viscosity_of_temperature(self):
         exact = {"u": "(exp(2*y) - 1)/(exp(2) - 1)", "mu": "3*exp(-2*y)"}

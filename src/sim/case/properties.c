@@ -44,6 +44,11 @@ static whorl_status read_gas(wh_case *c, json_object *gas) {
   if (flow->density || flow->velocity.inertia != 1)
     return WH_CASE_FAULT(
         c, "case.fluid.rho: low_mach gives the density, as p0/(gas_constant*temperature); leave this out");
+  if (flow->is_single)
+    wh_warn(
+        c->ctx,
+        "%s: case.numerics.precision: a gas expands by differences of its absolute temperature, which single precision rounds. The pressure is noisy, and more so with short steps",
+        c->path);
   c->reader.key = key;
   flow->density =
       wh_reader_own_formula(&c->reader, wh_case_text(c, "p0/(%.17g*temperature)", flow->gas.gas_constant));

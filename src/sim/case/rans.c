@@ -103,8 +103,8 @@ static void add_speeds(const wh_case *c, const wh_mesh *mesh, int32_t f, double 
   wh_face_area(&reference, metrics, f % 6, 12, area);
   for (int n = 0; n < 2; n++) {
     for (int x = 0; x < 3; x++)
-      u[x] = wh_formula_value(b->value[x], (double[]){xyz[0][node], xyz[1][node], xyz[2][node]},
-                              n ? c->clock.end : c->clock.start);
+      u[x] = wh_formula_guess(b->value[x], (double[]){xyz[0][node], xyz[1][node], xyz[2][node]},
+                              n ? c->clock.end : c->clock.start, 0.37);
     sum[0] += fabs(wh_dot(u, area));
     sum[1] += sqrt(wh_dot(u, u) * wh_dot(area, area));
   }

@@ -75,6 +75,7 @@ static whorl_status choose_way(wh_post *post, const wh_mesh *mesh, wh_snapshot *
   WH_CHECK(fit_velocity(s, mesh, &fit));
   wh_found_nodes_release(&way->found);
   *way = (wh_carrier){.elements = s->elements,
+                      .solids = s->solids,
                       .nq = s->nq,
                       .checksum = checksum_of(s),
                       .by_file_id = s->by_file_id,
@@ -108,7 +109,8 @@ static whorl_status find_way(wh_post *post, const wh_mesh *mesh, const wh_listed
                              wh_snapshot *s) {
   wh_carrier *way = way_to(post, mesh);
   const char *source = s->xyz[0] ? file->path : file->grid;
-  const bool is_alike = way->elements == s->elements && way->nq == s->nq;
+  const bool is_alike =
+      way->elements == s->elements && way->nq == s->nq && (!way->searches || way->solids == s->solids);
   if (is_alike && source && way->source && strcmp(source, way->source) == 0) return WHORL_OK;
   if (!s->xyz[0] && source) WH_CHECK(wh_snapshot_borrow_nodes(s, mesh, source));
   int is_same = is_alike && source && way->checksum == checksum_of(s);
@@ -127,6 +129,7 @@ static whorl_status read_onto(wh_post *post, const wh_mesh *mesh, int32_t index,
     return WHORL_OK;
   }
   drop_history(s);
+  WH_CHECK(wh_snapshot_find_solids(s, mesh));
   WH_CHECK(find_way(post, mesh, &post->list.file[index], s));
   s->by_file_id = way->by_file_id;
   wh_include_density(c, s);

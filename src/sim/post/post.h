@@ -9,7 +9,7 @@
 /* How the values of one grid come onto the mesh. A series finds that out once. */
 typedef struct {
   const char *source; /* the last file with these coordinates, or NULL if there were none */
-  int64_t elements;
+  int64_t elements, solids;
   int nq;
   uint64_t checksum; /* of this rank's coordinates */
   bool by_file_id, searches;
