@@ -65,7 +65,9 @@ whorl_status wh_material_create(wh_equation *eq) {
   bool has_sink = false;
   for (int32_t n = 0; n < s->source_count; n++) has_sink |= s->source[n].type->is_implicit;
   if (!m->sink) m->sink = vector_if(system, has_sink, "sink");
-  m->extra_mass = vector_if(system, m->inertia || m->sink, "mass matrix");
+  m->delay = vector_if(system, s->has_local_steps, "local steps");
+  if (m->delay) wh_state_vector(&system->state, "delay", system->space, 1, &m->delay);
+  m->extra_mass = vector_if(system, m->inertia || m->sink || m->delay, "mass matrix");
   m->lightness = vector_if(system, m->extra_mass && is_velocity, "inverse density");
   if (wh_material_varies(m)) wh_state_part(&system->state, describe_references, eq);
   return wh_agree(system->pool->ctx, system->pool->status);
@@ -107,6 +109,9 @@ void wh_material_weigh(const wh_equation *eq, const wh_real *later, wh_real *rhs
                         .supply = m->supply,
                         .later = later,
                         .u = wh_newest(eq->u),
+                        .delay = m->delay,
+                        .before = {eq->u->level[1], eq->u->level[2]},
+                        .bdf = {eq->system->scheme.bdf[0], eq->system->scheme.bdf[1]},
                         .rate = eq->system->scheme.rate,
                         .uniform = {m->uniform[0], m->uniform[1], m->uniform[2]},
                         .history = m->history,

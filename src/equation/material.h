@@ -19,6 +19,9 @@ typedef struct {
   /* For a unit volume of the reference, the step gains sink (extrapolation - u). Where a model sets both
    * before each step, it gains supply - sink u. */
   wh_real *supply, *sink;
+  /* For a steady search at second order: the time derivative counts 1 + delay times, so a node's own step is
+   * that much shorter. */
+  wh_real *delay;
   wh_real *extra_mass, *lightness, *history; /* as in wh_weigh_args */
   double uniform[3];                         /* likewise */
 } wh_material;

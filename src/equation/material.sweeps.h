@@ -25,12 +25,13 @@ typedef struct {
 enum { WH_WEIGHS_THREE = 1 }; /* a variant, for a velocity: its sink is for a unit mass */
 
 /* rhs = inertia rhs + later + B (uniform + the supply, or else sink u). With weight = inertia + sink / rate,
- * it also sets extra_mass = B (weight - 1) and lightness = 1 / weight - 1. `history` gets the old rhs. All
- * but the mass, u and rhs may be missing. */
+ * it also sets extra_mass = B (weight - 1) and lightness = 1 / weight - 1. `history` gets the old rhs. A
+ * delay adds so many more time derivatives, from the two levels before. All but the mass, u and rhs may be
+ * missing. */
 typedef struct {
   wh_sweep on;
-  const wh_real *mass, *inertia, *sink, *supply, *later, *u;
-  double rate, uniform[3];
+  const wh_real *mass, *inertia, *sink, *supply, *later, *u, *delay, *before[2];
+  double rate, uniform[3], bdf[2];
   wh_real *rhs, *history, *extra_mass, *lightness;
 } wh_weigh_args;
 
@@ -64,15 +65,20 @@ WH_BODY void weigh_point(wh_point p, const wh_weigh_args *a) {
   const wh_real mass = a->mass[p.i], inertia = a->inertia ? a->inertia[p.i] : 1;
   const wh_real sink = !a->sink ? 0 : a->sink[p.i] * (fields == 3 ? inertia : 1);
   const wh_real rest = (a->later ? a->later[p.i] : 0) + (a->supply ? mass * a->supply[p.i] : 0);
-  wh_real rhs[3], u[3];
+  const wh_real delay = a->delay ? inertia * a->delay[p.i] : 0;
+  wh_real rhs[3], u[3], past[3];
   for (int c = 0; c < fields; c++) {
     rhs[c] = a->rhs[c * a->on.stride + p.i];
     u[c] = a->sink && !a->supply ? a->u[c * a->on.stride + p.i] : 0;
+    past[c] = !a->delay ? 0
+                        : (wh_real)a->bdf[0] * a->before[0][c * a->on.stride + p.i] +
+                              (wh_real)a->bdf[1] * a->before[1][c * a->on.stride + p.i];
   }
   for (int c = 0; c < fields; c++)
     a->rhs[c * a->on.stride + p.i] =
         inertia * rhs[c] + (rest + mass * ((wh_real)a->uniform[c] + sink * u[c]));
-  const wh_real excess = (inertia - 1) + sink * (wh_real)(1 / a->rate);
+  for (int c = 0; c < fields && a->delay; c++) a->rhs[c * a->on.stride + p.i] += mass * delay * past[c];
+  const wh_real excess = (inertia - 1) + sink * (wh_real)(1 / a->rate) + delay;
   if (a->history) a->history[p.i] = rhs[0];
   if (a->extra_mass) a->extra_mass[p.i] = mass * excess;
   if (a->lightness) a->lightness[p.i] = -excess / (1 + excess);
@@ -86,7 +92,8 @@ WH_SWEEP_KERNEL(material, wh_material_args, WH_BOTH, 1, 0, WH_SUM,
                 .vectors = !!a->density + !!a->capacity + !!a->conductivity + !!a->eddy + !!a->inertia +
                            !!a->excess)
 WH_SWEEP_KERNEL(weigh, wh_weigh_args, WH_BOTH, 2, 0, WH_SUM,
-                .vectors = 1 + (a->on.variant ? 3 : 1) * (2 + !!a->sink) + !!a->inertia + !!a->sink +
-                           !!a->supply + !!a->later + !!a->history + !!a->extra_mass + !!a->lightness)
+                .vectors = 1 + (a->on.variant ? 3 : 1) * (2 + !!a->sink + 2 * !!a->delay) + !!a->delay +
+                           !!a->inertia + !!a->sink + !!a->supply + !!a->later + !!a->history +
+                           !!a->extra_mass + !!a->lightness)
 
 #endif
