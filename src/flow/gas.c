@@ -28,6 +28,7 @@ whorl_status wh_gas_create(wh_gas_settings settings, wh_equation *scalars, const
   wh_state_reals(&system->state, "p0", gas->pressure, 3);
   wh_state_reals(&system->state, "rise", gas->rise, 3);
   wh_state_reals(&system->state, "amount", gas->amount, 3);
+  wh_state_reals(&system->state, "first_amount", &gas->first_amount, 1);
   wh_state_leave(&system->state);
   WH_CHECK(wh_agree(system->pool->ctx, system->pool->status));
   show_pressure(gas, settings.p0);
@@ -44,9 +45,10 @@ whorl_status wh_gas_start(wh_gas *gas, bool keeps_mass) {
   wh_return(space, inverse);
   WH_CHECK(st);
   if (!(coldness > 0 && isfinite(coldness))) return WHORL_OK; /* the density's check will say where */
-  const double pressure = keeps_mass ? gas->amount[0] / coldness : gas->pressure[0];
-  const double amount = keeps_mass ? gas->amount[0] : pressure * coldness;
-  for (int j = 0; j < 3; j++) gas->pressure[j] = pressure, gas->rise[j] = 0, gas->amount[j] = amount;
+  const double pressure = keeps_mass ? gas->first_amount / coldness : gas->pressure[0];
+  if (!keeps_mass) gas->first_amount = pressure * coldness;
+  for (int j = 0; j < 3; j++)
+    gas->pressure[j] = pressure, gas->rise[j] = 0, gas->amount[j] = gas->first_amount;
   if (keeps_mass) show_pressure(gas, pressure);
   return WHORL_OK;
 }

@@ -13,6 +13,7 @@ typedef struct {
   double gas_constant;
   /* Of the last steps, newest first: p0, its rate of change, and the mass times the gas constant. */
   double pressure[3], rise[3], amount[3];
+  double first_amount;
   wh_real *expansion;
   wh_real *source; /* after the temperature's step: the expansion's term in the pressure equation */
 } wh_gas;
@@ -21,7 +22,7 @@ typedef struct {
 whorl_status wh_gas_create(wh_gas_settings settings, wh_equation *scalars, const wh_boundaries *boundaries,
                            wh_gas *gas);
 
-/* Forgets the past. With `keeps_mass` a closed domain takes the p0 at which it holds the mass that it had. */
+/* Forgets the past. With `keeps_mass` a closed domain takes the p0 at which it holds its first mass. */
 whorl_status wh_gas_start(wh_gas *gas, bool keeps_mass);
 
 /* Extrapolates p0 and its work to the end of the step. */
