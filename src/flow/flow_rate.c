@@ -8,6 +8,11 @@ static double digits_of(const wh_space *space) { return wh_is_single(space) ? 1e
 /* The response then changes at every step, a little. */
 static bool varies(const wh_flow_rate *held) { return held->velocity->eddy || held->pressure->lightness; }
 
+/* For Newton's method, a step must be a smooth function of the state. */
+static bool is_exact(const wh_flow_rate *held) {
+  return held->velocity->system->allowed_error > 0 && !held->velocity->material.delay;
+}
+
 /* Given tolerances apply to a step with no force, as in Neko and nekRS, and so leave the same errors as
  * there. */
 static bool guesses_force(const wh_flow_rate *held) {
@@ -102,7 +107,7 @@ static whorl_status find_pressure(const wh_flow_rate *held, const wh_real *force
   const wh_cg_task task = {.residual = residual,
                            .magnitude = wh_cell_size(space, 1),
                            .solution = held->p,
-                           .error = pressure->lightness ? 1e-5 : digits_of(space),
+                           .error = pressure->lightness && !is_exact(held) ? 1e-5 : digits_of(space),
                            .length = wh_cell_size(space, 1),
                            .max_iterations = pressure->settings.max_iterations};
   wh_cg_result result;
@@ -139,7 +144,7 @@ static whorl_status find_response(wh_flow_rate *held) {
   whorl_status st = held->rate == 0 || held->pressure->lightness ? find_pressure(held, force) : WHORL_OK;
   held->rate = velocity->system->scheme.rate;
   const wh_cg_task task = {.magnitude = 1 / held->rate,
-                           .goal.weighted = varies(held) ? 1e-5 : digits_of(space),
+                           .goal.weighted = varies(held) && !is_exact(held) ? 1e-5 : digits_of(space),
                            .max_iterations = velocity->settings.solver.max_iterations};
   wh_cg_result result;
   if (st == WHORL_OK)
@@ -164,8 +169,7 @@ whorl_status wh_flow_rate_impose(wh_flow_rate *held, bool is_gauged) {
   double integral = weigh_components(held);
   if (!is_gauged) WH_CHECK(integrate(held, u, &integral));
   /* What is left to add to a guessed force is so little that an older response serves. */
-  const bool is_stale =
-      varies(held) && (!guesses_force(held) || wh_is_checked(system) || system->allowed_error > 0);
+  const bool is_stale = varies(held) && (!guesses_force(held) || wh_is_checked(system) || is_exact(held));
   if (is_stale || fabs(held->rate - system->scheme.rate) > 1e-12 * system->scheme.rate)
     WH_CHECK(find_response(held));
   const double c[] = {1, (held->target - integral) / held->integral};
