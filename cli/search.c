@@ -62,7 +62,7 @@ static int stability_main(int argc, char **argv) {
 static const cli_option steady_options[] = {
     {'e',
      "tolerance",
-     "the error that the state may have, as a share of itself; by default 1e-7",
+     "the error that the state may have, as a share of itself; by default 1e-7, or with RANS 1e-4",
      {.name = "X"}},
     ITERATIONS_OPTION,
     CLI_JOB_OPTIONS(STEPS_HELP),

@@ -8,6 +8,7 @@
 /* A flow whose count of steps is this is past its start, and measures the errors of its next solves. */
 enum { UNDER_WAY = 32 };
 static const double hopeless_cfl = 3;
+static const double hopeless_local_cfl = 1e3; /* where diffusion rules, local steps ignore the CFL number */
 
 #define EACH_FLOW(flow, map)                                                                                 \
   for (wh_flow *const *at = (map)->flow, *(flow); at < (map)->flow + (map)->halves && ((flow) = *at); at++)
@@ -18,15 +19,33 @@ static const wh_space *space_of(const wh_map *map) { return map->flow[0]->space;
 
 static int levels_of(const wh_map *map) { return map->history == WH_WITH_HISTORY ? 3 : 1; }
 
+whorl_status wh_map_admit(const wh_flow *flow) {
+  if (!flow->system.pressure) return WHORL_OK;
+  return wh_fail(
+      flow->pool.ctx, WHORL_ERR_UNSUPPORTED,
+      "a search for a steady state cannot have a property, a source or a condition that depends on p");
+}
+
+whorl_status wh_map_require_mass(const wh_map *map) {
+  const wh_gas *gas = &map->flow[0]->gas;
+  if (fabs(gas->amount[0] - gas->first_amount) <= 1e-6 * gas->first_amount) return WHORL_OK;
+  return wh_fail(
+      map->pool.ctx, WHORL_ERR_UNSUPPORTED,
+      "case.fluid.low_mach: a search keeps the mass of a gas that has no outflow, but the given velocities change it; use an outflow, or whorl run");
+}
+
 whorl_status wh_map_complete(wh_map *map) {
   const wh_space *space = space_of(map);
   map->pool = (wh_pool){.ctx = space->pool.ctx};
+  map->stretch = 1;
   map->block = space->numbering.nodes.owned;
   map->half = map->count * map->block;
   map->level = map->halves * map->half;
   map->length = levels_of(map) * map->level + 1; /* ARPACK wants some on every rank */
   map->root = wh_pool_host(&map->pool, map->block, sizeof(double), "weights of nodes");
   map->staging = wh_pool_host(&map->pool, 3 * map->block, sizeof(double), "field");
+  if (wh_map_is_local(map))
+    map->pace = wh_pool_host(&map->pool, space->mesh->count, sizeof(double), "local steps");
   whorl_status st = map->pool.status;
   if (map->length > INT32_MAX / 3)
     st = wh_fail(map->pool.ctx, WHORL_ERR_UNSUPPORTED,
@@ -82,7 +101,7 @@ static whorl_status put_field(const wh_map *map, int half, int unknown, const do
 static void begin_step(const wh_map *map) {
   EACH_FLOW(flow, map) {
     flow->system.allowed_error = map->error;
-    flow->system.usual_step = map->dt;
+    flow->system.usual_step = map->stretch * map->dt;
     flow->system.bears_fp32 = flow->viscous_bears_fp32 = false;
     for (int32_t n = 0; n < flow->system.variable_count; n++) flow->system.variable[n].is_advanced = false;
   }
@@ -112,20 +131,37 @@ static void recall_terms(const wh_map *map, int level) {
   swap_with_newest(map, level);
 }
 
+static void forget_forces(wh_flow *flow) {
+  wh_flow_rate *held = &flow->flow_rate;
+  wh_zero_vector(flow->space, 1, flow->pressure.p);
+  for (int j = 0; j < 3; j++) held->force[j] = 0;
+  if (held->u && flow->velocity->eddy) wh_zero_vector(flow->space, 3, held->u);
+  if (held->p && flow->pressure.lightness) wh_zero_vector(flow->space, 1, held->p);
+}
+
 /* Nothing that an earlier state has left may count, and after divergence it may not be finite. */
 static void forget(const wh_map *map, wh_flow *flow) {
+  const double dt = map->stretch * map->dt;
   flow->system.steps = UNDER_WAY;
-  flow->system.scheme = (wh_scheme){
-      .order = 1, .levels = map->history == WH_NO_HISTORY ? 0 : 3, .dt = {map->dt, map->dt, map->dt}};
+  flow->system.is_stepping = false;
+  for (int32_t n = 0; n < flow->system.variable_count; n++) flow->system.variable[n].is_guessed = false;
+  flow->system.scheme =
+      (wh_scheme){.order = 1, .levels = map->history == WH_NO_HISTORY ? 0 : 3, .dt = {dt, dt, dt}};
   flow->pressure.projection.count = 0;
   flow->pressure.noise = 0;
   flow->is_stale = true;
   if (flow->pressure.earlier) wh_zero_vector(flow->space, 1, flow->pressure.earlier);
-  wh_zero_vector(flow->space, 1, flow->pressure.p);
-  for (int j = 0; j < 3; j++) flow->flow_rate.force[j] = 0;
+  if (map->has_failed || !wh_map_is_local(map)) forget_forces(flow);
   EACH_EQUATION(eq, flow) eq->implicit.change = 0;
   for (int level = 0; level < 3 && !flow->velocity->settings.frozen; level++)
     wh_zero_vector(flow->space, 1, wh_field_of(flow->space, flow->velocity->u->level[level], WH_FIELD_W));
+}
+
+/* The time stands still. So once the case has passed a step, what turns bad is the fault of a state. */
+static whorl_status blame_state(const wh_map *map, const wh_flow *flow, whorl_status st) {
+  if (st != WHORL_ERR_INPUT || map->steps <= 1) return st;
+  const whorl_status own = wh_agree(map->pool.ctx, flow->system.user.status);
+  return own == WHORL_OK ? WHORL_ERR_DIVERGED : own;
 }
 
 whorl_status wh_map_put(wh_map *map, const double *state) {
@@ -134,6 +170,7 @@ whorl_status wh_map_put(wh_map *map, const double *state) {
     for (int k = 0; k < map->count; k++) WH_CHECK(put_field(map, half, k, state + place_of(map, half, k)));
   }
   begin_step(map);
+  EACH_FLOW(flow, map) WH_CHECK(blame_state(map, flow, wh_flow_follow_fields(flow)));
   for (int level = 1; level < 3; level++) recall_terms(map, level);
   EACH_FLOW(flow, map) WH_CHECK(wh_agree(map->pool.ctx, wh_flow_measure(flow)));
   return WHORL_OK;
@@ -164,10 +201,12 @@ whorl_status wh_map_get(const wh_map *map, double *state) {
 whorl_status wh_map_step(wh_map *map, double dt) {
   begin_step(map);
   map->steps++;
+  map->has_failed = true;
   EACH_FLOW(flow, map) {
     const wh_flow_state *now = &flow->now;
-    WH_CHECK(wh_flow_step(flow, dt, map->time));
-    if (!isfinite(now->energy) || (!flow->advection.advecting.given && now->cfl_rate * dt > hopeless_cfl))
+    const double hopeless = wh_map_is_local(map) ? hopeless_local_cfl : hopeless_cfl;
+    WH_CHECK(blame_state(map, flow, wh_flow_step(flow, map->stretch * dt, map->time)));
+    if (!isfinite(now->energy) || (!flow->advection.advecting.given && now->cfl_rate * dt > hopeless))
       return wh_fail(map->pool.ctx, WHORL_ERR_DIVERGED, "the flow diverges with steps of %.3g", dt);
     if (!now->pressure.converged || !now->velocity.converged || !now->scalar.converged)
       return wh_fail(map->pool.ctx, WHORL_ERR_DIVERGED,
@@ -176,6 +215,7 @@ whorl_status wh_map_step(wh_map *map, double dt) {
                      : !now->velocity.converged ? "velocity"
                                                 : "scalar");
   }
+  map->has_failed = false;
   return WHORL_OK;
 }
 

@@ -22,8 +22,8 @@ typedef struct {
 } wh_unknown;
 
 typedef struct {
-  /* The flows must be in FP64, at third order and without substeps. If there are two, their fields are the
-   * real and imaginary parts of one, and lie one after the other. */
+  /* The flows must be in FP64 and without substeps, and at third order unless they have local steps. If there
+   * are two, their fields are the real and imaginary parts of one, and lie one after the other. */
   wh_flow *flow[2];
   int halves, count;
   wh_unknown *unknown;
@@ -31,14 +31,23 @@ typedef struct {
   double time;  /* at which formulas are taken, throughout */
   double error; /* that a step may leave, as a share of a field */
   double dt;
-  int64_t steps; /* taken so far */
+  double stretch; /* with local steps: the longest over dt, which is the shortest */
+  int64_t steps;  /* taken so far */
   /* The rest is set by wh_map_complete. */
   wh_pool pool;
   size_t block, half, level,
       length;   /* values of a block, of a flow's fields, of all fields, and of a state */
   double *root; /* of each node's share of the volume */
   double *staging;
+  double *pace;    /* with local steps: of each element, the CFL number of a unit step that they allow for */
+  bool has_failed; /* in the last step */
 } wh_map;
+
+/* Refuses a flow whose steps depend on more than a state. Local. */
+whorl_status wh_map_admit(const wh_flow *flow);
+
+/* The same for what only steps can show: a closed gas whose mass has changed since a state was put. Local. */
+whorl_status wh_map_require_mass(const wh_map *map);
 
 /* Free its pool whether or not this fails. */
 whorl_status wh_map_complete(wh_map *map);
@@ -49,8 +58,19 @@ double *wh_new_state(const wh_map *map, wh_pool *pool);
 whorl_status wh_map_put(wh_map *map, const double *state);
 whorl_status wh_map_get(const wh_map *map, double *state);
 
+/* Whether the flow was made for local steps. Such a map keeps the last pressure as its first guess. Local. */
+bool wh_map_is_local(const wh_map *map);
+
+/* Gives each element the step at which it has this CFL number in the flow as it is now, but none more than
+ * `longest`. Sets dt and the stretch. */
+whorl_status wh_map_localise(wh_map *map, double cfl, double longest);
+
+/* Shortens those steps where the flow has outrun them by far, if it has. */
+whorl_status wh_map_keep_up(wh_map *map, double cfl, bool *has_changed);
+
 /* These go on from the last state that was put, or from where the last call ended. They fail with
- * WHORL_ERR_DIVERGED if a step is far too long, or a solve fails; a state may then be put again. */
+ * WHORL_ERR_DIVERGED if a step is far too long, a solve fails, or a property turns bad; a state may then be
+ * put again. */
 whorl_status wh_map_step(wh_map *map, double dt);
 whorl_status wh_map_advance(wh_map *map, int32_t steps);
 

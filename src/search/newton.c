@@ -82,22 +82,6 @@ static whorl_status take_step(wh_steady *s, progress *p) {
   return WHORL_OK;
 }
 
-/* A horizon may be a whole period of an oscillation. */
-static whorl_status rests_meanwhile(wh_steady *s, double residual, bool *rests) {
-  WH_CHECK(wh_map_apply(&s->map, s->horizon / 4, s->x, s->other));
-  cblas_daxpy((int)s->map.length, -1, s->x, 1, s->other, 1);
-  *rests = wh_state_norm(&s->map, s->other) <= 100 * fmax(residual, s->search->tolerance);
-  return WHORL_OK;
-}
-
-/* An error that only diffusion removes may hide under the residual of faster ones, and no step has then shown
- * it. */
-static double amplification_of(const wh_steady *s) {
-  const double length = wh_cell_size(wh_flow_space(s->map.flow[0]), 1);
-  return fmax(s->amplification,
-              length * length / (40 * s->search->least_diffusivity) / (s->horizon * s->map.dt));
-}
-
 whorl_status wh_newton(wh_steady *s, bool *has_converged) {
   wh_search *search = s->search;
   const double floor = rounding * fmax(1, wh_state_norm(&s->map, s->x));
@@ -109,8 +93,8 @@ whorl_status wh_newton(wh_steady *s, bool *has_converged) {
   for (int poor = 0; poor < MOST_POOR_STEPS && !wh_search_is_spent(search);) {
     if (is_stale) WH_CHECK(try_state(s, s->x, s->change, &p.residual));
     const double before = search->residual = p.residual,
-                 needed = fmax(search->tolerance / amplification_of(s), floor);
-    if (before <= needed) return rests_meanwhile(s, before, has_converged);
+                 needed = fmax(search->tolerance / fmax(s->amplification, wh_hidden_amplification(s)), floor);
+    if (before <= needed) return wh_rests_meanwhile(s, before, has_converged);
     if (isinf(before)) break;
     const double goal = fmax(0.5 * needed, before * fmax(1e-4, fmin(0.1, p.miss * before)));
     const whorl_status st = build_space(s, before, goal);
@@ -119,7 +103,7 @@ whorl_status wh_newton(wh_steady *s, bool *has_converged) {
     const bool was_short = search->residual > goal && s->horizon < LONGEST_HORIZON;
     WH_CHECK(take_step(s, &p));
     poor = p.residual == before ? MOST_POOR_STEPS : p.residual > 0.7 * before ? poor + 1 : 0;
-    if (poor == MOST_POOR_STEPS && before < 100 * floor) return rests_meanwhile(s, before, has_converged);
+    if (poor == MOST_POOR_STEPS && before < 100 * floor) return wh_rests_meanwhile(s, before, has_converged);
     const double dt = s->map.dt;
     if (p.residual < before) wh_steady_follow(s);
     if (was_short) s->horizon *= 3, s->amplification /= 3;

@@ -9,6 +9,7 @@
 #define WH_INTERRUPTED ((whorl_status)100)
 
 #define WH_SAFE_CFL 0.45
+#define WH_LOCAL_CFL 0.35 /* for local steps, which bring even the elements at an outflow to their limit */
 
 typedef struct {
   wh_map *map;

@@ -74,6 +74,24 @@ static bool lower_units(wh_steady *s) {
   return has_lowered;
 }
 
+double wh_hidden_amplification(const wh_steady *s) {
+  const wh_flow *flow = s->map.flow[0];
+  const wh_motion motion = wh_flow_motion(flow, WH_FIELD_U);
+  const double length = wh_cell_size(wh_flow_space(flow), 1);
+  double diffusivity = s->search->least_diffusivity;
+  if (wh_map_is_local(&s->map) && motion.diffusion > 0)
+    diffusivity +=
+        wh_flow_references(flow, WH_FIELD_U).diffusivity * motion.eddy_diffusion / motion.diffusion;
+  return length * length / (40 * diffusivity) / (s->horizon * s->map.dt * s->map.stretch);
+}
+
+whorl_status wh_rests_meanwhile(wh_steady *s, double residual, bool *rests) {
+  WH_CHECK(wh_map_apply(&s->map, s->horizon / 4, s->x, s->other));
+  cblas_daxpy((int)s->map.length, -1, s->x, 1, s->other, 1);
+  *rests = wh_state_norm(&s->map, s->other) <= 100 * fmax(residual, s->search->tolerance);
+  return WHORL_OK;
+}
+
 /* A few steps from the initial condition, which need not meet the boundary conditions, or keep mass. The
  * first shows how fast the flow is then. */
 static whorl_status start(wh_steady *s, double first_step) {
@@ -85,22 +103,27 @@ static whorl_status start(wh_steady *s, double first_step) {
     WH_CHECK(wh_map_step(map, map->dt));
     map->dt = fmin(1.25 * map->dt, wh_stable_step(s->search, map->flow[0]));
   }
+  WH_CHECK(wh_map_require_mass(map));
   WH_CHECK(wh_map_get(map, s->x));
   wh_steady_rescale(s);
   map->dt = 0;
   wh_steady_follow(s);
+  if (wh_map_is_local(map)) s->horizon = wh_first_horizon(0, map->dt), s->search->cfl = WH_LOCAL_CFL;
   return WHORL_OK;
 }
 
 whorl_status wh_steady_find(wh_steady *s, double first_step) {
+  const bool is_local = wh_map_is_local(&s->map);
+  whorl_status (*const finish)(wh_steady *, bool *) = is_local ? wh_settle : wh_newton;
   WH_CHECK(wh_krylov_create(&s->map, &s->krylov));
   if (s->horizon == 0) WH_CHECK(start(s, first_step));
   for (bool has_converged = false; !wh_search_is_spent(s->search); s->rounds++) {
-    if (!s->is_near) WH_CHECK(wh_march(s));
-    s->is_near = true;
-    WH_CHECK(wh_newton(s, &has_converged));
-    for (int n = 0; n < 3 && has_converged && lower_units(s); n++) WH_CHECK(wh_newton(s, &has_converged));
-    if (has_converged) return WHORL_OK;
+    if (!s->is_near && !is_local) WH_CHECK(wh_march(s));
+    s->is_near |= !is_local;
+    WH_CHECK(finish(s, &has_converged));
+    for (int n = 0; n < 3 && has_converged && lower_units(s); n++) WH_CHECK(finish(s, &has_converged));
+    if (has_converged) return wh_map_require_mass(&s->map);
+    if (is_local) break;
     s->is_near = false;
     if (s->rounds > 0) s->search->cfl = fmin(s->search->cfl, WH_SAFE_CFL);
   }
@@ -150,6 +173,10 @@ void wh_steady_archive(wh_steady *s, wh_archive *archive) {
   wh_archive_real(archive, "amplification", &s->amplification);
   wh_archive_real(archive, "cfl", &s->search->cfl);
   wh_archive_real(archive, "dt", &s->map.dt);
+  if (wh_map_is_local(&s->map)) {
+    wh_archive_real(archive, "stretch", &s->map.stretch);
+    wh_archive_elementwise(archive, "pace", 1, s->map.pace);
+  }
   for (int k = 0; k < s->map.count; k++) {
     wh_archive_enter(archive, "%s", wh_flow_field_name(s->map.flow[0], s->map.unknown[k].field));
     wh_archive_real(archive, "unit", &s->map.unknown[k].unit);

@@ -1,5 +1,5 @@
 /* Finds a state that the map leaves as it is. It takes turns between marching towards one, and Newton's
- * method. docs/stability.md says how. All calls are collective. */
+ * method, unless the map has local steps. docs/stability.md says how. All calls are collective. */
 #ifndef WH_SEARCH_STEADY_H
 #define WH_SEARCH_STEADY_H
 
@@ -16,7 +16,7 @@ typedef struct {
   /* With x, this is what a checkpoint keeps. */
   int32_t horizon;      /* in steps; 0 before the start */
   int32_t rounds;       /* of marching that Newton's method has ended in vain */
-  bool is_near;         /* enough for Newton's method */
+  bool is_near;         /* enough for Newton's method, or to keep the local steps */
   double amplification; /* of the residual to the error, as the steps of that have shown */
 } wh_steady;
 
@@ -34,7 +34,7 @@ whorl_status wh_steady_drift(wh_steady *steady, const wh_map *relevant, double *
 
 void wh_steady_archive(wh_steady *steady, struct wh_archive *archive);
 
-/* For the two methods. */
+/* For the methods. */
 
 /* Keeps the step, and the duration of the horizon, unless the flow as it is now calls for another. */
 void wh_steady_follow(wh_steady *steady);
@@ -42,6 +42,14 @@ void wh_steady_follow(wh_steady *steady);
 /* Gives the fields new units if they have grown, and converts the states. */
 void wh_steady_rescale(wh_steady *steady);
 
+/* An error that only diffusion removes may hide under the residual of faster ones. It is then up to this many
+ * times as large. */
+double wh_hidden_amplification(const wh_steady *steady);
+
+/* A horizon may be a whole period of an oscillation. Spoils `other`. */
+whorl_status wh_rests_meanwhile(wh_steady *steady, double residual, bool *rests);
+
+whorl_status wh_settle(wh_steady *steady, bool *has_converged); /* with local steps, in place of the others */
 whorl_status wh_march(wh_steady *steady);
 whorl_status wh_newton(wh_steady *steady, bool *has_converged);
 

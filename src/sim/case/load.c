@@ -68,7 +68,9 @@ static void leave_to_search(wh_solver_settings *solver) {
 
 static void prepare_search(wh_case *c) {
   c->flow.is_single = false;
-  c->flow.time_order = 3;
+  const bool is_local = c->flow.velocity.has_local_steps = wh_case_rans(c);
+  c->flow.time_order = is_local ? 2 : 3;
+  for (int32_t n = 0; n < c->flow.scalar_count; n++) c->scalar[n].has_local_steps = is_local;
   c->flow.substep_cfl = 0;
   leave_to_search(&c->flow.velocity.solver);
   leave_to_search(&c->flow.pressure_solver);

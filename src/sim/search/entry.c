@@ -34,6 +34,7 @@ static void prepare(wh_errand *e) {
                                                  : MODE_ITERATIONS + ITERATIONS_A_MODE * e->options.modes;
   e->time = c->clock.end;
   e->search = (wh_search){.tolerance = e->options.tolerance > 0 ? e->options.tolerance
+                                       : wh_case_rans(c)        ? 1e-4
                                        : is_steady              ? 1e-7
                                                                 : 1e-6,
                           .longest_step = c->clock.max_step,

@@ -20,7 +20,8 @@ void wh_errand_take_diffusivities(wh_errand *e) {
   for (int32_t z = 0; z < e->sim.mesh->zone_count; z++)
     is_open |= c->flow.velocity.boundary[z].type->fixes_pressure;
   note_equation(&c->flow.velocity, is_open, &e->search);
-  for (int32_t n = 0; n < c->flow.scalar_count; n++) note_equation(&c->scalar[n], false, &e->search);
+  for (int32_t n = 0; n < c->flow.scalar_count; n++) /* k and tau have their own sinks */
+    note_equation(&c->scalar[n], n >= wh_case_listed_scalars(c), &e->search);
 }
 
 /* A file to start from may be of any time. */

@@ -44,6 +44,7 @@ static whorl_status make_state(seeker *s, wh_archive *archive) {
   whorl_simulation *sim = &e->sim;
   WH_CHECK(archive ? wh_case_agree(sim->c, wh_flow_create(sim->mesh, &sim->c->flow, &sim->flow))
                    : wh_errand_start(e, &sim->folder));
+  WH_CHECK(wh_case_agree(sim->c, wh_map_admit(sim->flow)));
   WH_CHECK(wh_outputs_create(sim->c, &sim->folder, sim->mesh, sim->flow, &sim->outputs));
   WH_CHECK(wh_steady_create(&e->search, sim->flow, e->time, &s->steady));
   if (archive) describe(s, archive);
