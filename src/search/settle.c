@@ -43,7 +43,8 @@ static whorl_status choose_steps(wh_steady *s, course *c) {
   c->count = 0;
   s->is_near = true;
   c->energy = wh_flow_now(flow)->energy;
-  return wh_map_localise(&s->map, s->search->cfl, wh_accurate_step(s->search, flow));
+  return wh_map_localise(&s->map, s->search->cfl,
+                         s->search->cfl / WH_LOCAL_CFL * wh_accurate_step(s->search, flow));
 }
 
 /* Leaves the result in `trial`. */
@@ -71,11 +72,11 @@ static whorl_status take_horizon(wh_steady *s, course *c) {
  * steps. */
 static whorl_status insist(wh_steady *s, course *c) {
   whorl_status st;
-  while ((st = take_horizon(s, c)) == WHORL_ERR_DIVERGED && s->search->cfl > WH_LOCAL_CFL / 8) {
+  while ((st = take_horizon(s, c)) == WHORL_ERR_DIVERGED && s->search->cfl > WH_LOCAL_CFL / 50) {
     if (c->count > 1)
       copy(s, c->result[newest(c)], s->x);
     else
-      s->search->cfl *= 0.7;
+      s->search->cfl *= 0.6;
     s->is_near = false;
     c->count = 0;
   }
@@ -88,7 +89,7 @@ static void remember(wh_steady *s, course *c) {
   copy(s, s->trial, c->result[at]);
   copy(s, s->trial, c->change[at]);
   cblas_daxpy((int)s->map.length, -1, s->x, 1, c->change[at], 1);
-  s->amplification = c->count > 1 ? 0.9 * s->amplification : 1;
+  s->amplification = c->count > 1 ? fmax(0.9 * s->amplification, 1) : 1;
   for (int n = 0; n < kept(c); n++)
     c->product[at][n] = c->product[n][at] = wh_state_dot(&s->map, s->map.length, c->change[at], c->change[n]);
   for (int n = 0; n < kept(c); n++) {
@@ -149,7 +150,12 @@ whorl_status wh_settle(wh_steady *s, bool *has_converged) {
     WH_CHECK(wh_search_count(search));
     if (is_accurate(s, &c)) WH_CHECK(wh_rests_meanwhile(s, search->residual, has_converged));
     if (*has_converged) break;
-    if (has_stalled(s, &c) || distance(s, s->x, s->mean) > far) s->is_near = false;
+    if (has_stalled(s, &c)) {
+      s->is_near = false;
+    } else if (distance(s, s->x, s->mean) > far) {
+      s->is_near = false;
+      search->cfl = fmin(1.2 * search->cfl, WH_LOCAL_CFL); /* what has cut it may have passed */
+    }
     if (s->is_near && c.count > 1) mix(s, &c);
   }
   return WHORL_OK;

@@ -94,15 +94,29 @@ whorl_status wh_rests_meanwhile(wh_steady *s, double residual, bool *rests) {
 
 /* A few steps from the initial condition, which need not meet the boundary conditions, or keep mass. The
  * first shows how fast the flow is then. */
-static whorl_status start(wh_steady *s, double first_step) {
+static whorl_status set_off(wh_steady *s, double dt) {
   enum { STEPS = 30 };
   wh_map *map = &s->map;
-  map->error = 1e-7;
-  map->dt = fmin(first_step, wh_stable_step(s->search, map->flow[0])) / 500;
+  map->dt = dt;
   for (int n = 0; n < STEPS; n++) {
     WH_CHECK(wh_map_step(map, map->dt));
     map->dt = fmin(1.25 * map->dt, wh_stable_step(s->search, map->flow[0]));
   }
+  return WHORL_OK;
+}
+
+static whorl_status start(wh_steady *s, double first_step) {
+  wh_map *map = &s->map;
+  const double dt = fmin(first_step, wh_stable_step(s->search, map->flow[0])) / 500;
+  map->error = 1e-7;
+  WH_CHECK(wh_map_get(map, s->x));
+  whorl_status st = set_off(s, dt);
+  if (st == WHORL_ERR_DIVERGED) {
+    map->dt = dt / 100;
+    st = wh_map_put(map, s->x);
+    if (st == WHORL_OK) st = set_off(s, map->dt);
+  }
+  WH_CHECK(st);
   WH_CHECK(wh_map_require_mass(map));
   WH_CHECK(wh_map_get(map, s->x));
   wh_steady_rescale(s);
