@@ -108,10 +108,12 @@ class SteadyMaterials(MaterialTest):
         self.assert_close(self.steady(CHANNEL, *formulas), close, relative=1e-4)
 
     def test_a_force_drives_the_channel_from_rest(self):
-        """The first steps are too long for the transition. The force is that which holds a bulk velocity of 1."""
+        """The first steps are too long for the transition. The force is that of a bulk velocity of 1."""
         force = {"type": "constant", "values": [0.00211145, 0, 0]}
         fluid = {key: CHANNEL["fluid"][key] for key in ("Re", "rans", "boundary_conditions")}
-        self.assert_close(self.steady(CHANNEL | {"fluid": fluid | {"source_terms": [force]}}, "u"), [1], relative=1e-4)
+        self.assert_close(
+            self.steady(CHANNEL | {"fluid": fluid | {"source_terms": [force]}}, "u"), [1], relative=1e-4
+        )
 
     def test_a_plate_takes_fewer_steps_than_a_run(self):
         formulas = "1 - u", "k", "nut"
@@ -125,10 +127,22 @@ class SteadyMaterials(MaterialTest):
         self.assert_close([table[f"f{n}"][-1] / table["f0"][-1] for n in (1, 2, 3)], found, relative=2e-4)
 
     def test_refusals(self):
-        self.refuses(FRONT, {"scalar.cp": 3.5, "fluid.boundary_conditions[0].value[0]": "U + x/10"}, "case.fluid.low_mach", "mass", command="steady")
+        self.refuses(
+            FRONT,
+            {"scalar.cp": 3.5, "fluid.boundary_conditions[0].value[0]": "U + x/10"},
+            "case.fluid.low_mach",
+            "mass",
+            command="steady",
+        )
         self.refuses(SLAB, {"fluid.mu": "1 + p^2"}, "depends on p", command="steady")
         self.refuses(SLAB, {}, "case.fluid.low_mach", "cannot linearise", command="stability")
-        self.refuses(SLAB, {"fluid.low_mach": None, "fluid.mu": "1 + y"}, "case.fluid.mu", "cannot linearise", command="stability")
+        self.refuses(
+            SLAB,
+            {"fluid.low_mach": None, "fluid.mu": "1 + y"},
+            "case.fluid.mu",
+            "cannot linearise",
+            command="stability",
+        )
         self.refuses(CHANNEL, {}, "case.fluid.rans", "cannot linearise", command="stability")
 
 
