@@ -71,8 +71,11 @@ static whorl_status prepare_steps(wh_equation *eq, const wh_advection *advection
   else
     WH_CHECK(wh_conditions_constrain(&eq->conditions, s->boundary, &op.constraint));
   eq->explicit_part.constraint = op.constraint;
-  eq->implicit = (wh_implicit){
-      .system = system, .settings = s->solver, .inertia = s->inertia, .diffusivity = s->diffusivity};
+  eq->implicit = (wh_implicit){.system = system,
+                               .settings = s->solver,
+                               .is_patient = s->has_local_steps,
+                               .inertia = s->inertia,
+                               .diffusivity = s->diffusivity};
   return wh_implicit_create(&eq->implicit, s->name, op);
 }
 

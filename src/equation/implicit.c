@@ -165,7 +165,9 @@ whorl_status wh_implicit_solve(wh_implicit *implicit, wh_implicit_problem proble
   WH_CHECK(follow_step(implicit, shift));
   int32_t earlier = 0; /* iterations of other methods */
   for (double before = INFINITY;;) {
-    const int64_t patience = (int64_t)wh_solver_patience(solver) * (is_usual ? 1 : MORE_PATIENCE) + earlier;
+    const int64_t patience =
+        (int64_t)wh_solver_patience(solver) * (is_usual && !implicit->is_patient ? 1 : MORE_PATIENCE) +
+        earlier;
     const bool may_climb = patience < accuracy->max_iterations;
     wh_cg_result round;
     task.max_iterations = (may_climb ? (int32_t)patience : accuracy->max_iterations) - result->iterations;

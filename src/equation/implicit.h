@@ -39,7 +39,8 @@ void wh_warn_of_tolerance(const wh_space *space, const char *name, const wh_solv
 typedef struct {
   wh_system *system;
   wh_solver_settings settings;
-  double inertia; /* the user's equation is this multiple of ours, and so are its residuals */
+  bool is_patient; /* its mass varies so widely that an inverse seldom pays */
+  double inertia;  /* the user's equation is this multiple of ours, and so are its residuals */
   double diffusivity;
   wh_solver solver;
   double change; /* the root mean square of what the last step added to its extrapolation; 0 if not known */
