@@ -44,7 +44,8 @@ static bool vanishes(const wh_snapshot *s, int field, int32_t element) {
   return true;
 }
 
-/* A pressure that has been solved for is zero in no whole element of a fluid, and nor is a density. */
+/* A pressure that has been solved for is zero in no whole element of a fluid, and nor is a density. Before
+ * the first step, a case with solids goes by the velocity alone. */
 whorl_status wh_snapshot_find_solids(wh_snapshot *s, const wh_mesh *mesh) {
   const int density = wh_snapshot_find(s, "rho"), witness = density >= 0 ? density : WH_SNAPSHOT_PRESSURE;
   if (mesh->has_solids || s->format == WH_WHORL_CHECKPOINT || s->format == WH_NEKO_CHECKPOINT)
@@ -60,7 +61,7 @@ whorl_status wh_snapshot_find_solids(wh_snapshot *s, const wh_mesh *mesh) {
     counts[0] += in_solid[e];
   }
   MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INT64_T, MPI_SUM, s->pool.ctx->comm);
-  s->solids = counts[1] > 0 ? counts[0] : 0;
+  s->solids = counts[1] > 0 || (mesh->whole && counts[0] < s->elements) ? counts[0] : 0;
   s->in_solid = s->solids > 0 ? in_solid : NULL;
   return WHORL_OK;
 }

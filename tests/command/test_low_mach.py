@@ -173,9 +173,10 @@ class LowMach(MaterialTest):
         }
         self.run_case(case, "--output=whole")
         self.run_case(case, "--output=first", change={"time.end_time": 0.15})
-        series, file = "first/field0.nek5000", str(sorted(self.folder.glob("first/field0.f0*"))[-1])
-        self.whorl("post", "case.json", series, "--output=post", "--set=mesh.refine=2", "--device", DEVICE)
-        self.run_case(case, "--output=second", change={"restart_file": file, "mesh.refine": 2})
+        for checkpoint in self.folder.glob("first/checkpoint*.h5"):
+            checkpoint.unlink()
+        self.whorl("post", "case.json", "first", "--output=post", "--set=mesh.refine=2", "--device", DEVICE)
+        self.run_case(case, "--output=second", change={"restart_file": "first", "mesh.refine": 2})
         for own, other, limit in ("post", "first", 1e-4), ("second", "whole", 1e-2):
             self.assert_close(
                 self.table(f"{own}/integrals.csv")["f"][-1:],

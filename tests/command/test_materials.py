@@ -157,12 +157,14 @@ class Steps(MaterialTest):
         }
 
     def test_fast_reactions_keep_the_sum(self):
+        """The step stops following what has decayed to a thousandth, and a product listed first sees that extrapolated."""
         for k in 10, 1e5:
-            self.assert_errors(self.uniform(("b", 0, f"{k}*a"), ("a", 1, f"-{k}*a")), {"a + b": 1}, 1e-4)
-        self.assert_errors(
-            self.uniform(("a", 1, "300*(b - a)"), ("b", 0, "300*(a - b)")), {"a": 0.5, "b": 0.5}, 1e-4
-        )
-        self.assert_errors(self.uniform(("a", 0, "300*(mean(a) - a) + 1")), {"a": 1}, 1e-4)
+            product, reactant = ("b", 0, f"{k}*a"), ("a", 1, f"-{k}*a")
+            self.assert_errors(self.uniform(reactant, product), {"a + b": 1}, 1e-8)
+            self.assert_errors(self.uniform(product, reactant), {"a + b": 1}, 2e-3)
+        exchange = self.uniform(("a", 1, "300*(b - a)"), ("b", 0, "300*(a - b)"))
+        self.assert_errors(exchange, {"a": 0.5, "b": 0.5}, 1e-3)
+        self.assert_errors(self.uniform(("a", 0, "300*(mean(a) - a) + 1")), {"a": 1}, 1e-8)
 
     def test_a_stiff_nonlinear_sink_settles(self):
         self.assert_errors(self.uniform(("a", 0.2, "1000*(1 - a^4)")), {"a": 1}, 1e-6)

@@ -47,7 +47,8 @@ PIPE = {
     "time": {"end_time": 1},
     "fluid": {"Re": 100, "boundary_conditions": [{"type": "no_slip", "zone_indices": ["wall"]}]},
 }
-SURROUNDINGS = {"meshes.md": PIPE, "conjugate-heat.md": BOX | {"scalar": {}}}
+NO_PROPERTIES = BOX | {"fluid": {"boundary_conditions": BOX["fluid"]["boundary_conditions"]}, "scalar": {}}
+SURROUNDINGS = {"meshes.md": PIPE, "conjugate-heat.md": BOX | {"scalar": {}}, "materials.md": NO_PROPERTIES}
 
 
 def merged(base, more):
