@@ -18,6 +18,7 @@ typedef struct {
   wh_equation_settings scalar[2];
   wh_condition boundary[2][SIDES];
   wh_model model[3];
+  wh_source heating;
 } material_flow;
 
 static const wh_formula *formula(wh_trial *t, const char *text) { return wh_trial_formula(t, text, NULL, 0); }
@@ -80,15 +81,15 @@ static whorl_status check_gas(material_flow *f) {
   static const wh_model_type property = {.follows_fields = true};
   static const wh_source_type sink = {
       .has_values = true, .finds_sink = true, .is_implicit = true, .add_at_end = wh_add_source_values};
-  const wh_source heating = {.type = &sink,
-                             .start_time = -INFINITY,
-                             .end_time = INFINITY,
-                             .value = {formula(f->t, "0.07 + 2*(mean(temperature) - temperature)")}};
+  f->heating = (wh_source){.type = &sink,
+                           .start_time = -INFINITY,
+                           .end_time = INFINITY,
+                           .value = {formula(f->t, "0.07 + 2*(mean(temperature) - temperature)")}};
   f->scalar->name = "temperature";
   f->scalar->initial[0] = formula(f->t, "1");
   f->scalar->varying_capacity = formula(f->t, "3.5*temperature/temperature");
   f->scalar->source_count = f->settings.scalar_count = 1;
-  f->scalar->source = &heating;
+  f->scalar->source = &f->heating;
   f->settings.density = formula(f->t, "p0/temperature");
   f->settings.gas = (wh_gas_settings){.gas_constant = 1, .p0 = 1};
   f->settings.model_count = 2;

@@ -39,8 +39,7 @@ int32_t wh_slot_of_scalar(const wh_case *c, const wh_snapshot *snapshot, int32_t
   const int32_t slot = slot_by_order(c, snapshot, index);
   if (snapshot->is_named && WH_SNAPSHOT_SCALARS + slot < WH_SNAPSHOT_FIELDS) {
     const char *held = snapshot->name[WH_SNAPSHOT_SCALARS + slot];
-    if (is_implied(held) || is_implied(c->flow.scalar[index].name))
-      return WH_SNAPSHOT_FIELDS;
+    if (is_implied(held) || is_implied(c->flow.scalar[index].name)) return WH_SNAPSHOT_FIELDS;
   }
   for (int32_t n = 0; n < c->flow.scalar_count; n++)
     if (wh_snapshot_find(snapshot, c->flow.scalar[n].name) == WH_SNAPSHOT_SCALARS + slot)

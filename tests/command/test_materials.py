@@ -157,7 +157,7 @@ class Steps(MaterialTest):
         }
 
     def test_fast_reactions_keep_the_sum(self):
-        """The step stops following what has decayed to a thousandth, and a product listed first sees that extrapolated."""
+        """The step does not follow the last thousandth, which a product listed first extrapolates."""
         for k in 10, 1e5:
             product, reactant = ("b", 0, f"{k}*a"), ("a", 1, f"-{k}*a")
             self.assert_errors(self.uniform(reactant, product), {"a + b": 1}, 1e-8)

@@ -83,8 +83,8 @@ static double height_of(const wh_component *self, int32_t f, double *depth) {
 static bool is_chosen(const wh_component *self, int32_t f) {
   double depth;
   const double height = height_of(self, f, &depth);
-  return fabs(height) < 1e-2 * fabs(depth) &&
-         (depth * ((const writer *)self->state)->side > 0 || self->mesh->element[f / 6].zone[f % 6] != WH_NO_ZONE);
+  return fabs(height) < 1e-2 * fabs(depth) && (depth * ((const writer *)self->state)->side > 0 ||
+                                               self->mesh->element[f / 6].zone[f % 6] != WH_NO_ZONE);
 }
 
 /* At the far end of a periodic mesh, nothing lies beyond. */
