@@ -184,7 +184,7 @@ class Text(CommandTest):
                     self.assertTrue((ROOT / name).exists() or (ROOT / "src" / name).exists())
 
     def test_the_readme_lists_every_page(self):
-        linked = re.findall(r"\]\(docs/(\w+\.md)\)", PAGES["README.md"].read_text())
+        linked = re.findall(r"\]\(docs/([\w-]+\.md)\)", PAGES["README.md"].read_text())
         self.assertEqual({"README.md", *linked}, set(PAGES))
 
     def test_commands_and_options_exist_also_where_they_are_not_run(self):
