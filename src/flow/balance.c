@@ -3,6 +3,7 @@
 #include "flow/parts.h"
 
 #include "sem/scratch.h"
+#include <float.h>
 #include <math.h>
 
 /* Fluid that rests under a force is stirred by the error of the mesh, with no regard for divergence. */
@@ -18,6 +19,8 @@ static whorl_status find_noise(const wh_flow *flow, double *noise) {
   const double push = sqrt(size.square), spacing = 1 / sqrt(flow->system.stiffness);
   *noise = fmax(1e-3 * sqrt(push * spacing),
                 fmax(1e-3 * push, 1e4 * flow->pressure.noise) / flow->system.scheme.rate);
+  if (flow->gas.expansion) /* which is a difference of rounded temperatures over the step */
+    *noise = fmax(*noise, 1e4 * DBL_EPSILON * flow->system.scheme.rate * wh_cell_size(space, 1));
   return st;
 }
 

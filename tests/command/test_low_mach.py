@@ -103,6 +103,16 @@ class LowMach(MaterialTest):
             self.assert_close([p0], [1e5 + 0.4 * 1e6 * 0.1], relative=limit)
             self.assert_close([mass], [1e5 / 287 / 300], relative=1e-6)
 
+    def test_a_gas_at_rest_gets_no_warning(self):
+        change = {
+            "time.timestep": None,
+            "fluid.low_mach": AIR,
+            "scalar.source_terms": [source("1e5", start_time=0.1)],
+        }
+        self.assert_close(
+            self.means(HEATED, "p0", change=change, arguments=["--strict"]), [1.04e5], relative=1e-5
+        )
+
     def test_convection_keeps_the_third_order(self):
         self.assert_order(
             HEATED
