@@ -171,7 +171,6 @@ static bool can_ride(const wh_explicit *part, const wh_explicit *velocity, doubl
 /* Taking the velocity to the finer grid costs more than a field's own term. */
 void wh_advect_ahead(const wh_advection *a, wh_explicit *const *part, int32_t count, double time) {
   const wh_space *space = a->system->space;
-  const size_t field_bytes = space->on_nodes.split_stride * wh_type_size(space->type);
   if (!a->ahead || a->advecting.type != space->type || !can_ride(*part, *part, time)) return;
   wh_advect_args args = arguments_of(a, *part, space->type);
   args.u = args.velocity = wh_advecting_level(&a->advecting, 0);
@@ -181,7 +180,7 @@ void wh_advect_ahead(const wh_advection *a, wh_explicit *const *part, int32_t co
     if (!can_ride(part[n], *part, time)) continue;
     const int field = 3 + args.riders;
     if (filter_weight_of(part[n], time) == 0) args.unfiltered |= 1U << field;
-    part[n]->ahead = (wh_real *)((char *)a->ahead + field * field_bytes);
+    part[n]->ahead = wh_from(space, a->ahead, field * space->on_nodes.split_stride);
     args.rider[args.riders++] = wh_newest(part[n]->u);
   }
   if (args.riders == 0) return;

@@ -47,12 +47,8 @@ bool wh_flow_has_model(const wh_flow *flow) {
 }
 
 static whorl_status energy_of(const wh_space *space, const wh_real *u, double *energy) {
-  *energy = 0;
-  for (int c = 0; c < 3; c++) {
-    wh_means means;
-    WH_CHECK(wh_means_of(space, wh_field_of(space, u, c), &means));
-    *energy += means.square / 2;
-  }
+  WH_CHECK(wh_mean_square(space, u, energy));
+  *energy /= 2;
   return WHORL_OK;
 }
 

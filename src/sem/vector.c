@@ -159,6 +159,16 @@ whorl_status wh_means_of(const wh_space *space, const wh_real *field, wh_means *
   return WHORL_OK;
 }
 
+whorl_status wh_mean_square(const wh_space *space, const wh_real *u, double *square) {
+  *square = 0;
+  for (int c = 0; c < 3; c++) {
+    wh_means means;
+    WH_CHECK(wh_means_of(space, wh_field_of(space, u, c), &means));
+    *square += means.square;
+  }
+  return WHORL_OK;
+}
+
 whorl_status wh_largest_of(const wh_space *space, const wh_real *field, int32_t first, double *largest) {
   const wh_total_args args = {.on = wh_sweep_over(space, space->count - first),
                               .values = wh_from(space, field, first)};

@@ -59,6 +59,9 @@ typedef struct {
 whorl_status wh_means_of(const wh_space *space, const wh_real *field, wh_means *means);
 whorl_status wh_largest_of(const wh_space *space, const wh_real *field, int32_t first, double *largest);
 
+/* Collective, and waits. The volume mean of |u|^2, for three fields. */
+whorl_status wh_mean_square(const wh_space *space, const wh_real *u, double *square);
+
 /* Collective, and waits. The volume mean of |grad f|^2, summed over the fields. Uses the split vector. */
 whorl_status wh_square_slope(const wh_space *space, int fields, const wh_real *vector, double *mean);
 

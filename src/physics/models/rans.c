@@ -121,27 +121,13 @@ done:
   return st;
 }
 
-static whorl_status rms_of(const wh_space *space, const wh_real *vector, double *rms) {
-  *rms = 0;
-  for (int c = 0; c < 3; c++) {
-    wh_means means;
-    WH_CHECK(wh_means_of(space, wh_field_of(space, vector, c), &means));
-    *rms = hypot(*rms, sqrt(means.square));
-  }
-  return WHORL_OK;
-}
-
-static whorl_status rms_force(const wh_model *self, double *rms) {
+static whorl_status square_force(const wh_model *self, double *square) {
   const wh_space *space = self->system->space;
-  wh_real *force = wh_borrow(space, 3), *inverse = wh_borrow(space, 1);
+  wh_real *force = wh_borrow(space, 3);
   wh_zero_vector(space, 3, force);
   wh_sources_add_at_end(&self->equation->explicit_part.sources, self->system->time, force);
-  wh_invert(space, space->mass, inverse);
-  for (int c = 0; c < 3; c++) {
-    wh_real *part = wh_field_of(space, force, c);
-    wh_affine_set(space, (wh_affine_args){.c = {1}, .x = {part}, .weight = inverse, .y = part});
-  }
-  const whorl_status st = rms_of(space, force, rms);
+  wh_divide_by_mass(space, force, force);
+  const whorl_status st = wh_mean_square(space, force, square);
   wh_return(space, force);
   return st;
 }
@@ -151,13 +137,14 @@ static whorl_status rms_force(const wh_model *self, double *rms) {
 static whorl_status find_speed(const wh_model *self, double *speed) {
   const rans *own = self->own;
   const wh_space *space = self->system->space;
-  double rms, force = 0, depth;
-  WH_CHECK(rms_of(space, wh_newest(self->equation->u), &rms));
+  double square, push = 0, depth;
+  WH_CHECK(wh_mean_square(space, wh_newest(self->equation->u), &square));
   WH_CHECK(wh_largest_of(space, wh_newest(wh_find_variable(self->system, "wall_distance")), 0, &depth));
   depth = fmin(depth, wh_cell_size(space, 1));
-  *speed = fmax(*speed, fmax(rms, fabs(own->bulk_velocity)));
-  if (*speed == 0) WH_CHECK(rms_force(self, &force));
-  *speed = fmax(*speed, fmax(20 * sqrt(force * depth), 100 * self->equation->settings.diffusivity / depth));
+  *speed = fmax(*speed, fmax(sqrt(square), fabs(own->bulk_velocity)));
+  if (*speed == 0) WH_CHECK(square_force(self, &push));
+  *speed =
+      fmax(*speed, fmax(20 * sqrt(sqrt(push) * depth), 100 * self->equation->settings.diffusivity / depth));
   return WHORL_OK;
 }
 
