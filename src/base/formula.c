@@ -3,6 +3,7 @@
 
 #include "base/c_locale.h"
 #include "base/formula_code.h"
+#include "base/formula_slope.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -386,6 +387,11 @@ double wh_formula_guess(const wh_formula *formula, const double position[3], dou
 
 double wh_formula_value(const wh_formula *formula, const double position[3], double time) {
   return wh_formula_guess(formula, position, time, 1);
+}
+
+void wh_formula_course(const wh_formula *formula, const double position[3], double time, double course[2]) {
+  course[0] = wh_formula_run_with_slope(formula, (double[]){position[0], position[1], position[2], time},
+                                        WH_BY_TIME, course + 1);
 }
 
 static bool uses(const wh_formula *formula, wh_code code) {

@@ -53,6 +53,8 @@ void wh_formula_destroy(wh_formula *formula); /* Accepts NULL. */
  * at sizes and at changes in time. */
 double wh_formula_guess(const wh_formula *formula, const double position[3], double time, double guess);
 double wh_formula_value(const wh_formula *formula, const double position[3], double time);
+/* Of one with no inputs: its value, and its derivative by time. */
+void wh_formula_course(const wh_formula *formula, const double position[3], double time, double course[2]);
 bool wh_formula_uses_time(const wh_formula *formula);
 bool wh_formula_uses_position(const wh_formula *formula);
 bool wh_formula_names_axis(const wh_formula *formula, int axis); /* x, y or z; noise does not count */

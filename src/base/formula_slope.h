@@ -1,4 +1,4 @@
-/* Runs a formula together with its derivative by one of its inputs, for C and CUDA alike. */
+/* Runs a formula together with its derivative by one of its inputs or by time, for C and CUDA alike. */
 #ifndef WH_BASE_FORMULA_SLOPE_H
 #define WH_BASE_FORMULA_SLOPE_H
 
@@ -55,6 +55,8 @@ WH_FORMULA_STEP double wh_partial_slope(wh_instruction instruction, const double
   }
 }
 
+enum { WH_BY_TIME = -2 }; /* in place of an input */
+
 /* A factor that is not finite, as that of a root at 0, counts as 0. A mean counts as fixed. */
 WH_FORMULA_STEP double wh_formula_run_with_slope(const struct wh_formula *formula, const double *at,
                                                  int input, double *slope) {
@@ -67,7 +69,8 @@ WH_FORMULA_STEP double wh_formula_run_with_slope(const struct wh_formula *formul
     const int operands = wh_code_operands(program[i].code);
     height -= operands;
     result = wh_formula_apply(program[i], stack + height, at, tables);
-    *slope = program[i].code == WH_CODE_FIELD && program[i].number == input;
+    *slope = input == WH_BY_TIME ? program[i].code == WH_CODE_TIME
+                                 : program[i].code == WH_CODE_FIELD && program[i].number == input;
     for (int n = 0; n < operands; n++) {
       if (slopes[height + n] == 0) continue;
       const double part =

@@ -5,7 +5,10 @@
  * has m^3 values is ever in one.
  *
  * Round an axis the weight 2 pi r is applied afterwards, at the nodes. So the axis, which has no mass, gets
- * no explicit term either. */
+ * no explicit term either.
+ *
+ * On a mesh that moves, J grad r_a . c is taken at the nodes and then interpolated. So it needs no table at
+ * the m points, which would have to be renewed at every step. */
 #ifndef WH_EQUATION_ADVECT_ELEMENTS_H
 #define WH_EQUATION_ADVECT_ELEMENTS_H
 
@@ -27,8 +30,10 @@ typedef struct wh_advect_args {
   int fields;
   const void *cofactors; /* of curved elements, at those points */
   const void *velocity;  /* NULL for the filter alone */
-  wh_flux_sum fluxes;    /* if it has terms, curved elements take it in place of the advecting velocity */
-  void *new_fluxes;      /* if set, with no fields: such a table to fill from the advecting velocity */
+  const void
+      *frame; /* the velocity of a mesh that moves: it is taken from the other, or from 0 if it is that */
+  wh_flux_sum fluxes; /* if it has terms, curved elements take it in place of the advecting velocity */
+  void *new_fluxes;   /* if set, with no fields: such a table to fill from the advecting velocity */
   const void *u;
   int riders;
   const void *rider[WH_MOST_RIDERS];
@@ -41,6 +46,7 @@ typedef struct wh_advect_args {
 static inline double wh_advect_tables(const wh_advect_args *a) {
   const double finer = (double)a->on.basis.m / a->on.nq;
   const double tables = a->fluxes.count ? 3 * a->fluxes.count : WH_COFACTORS + (a->new_fluxes ? 3 : 0);
+  if (a->velocity && a->frame) return WH_COFACTORS;
   return a->velocity ? tables * finer * finer * (a->on.is_plane ? 1 : finer) : 1;
 }
 
@@ -79,6 +85,15 @@ WH_BODY void to_fluxes(int kind, wh_team t, int nq, int m, const wh_real *basis,
   const wh_shape shape = wh_shape_of(kind, t, &a->on, basis, grid, i, j);
   wh_lanes *x = wh_column(velocity, 0, m, i, j), *y = wh_column(velocity, 1, m, i, j);
   wh_lanes *z = wh_column(velocity, 2, m, i, j); /* NOLINT(*DeadStores): in a plane */
+  if (kind == WH_GROUP_CURVED && a->frame) {
+    WH_UNROLL
+    for (int k = 0; k < wh_depth(m); k++) {
+      x[k] *= -wh_weight_at(&shape, k);
+      y[k] *= -wh_weight_at(&shape, k);
+      if (WH_DIM == 3) z[k] *= -wh_weight_at(&shape, k);
+    }
+    return;
+  }
   WH_UNROLL
   for (int k = 0; k < wh_depth(m); k++) {
     const wh_real w = -wh_weight_at(&shape, k);
@@ -86,6 +101,37 @@ WH_BODY void to_fluxes(int kind, wh_team t, int nq, int m, const wh_real *basis,
     x[k] = wh_flux_at(&shape, k, 0, c);
     y[k] = wh_flux_at(&shape, k, 1, c);
     if (WH_DIM == 3) z[k] = wh_flux_at(&shape, k, 2, c);
+  }
+}
+
+/* Turns the velocity in three tiles into its fluxes through a mesh that moves. */
+WH_BODY void relate_to_frame(wh_team t, int nq, int m, const wh_real *basis, const wh_advect_args *a,
+                             wh_lanes *tiles) {
+  const int size = wh_tile_size(m, nq);
+  const wh_real own = a->velocity != a->frame;
+  WH_COLUMNS(t, frame, 1, nq);
+  WH_LOOP
+  for (int c = 0; c < WH_DIM; c++) {
+    wh_gather(t, nq, a->on.read, (const wh_real *)a->frame + c * a->on.stride, frame, 0);
+    WH_EACH_LINE (t, i, j, nq, nq) {
+      WH_UNROLL
+      for (int k = 0; k < wh_depth(nq); k++) {
+        wh_lanes *value = tiles + c * size + wh_tile_at(m, i, j, k);
+        *value = own * *value - wh_column(frame, 0, nq, i, j)[k];
+      }
+    }
+  }
+  WH_EACH_LINE (t, i, j, nq, nq) {
+    const wh_shape shape = wh_shape_of(WH_GROUP_CURVED, t, &a->on, basis,
+                                       wh_node_grid(nq, a->on.geometry.metrics, WH_METRICS), i, j);
+    const wh_lanes by = WH_DIM == 2 && a->on.turn != 0 ? 1 / wh_girth_at(t, nq, &a->on, i, j) : wh_splat(1);
+    WH_UNROLL
+    for (int k = 0; k < wh_depth(nq); k++) {
+      wh_lanes *at = tiles + wh_tile_at(m, i, j, k);
+      const wh_lanes c[3] = {at[0], at[size], WH_DIM == 3 ? at[2 * size] : wh_splat(0)};
+      WH_UNROLL_FIXED
+      for (int axis = 0; axis < WH_DIM; axis++) at[axis * size] = by * wh_flux_at(&shape, k, axis, c);
+    }
   }
 }
 
@@ -99,6 +145,7 @@ WH_BODY void widen_advecting(wh_team t, int nq, int m, const wh_real *basis, con
     WH_UNROLL_FIXED
     for (int c = 0; c < WH_DIM; c++)
       gather_to_tile(t, nq, a->on.read, (const wh_real *)a->velocity + c * a->on.stride, tiles + c * size, m);
+    if (a->frame) relate_to_frame(t, nq, m, basis, a, tiles);
   }
   wh_sync();
   if (busy)
@@ -300,7 +347,8 @@ WH_BODY void advect_body(wh_team t, int nq, int m, const wh_real *basis, const w
 #endif
 
 WH_ELEMENT_KERNEL(advect, wh_advect_args, WH_BOTH, WH_DEALIAS_SIZES,
-                  .vectors = a->fields + a->riders + (a->velocity && a->velocity != a->u ? 3 : 0),
+                  .vectors = a->fields + a->riders + (a->velocity && a->velocity != a->u ? 3 : 0) +
+                             (a->frame ? 3 : 0),
                   .splits = a->fields + a->riders, .per_curved_node = wh_advect_tables(a))
 
 #endif

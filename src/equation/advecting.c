@@ -21,14 +21,15 @@ void wh_advecting_create(wh_advecting *a, wh_second_grid grid) {
   for (whorl_type type = space->type; type <= WHORL_FLOAT32; type++) {
     a->on[type] = space->on_elements[type];
     a->on[type].basis = wh_make_basis(pool, type, space->reference.nq, grid);
-    a->cofactors[type] = wh_make_cofactors(pool, space->mesh, &space->reference, type, grid);
+    if (!space->mesh->shift)
+      a->cofactors[type] = wh_make_cofactors(pool, space->mesh, &space->reference, type, grid);
     wh_give_tiles(pool, type, grid.m, &a->on[type]);
   }
   const size_t m = grid.m,
                values = 3 * m * m * wh_layers(space->mesh, grid.m) * a->on[space->type].geometry.curved;
   if (a->has_substeps) a->between = wh_new_vector(space, pool, space->type, 3, "advecting velocity");
   for (int j = 0; j < levels_of(a, a->system->time_order); j++) {
-    if (!wh_is_single(space))
+    if (!wh_is_single(space) && !space->mesh->shift)
       a->level[j].narrow = wh_new_vector(space, pool, WHORL_FLOAT32, 3, "advecting velocity");
     if (a->has_substeps && values > 0)
       a->level[j].fluxes =

@@ -40,6 +40,7 @@ void wh_explicit_create(const wh_advection *a, wh_explicit *part) {
         wh_new_vector(space, pool, space->type, fields, fields > 1 ? "velocity" : "scalar");
     part->earlier[j] = wh_new_vector(space, pool, space->type, fields, "explicit terms");
   }
+  if (space->mesh->shift) part->held = wh_new_vector(space, pool, space->type, fields, "explicit terms");
   for (whorl_type type = space->type; type <= WHORL_FLOAT32; type++)
     part->basis[type] = wh_make_basis(pool, type, space->reference.nq, grid_of(a, &part->filter));
 }
@@ -48,6 +49,7 @@ static wh_advect_args arguments_of(const wh_advection *a, const wh_explicit *par
   wh_advect_args args = {.on = a->advecting.on[type],
                          .fields = part->u->components,
                          .cofactors = a->advecting.cofactors[type],
+                         .frame = a->system->space->mesh_velocity,
                          .y = a->system->space->split};
   args.on.basis = part->basis[type];
   return args;
@@ -194,6 +196,7 @@ static const wh_real *find_term(const wh_advection *a, const wh_explicit *part, 
   const wh_space *space = a->system->space, *terms = wh_term_space(a->system);
   transport by = transport_of(a, part, time);
   if (part->advects && a->substep_cfl == 0) by.args.velocity = wh_advecting_level(&a->advecting, 0);
+  if (!part->advects) by.args.velocity = by.args.frame;
   if (part->advects && a->substep_cfl > 0) by.sources = NULL;
   by.args.filter_weight = filter_weight_of(part, time);
   const wh_real *mark = wh_borrow(terms, 0);
@@ -215,6 +218,35 @@ void wh_explicit_recall(const wh_advection *a, const wh_explicit *part, double t
   WH_ASSERT(a->advecting.type == space->type && !part->ahead);
   find_term(a, part, time, NULL);
   wh_add_copies(space, part->u->components, term);
+}
+
+void wh_explicit_hold(const wh_advection *a, wh_explicit *part, double time) {
+  const wh_space *space = a->system->space;
+  find_term(a, part, time, NULL);
+  wh_hold_args args = {space->on_nodes, part->ahead ? part->ahead : space->split, space->mass, part->held};
+  args.on.variant = part->u->components == 3 ? WH_HOLDS_THREE : 0;
+  WH_SWEEP(space, space->type, hold_term, args);
+  part->ahead = NULL;
+}
+
+/* Returns the vector that then has the newest term. */
+static wh_real *extrapolate(const wh_advection *a, wh_explicit *part, double time, wh_extrapolate_args args) {
+  const wh_space *space = a->system->space;
+  wh_real *held = part->held;
+  if (held) {
+    args.on = wh_sweep_over(space, space->count);
+    args.on.variant = part->u->components == 3 ? WH_HOLDS_THREE : 0;
+    args.split = held;
+    WH_SWEEP(space, space->type, extrapolate_held, args);
+    part->held = args.term[1];
+    return held;
+  }
+  args.sources = find_term(a, part, time, args.force);
+  if (part->u->components == 3)
+    WH_SWEEP(space, space->type, extrapolate, args);
+  else
+    WH_SWEEP(space, space->type, extrapolate_one, args);
+  return args.term[1];
 }
 
 void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, const double uniform[3],
@@ -244,13 +276,9 @@ void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, 
     args.on.variant |= WH_SUBSTEPPED;
     args.carried = a->carried;
   }
-  args.sources = find_term(a, part, time, rhs);
-  if (u->components == 3)
-    WH_SWEEP(space, space->type, extrapolate, args);
-  else
-    WH_SWEEP(space, space->type, extrapolate_one, args);
+  part->earlier[0] = extrapolate(a, part, time, args);
+  part->earlier[1] = args.term[0];
   for (int j = 0; j < 3; j++) u->level[j] = args.u[(j + 2) % 3];
-  for (int j = 0; j < 2; j++) part->earlier[j] = args.term[1 - j];
   u->is_advanced = true;
   part->ahead = NULL;
   if (!part->leaves_sources) wh_sources_add_at_end(&part->sources, time, rhs);

@@ -28,6 +28,7 @@ typedef struct {
   wh_sources sources;
   wh_basis basis[2];        /* by whorl_type */
   wh_real *earlier[2];      /* the explicit terms of earlier steps, times the mass */
+  wh_real *held;            /* on a mesh that moves: the newest one; all three are then for a unit mass */
   wh_real *ahead;           /* its split advection term, if that has been found for this step already */
   wh_constraint constraint; /* what an explicit filter may change, */
   double jolt;              /* and by how much it did in the last step, as a root mean square */
@@ -42,6 +43,9 @@ void wh_explicit_create(const wh_advection *advection, wh_explicit *part);
 /* Local. Before any of them advances to `time`: advects the velocity, which is first, with those of the
  * others that can share its kernel. */
 void wh_advect_ahead(const wh_advection *advection, wh_explicit *const *part, int32_t count, double time);
+
+/* Collective. On a mesh that moves, before it does so: finds the explicit term for the step to `time`. */
+void wh_explicit_hold(const wh_advection *advection, wh_explicit *part, double time);
 
 /* Collective. Sets `term` as `earlier` keeps it, for the newest levels. Not with terms in FP32. */
 void wh_explicit_recall(const wh_advection *advection, const wh_explicit *part, double time, wh_real *term);

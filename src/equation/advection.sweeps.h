@@ -18,6 +18,15 @@ typedef struct {
   wh_real *term[2], *u[3], *force;
 } wh_extrapolate_args;
 
+/* On a mesh that moves, terms are kept for a unit mass. `hold_term` sets y = split / mass, and
+ * `extrapolate_held` takes that for `split`, which it leaves where it is. */
+enum { WH_HOLDS_THREE = 1 }; /* their variant */
+typedef struct {
+  wh_sweep on;
+  const wh_real *split, *mass;
+  wh_real *y;
+} wh_hold_args;
+
 enum { WH_FIRST_STAGE = 1, WH_LAST_STAGE = 2 }; /* variants of `substep` */
 
 /* One stage of the classical Runge-Kutta method for du/dt = k = split / mass. */
@@ -56,7 +65,7 @@ static inline double wh_extrapolated(const wh_extrapolate_args *a, double size) 
 #ifdef WH_BITS
 
 /* Levels enter by their differences, so that the rounding of the coefficients makes no field drift. */
-WH_BODY void extrapolate_fields(wh_point p, const wh_extrapolate_args *a, int fields) {
+WH_BODY void extrapolate_fields(wh_point p, const wh_extrapolate_args *a, int fields, bool is_held) {
   const bool is_narrow = p.variant & WH_TERMS_IN_FP32;
   const wh_real mass = a->mass[p.i], ext[3] = {(wh_real)a->ext[0], (wh_real)a->ext[1], (wh_real)a->ext[2]};
   WH_UNROLL
@@ -65,18 +74,37 @@ WH_BODY void extrapolate_fields(wh_point p, const wh_extrapolate_args *a, int fi
     const wh_real u = a->u[0][at], back[2] = {a->u[1][at] - u, a->u[2][at] - u};
     const wh_real earlier = ext[1] * a->term[0][at] + ext[2] * a->term[1][at];
     wh_real rest = (wh_real)a->bdf[1] * back[0] + (wh_real)a->bdf[2] * back[1] + (wh_real)a->uniform[c];
-    if (p.variant & WH_SUBSTEPPED)
+    if (!is_held && p.variant & WH_SUBSTEPPED)
       rest += is_narrow ? ((const float *)a->carried)[at] : ((const wh_real *)a->carried)[at];
-    wh_real term = is_narrow ? wh_sum_float(p, &a->on, a->split, c) : wh_sum(p, &a->on, a->split, c);
+    wh_real term = is_held     ? ((const wh_real *)a->split)[at]
+                   : is_narrow ? wh_sum_float(p, &a->on, a->split, c)
+                               : wh_sum(p, &a->on, a->split, c);
     if (is_narrow && a->sources) term += a->sources[at];
-    a->force[at] = (ext[0] * term + earlier + mass * rest) + mass * ((wh_real)a->rate * u);
-    a->term[1][at] = term;
+    a->force[at] =
+        (is_held ? mass * (ext[0] * term + earlier + rest) : ext[0] * term + earlier + mass * rest) +
+        mass * ((wh_real)a->rate * u);
+    if (!is_held) a->term[1][at] = term;
     a->u[2][at] = u + (ext[1] * back[0] + ext[2] * back[1]);
   }
 }
 
-WH_BODY void extrapolate_point(wh_point p, const wh_extrapolate_args *a) { extrapolate_fields(p, a, 3); }
-WH_BODY void extrapolate_one_point(wh_point p, const wh_extrapolate_args *a) { extrapolate_fields(p, a, 1); }
+WH_BODY void extrapolate_point(wh_point p, const wh_extrapolate_args *a) {
+  extrapolate_fields(p, a, 3, false);
+}
+WH_BODY void extrapolate_one_point(wh_point p, const wh_extrapolate_args *a) {
+  extrapolate_fields(p, a, 1, false);
+}
+WH_BODY void extrapolate_held_point(wh_point p, const wh_extrapolate_args *a) {
+  if (p.region == WH_SINGLE) extrapolate_fields(p, a, p.variant & WH_HOLDS_THREE ? 3 : 1, true);
+}
+
+WH_BODY void hold_term_point(wh_point p, const wh_hold_args *a) {
+  const int fields = p.variant & WH_HOLDS_THREE ? 3 : 1;
+  const wh_real inverse = 1 / a->mass[p.i];
+  wh_real term[3];
+  for (int c = 0; c < fields; c++) term[c] = inverse * wh_sum(p, &a->on, a->split, c);
+  for (int c = 0; c < fields; c++) a->y[c * a->on.stride + p.i] = term[c];
+}
 
 /* Advection has no values for what flows in, and extrapolates, which is unstable if a step brings in more
  * than a few times a node's mass. Such a node is made heavier, by a factor that keeps the order in time. */
@@ -130,6 +158,10 @@ WH_SWEEP_KERNEL(extrapolate, wh_extrapolate_args, WH_BOTH, 4, 0, WH_SUM,
                 .vectors = 1 + 3 * wh_extrapolated(a, size), .splits = 3 * wh_term_size(a, size))
 WH_SWEEP_KERNEL(extrapolate_one, wh_extrapolate_args, WH_BOTH, 4, 0, WH_SUM,
                 .vectors = 1 + wh_extrapolated(a, size), .splits = wh_term_size(a, size))
+WH_SWEEP_KERNEL(hold_term, wh_hold_args, WH_BOTH, 2, 0, WH_SUM, .vectors = 2 + 2 * a->on.variant,
+                .splits = 1 + 2 * a->on.variant)
+WH_SWEEP_KERNEL(extrapolate_held, wh_extrapolate_args, WH_BOTH, 2, 0, WH_SUM,
+                .vectors = 9 + 16 * a->on.variant)
 WH_SWEEP_KERNEL(substep, wh_substep_args, WH_BOTH, 3, 0, WH_SUM, .vectors = 13 - 3 * a->on.variant,
                 .splits = 3)
 WH_SWEEP_KERNEL(substep_one, wh_substep_args, WH_BOTH, 3, 0, WH_SUM, .vectors = 5 - a->on.variant,

@@ -4,8 +4,14 @@
 
 const wh_condition_type wh_no_flux_condition = {.fixes = WH_FIXES_NOTHING};
 
+const wh_driver *wh_driver_of(const wh_condition *condition) {
+  const wh_driver *driver = condition->type->follows_mesh ? condition->own : NULL;
+  return driver && (driver->is_body || driver->displacement[0]) ? driver : NULL;
+}
+
 bool wh_is_wall(const wh_condition *condition) {
   const wh_condition_type *type = condition->type;
+  if (type->follows_mesh) return true;
   if (condition->wall != WH_BY_TYPE) return condition->wall == WH_WALL;
   if (type->fixes != WH_FIXES_ALL) return type->fixes == WH_FIXES_NORMAL && type->apply;
   for (int c = 0; c < 3 && type->has_values; c++) {

@@ -5,6 +5,7 @@
 
 #include "config/reader.h"
 #include "equation/patches.h"
+#include "motion/driver.h"
 
 typedef struct wh_condition_type wh_condition_type;
 
@@ -56,8 +57,11 @@ struct wh_condition_type {
   bool fixes_pressure;
   bool has_values, has_flux, has_pressure; /* else they are zero */
   bool needs_constant_fluid;               /* its density and viscosity */
-  bool is_mirror;                          /* the flow is symmetric about it */
-  bool is_axis;       /* it fixes what a smooth flow of the mesh's wavenumber lacks there */
+  bool needs_fixed_mesh;
+  bool follows_mesh; /* its values are the mesh's velocity; `own` is then a wh_driver, which may drive nothing
+                      */
+  bool is_mirror;    /* the flow is symmetric about it */
+  bool is_axis;      /* it fixes what a smooth flow of the mesh's wavenumber lacks there */
   int code, strength; /* what output_boundary writes, and which of two it shows where they meet */
   size_t size;
   whorl_status (*read)(const wh_entry *entry, wh_condition *condition);
@@ -71,7 +75,11 @@ struct wh_condition_type {
   whorl_status (*integrate)(const wh_active_condition *self, double *integral);
 };
 
-/* Of a velocity's: a no-slip or modelled wall, a velocity of zero, or one that the case calls a wall. */
+/* That by which it moves the mesh, or NULL. */
+const wh_driver *wh_driver_of(const wh_condition *condition);
+
+/* Of a velocity's: a no-slip, moving or modelled wall, a velocity of zero, or one that the case calls a wall.
+ */
 bool wh_is_wall(const wh_condition *condition);
 
 /* What holds for a scalar where the case says nothing. */

@@ -17,6 +17,7 @@ whorl_status wh_equation_begin(wh_system *system, const wh_equation_settings *se
   WH_CHECK(settings->solid_count > 0
                ? wh_conjugate_begin(eq)
                : wh_evaluate_start(system, eq->u, settings->initial, settings->user_start));
+  if (settings->frozen) WH_CHECK(wh_stay_in_place(system, eq->u, settings->initial));
   if (components > 1) return WHORL_OK;
   WH_CHECK(wh_agree(ctx, wh_means_of(wh_system_of(eq)->space, wh_newest(wh_whole_of(eq)), &eq->means)));
   if (isfinite(eq->means.nodal_square)) return WHORL_OK;
@@ -31,8 +32,8 @@ static void register_levels(wh_equation *eq) {
     wh_state_enter(state, "level%d", j);
     wh_state_vector(state, fields > 1 ? "velocity" : "values", eq->system->space, fields, &eq->u->level[j]);
     if (j > 0)
-      wh_state_weak_vector(state, "explicit_terms", eq->system->space, fields,
-                           &eq->explicit_part.earlier[j - 1]);
+      (eq->explicit_part.held ? wh_state_vector : wh_state_weak_vector)(
+          state, "explicit_terms", eq->system->space, fields, &eq->explicit_part.earlier[j - 1]);
     wh_state_leave(state);
   }
 }
@@ -152,7 +153,10 @@ whorl_status wh_equation_step(wh_equation *eq, const wh_advection *advection, do
 void wh_equation_terms(const wh_equation *eq, double time, wh_real *sum) {
   const wh_space *space = eq->system->space;
   for (int c = 0; c < eq->u->components; c++)
-    wh_copy_vector(space, wh_field_of(space, eq->explicit_part.earlier[0], c), wh_field_of(space, sum, c));
+    wh_affine_set(space, (wh_affine_args){.c = {1},
+                                          .x = {wh_field_of(space, eq->explicit_part.earlier[0], c)},
+                                          .weight = eq->explicit_part.held ? space->mass : NULL,
+                                          .y = wh_field_of(space, sum, c)});
   wh_sources_add_at_end(&eq->explicit_part.sources, time, sum);
   wh_conditions_add_fluxes(&eq->conditions, time, sum);
 }

@@ -9,9 +9,12 @@
 double wh_dirichlet_rank(const wh_condition *of_zone, int32_t zones, int32_t zone) {
   if (!of_zone[zone].type->has_values) return of_zone[zone].type->fixes == WH_FIXES_ALL ? zones + 1 : 0;
   int32_t rank = 1;
-  for (int32_t other = 0; other < zones; other++)
-    rank += of_zone[other].priority < of_zone[zone].priority ||
-            (of_zone[other].priority == of_zone[zone].priority && other < zone);
+  for (int32_t other = 0; other < zones; other++) {
+    const int by_kind =
+        of_zone[zone].type->follows_mesh - of_zone[other].type->follows_mesh; /* walls hold over the rest */
+    const int32_t lead = by_kind ? by_kind : of_zone[zone].priority - of_zone[other].priority;
+    rank += lead > 0 || (lead == 0 && other < zone);
+  }
   return rank;
 }
 

@@ -1,5 +1,6 @@
 #include "equation/inputs.h"
 
+#include "equation/follow.h"
 #include "equation/inputs.sweeps.h"
 #include "gs/collective.h"
 #include "mesh/parts.h"
@@ -46,7 +47,9 @@ static whorl_status attach(wh_pool *pool, wh_system *system, int32_t zone, const
   points->system = system;
   points->node = wh_pool_upload(system->pool, node, count, sizeof *node, "nodes of a zone");
   points->normal = wh_pool_upload(system->pool, normal, 3 * count, sizeof *normal, "normals");
-  return wh_agree(pool->ctx, system->pool->status);
+  WH_CHECK(wh_agree(pool->ctx, system->pool->status));
+  return wh_follow_nodes(system, zone, count,
+                         (wh_place_args){.node = points->node, .normal = (double *)points->normal});
 }
 
 whorl_status wh_attach_points(wh_system *system, int32_t zone, const int32_t *listed, wh_points *points) {

@@ -1,5 +1,6 @@
 #include "equation/patches.h"
 
+#include "equation/follow.h"
 #include "equation/inputs.h"
 #include "equation/patches.sweeps.h"
 #include "mesh/parts.h"
@@ -64,6 +65,10 @@ static whorl_status find_nodes(wh_system *system, int32_t zone, wh_patch *patch)
   WH_TRY(wh_combine_listed(space, WHORL_OP_ADD, area));
   upload_patch(pool, area, position, node, patch);
   WH_TRY(wh_agree(pool->ctx, pool->status));
+  WH_TRY(wh_follow_nodes(system, zone, patch->points.count,
+                         (wh_place_args){.node = patch->node,
+                                         .position = (double *)patch->points.position,
+                                         .area = (double *)patch->area}));
   for (size_t i = 0; i < patch->points.count; i++) node[i] -= space->numbering.nodes.list_start;
   if (patch->given.follows_flow) st = wh_attach_points(system, zone, node, &patch->points);
 done:
@@ -78,6 +83,7 @@ whorl_status wh_patches_join(wh_system *system, wh_patches *patches, int32_t zon
   wh_patch patch = {.space = system->space, .zone = zone, .priority = priority};
   patch.given =
       wh_make_given(pool, formula, &system->user, system->user.callbacks.boundary, field, &mesh->zone[zone]);
+  wh_follow_formula(system, &patch.given);
   if (!patches->patch)
     patches->patch = wh_pool_host(pool, mesh->zone_count, sizeof patch, "boundary patches");
   WH_CHECK(wh_agree(pool->ctx, pool->status));

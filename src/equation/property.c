@@ -1,5 +1,6 @@
 #include "equation/property.h"
 
+#include "equation/follow.h"
 #include "equation/inputs.h"
 #include "equation/material.sweeps.h"
 #include "gs/collective.h"
@@ -16,6 +17,7 @@ whorl_status wh_property_create(wh_system *system, const wh_formula *formula, co
                             .title = title,
                             .variable = is_field ? wh_find_variable(system, name)
                                                  : wh_pool_host(pool, 1, sizeof(wh_variable), title)};
+  wh_follow_formula(system, &property->given);
   if (property->variable && !is_field) {
     property->variable->level[0] = wh_new_vector(system->space, pool, system->space->type, 1, title);
     wh_state_vector(&system->state, name, system->space, 1, property->variable->level);
@@ -44,6 +46,12 @@ static whorl_status name_place(wh_pool *pool, const wh_property *property, doubl
   const size_t count = space->count;
   double *values = wh_pool_host(pool, count, sizeof *values, property->title), *at;
   WH_CHECK(wh_node_positions(space, pool, 0, &at));
+  for (size_t n = 0; space->displacement && n < 3; n++) { /* the host may have another shape */
+    WH_CHECK(
+        whorl_copy(pool->ctx, at + n * count, space->first_position + n * space->stride, count * sizeof *at));
+    WH_CHECK(whorl_copy(pool->ctx, values, space->displacement + n * space->stride, count * sizeof *at));
+    for (size_t i = 0; i < count; i++) at[n * count + i] += values[i];
+  }
   WH_CHECK(wh_download(space, wh_property_values(property), count, values));
   for (size_t n = 0; n < count; n++)
     if (!(values[n] > 0 && isfinite(values[n])))

@@ -73,6 +73,7 @@ struct wh_source_type {
   bool has_values;
   bool finds_sink, is_implicit;
   bool needs_constant_fluid; /* its density and viscosity */
+  bool needs_fixed_mesh;
   size_t size;
   whorl_status (*read)(const wh_entry *entry, wh_source *source);
   whorl_status (*read_filter)(const wh_entry *entry, wh_filter *filter); /* in place of all else */

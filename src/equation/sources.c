@@ -1,5 +1,6 @@
 #include "equation/sources.h"
 
+#include "equation/follow.h"
 #include "equation/inputs.h"
 #include "sem/scratch.h"
 #include "sem/vector.h"
@@ -28,6 +29,7 @@ static whorl_status make_nodal(wh_system *system, const wh_formula *formula, con
     return WHORL_OK;
   }
   out->given = wh_make_given(pool, formula, &system->user, system->user.callbacks.source, field, NULL);
+  wh_follow_formula(system, &out->given);
   out->values = wh_new_vector(system->space, pool, system->space->type, 1, "source term");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   WH_CHECK(wh_prepare_inputs(system, formula));

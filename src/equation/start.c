@@ -1,8 +1,10 @@
 /* The initial values of a variable. */
 #include "equation/system.h"
 
+#include "equation/follow.h"
 #include "sem/assemble.h"
 #include "sem/rotate.h"
+#include "sem/scratch.h"
 #include "sem/vector.h"
 #include "sem/vector.sweeps.h"
 
@@ -54,4 +56,31 @@ whorl_status wh_evaluate_start(wh_system *system, wh_variable *variable, const w
 done:
   wh_pool_free(&pool);
   return st;
+}
+
+typedef struct {
+  wh_given given;
+  double time;
+  wh_real *values;
+} pinned;
+
+static void evaluate_again(const wh_system *system, const void *data) {
+  const wh_space *space = system->space;
+  const pinned *p = data;
+  double *wide = wh_borrow_as(space, WHORL_FLOAT64, 1);
+  wh_given_evaluate(space->pool.ctx, &p->given, system->points, p->time, wide);
+  wh_convert(space, 1, WHORL_FLOAT64, wide, space->type, p->values);
+  wh_return(space, wide);
+}
+
+whorl_status wh_stay_in_place(wh_system *system, const wh_variable *variable,
+                              const wh_formula *const *formula) {
+  for (int c = 0; c < variable->components && wh_mesh_is_moving(system); c++) {
+    if (!formula[c] || !wh_formula_uses_position(formula[c])) continue;
+    const pinned p = {wh_make_given(system->pool, formula[c], NULL, NULL, NULL, NULL), system->time,
+                      wh_field_of(system->space, wh_newest(variable), c)};
+    WH_CHECK(wh_need_points(system));
+    WH_CHECK(wh_follow_mesh(system, evaluate_again, &p, sizeof p));
+  }
+  return WHORL_OK;
 }

@@ -1,5 +1,6 @@
 #include "equation/system.h"
 
+#include "equation/follow.h"
 #include "sem/positions.h"
 #include "sem/scratch.h"
 #include "sem/vector.h"
@@ -62,7 +63,9 @@ whorl_status wh_need_points(wh_system *system) {
   WH_TRY(wh_node_positions(system->space, &pool, 0, &host));
   system->points.position = wh_pool_upload(system->pool, host, 3 * count, sizeof *host, "positions of nodes");
   system->points = wh_all_points(system);
-  st = wh_agree(pool.ctx, system->pool->status);
+  WH_TRY(wh_agree(pool.ctx, system->pool->status));
+  st = wh_follow_nodes(system, WH_NO_ZONE, count,
+                       (wh_place_args){.position = (double *)system->points.position});
 done:
   wh_pool_free(&pool);
   return st;

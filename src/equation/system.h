@@ -51,6 +51,8 @@ typedef struct wh_system {
   const wh_variable *density;       /* if it varies */
   wh_real *pressure;                /* if a formula sees it: as the user does, before the step */
   struct wh_embedding *embedding;   /* once a scalar lives in solids; the flow destroys it */
+  struct wh_follower *followers;    /* of a mesh that moves, and */
+  struct wh_skin **skin;            /* [zone], once they are needed: see equation/follow.h */
 } wh_system;
 
 /* With their positions only after wh_need_points. */
@@ -87,6 +89,10 @@ whorl_status wh_find_miss(const wh_system *system, const wh_variable *variable, 
  * `by_user`. */
 whorl_status wh_evaluate_start(wh_system *system, wh_variable *variable, const wh_formula *const *formula,
                                bool by_user);
+
+/* If the mesh moves: keeps a frozen variable where those formulas have put it. */
+whorl_status wh_stay_in_place(wh_system *system, const wh_variable *variable,
+                              const wh_formula *const *formula);
 
 /* "u", "v" or "w", or a scalar's own. */
 const char *wh_component_name(const wh_variable *variable, int component);

@@ -1,11 +1,12 @@
 #include "flow/boundary.h"
 
+#include "equation/follow.h"
 #include "equation/inputs.h"
 #include "mesh/frames.h"
 #include "mesh/parts.h"
 #include "sem/assemble.h"
+#include "sem/directions.h"
 #include "sem/positions.h"
-#include <lapacke.h>
 
 /* What the faces round each listed node add up to, on all ranks: [quantity][node]. */
 enum {
@@ -22,7 +23,7 @@ enum {
 typedef struct {
   const wh_space *space;
   const wh_condition *of_zone;
-  wh_user *user;
+  wh_system *system;
   /* A force or a bend may push across a wall of symmetry, and the pressure must then balance that. */
   bool is_pushed;
   double bend; /* the largest angle between the normals of a slip wall's face, or that a node takes for one */
@@ -153,16 +154,9 @@ static whorl_status take_survey(wh_pool *pool, const double *is_outflow, const w
   return wh_largest_on_zones(space, is_outflow, s->outflow);
 }
 
-/* The projector onto the directions that a sum of outer products leaves out; returns how many those are.
- * Normals within about 25 degrees of each other count as one. */
+/* Normals within about 25 degrees of each other count as one. */
 static int free_directions(const double axes[9], double projector[9]) {
-  double vectors[9], values[3] = {0}, work[9];
-  int count = 0;
-  for (int n = 0; n < 9; n++) vectors[n] = axes[n], projector[n] = 0;
-  LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'U', 3, vectors, 3, values, work, 9);
-  for (; count < 3 && values[count] <= 0.05 * values[2]; count++)
-    for (int n = 0; n < 9; n++) projector[n] += vectors[3 * count + n / 3] * vectors[3 * count + n % 3];
-  return count;
+  return wh_free_directions(axes, 0.05, projector);
 }
 
 /* The normals that count as one lean a little into the free directions. */
@@ -181,7 +175,7 @@ static void find_bend(survey *s) {
 
 /* The force of a flow rate pushes only if it has a part across a wall. */
 static bool is_pushed(const survey *s, bool has_sources, int axis) {
-  int pushed = has_sources || s->bend > 1e-5;
+  int pushed = has_sources || s->bend > 1e-5 || s->space->mesh->shift;
   for (int32_t node = 0; node < s->space->listed && axis >= 0; node++)
     pushed |= *sum_at(s, SYMMETRY_AXES + 4 * axis, node) > 1e-10;
   MPI_Allreduce(MPI_IN_PLACE, &pushed, 1, MPI_INT, MPI_LOR, s->space->pool.ctx->comm);
@@ -225,22 +219,35 @@ static void describe_node(survey *s, int32_t node) {
 
 static wh_dirichlet_zone describe_dirichlet(wh_pool *pool, survey *s, int32_t zone) {
   const int32_t listed = s->space->listed;
-  wh_dirichlet_zone given = {.first = s->slots, .is_inlet = s->of_zone[zone].type->supplier};
+  const wh_condition_type *type = s->of_zone[zone].type;
+  wh_user *user = &s->system->user;
+  wh_dirichlet_zone given = {.first = s->slots, .is_inlet = type->supplier || type->follows_mesh};
   for (int32_t node = 0; node < listed; node++) {
     if (s->rank_of_node[node] != s->rank_of_zone[zone]) continue;
     for (int x = 0; x < 3; x++) s->positions[(size_t)x * listed + s->slots] = *sum_at(s, POSITION + x, node);
     s->nodes[node].slot = s->slots++;
+    s->nodes[node].carried = type->follows_mesh ? WH_CARRIED : WH_NOT_CARRIED;
   }
   given.count = s->slots - given.first;
   static const char *const names[] = {"u", "v", "w"};
-  for (int c = 0; c < 3; c++)
-    given.given[c] = wh_make_given(pool, s->of_zone[zone].value[c], s->user, s->user->callbacks.boundary,
-                                   names[c], &s->space->mesh->zone[zone]);
+  for (int c = 0; c < 3; c++) {
+    given.given[c] = wh_make_given(pool, s->of_zone[zone].value[c], user, user->callbacks.boundary, names[c],
+                                   &s->space->mesh->zone[zone]);
+    wh_follow_formula(s->system, &given.given[c]);
+  }
   return given;
 }
 
+static void describe_rims(survey *s) {
+  for (wh_boundary_node *node = s->nodes; node < s->nodes + s->space->listed; node++)
+    if (node->slot < 0 && wh_dot(node->dirichlet_area, node->dirichlet_area) > 0) {
+      node->slot = s->slots++;
+      node->carried = WH_CARRIED_ACROSS;
+    }
+}
+
 static bool is_steady(const survey *s, const wh_boundaries *b) {
-  int steady = true;
+  int steady = !s->space->mesh->shift;
   for (int32_t i = 0; i < 3 * b->dirichlet_count; i++)
     steady &= !b->dirichlet[i / 3].given[i % 3].varies && !b->dirichlet[i / 3].is_inlet;
   for (int32_t i = 0; i < 3 * s->space->listed; i++) steady &= s->nodes[i / 3].symmetry_area[i % 3] == 0;
@@ -255,6 +262,7 @@ static whorl_status upload(wh_pool *pool, survey *s, wh_boundaries *b) {
   for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
     if (s->of_zone[zone].type->has_values)
       b->dirichlet[b->dirichlet_count++] = describe_dirichlet(pool, s, zone);
+  if (space->mesh->shift) describe_rims(s);
   b->values = wh_pool_upload(pool, s->values, 3 * listed, sizeof(double), "boundary values");
   b->positions = wh_pool_upload(pool, s->positions, 3 * listed, sizeof(double), "boundary positions");
   wh_impose_args *a = &b->args;
@@ -319,7 +327,7 @@ whorl_status wh_boundaries_create(const wh_equation *velocity, int pushed_axis, 
       boundaries->has_outflow = true;
     }
   wh_pool temporary = {.ctx = pool->ctx};
-  survey s = {.space = space, .of_zone = of_zone, .user = &velocity->system->user};
+  survey s = {.space = space, .of_zone = of_zone, .system = velocity->system};
   whorl_status st = take_survey(&temporary, boundaries->is_outflow, wh_newest(velocity->u), &s);
   if (st == WHORL_OK) {
     find_bend(&s);

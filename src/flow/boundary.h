@@ -12,7 +12,7 @@
 /* The slots of the nodes where one zone's formulas hold. */
 typedef struct {
   int32_t first, count;
-  bool is_inlet; /* of equation/inlet.h, which then sets them */
+  bool is_inlet; /* of equation/inlet.h, which then sets them; or the mesh does */
   wh_given given[3];
   wh_points points;
 } wh_dirichlet_zone;

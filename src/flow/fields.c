@@ -82,8 +82,8 @@ static whorl_status need_vector(wh_flow *flow, int fields, double **kept) {
 }
 
 whorl_status wh_flow_need_mass(wh_flow *flow) {
-  double *mass = NULL;
-  if (flow->shown.space.mass) return WHORL_OK;
+  double *mass = (double *)flow->shown.space.mass;
+  if (mass && !(flow->moving && wh_is_single(flow->space))) return WHORL_OK;
   WH_CHECK(need_vector(flow, 1, &mass));
   const wh_space *space = wh_shown_in_step(flow);
   wh_convert(space, 1, space->type, space->mass, WHORL_FLOAT64, mass);

@@ -2,6 +2,7 @@
 #include "flow/parts.h"
 
 #include "flow/inlets.h"
+#include "flow/moving.h"
 #include "flow/swirl.h"
 #include "sem/scratch.h"
 #include <string.h>
@@ -69,6 +70,7 @@ static whorl_status make_system(wh_flow *flow, const wh_mesh *mesh, const wh_flo
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   flow->scalar = flow->velocity + 1;
   flow->scalar_count = settings->scalar_count;
+  if (mesh->shift) WH_CHECK(wh_moving_create(flow, settings));
   return wh_find_stiffness(&flow->system);
 }
 
@@ -146,7 +148,7 @@ static bool may_solve_directly(const wh_flow_settings *settings) {
 static whorl_status build(wh_flow *flow, const wh_mesh *mesh, const wh_flow_settings *settings) {
   WH_CHECK(make_system(flow, mesh, settings));
   WH_CHECK(begin_velocity(flow, settings));
-  if (may_solve_directly(settings) && !mesh->is_plane)
+  if (may_solve_directly(settings) && !mesh->is_plane && !mesh->shift)
     WH_CHECK(wh_box_detect(mesh, &flow->space->numbering, &flow->system.box));
   WH_CHECK(add_fields(flow, settings));
   WH_CHECK(wh_equation_complete(flow->velocity, &flow->advection, &flow->boundaries.args.velocity));
@@ -163,6 +165,7 @@ static whorl_status build(wh_flow *flow, const wh_mesh *mesh, const wh_flow_sett
   flow->boundaries.args.density = flow->velocity->material.inertia;
   WH_CHECK(wh_pressure_create(&flow->pressure, settings->velocity.boundary, settings->stand_in));
   WH_CHECK(wh_flow_rate_create(settings->flow_rate, flow->velocity, &flow->pressure, &flow->flow_rate));
+  if (flow->moving) WH_CHECK(wh_moving_complete(flow));
   return wh_agree(flow->pool.ctx, wh_flow_measure_rates(flow));
 }
 
@@ -184,6 +187,7 @@ void wh_flow_destroy(wh_flow *flow) {
   wh_embedding_destroy(flow->system.embedding);
   wh_box_destroy(flow->system.box);
   wh_cut_destroy(flow->shown.cut);
+  wh_moving_release(flow);
   wh_space_destroy(flow->space);
   wh_pool_free(&flow->pool);
 }
@@ -198,6 +202,7 @@ static whorl_status resume(wh_flow *flow) {
     eq->u->is_advanced = system->steps > 0 && !eq->settings.frozen;
   flow->pressure.density = flow->velocity->settings.inertia;
   flow->is_stale = false;
+  if (flow->moving) WH_CHECK(wh_moving_resume(flow));
   for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
     wh_material_combine(eq);
   wh_boundaries_evaluate(&flow->boundaries, system->time, true);

@@ -30,6 +30,7 @@ typedef struct {
   double exchange;    /* the fastest sink in a source that couples scalars */
   double dissipation; /* viscosity |grad u|^2 / |u|^2 in the mean, renewed now and then; 0 with no boundary */
   wh_inflow inflow;   /* of a closed domain, else zero */
+  bool would_tangle;  /* the mesh would have, so the last step has failed and left all as it was */
 } wh_flow_state;
 
 /* Borrows the mesh and the names, and copies the settings with all else that they point to. */
@@ -97,6 +98,17 @@ whorl_status wh_flow_need_mass(wh_flow *flow);
 
 /* That of the step, where such a seam is joined. Not collective. */
 const wh_space *wh_flow_step_space(const wh_flow *flow);
+
+/* If the mesh moves, gives the host its present shape, which holds until the next step: see mesh/shift.h. */
+whorl_status wh_flow_show_mesh(wh_flow *flow);
+
+/* For a flow that takes no steps, whose mesh formulas may move: gives it the shape of this time, and shows
+ * that. */
+whorl_status wh_flow_move_mesh(wh_flow *flow, double time);
+
+/* Not collective. Where a rigid body is and how fast it moves, by its freedoms. */
+void wh_flow_body(const wh_flow *flow, const wh_driver *driver, double position[WH_BODY_FREEDOMS],
+                  double velocity[WH_BODY_FREEDOMS]);
 
 double wh_flow_epsilon(const wh_flow *flow); /* that of the precision of its step; not collective */
 

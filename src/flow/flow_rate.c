@@ -6,7 +6,7 @@
 static double digits_of(const wh_space *space) { return wh_is_single(space) ? 1e-6 : 1e-9; }
 
 /* The response then changes at every step, a little. */
-static bool varies(const wh_flow_rate *held) { return held->velocity->eddy || held->pressure->lightness; }
+static bool varies(const wh_flow_rate *held) { return held->velocity->eddy || held->pressure->earlier; }
 
 /* For Newton's method, a step must be a smooth function of the state. */
 static bool is_exact(const wh_flow_rate *held) {
@@ -17,19 +17,18 @@ static bool is_exact(const wh_flow_rate *held) {
  * there. */
 static bool guesses_force(const wh_flow_rate *held) {
   return !wh_has_tolerance(&held->velocity->settings.solver) ||
-         !wh_has_tolerance(&held->pressure->settings) || held->pressure->lightness;
+         !wh_has_tolerance(&held->pressure->settings) || held->pressure->earlier;
 }
 
 whorl_status wh_flow_rate_create(wh_flow_rate_settings settings, wh_equation *velocity, wh_pressure *pressure,
                                  wh_flow_rate *held) {
   wh_system *system = velocity->system;
   const wh_space *space = system->space;
-  *held = (wh_flow_rate){.axis = settings.direction - 1, .velocity = velocity, .pressure = pressure};
+  *held = (wh_flow_rate){
+      .settings = settings, .axis = settings.direction - 1, .velocity = velocity, .pressure = pressure};
   if (held->axis < 0) return WHORL_OK;
   held->way.weight[held->axis] = 1;
-  held->way.length = space->volume;
   if (!settings.is_bulk_velocity) WH_CHECK(wh_find_flow_way(pressure->boundaries, held->axis, &held->way));
-  held->target = settings.value * held->way.length;
   held->u = wh_new_vector(space, system->pool, space->type, 3, "velocity response");
   held->p = wh_new_vector(space, system->pool, space->type, 1, "pressure response");
   system->starting_steps += 3; /* until the force can be extrapolated */
@@ -107,7 +106,7 @@ static whorl_status find_pressure(const wh_flow_rate *held, const wh_real *force
   const wh_cg_task task = {.residual = residual,
                            .magnitude = wh_cell_size(space, 1),
                            .solution = held->p,
-                           .error = pressure->lightness && !is_exact(held) ? 1e-5 : digits_of(space),
+                           .error = pressure->earlier && !is_exact(held) ? 1e-5 : digits_of(space),
                            .length = wh_cell_size(space, 1),
                            .max_iterations = pressure->settings.max_iterations};
   wh_cg_result result;
@@ -132,7 +131,7 @@ static whorl_status find_idle_fields(wh_flow_rate *held) {
   return WHORL_OK;
 }
 
-/* The pressure does not depend on the step, and is found once unless the density varies. A response that
+/* The pressure does not depend on the step, and is found once unless its operator varies. A response that
  * varies is improved to fewer digits. */
 static whorl_status find_response(wh_flow_rate *held) {
   wh_equation *velocity = held->velocity;
@@ -141,7 +140,7 @@ static whorl_status find_response(wh_flow_rate *held) {
   wh_real *force = wh_borrow(space, 3);
   wh_zero_vector(space, 3, force);
   wh_copy_vector(space, space->mass, wh_field_of(space, force, held->axis));
-  whorl_status st = held->rate == 0 || held->pressure->lightness ? find_pressure(held, force) : WHORL_OK;
+  whorl_status st = held->rate == 0 || held->pressure->earlier ? find_pressure(held, force) : WHORL_OK;
   held->rate = velocity->system->scheme.rate;
   const wh_cg_task task = {.magnitude = 1 / held->rate,
                            .goal.weighted = varies(held) && !is_exact(held) ? 1e-5 : digits_of(space),
@@ -172,7 +171,10 @@ whorl_status wh_flow_rate_impose(wh_flow_rate *held, bool is_gauged) {
   const bool is_stale = varies(held) && (!guesses_force(held) || wh_is_checked(system) || is_exact(held));
   if (is_stale || fabs(held->rate - system->scheme.rate) > 1e-12 * system->scheme.rate)
     WH_CHECK(find_response(held));
-  const double c[] = {1, (held->target - integral) / held->integral};
+  if (space->mesh->shift) WH_CHECK(integrate(held, held->u, &held->integral));
+  const double target =
+      held->settings.value * (held->settings.is_bulk_velocity ? space->volume : held->way.length);
+  const double c[] = {1, (target - integral) / held->integral};
   for (int field = 0; field <= WH_FIELD_P; field++) {
     wh_real *to = field == WH_FIELD_P ? p : wh_field_of(space, u, field);
     const wh_real *response = field == WH_FIELD_P ? held->p : wh_field_of(space, held->u, field);

@@ -8,6 +8,7 @@
 #include "flow/pressure.h"
 
 typedef struct {
+  wh_flow_rate_settings settings;
   int axis; /* -1 if there is no flow rate */
   wh_equation *velocity;
   wh_pressure *pressure;
@@ -16,7 +17,6 @@ typedef struct {
   double rate;     /* the scheme's for which it holds, */
   double integral; /* and that of its velocity that way */
   int32_t idle;    /* a bit for each of u, v, w and p that is zero in it, as most are in a pipe */
-  double target;   /* the integral that the flow must have */
   double force[3]; /* of the last steps, newest first */
 } wh_flow_rate;
 

@@ -149,6 +149,7 @@ whorl_status wh_gas_expand(wh_gas *gas, double time) {
                       .nodes = is_closed(gas) ? boundary->nodes : NULL,
                       .values = boundary->values,
                       .slots = boundary->slots,
+                      .frame = space->mesh_velocity,
                       .history = gas->source,
                       .expansion = gas->expansion};
   WH_SWEEP(space, space->type, heating, args);

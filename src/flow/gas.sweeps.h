@@ -5,7 +5,7 @@
 #include "flow/impose.h"
 
 /* The integrals of the expansion, of 1 / (inertia T) and of 1 / T; and over Dirichlet velocities those of u .
- * n and u . n / T. */
+ * n and (u - frame) . n / T. */
 enum { WH_GAS_EXPANSION, WH_GAS_YIELD, WH_GAS_COLDNESS, WH_GAS_OUTFLOW, WH_GAS_COLD_OUTFLOW, WH_GAS_SUMS };
 
 /* `heating`: expansion = (rate T - history / B - rise / inertia) / T, which is what heat alone would give.
@@ -17,6 +17,7 @@ typedef struct {
   const wh_boundary_node *nodes; /* these three as in wh_impose_args; NULL with no boundary */
   const double *values;
   size_t slots;
+  const wh_real *frame; /* the velocity of a mesh that moves, or NULL */
   wh_real *history, *expansion;
 } wh_gas_args;
 
@@ -35,7 +36,8 @@ WH_BODY void heating_point(wh_point p, const wh_gas_args *a) {
   for (int c = 0; c < 3 && node->slot >= 0; c++) {
     const double outflow = node->dirichlet_area[c] * a->values[c * a->slots + node->slot];
     wh_add(p, &a->on, WH_GAS_OUTFLOW, outflow);
-    wh_add(p, &a->on, WH_GAS_COLD_OUTFLOW, outflow * inverse);
+    const double swept = a->frame ? node->dirichlet_area[c] * a->frame[c * a->on.stride + p.i] : 0;
+    wh_add(p, &a->on, WH_GAS_COLD_OUTFLOW, (outflow - swept) * inverse);
   }
 }
 

@@ -1,21 +1,26 @@
 #include "flow/load.h"
 
 #include "flow/load.sweeps.h"
+#include "mesh/shift.h"
 #include "sem/assemble.h"
 #include "sem/rotate.h"
+#include "sem/skin.h"
 #include <string.h>
 
 typedef struct wh_surface {
   const wh_surface_point *points;
   int32_t count;
+  const wh_surface_anchor *anchors; /* if the mesh moves, */
+  int64_t moves;                    /* and the shape that the points have */
 } wh_surface;
 
 static void describe_face(const wh_space *space, int32_t element, int face, wh_surface_point *points) {
   const int nq = space->reference.nq;
   wh_metrics metrics[WH_MAX_NODES];
   double xyz[3 * WH_MAX_NODES];
-  wh_element_metrics(space->mesh, element, &space->reference, metrics);
-  wh_mesh_nodes(space->mesh, element, nq, xyz);
+  const wh_mesh rest = wh_mesh_at_rest(space->mesh);
+  wh_element_metrics(&rest, element, &space->reference, metrics);
+  wh_mesh_nodes(&rest, element, nq, xyz);
   for (int p = 0; p < nq * nq; p++) {
     int index[3];
     const int node = wh_face_node(nq, face, p, index);
@@ -34,6 +39,34 @@ static void describe_face(const wh_space *space, int32_t element, int face, wh_s
   }
 }
 
+static const wh_surface_anchor *make_anchors(wh_pool *pool, const wh_space *space, int32_t zone,
+                                             const wh_surface_point *points, int32_t count) {
+  const int nq = space->reference.nq;
+  wh_surface_anchor *anchors = wh_pool_host(pool, count, sizeof *anchors, "surface points"), *next = anchors;
+  for (int32_t f = 0; anchors && f < 6 * space->mesh->count; f++)
+    for (int p = 0; space->mesh->element[f / 6].zone[f % 6] == zone && p < nq * nq; p++, next++) {
+      next->entry = wh_face_entry_at(space, f / 6, f % 6, p);
+      next->node = wh_node_of(&space->numbering, f / 6, wh_face_node(nq, f % 6, p, (int[3]){0}));
+      memcpy(next->first, points[next - anchors].position, sizeof next->first);
+    }
+  const wh_surface_anchor *on_device =
+      wh_pool_upload(pool, anchors, count, sizeof *anchors, "surface points");
+  wh_pool_drop(pool, anchors);
+  return on_device;
+}
+
+static void follow_mesh(const wh_space *space, wh_surface *surface) {
+  if (surface->moves == wh_mesh_moves(space->mesh)) return;
+  const wh_resurface_args args = {wh_sweep_over(space, surface->count),
+                                  wh_metrics_table_of(space),
+                                  surface->anchors,
+                                  space->displacement,
+                                  space->on_elements[space->type].turn,
+                                  (wh_surface_point *)surface->points};
+  WH_SWEEP(space, WHORL_FLOAT64, resurface, args);
+  surface->moves = wh_mesh_moves(space->mesh);
+}
+
 static whorl_status make_surface(wh_pool *pool, const wh_space *space, int32_t zone, wh_surface *surface) {
   const wh_mesh *mesh = space->mesh;
   const int per_face = space->reference.nq * space->reference.nq;
@@ -48,7 +81,9 @@ static whorl_status make_surface(wh_pool *pool, const wh_space *space, int32_t z
         describe_face(space, e, face, points + next);
         next += per_face;
       }
-  *surface = (wh_surface){wh_pool_upload(pool, points, count, sizeof *points, "surface points"), count};
+  *surface = (wh_surface){.points = wh_pool_upload(pool, points, count, sizeof *points, "surface points"),
+                          .count = count,
+                          .anchors = mesh->shift ? make_anchors(pool, space, zone, points, count) : NULL};
   wh_pool_drop(pool, points);
   return pool->status;
 }
@@ -77,7 +112,8 @@ static whorl_status describe_zone(wh_loads *loads, const wh_equation *velocity, 
   const wh_space *space = velocity->system->space;
   if (!loads->surface || !loads->surface[zone].points)
     WH_CHECK(wh_agree(space->pool.ctx, prepare(loads, velocity->system, zone)));
-  const wh_surface *surface = loads->surface + zone;
+  wh_surface *surface = loads->surface + zone;
+  follow_mesh(space, surface);
   wh_stress applied = {0};
   if (velocity->u->is_advanced) wh_conditions_stress(&velocity->conditions, zone, &applied);
   *args = (wh_load_args){.on = wh_sweep_over(space, surface->count),

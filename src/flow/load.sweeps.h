@@ -4,6 +4,7 @@
 
 #include "backend/sweep.h"
 #include "flow/wall_values.h"
+#include "sem/face_entry.h"
 
 /* A point of a face on which the load is wanted. */
 typedef struct {
@@ -13,6 +14,22 @@ typedef struct {
   double curvature;                           /* round an axis, one over the radius */
   const double *frame;                        /* on a rotated seam; or NULL */
 } wh_surface_point;
+
+/* Over such points, on a mesh that has moved: renews them. */
+typedef struct {
+  wh_face_entry entry;
+  double first[3]; /* its position at rest */
+  int32_t node;
+} wh_surface_anchor;
+
+typedef struct {
+  wh_sweep on;
+  wh_metrics_table table;
+  const wh_surface_anchor *anchors;
+  const double *displacement;
+  double turn; /* as in wh_elements */
+  wh_surface_point *points;
+} wh_resurface_args;
 
 /* Over such points: twelve sums, as in wh_load of flow/flow.h. */
 typedef struct {
@@ -51,6 +68,20 @@ typedef struct {
 } wh_wall_values_args;
 
 #ifdef WH_BITS
+
+WH_BODY void resurface_point(wh_point p, const wh_resurface_args *a) {
+  if (p.region != WH_SINGLE) return;
+  const wh_surface_anchor *anchor = a->anchors + p.i;
+  wh_surface_point *point = a->points + p.i;
+  const double jacobian = wh_entry_metric(a->table, &anchor->entry, 3, 0);
+  wh_entry_area(a->table, &anchor->entry, point->area);
+  for (int x = 0; x < 3; x++) {
+    point->position[x] = anchor->first[x] + a->displacement[x * a->on.stride + anchor->node];
+    for (int axis = 0; axis < 3; axis++)
+      point->inverse[axis][x] = wh_entry_metric(a->table, &anchor->entry, axis, x) / jacobian;
+  }
+  point->curvature = a->turn * point->inverse[2][2];
+}
 
 WH_BODY int32_t own_node(const wh_load_args *a, const wh_surface_point *point) {
   const uint8_t *at = point->index;
@@ -171,6 +202,7 @@ WH_BODY void wall_values_point(wh_point p, const wh_wall_values_args *a) {
 
 #endif
 
+WH_SWEEP_KERNEL(resurface, wh_resurface_args, WH_FP64, 1, 0, WH_SUM, .vectors = 36)
 WH_SWEEP_KERNEL(load, wh_load_args, WH_BOTH, 1, 12, WH_SUM, .vectors = 18 + 9 * a->nq)
 WH_SWEEP_KERNEL(wall_values, wh_wall_values_args, WH_BOTH, 1, 0, WH_SUM,
                 .vectors = 30 + (a->scalar ? 12 : 9) * a->load.nq)

@@ -3,6 +3,7 @@
 
 #include "equation/conjugate.h"
 #include "flow/monitor.elements.h"
+#include "flow/moving.h"
 #include "sem/rotate.h"
 #include "sem/scratch.h"
 #include <float.h>
@@ -22,10 +23,12 @@ static void run_monitor(void *data) {
                           .u = wh_newest(flow->velocity->u),
                           .cfl_rows = space->rows[0],
                           .energy_rows = space->rows[1]};
+  if (flow->moving) args.u = wh_moving_relative(flow, flow->sums + WH_ENERGY);
   args.on.read = wh_parts_for(space, space->type, WH_OPERANDS({args.u, 3}));
   WH_RUN(space, space->type, monitor, args);
   wh_reduce_rows(space, space->type, args.cfl_rows, WHORL_OP_MAX, flow->sums + WH_CFL_RATE);
-  wh_reduce_rows(space, space->type, args.energy_rows, WHORL_OP_ADD, flow->sums + WH_ENERGY);
+  if (!flow->moving)
+    wh_reduce_rows(space, space->type, args.energy_rows, WHORL_OP_ADD, flow->sums + WH_ENERGY);
   wh_stream_note(space->stream, whorl_copy_async(space->stream, shared_sums(flow), flow->sums,
                                                  WH_STEP_SUMS * sizeof(double)));
 }
@@ -71,7 +74,7 @@ static whorl_status rate_eddies(wh_flow *flow) {
   wh_affine_set(space, (wh_affine_args){.on.first = first,
                                         .constant = flow->velocity->settings.diffusivity,
                                         .c = {1},
-                                        .x = {wh_newest(flow->velocity->eddy)},
+                                        .x = {flow->velocity->eddy ? wh_newest(flow->velocity->eddy) : NULL},
                                         .weight = ratio,
                                         .y = ratio});
   wh_affine_set(space,
@@ -121,6 +124,7 @@ whorl_status wh_flow_rate_exchange(wh_flow *flow) {
 whorl_status wh_flow_measure_rates(wh_flow *flow) {
   const wh_equation *velocity = flow->velocity;
   const bool is_due = flow->system.steps < EARLY_STEPS || flow->system.steps % STEPS_BETWEEN == 0;
+  if (is_due && flow->moving) WH_CHECK(wh_find_stiffness(&flow->system));
   for (wh_equation *eq = flow->velocity; is_due && eq < flow->scalar + flow->scalar_count; eq++) {
     wh_means eddy = {0};
     if (eq->eddy) WH_CHECK(wh_means_of(flow->space, wh_newest(eq->eddy), &eddy));
@@ -136,7 +140,7 @@ whorl_status wh_flow_measure_rates(wh_flow *flow) {
   flow->now.dissipation = flow->now.energy > 0 ? (velocity->settings.diffusivity + velocity->mean_eddy) *
                                                      slope / (2 * flow->now.energy)
                                                : 0;
-  return velocity->eddy ? rate_eddies(flow) : WHORL_OK;
+  return velocity->eddy || flow->moving ? rate_eddies(flow) : WHORL_OK;
 }
 
 whorl_status wh_flow_renew_rates(wh_flow *flow) {

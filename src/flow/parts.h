@@ -29,11 +29,12 @@ struct wh_flow {
   wh_flow_rate flow_rate;
   wh_property density;
   wh_gas gas;
-  bool is_stale; /* fields have been replaced, and the properties have not followed */
+  struct wh_moving *moving; /* if the mesh moves: see flow/moving.h */
+  bool is_stale;            /* fields have been replaced, and the properties have not followed */
   wh_loads loads;
   wh_flow_state now;
-  double
-      eddy_stiffness; /* with an eddy viscosity: the largest (viscosity + eddy) diag A / B at listed nodes */
+  double eddy_stiffness; /* with an eddy viscosity or a mesh that moves: the largest (viscosity + eddy) diag A
+                            / B at listed nodes */
   bool viscous_bears_fp32; /* as in wh_system, for the viscous term of the pressure */
   double *sums;
   struct { /* in FP64, for others; the vectors are made when they are first asked for */

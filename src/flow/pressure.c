@@ -36,8 +36,8 @@ static void register_state(wh_pressure *pressure) {
   if (pressure->earlier)
     wh_state_vector(state, "earlier_pressure", pressure->system->space, 1, &pressure->earlier);
   wh_state_enter(state, "measured");
-  if (pressure->earlier) wh_state_reals(state, "lightest", &pressure->lightest, 1);
-  if (pressure->earlier) wh_state_reals(state, "contrast", &pressure->contrast, 1);
+  if (pressure->lightness) wh_state_reals(state, "lightest", &pressure->lightest, 1);
+  if (pressure->lightness) wh_state_reals(state, "contrast", &pressure->contrast, 1);
   wh_state_reals(state, "residual_gain", &pressure->gain.residual, 1);
   wh_state_reals(state, "error_gain", &pressure->gain.error, 1);
   wh_state_reals(state, "pressure_noise", &pressure->noise, 1);
@@ -71,7 +71,8 @@ whorl_status wh_pressure_create(wh_pressure *pressure, const wh_condition *of_zo
   wh_pool *pool = pressure->system->pool;
   const int32_t asked = pressure->settings.projection_size;
   pressure->p = wh_new_vector(space, pool, space->type, 1, "pressure");
-  if (pressure->lightness) pressure->earlier = wh_new_vector(space, pool, space->type, 1, "pressure");
+  if (pressure->lightness || space->mesh->shift)
+    pressure->earlier = wh_new_vector(space, pool, space->type, 1, "pressure");
   for (int32_t zone = 0; zone < space->mesh->zone_count; zone++)
     if (of_zone[zone].type->has_pressure)
       WH_CHECK(wh_patches_join(pressure->system, &pressure->dirichlet, zone, of_zone[zone].priority,
@@ -80,10 +81,10 @@ whorl_status wh_pressure_create(wh_pressure *pressure, const wh_condition *of_zo
   const bool direct = wh_is_direct(pressure->solver.method->request.kind, space->mesh);
 
   pressure->volume = wh_pool_upload(pool, &space->volume, 1, sizeof(double), "volume");
-  const int size = direct || pressure->lightness ? 0
-                   : asked < 0                   ? DEFAULT_PROJECTION
-                   : asked < WH_MAX_DOTS         ? asked
-                                                 : WH_MAX_DOTS;
+  const int size = direct || pressure->earlier ? 0
+                   : asked < 0                 ? DEFAULT_PROJECTION
+                   : asked < WH_MAX_DOTS       ? asked
+                                               : WH_MAX_DOTS;
   wh_projection_create(pool, space, size, &pressure->projection);
   register_state(pressure);
   return wh_agree(pool->ctx, pool->status);
@@ -134,7 +135,7 @@ static whorl_status find_contrast(wh_pressure *pressure) {
 whorl_status wh_pressure_predict(wh_pressure *pressure) {
   const wh_system *system = pressure->system;
   const wh_space *space = system->space;
-  if (!pressure->lightness) return WHORL_OK;
+  if (!pressure->earlier) return WHORL_OK;
   const double share = system->steps < system->starting_steps + 2 || system->allowed_error > 0
                            ? 0
                            : system->scheme.dt[0] / system->scheme.dt[1];
@@ -143,7 +144,8 @@ whorl_status wh_pressure_predict(wh_pressure *pressure) {
              guess);
   pressure->earlier = pressure->p;
   pressure->p = guess;
-  return wh_is_checked(system) || system->steps % 8 == 0 ? find_contrast(pressure) : WHORL_OK;
+  return pressure->lightness && (wh_is_checked(system) || system->steps % 8 == 0) ? find_contrast(pressure)
+                                                                                  : WHORL_OK;
 }
 
 /* With no tolerance in the case: an error e in the pressure changes the velocity by at most grad e / rate,
@@ -155,7 +157,7 @@ static wh_cg_task accuracy_of(const wh_pressure *pressure, double speed, double 
   wh_cg_task task = {.magnitude = speed * speed,
                      .goal = {settings->absolute_tolerance, settings->weighted_tolerance},
                      .length = wh_cell_size(system->space, (double)system->space->mesh->entities[3]),
-                     .gain = wh_is_checked(system) || pressure->lightness ? (wh_gain){0} : pressure->gain,
+                     .gain = wh_is_checked(system) || pressure->earlier ? (wh_gain){0} : pressure->gain,
                      .least_factor =
                          pressure->lightness ? fmin(1 - 2 / (1 + sqrt(pressure->contrast)), 0.9) : 0,
                      .max_iterations = settings->max_iterations};

@@ -12,12 +12,13 @@ typedef struct {
   const wh_boundaries *boundaries;
   wh_solver_settings settings;
   double density;
-  wh_real *lightness;        /* if set, the operator has the coefficient 1 + this */
-  const wh_real *expansion;  /* if set: the divergence that the velocity is to have, */
-  wh_real *effective;        /* and room for a pressure that includes its viscous terms */
-  wh_real *p;                /* divided by the density */
-  wh_real *earlier;          /* with a lightness: p a step before, */
-  double lightest, contrast; /* and the largest coefficient, and its ratio to the least, as last measured */
+  wh_real *lightness;       /* if set, the operator has the coefficient 1 + this */
+  const wh_real *expansion; /* if set: the divergence that the velocity is to have, */
+  wh_real *effective;       /* and room for a pressure that includes its viscous terms */
+  wh_real *p;               /* divided by the density */
+  wh_real *earlier;         /* if the operator varies: p a step before; */
+  double lightest,
+      contrast; /* with a lightness: the largest coefficient, and its ratio to the least, as last measured */
   wh_patches dirichlet;
   wh_solver solver;
   wh_projection projection;
@@ -41,7 +42,7 @@ void wh_pressure_impose(const wh_pressure *pressure, wh_impose_args impose, doub
  * does. With no boundary, the source may be yet to be divided by the mass. */
 wh_residual wh_pressure_residual(const wh_pressure *pressure, wh_impose_args impose, bool times_mass);
 
-/* Before a step's residual. With a lightness the solver iterates, and this makes p a better guess. */
+/* Before a step's residual. If the operator varies the solver iterates, and this makes p a better guess. */
 whorl_status wh_pressure_predict(wh_pressure *pressure);
 
 /* Sets a vector to the pressure as the user sees it. */

@@ -38,6 +38,7 @@ void wh_flow_choose_precisions(wh_flow *flow) {
   wh_system *system = &flow->system;
   const wh_equation *velocity = flow->velocity;
   const double rate = speed_of(flow) * sqrt(system->stiffness);
+  if (flow->space->mesh->shift) return; /* it renews no metrics in FP32 */
   system->bears_fp32 = true;
   for (const wh_equation *eq = velocity; eq < flow->scalar + flow->scalar_count; eq++)
     system->bears_fp32 &=

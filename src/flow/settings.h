@@ -39,6 +39,11 @@ typedef struct {
   int32_t scalar_count, model_count;
   const wh_equation_settings *scalar;
   const wh_model *model;
+  struct {                       /* if the mesh moves */
+    const wh_driver *everywhere; /* borrowed, as are those of walls; NULL if they drive it */
+    double last_time;            /* as in wh_movement_settings, */
+    bool is_model;               /* and so is this */
+  } motion;
   wh_callbacks callbacks;
   double least_bytes; /* of a device that the whole run needs with its plainest solvers, if that is known */
   wh_stand_in stand_in;

@@ -187,6 +187,7 @@ whorl_status wh_flow_find_spot(wh_flow *flow, wh_flow_field field, bool is_finit
   *spot = (wh_spot){0};
   whorl_status st;
   WH_TRY(wh_agree(pool.ctx, pool.status));
+  WH_TRY(wh_flow_show_mesh(flow));
   if (!is_finite) WH_TRY(find_given(&s, flow, eq, time, terms, &pool, spot));
   if (!spot->is_given) WH_TRY(find_extreme(&s, flow, field, is_finite, spot));
   find_nearest_zone(space, spot);

@@ -3,6 +3,7 @@
 #include "flow/parts.h"
 
 #include "flow/inlets.h"
+#include "flow/moving.h"
 #include "flow/splitting.elements.h"
 #include "flow/splitting.sweeps.h"
 #include "sem/gradient.elements.h"
@@ -85,8 +86,8 @@ static void find_source(const wh_flow *flow, const wh_real *rhs, wh_real *g) {
 /* On a periodic box the averaged derivatives along the axes commute, so a curl has no divergence at all. */
 static bool needs_viscous_term(const wh_flow *flow) {
   const wh_product *product = &flow->space->mesh->product;
-  return flow->velocity->eddy || flow->pressure.lightness || flow->boundaries.exists || product->axes < 3 ||
-         product->miss > 1e-10;
+  return flow->velocity->eddy || flow->pressure.lightness || flow->boundaries.exists || flow->moving ||
+         product->axes < 3 || product->miss > 1e-10;
 }
 
 /* p + share viscosity Q, which takes in the viscous terms of a gas that are a gradient. */
@@ -204,31 +205,46 @@ static whorl_status advance_scalars(wh_flow *flow, double time) {
   return WHORL_OK;
 }
 
+/* Explicit terms belong to the shape at the start of the step, and all that follows them to the one at its
+ * end. */
+static whorl_status move_mesh(wh_flow *flow, double time) {
+  advect_ahead(flow, time);
+  for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
+    if (!eq->settings.frozen) wh_explicit_hold(&flow->advection, &eq->explicit_part, time);
+  wh_profile_phase(flow->pool.ctx->profile, "moving the mesh");
+  return wh_moving_step(flow, time);
+}
+
 static whorl_status advance(wh_flow *flow, double time) {
   wh_system *system = &flow->system;
   WH_CHECK(wh_flow_follow_fields(flow));
+  if (flow->moving) WH_CHECK(wh_moving_before_step(flow));
   system->is_stepping = true;
   for (int32_t n = 0; n < system->variable_count; n++) system->variable[n].is_advanced = false;
   wh_profile_phase(flow->pool.ctx->profile, "advection and history");
   wh_advecting_update(&flow->advection.advecting);
   for (const wh_model *m = flow->model; m < flow->model + flow->model_count; m++)
     if (m->type->before_step) m->type->before_step(m, flow->velocity->settings.frozen);
+  if (flow->moving) WH_CHECK(move_mesh(flow, time));
   WH_CHECK(wh_flow_guess_properties(flow, time));
   WH_CHECK(wh_flow_supply_inlets(flow, time));
-  advect_ahead(flow, time);
+  if (!flow->moving) advect_ahead(flow, time);
   WH_CHECK(advance_scalars(flow, time));
   WH_CHECK(advance_velocity(flow, time));
   system->is_stepping = false;
   system->steps++;
   flow->now.time = system->time = time;
   WH_CHECK(wh_flow_measure_step(flow));
-  return wh_flow_settle_properties(flow);
+  WH_CHECK(wh_flow_settle_properties(flow));
+  return flow->moving ? wh_moving_after_step(flow) : WHORL_OK;
 }
 
 whorl_status wh_flow_step(wh_flow *flow, double dt, double time) {
   wh_system *system = &flow->system;
+  const wh_scheme before = system->scheme;
   wh_scheme_advance(&system->scheme, system->time_order, flow->advection.substep_cfl > 0, dt);
   const whorl_status st = advance(flow, time);
+  if (flow->now.would_tangle) WH_CHECK(wh_moving_take_back(flow, &before));
   WH_ASSERT(flow->space->scratch->lent == 0);
   for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
     eq->explicit_part.ahead = NULL; /* a step that fails may leave it */

@@ -1,5 +1,6 @@
 #include "flow/swirl.h"
 
+#include "equation/follow.h"
 #include "sem/scratch.h"
 #include <math.h>
 
@@ -7,16 +8,21 @@ typedef struct {
   wh_real *weight; /* the mass over the radius */
 } swirl;
 
+static void weigh(const wh_system *system, const void *data) {
+  const wh_space *space = system->space;
+  wh_real *weight = ((const swirl *)data)->weight;
+  wh_convert(space, 1, WHORL_FLOAT64, system->points.position + system->points.stride, space->type, weight);
+  wh_affine_set(space, (wh_affine_args){.c = {1}, .x = {weight}, .weight = space->hoop, .y = weight});
+}
+
 static whorl_status create(wh_active_source *self) {
   wh_system *system = self->system;
   const wh_space *space = system->space;
-  wh_real *weight = ((swirl *)self->own)->weight =
-      wh_new_vector(space, system->pool, space->type, 1, "mass matrix");
+  ((swirl *)self->own)->weight = wh_new_vector(space, system->pool, space->type, 1, "mass matrix");
   WH_CHECK(wh_agree(system->pool->ctx, system->pool->status));
   WH_CHECK(wh_need_points(system));
-  wh_convert(space, 1, WHORL_FLOAT64, system->points.position + system->points.stride, space->type, weight);
-  wh_affine_set(space, (wh_affine_args){.c = {1}, .x = {weight}, .weight = space->hoop, .y = weight});
-  return WHORL_OK;
+  weigh(system, self->own);
+  return wh_follow_mesh(system, weigh, self->own, sizeof(swirl));
 }
 
 /* The mass times w / r. */

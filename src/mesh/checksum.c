@@ -3,6 +3,7 @@
 #include "mesh/checksum.h"
 
 #include "base/formula_code.h"
+#include "mesh/shift.h"
 
 static uint64_t whole(double noise) { return (uint64_t)ldexp(noise + 1, 52); }
 
@@ -30,8 +31,9 @@ static uint64_t of_curve(const wh_curve *curve) {
 }
 
 int64_t wh_mesh_checksum(const wh_mesh *mesh) {
+  const wh_mesh rest = wh_mesh_at_rest(mesh);
   uint64_t sum = 0;
-  for (int32_t e = 0; e < mesh->count; e++) sum += of_element(mesh, e);
+  for (int32_t e = 0; e < mesh->count; e++) sum += of_element(&rest, e);
   for (int32_t n = 0; n < mesh->curve_count; n++) sum += of_curve(&mesh->curve[n]);
   MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, mesh->ctx->comm);
   return (int64_t)(sum >> 1);

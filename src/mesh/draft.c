@@ -154,7 +154,7 @@ whorl_status wh_draft_finish(wh_draft *draft, wh_mesh **out) {
       wh_name_faces,    wh_leave_out_solids, wh_align_corners,   wh_settle_curves,   wh_shape_elements,
       wh_join_zones,    wh_find_seams,       wh_trace_rotations, wh_number_entities, wh_part_at_walls,
       wh_settle_frames, wh_settle_zones,     wh_look_for_gaps,   wh_refine,          wh_find_product,
-      wh_partition,     wh_order_elements,   wh_share_sections};
+      wh_partition,     wh_order_elements,   wh_share_sections,  wh_loosen_elements};
   for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
     free_scratch(draft);
     WH_CHECK(phases[i](draft));

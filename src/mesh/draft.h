@@ -171,5 +171,6 @@ whorl_status wh_find_product(wh_draft *draft);
 whorl_status wh_partition(wh_draft *draft);
 whorl_status wh_order_elements(wh_draft *draft);
 whorl_status wh_share_sections(wh_draft *draft);
+whorl_status wh_loosen_elements(wh_draft *draft); /* if the mesh is to move */
 
 #endif

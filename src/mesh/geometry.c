@@ -1,6 +1,7 @@
 #include "mesh/geometry.h"
 
 #include "mesh/lattice.h"
+#include "mesh/shift.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,18 @@ void wh_part_centre(const wh_element *element, int part, double centre[3]) {
   for (int d = 0; d < 3; d++) {
     centre[d] = 0;
     for (int c = 0; c < count; c++) centre[d] += element->corner[corner[c]][d] / count;
+  }
+}
+
+void wh_element_reach(const wh_element *element, bool is_plane, double low[3], double high[3]) {
+  double margin = 0;
+  for (int c = 0; c < 4; c++)
+    margin = fmax(margin, wh_distance(element->corner[c], element->corner[is_plane ? 3 - c : 7 - c]) / 2);
+  for (int x = 0; x < 3; x++) {
+    low[x] = INFINITY, high[x] = -INFINITY;
+    for (int c = 0; c < 8; c++)
+      low[x] = fmin(low[x], element->corner[c][x] - margin),
+      high[x] = fmax(high[x], element->corner[c][x] + margin);
   }
 }
 
@@ -168,6 +181,10 @@ static void pin_to_corners(const wh_mesh *mesh, const wh_element *element, int n
 }
 
 void wh_mesh_nodes(const wh_mesh *mesh, int32_t element, int nq, double *xyz) {
+  if (mesh->shift) {
+    wh_shifted_nodes(mesh, element, nq, xyz);
+    return;
+  }
   const wh_element *it = &mesh->element[element];
   const bool in_whole = mesh->cuts > 1 && it->shape == WH_CURVED;
   const wh_grid grid = in_whole ? wh_piece_grid(mesh, it->id, nq) : cubed(nq, mesh->lobatto[nq]);

@@ -37,6 +37,9 @@ void wh_map_point(const wh_mesh *mesh, double point[3]);
 /* The mean of the part's corners. */
 void wh_part_centre(const wh_element *element, int part, double centre[3]);
 
+/* A box that holds the element, though it may bulge beyond its corners. */
+void wh_element_reach(const wh_element *element, bool is_plane, double low[3], double high[3]);
+
 /* `corners` holds 8 points, and `node` the nq coordinates along an axis. */
 void wh_trilinear_nodes(const double *corners, int nq, const double *node, double *xyz);
 

@@ -180,8 +180,9 @@ typedef struct wh_mesh {
    * the same order, but with no node between the fluid and a solid, or between two solids. See mesh/whole.h.
    */
   struct wh_mesh *whole, *parted;
-  int32_t *in_whole; /* [element]: its place in those two, on the same rank */
-  bool has_solids;   /* it is one of those two */
+  int32_t *in_whole;      /* [element]: its place in those two, on the same rank */
+  bool has_solids;        /* it is one of those two */
+  struct wh_shift *shift; /* if it moves: see mesh/shift.h */
 } wh_mesh;
 
 /* Names the boundary faces, or the elements, at whose centre `where` is not zero. */
@@ -206,6 +207,7 @@ typedef struct {
   } box;
   const wh_formula *map[3]; /* new x, y and z, or NULL; borrowed for the life of the mesh */
   bool map_nodes;           /* the map moves every node, not only the vertices */
+  bool moves;               /* in time */
   struct {
     double from, to;
     int32_t layers; /* 0 leaves the mesh as it is */

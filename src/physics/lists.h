@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define WH_VELOCITY_CONDITIONS(X) \
-  X(no_slip) \
+  X(no_slip) X(moving_wall) \
   X(velocity_value) X(expression_velocity) X(user_velocity) \
   X(blasius_profile) \
   X(recycled) X(synthetic_eddies) X(inflow_planes) \

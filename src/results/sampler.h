@@ -21,6 +21,11 @@ whorl_status wh_space_locator(const wh_space *space, whorl_locator **out);
 /* Collective. Buffers belong to the pool. Release the sampler whether or not this fails. */
 whorl_status wh_sampler_create(const wh_space *space, wh_pool *pool, const whorl_points_query *query,
                                int fields, wh_sampler *sampler);
+
+/* Collective. For a mesh that has moved, and points that rank 0 alone asks for. It searches
+ * only the elements near them, so the distances of those outside mean nothing. */
+whorl_status wh_sampler_find_again(wh_sampler *sampler, wh_pool *pool, const whorl_points_query *query);
+
 void wh_sampler_release(wh_sampler *sampler); /* Accepts a zeroed one. */
 
 /* Collective. Sets sampler->values from one vector for each field. */

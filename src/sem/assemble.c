@@ -148,6 +148,8 @@ whorl_status wh_assemble_diagonals(wh_space *space) {
   WH_TRY(wh_agree(pool.ctx, wh_read_sums(space, 2)));
   space->volume = space->host_sums[0];
   space->area = space->host_sums[1];
+  space->usual_spacing = wh_cell_size(space, (double)space->numbering.global_count);
+  space->usual_length = space->mesh->is_plane ? space->volume / space->area : space->usual_spacing;
 done:
   wh_pool_free(&pool);
   return st;

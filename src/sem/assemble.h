@@ -24,7 +24,7 @@ void wh_collapse(const wh_space *space, int fields);
 /* Gives each node of the split vector's first field the value of the rank that owns it. */
 void wh_take_from_owners(const wh_space *space);
 
-/* Sets the members of the space from `mass` to `area`. */
+/* Sets the members of the space from `mass` to `usual_length`. */
 whorl_status wh_assemble_diagonals(wh_space *space);
 
 /* Combines host values, one for each listed node, across the ranks that share the node. */

@@ -68,6 +68,12 @@ void wh_fold_filter(whorl_type type, int nq, const wh_damping *damping, void *fo
   put_filter((table){type, folded}, 0, nq, damping);
 }
 
+void wh_fold_squared_slopes(int nq, const double *derivative, double *folded) {
+  double squares[WH_MAX_NQ * WH_MAX_NQ] = {0};
+  for (int n = 0; n < nq * nq; n++) squares[n] = derivative[n] * derivative[n];
+  put_folded((table){WHORL_FLOAT64, folded}, 0, nq, nq, squares, 1, nq);
+}
+
 void wh_second_rule(wh_second_grid grid, double *point, double *weight) {
   (grid.is_gauss ? wh_gauss_rule : wh_lobatto_rule)(grid.m, point, weight);
 }

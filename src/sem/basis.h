@@ -29,6 +29,10 @@ void wh_second_rule(wh_second_grid grid, double *point, double *weight);
 void wh_filter_matrix(int nq, const wh_damping *damping, double *filter);
 void wh_fold_filter(whorl_type type, int nq, const wh_damping *damping, void *folded);
 
+/* Folded, in FP64: the matrix that takes a factor along a line to its part of the stiffness matrix's
+ * diagonal. */
+void wh_fold_squared_slopes(int nq, const double *derivative, double *folded);
+
 /* The tables belong to the pool, whose status says whether that worked. */
 wh_basis wh_make_basis(wh_pool *pool, whorl_type type, int nq, wh_second_grid grid);
 

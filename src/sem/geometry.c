@@ -264,3 +264,27 @@ const void *wh_make_cofactors(wh_pool *pool, const wh_mesh *mesh, const wh_refer
   wh_pool_drop(pool, b.group);
   return upload(&b, cofactors, "cofactors on the dealiasing grid");
 }
+
+static void set_first_shape(const builder *b, table first, int32_t e) {
+  const int nq = b->reference->nq, nodes = nq * nq * nq;
+  wh_metrics metrics[WH_MAX_NODES];
+  double xyz[3 * WH_MAX_NODES];
+  wh_element_metrics(b->mesh, element_at(b, e), b->reference, metrics);
+  wh_mesh_nodes(b->mesh, element_at(b, e), nq, xyz);
+  for (int n = 0; n < (int)first.points; n++) {
+    for (int x = 0; x < 3; x++)
+      set(b, first, e, x, n,
+          xyz[x * nodes + n] - (x == 1 && wh_is_axisymmetric(b->mesh) ? 0 : xyz[x * nodes]));
+    set(b, first, e, 3, n, 1 / metrics[n].jacobian);
+  }
+}
+
+const void *wh_make_first_shape(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference) {
+  const builder b = start(pool, mesh, reference, WHORL_FLOAT64);
+  const table first = new_grid_table(&b, WH_FIRST_VALUES, reference->nq);
+  if (pool->status != WHORL_OK) return NULL;
+#pragma omp parallel for schedule(static, WH_GROUP)
+  for (int32_t e = 0; e < b.padded; e++) set_first_shape(&b, first, e);
+  wh_pool_drop(pool, b.group);
+  return upload(&b, first, "elements at rest");
+}

@@ -14,4 +14,8 @@ wh_geometry wh_make_geometry(wh_pool *pool, const wh_mesh *mesh, const wh_refere
 const void *wh_make_cofactors(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference,
                               whorl_type type, wh_second_grid grid);
 
+/* For a mesh that will move, and is at rest: the table in FP64 that sem/reshape.elements.h calls `first`. */
+enum { WH_FIRST_VALUES = 4 };
+const void *wh_make_first_shape(wh_pool *pool, const wh_mesh *mesh, const wh_reference *reference);
+
 #endif

@@ -33,9 +33,10 @@ whorl_status wh_plan_halo(wh_space *space) {
   WH_CHECK(wh_gs_create_placed(ctx, wh_list_halo(space, points), points, 3, &space->copies));
   wh_pool_drop(&space->pool, points);
   if (ctx->ranks == 1) return WHORL_OK;
-  const whorl_gs_options one_field = {.size = sizeof one_field, .max_fields = 1};
+  const whorl_gs_options options = {.size = sizeof options,
+                                    .max_fields = space->mesh->shift ? 4 : 1}; /* for skins */
   return whorl_gs_create(ctx, nodes->count - nodes->halo_start,
-                         space->numbering.id + (nodes->halo_start - nodes->list_start), &one_field,
+                         space->numbering.id + (nodes->halo_start - nodes->list_start), &options,
                          &space->halo);
 }
 

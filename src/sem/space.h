@@ -57,6 +57,11 @@ typedef struct {
   float *norm_mass;
   wh_real *hoop;       /* round an axis: the mass over the square of the radius, and 0 on the axis */
   double volume, area; /* the second of a plane */
+  double usual_spacing, usual_length; /* of nodes, and the factor of an entry: see wh_usual_entry */
+  /* If the mesh moves, three fields each: where the nodes are at rest, how far they are from there at the end
+   * of the last step, and how fast they move. See sem/reshape.h. */
+  const double *first_position, *displacement;
+  const wh_real *mesh_velocity;
   wh_scratch *scratch;
   wh_ghosts ghosts;
 } wh_space;
@@ -90,11 +95,9 @@ static inline double wh_cell_size(const wh_space *space, double cells) {
   return space->mesh->is_plane ? sqrt(space->area / cells) : cbrt(space->volume / cells);
 }
 
-/* A node's usual entry in stiffness A + mass B. */
+/* A node's usual entry in stiffness A + mass B, on the mesh at rest. */
 static inline double wh_usual_entry(const wh_space *space, double stiffness, double mass) {
-  const double spacing = wh_cell_size(space, (double)space->numbering.global_count);
-  return (space->mesh->is_plane ? space->volume / space->area : spacing) *
-         (stiffness + mass * spacing * spacing);
+  return space->usual_length * (stiffness + mass * space->usual_spacing * space->usual_spacing);
 }
 
 /* The gap between 1 and the next number. */

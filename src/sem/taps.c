@@ -1,6 +1,7 @@
 #include "sem/taps.h"
 
 #include "base/route.h"
+#include "mesh/geometry.h"
 #include "mesh/parts.h"
 #include "sem/rotate.h"
 #include <string.h>
@@ -20,16 +21,12 @@ done:
   return st;
 }
 
-/* The box is -low and then high. A curved element may bulge beyond its corners. */
+/* The box is -low and then high. */
 static bool is_near(const wh_element *element, const double box[6]) {
-  double margin = 0;
-  for (int c = 0; c < 4; c++) margin = fmax(margin, wh_distance(element->corner[c], element->corner[7 - c]));
-  for (int x = 0; x < 3; x++) {
-    double low = INFINITY, high = -INFINITY;
-    for (int c = 0; c < 8; c++)
-      low = fmin(low, element->corner[c][x]), high = fmax(high, element->corner[c][x]);
-    if (high + margin / 2 < -box[x] || low - margin / 2 > box[3 + x]) return false;
-  }
+  double low[3], high[3];
+  wh_element_reach(element, false, low, high);
+  for (int x = 0; x < 3; x++)
+    if (high[x] < -box[x] || low[x] > box[3 + x]) return false;
   return true;
 }
 

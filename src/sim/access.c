@@ -18,8 +18,9 @@ whorl_status whorl_simulation_points(whorl_simulation *simulation, double *x, do
   const size_t count = space->count;
   wh_pool pool = {.ctx = space->pool.ctx};
   double *const to[] = {x, y, z, weight};
-  double *positions, *weights = wh_pool_host(&pool, count, sizeof *weights, "weights of points");
-  whorl_status st = wh_node_positions(space, &pool, 0, &positions);
+  double *positions = NULL, *weights = wh_pool_host(&pool, count, sizeof *weights, "weights of points");
+  whorl_status st = wh_flow_show_mesh(simulation->flow);
+  if (st == WHORL_OK) st = wh_node_positions(space, &pool, 0, &positions);
   if (st == WHORL_OK) st = wh_download(space, space->mass, space->numbering.nodes.owned, weights);
   for (int n = 0; n < 4 && st == WHORL_OK; n++)
     if (to[n]) st = whorl_copy(pool.ctx, to[n], n < 3 ? positions + n * count : weights, count * sizeof *x);

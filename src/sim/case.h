@@ -93,6 +93,10 @@ static inline json_object *wh_case_rans(const wh_case *c) {
   return wh_member(wh_member(c->checked.root, "fluid"), "rans");
 }
 
+/* The key of what moves the mesh, or NULL; and rigid body n, from 0, or NULL beyond the last. */
+const char *wh_case_mover(const wh_case *c);
+const wh_driver *wh_case_body(const wh_case *c, int n);
+
 int wh_case_listed_scalars(const wh_case *c); /* without those of RANS */
 
 /* The object of scalar i, or NULL beyond the last. */
@@ -133,6 +137,7 @@ whorl_status wh_case_read_time(wh_case *c);
 whorl_status wh_case_read_flow(wh_case *c);
 whorl_status wh_case_read_output(wh_case *c);
 whorl_status wh_case_read_checkpoints(wh_case *c);
+whorl_status wh_case_read_motion(wh_case *c); /* after all those */
 
 /* Collective. Agrees on a status, and puts the name of the file before a failure's message. */
 static inline whorl_status wh_case_agree(const wh_case *c, whorl_status status) {

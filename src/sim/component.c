@@ -1,5 +1,6 @@
 #include "sim/component.h"
 
+#include "mesh/shift.h"
 #include "physics/lists.h"
 #include <math.h>
 #include <string.h>
@@ -42,6 +43,9 @@ static whorl_status read_component(wh_component *self) {
   self->state = wh_pool_host(&self->c->pool, 1, self->type->size, "component");
   self->c->reader.key = wh_case_text(self->c, "case.simulation_components[%d]", self->index);
   WH_CHECK(self->c->pool.status);
+  if (self->mesh->shift && !self->type->follows_mesh)
+    return wh_fail(self->ctx, WHORL_ERR_UNSUPPORTED, "%s: %s does not go with a mesh that moves",
+                   self->c->reader.key, self->type->key.name);
   WH_CHECK(note_fields(self));
   WH_CHECK(read_trigger(self, "compute_control", "compute_value", &self->compute));
   self->output = self->compute;
@@ -52,25 +56,24 @@ static whorl_status read_component(wh_component *self) {
   return self->type->read ? locate(self, self->type->read(self)) : WHORL_OK;
 }
 
-/* It gives way to a table of the same name. */
-static whorl_status add_flow_rate(wh_case *c, const wh_mesh *mesh) {
-  static const char file[] = "flow_rate.csv";
-  if (!c->flow.flow_rate.direction || c->flow.velocity.frozen || wh_components_write(c, file))
-    return WHORL_OK;
+/* A table that the physics brings, with a row for each step. It gives way to another of the same name. */
+static whorl_status add_table(wh_case *c, const wh_mesh *mesh, const wh_component_type *type, const char *key,
+                              const char *file) {
+  if (wh_components_write(c, file)) return WHORL_OK;
   wh_component *self = &c->component[c->component_count++];
-  *self = (wh_component){.type = &wh_flow_rate_component,
+  *self = (wh_component){.type = type,
                          .ctx = c->ctx,
                          .c = c,
                          .mesh = mesh,
                          .compute.schedule = {.kind = WH_BY_STEPS, .interval = 1},
                          .pool = {.ctx = c->ctx}};
   self->state = wh_pool_host(&c->pool, 1, self->type->size, "component");
-  return wh_component_claim(self, "flow_rate_force", WH_TABLE_FILE, file);
+  return wh_component_claim(self, key, WH_TABLE_FILE, file);
 }
 
 whorl_status wh_components_read(wh_case *c, const wh_mesh *mesh) {
   json_object *list = wh_member(c->checked.root, "simulation_components");
-  c->component = wh_pool_host(&c->pool, wh_length(list) + 1, sizeof *c->component, "components");
+  c->component = wh_pool_host(&c->pool, wh_length(list) + 2, sizeof *c->component, "components");
   c->component_count = 0;
   c->claims = NULL;
   WH_CHECK(c->pool.status);
@@ -91,7 +94,9 @@ whorl_status wh_components_read(wh_case *c, const wh_mesh *mesh) {
                            .pool = {.ctx = c->ctx}};
     WH_CHECK(read_component(self));
   }
-  return add_flow_rate(c, mesh);
+  if (c->flow.flow_rate.direction && !c->flow.velocity.frozen)
+    WH_CHECK(add_table(c, mesh, &wh_flow_rate_component, "flow_rate_force", "flow_rate.csv"));
+  return wh_case_body(c, 0) ? add_table(c, mesh, &wh_bodies_component, "body", "motion.csv") : WHORL_OK;
 }
 
 #define EACH(self, c)                                                                                        \
@@ -102,9 +107,19 @@ whorl_status wh_components_create(wh_case *c, const wh_folder *folder, wh_flow *
     self->folder = folder;
     self->flow = flow;
     self->fields = fields;
+    self->shaped.ctx = c->ctx;
+    self->shape = wh_mesh_moves(self->mesh);
     if (self->type->create) WH_CHECK(wh_case_agree(c, locate(self, self->type->create(self))));
   }
   return WHORL_OK;
+}
+
+whorl_status wh_component_follow_mesh(wh_component *self, whorl_status (*renew)(wh_component *self)) {
+  if (self->shape == wh_mesh_moves(self->mesh)) return WHORL_OK;
+  self->shape = wh_mesh_moves(self->mesh);
+  WH_CHECK(wh_flow_show_mesh(self->flow));
+  wh_pool_free(&self->shaped);
+  return renew(self);
 }
 
 whorl_status wh_components_open(wh_case *c) {
@@ -152,6 +167,7 @@ void wh_components_archive(wh_case *c, wh_archive *archive) {
 void wh_components_destroy(wh_case *c) {
   EACH(self, c) {
     if (self->state && self->type->destroy) self->type->destroy(self);
+    wh_pool_free(&self->shaped);
     wh_pool_free(&self->pool);
   }
   c->component_count = 0;

@@ -30,6 +30,8 @@ typedef struct wh_component {
   wh_flow *flow;
   wh_fields *fields;
   wh_pool pool;
+  wh_pool shaped; /* for what holds for one shape of a mesh that moves, */
+  int64_t shape;  /* and which that is */
 } wh_component;
 
 /* What the component's schedules say at this step. */
@@ -42,7 +44,8 @@ typedef struct {
 typedef struct wh_component_type {
   wh_key key;
   size_t size;
-  bool is_local; /* before the end of a run, its step cannot fail and the ranks need not meet */
+  bool is_local;     /* before the end of a run, its step cannot fail and the ranks need not meet */
+  bool follows_mesh; /* else a case whose mesh moves may not have it */
   /* Local, with the case and the mesh alone. Checks the entry and claims its files. Uses the case's pool. */
   whorl_status (*read)(wh_component *self);
   /* Collective. Finds its fields and allocates, but touches no file: the case may still be refused. */
@@ -59,7 +62,7 @@ typedef struct wh_component_type {
 
 /* Theirs, those of the models, and those of Neko that Whorl lacks. */
 extern const wh_key *const wh_component_kinds[];
-extern const wh_component_type wh_flow_rate_component;
+extern const wh_component_type wh_flow_rate_component, wh_bodies_component;
 
 /* For the case and the run. All but the first and the last are collective. */
 
@@ -76,6 +79,10 @@ bool wh_components_write(const wh_case *c, const char *file);
 /* Adds the names of their files, other than series of fields, as keys; and whether such a list has a file. */
 void wh_components_list_files(const wh_case *c, json_object *names);
 bool wh_components_listed(json_object *names, const char *file);
+
+/* Collective. If the mesh has moved since `create` or the last call: shows it on the host, frees
+ * self->shaped, and calls this. */
+whorl_status wh_component_follow_mesh(wh_component *self, whorl_status (*renew)(wh_component *self));
 
 /* For `open`: wh_folder_table for the file that it has claimed. */
 whorl_status wh_component_table(const wh_component *self, const char *columns, wh_csv *csv);

@@ -150,6 +150,11 @@ static void derive(const wh_space *space, wh_derive_args args) {
 }
 
 static whorl_status fill_positions(const wh_space *space, wh_field *field) {
+  if (space->displacement) {
+    wh_combine(space, WHORL_FLOAT64, 3, 2, (double[]){1, 1},
+               (const void *[]){space->first_position, space->displacement}, field->derive.out);
+    return WHORL_OK;
+  }
   wh_pool work = {.ctx = space->pool.ctx};
   const size_t count = space->count;
   double *xyz;

@@ -123,7 +123,7 @@ static whorl_status copy_shape(const wh_mesh *mesh, wh_mesh *model) {
 }
 
 static whorl_status make_model(const original *o, wh_case *c, const int32_t *elements, wh_mesh **out) {
-  wh_mesh_source source = {.box.lacks_z = o->mesh->is_plane};
+  wh_mesh_source source = {.box.lacks_z = o->mesh->is_plane, .moves = o->mesh->shift};
   for (int d = 0; d < 3; d++) {
     source.box.from[d] = o->survey->bounds[d][0];
     source.box.to[d] = o->survey->bounds[d][1];
@@ -173,7 +173,7 @@ static whorl_status set_up(const original *o, whorl_context *ctx, const int32_t 
       (o->mesh->is_plane ? !o->c->flow.pressure_solver.iterative : wh_is_direct(WH_BY_EXTRUSION, o->mesh)))
     c->flow.pressure_solver.projection_size = 0;
   c->flow.callbacks = stand_ins(o->c->flow.callbacks);
-  c->on_model = elements != NULL;
+  c->on_model = c->flow.motion.is_model = elements != NULL;
   for (int32_t n = 0; elements && n < c->flow.scalar_count; n++)
     c->scalar[n].initial[0] = NULL; /* it need not be finite outside the real mesh */
   WH_TRY(wh_case_bind_zones(c, mesh));
@@ -304,7 +304,7 @@ whorl_status wh_find_least_footprint(const wh_case *c, const whorl_check_options
                 .survey = survey,
                 .stand_in = mesh->is_plane ? WH_JACOBI_STANDS_IN : WH_MULTIGRID_STANDS_IN};
   sample s = {0};
-  o.is_grid = !mesh->is_plane && wh_suits_box_solver(mesh, c->flow.order + 1);
+  o.is_grid = !mesh->is_plane && !mesh->shift && wh_suits_box_solver(mesh, c->flow.order + 1);
   WH_CHECK(count_bytes(&o, &s));
   *bytes = s.bytes;
   return WHORL_OK;
@@ -358,7 +358,7 @@ static whorl_status find_for_plane(original *o, wh_footprint *out) {
 
 static whorl_status find_for_volume(original *o, wh_footprint *out) {
   sample s = {0};
-  o->is_grid = wh_suits_box_solver(o->mesh, o->c->flow.order + 1);
+  o->is_grid = !o->mesh->shift && wh_suits_box_solver(o->mesh, o->c->flow.order + 1);
   *out = (wh_footprint){.method = WH_BY_MULTIGRID,
                         .obstacle = "case.fluid.pressure_solver.type is \"iterative\""};
   if (!o->c->flow.pressure_solver.iterative) WH_CHECK(plan_direct_solver(o, out));

@@ -35,9 +35,10 @@ static void add_face(const wh_case *c, const wh_mesh *mesh, const wh_reference *
   }
 }
 
-/* What a callback or a file lets in is not known yet, nor is what depends on the flow. */
+/* What a callback or a file lets in is not known yet, nor is what depends on the flow or on a mesh that
+ * moves. */
 static bool is_closed(const wh_case *c, const wh_mesh *mesh) {
-  if (c->flow.gas.gas_constant > 0) return false; /* it can be filled */
+  if (c->flow.gas.gas_constant > 0 || mesh->shift) return false; /* a gas can be filled */
   for (int32_t z = 0; z < mesh->zone_count; z++) {
     const wh_condition *b = &c->flow.velocity.boundary[z];
     if (b->type->fixes_pressure || (b->type->has_values && !wh_tells_velocity(b))) return false;
@@ -62,8 +63,8 @@ static bool warn_of_inflow(const wh_case *c, wh_inflow in, double time) {
   wh_warn(
       c->ctx,
       "%s: case.fluid.boundary_conditions: at time %g the net inflow is %.6g, but the domain is closed, so the flow "
-      "cannot be free of divergence; balance the given velocities, or make a zone an outflow",
-      c->path, time, in.net);
+      "cannot be free of divergence; %s, or make a zone an outflow",
+      c->path, time, in.net, c->mesh.moves ? "keep its volume" : "balance the given velocities");
   return true;
 }
 

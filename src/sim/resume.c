@@ -2,6 +2,7 @@
 #include "sim/run.h"
 
 #include "flow/renew.h"
+#include <stdio.h>
 
 static void describe_progress(void *run, wh_archive *archive) {
   whorl_progress *now = run;
@@ -64,6 +65,7 @@ static whorl_status write_checkpoint(whorl_simulation *sim) {
   }
   WH_CHECK(wh_outputs_wait(&sim->outputs));
   const double began = MPI_Wtime();
+  WH_CHECK(wh_flow_show_mesh(sim->flow));
   const whorl_status st = wh_checkpoints_write(&sim->checkpoints, step, describe_run, sim);
   if (st == WHORL_OK) {
     sim->is_rewritten = false;
@@ -86,6 +88,21 @@ whorl_status wh_run_keep(whorl_simulation *sim, const wh_requests *requests) {
   if (!now->finished || sim->checkpoints.step == now->step) return WHORL_OK;
   WH_CHECK(wh_outputs_wait(&sim->outputs));
   return wh_checkpoints_note_end(&sim->checkpoints, false, describe_progress, now);
+}
+
+whorl_status wh_run_stop_short(whorl_simulation *sim, const wh_clock *before) {
+  char cause[512];
+  snprintf(cause, sizeof cause, "%s", whorl_last_error(sim->ctx));
+  if (before->step == 0)
+    return wh_fail(sim->ctx, WHORL_ERR_DIVERGED, "%s: in the first step, %s", wh_case_mover(sim->c), cause);
+  sim->clock = *before;
+  sim->watch.leap = 0;
+  WH_CHECK(write_checkpoint(sim));
+  return wh_fail(
+      sim->ctx, WHORL_ERR_DIVERGED,
+      "%s: %s. The run has stopped with a checkpoint of step %lld, at time %g. Move the mesh less there, or give that "
+      "checkpoint as the restart_file of another mesh",
+      wh_case_mover(sim->c), cause, (long long)before->step, before->time);
 }
 
 void wh_run_retreat(whorl_simulation *sim) {

@@ -60,6 +60,10 @@ whorl_status wh_run_find_finished(whorl_simulation *sim, bool *finished);
 /* After the outputs of the start or of a step: writes a checkpoint if one is due or asked for. */
 whorl_status wh_run_keep(whorl_simulation *sim, const wh_requests *requests);
 
+/* After a step that the flow has taken back, since its mesh would tangle: sets the clock back, writes a
+ * checkpoint, and fails. */
+whorl_status wh_run_stop_short(whorl_simulation *sim, const wh_clock *before);
+
 /* After divergence: removes this job's checkpoints of the steps that led up to it, and adds to the last error
  * where the run would resume. */
 void wh_run_retreat(whorl_simulation *sim);

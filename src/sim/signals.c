@@ -174,10 +174,21 @@ static void add_equation(const collector *k, const wh_equation_settings *eq, wh_
   add_sources(k, what, eq);
 }
 
+static void add_driver(const collector *k, const wh_driver *driver, int32_t zone) {
+  wh_signal s = {.window = {-INFINITY, INFINITY}, .field = -1};
+  if (!driver) return;
+  snprintf(s.name, sizeof s.name, "%.100s", driver->key);
+  add(k, s, zone, 3, driver->displacement);
+  for (int n = 0; n < WH_BODY_FREEDOMS; n++) add(k, s, zone, 1, &driver->freedom[n].force);
+}
+
 static void collect(const collector *k) {
   const wh_flow_settings *flow = &k->c->flow;
   k->signals->count = 0;
   add_equation(k, &flow->velocity, WH_FIELD_U);
+  add_driver(k, flow->motion.everywhere, WH_NO_ZONE);
+  for (int32_t zone = 0; zone < k->mesh->zone_count; zone++)
+    add_driver(k, wh_driver_of(&flow->velocity.boundary[zone]), zone);
   for (int32_t n = 0; n < flow->scalar_count; n++) add_equation(k, &flow->scalar[n], WH_FIRST_SCALAR + n);
 }
 

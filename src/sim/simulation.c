@@ -161,6 +161,9 @@ whorl_status wh_run_read(whorl_simulation *sim, whorl_context *ctx, const char *
   whorl_simulation_options chosen;
   wh_survey survey;
   WH_CHECK(wh_run_read_case(sim, ctx, path, options, searches, &chosen));
+  if (searches && wh_case_mover(sim->c))
+    return wh_fail(ctx, WHORL_ERR_UNSUPPORTED, "%s: %s: a mesh that moves has no steady state and no modes",
+                   sim->c->path, wh_case_mover(sim->c));
   WH_CHECK(wh_run_read_mesh(sim, !chosen.fresh && !searches, &survey));
   return check_run(sim, &chosen, &survey);
 }
@@ -203,6 +206,21 @@ void whorl_simulation_destroy(whorl_simulation *simulation) {
   free(simulation);
 }
 
+/* The first step is of first order. Through a mesh that moves even a steady flow changes, so there it is
+ * taken in parts that double. */
+static whorl_status step_flow(whorl_simulation *sim) {
+  const double dt = sim->clock.dt, end = sim->clock.time;
+  if (!sim->mesh->shift || sim->clock.step > 1 || sim->c->clock.fixed_step + sim->c->clock.first_step == 0)
+    return wh_flow_step(sim->flow, dt, end);
+  double done = 0;
+  for (int halvings = 5; halvings >= 0; halvings--) {
+    const double next = ldexp(dt, -halvings);
+    WH_CHECK(wh_flow_step(sim->flow, next - done, end - (dt - next)));
+    done = next;
+  }
+  return WHORL_OK;
+}
+
 static whorl_status advance(whorl_simulation *sim) {
   const wh_case *c = sim->c;
   whorl_progress *now = &sim->progress;
@@ -214,11 +232,15 @@ static whorl_status advance(whorl_simulation *sim) {
   const bool first_variable = now->step == 0 && c->clock.fixed_step == 0;
   const double expected = first_variable ? wh_first_cfl_rate(c, sim->mesh, rate) : rate;
   const int warnings = sim->ctx->warnings;
+  const wh_clock before = sim->clock;
   wh_clock_tick(&sim->clock, &c->clock, expected, wh_pace_limit(&sim->pace, expected));
   const double cfl = rate * sim->clock.dt;
   WH_CHECK(wh_watch_before_step(&sim->watch, now->time, cfl));
   const double step_start = MPI_Wtime();
-  WH_CHECK(wh_watch_after_step(&sim->watch, wh_flow_step(sim->flow, sim->clock.dt, sim->clock.time)));
+  const whorl_status stepped = step_flow(sim);
+  if (stepped == WHORL_ERR_DIVERGED && wh_flow_now(sim->flow)->would_tangle)
+    return wh_run_stop_short(sim, &before);
+  WH_CHECK(wh_watch_after_step(&sim->watch, stepped));
   WH_CHECK(wh_pace_after_step(&sim->pace));
   if (sim->strict) WH_CHECK(wh_run_refuse_warnings(sim, warnings));
   const double step_end = MPI_Wtime();
@@ -254,7 +276,7 @@ whorl_status whorl_simulation_step(whorl_simulation *simulation) {
   /* This rank may have dropped out alone. If all have, they meet here. */
   if (st == WHORL_ERR_DEVICE || st == WHORL_ERR_COMMUNICATION) st = wh_agree(simulation->ctx, st);
   simulation->failed = st != WHORL_OK;
-  if (st == WHORL_ERR_DIVERGED) wh_run_retreat(simulation);
+  if (st == WHORL_ERR_DIVERGED && !wh_flow_now(simulation->flow)->would_tangle) wh_run_retreat(simulation);
   wh_report_note(&simulation->report, st);
   return st;
 }

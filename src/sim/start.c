@@ -3,6 +3,7 @@
 #include "equation/conjugate.h"
 #include "io/fld_names.h"
 #include "io/mesh_file.h"
+#include "mesh/shift.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -172,6 +173,22 @@ static void match_scalars(const starter *s, wh_snapshot *snapshot) {
   keep_fields(snapshot, true, count, slot);
 }
 
+/* As `carry`. A mesh that moves must have the shape of the start. Before there is a flow, it takes that from
+ * one of its own, which a check does not make. */
+static whorl_status carry_at(const starter *s, wh_snapshot *snapshot, double time, bool may_search,
+                             double reach, const char *advice) {
+  wh_flow_settings settings = s->c->flow;
+  wh_flow *flow = NULL;
+  if (s->mesh->shift && !s->folder) return WHORL_OK;
+  settings.start_time = time;
+  settings.stand_in = WH_JACOBI_STANDS_IN;
+  if (s->mesh->shift && !s->mesh->shift->values)
+    WH_CHECK(wh_case_agree(s->c, wh_flow_create(s->mesh, &settings, &flow)));
+  const whorl_status st = carry(s, snapshot, may_search, reach, advice);
+  wh_flow_destroy(flow);
+  return st;
+}
+
 static whorl_status load_restart(const starter *s, wh_snapshot *snapshot) {
   json_object *root = s->c->checked.root;
   WH_CHECK(read_file(s, root, "restart_file", snapshot));
@@ -180,7 +197,8 @@ static whorl_status load_restart(const starter *s, wh_snapshot *snapshot) {
                          snapshot->path, snapshot->time);
   match_scalars(s, snapshot);
   if (wh_member(root, "restart_mesh_file") && !snapshot->xyz[0]) WH_CHECK(nodes_of_mesh_file(s, snapshot));
-  return carry(s, snapshot, true, wh_number(root, "mesh2mesh_tolerance"), "name it in restart_mesh_file");
+  return carry_at(s, snapshot, snapshot->time, true, wh_number(root, "mesh2mesh_tolerance"),
+                  "name it in restart_mesh_file");
 }
 
 static whorl_status carry_field(const starter *s, json_object *entry, wh_snapshot *snapshot) {
@@ -191,7 +209,8 @@ static whorl_status carry_field(const starter *s, json_object *entry, wh_snapsho
   if (interpolates && !snapshot->xyz[0])
     return WH_CASE_FAULT(s->c, "%s holds no coordinates; name a file that does in mesh_file_name",
                          snapshot->path);
-  return carry(s, snapshot, interpolates, wh_number(entry, "tolerance"), "set \"interpolate\": true");
+  return carry_at(s, snapshot, s->c->flow.start_time, interpolates, wh_number(entry, "tolerance"),
+                  "set \"interpolate\": true");
 }
 
 static bool restarts(const wh_case *c) { return !wh_text_is(c->checked.root, "restart_file", ""); }
@@ -331,7 +350,8 @@ static bool keeps_history(const starter *s, wh_flow *flow, const wh_snapshot *sn
   const double dt = clock->fixed_step > 0
                         ? clock->fixed_step
                         : fmin(clock->max_step, clock->target_cfl / wh_flow_now(flow)->cfl_rate);
-  bool whole = !is_closed_gas(s) && snapshot->levels == 3 && dt <= 4 * fmin(snapshot->dt[0], snapshot->dt[1]);
+  bool whole = !is_closed_gas(s) && !s->mesh->shift && snapshot->levels == 3 &&
+               dt <= 4 * fmin(snapshot->dt[0], snapshot->dt[1]);
   for (int32_t n = 0; whole && s->scalars[n]; n++) whole = snapshot->values[2][WH_SNAPSHOT_SCALARS + n];
   return whole;
 }

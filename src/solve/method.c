@@ -42,7 +42,7 @@ static whorl_status make_inverses(wh_method *m, wh_make_inverse *make, wh_precon
         .reserve = m->request.reserve +
                    (double)(VECTORS * wh_type_size(op->space->type) * op->fields * op->space->stride),
         .most_operations = m->request.most_operations,
-        .medium = op->media ? op->media->usual : NULL};
+        .medium = op->media ? op->media->usual : m->request.medium};
     if (f == 0 || problem.has_hoop || !wh_fields_are_alike(op, 0, f))
       WH_CHECK(make(&problem, &m->inverse[f]));
   }

@@ -24,7 +24,8 @@ typedef struct {
   double shift; /* mass over stiffness, for which the preconditioner is made; zero for a Laplacian */
   bool is_laplacian;
   whorl_type factors;              /* the precision of those of WH_BY_VOLUME */
-  double reserve, most_operations; /* as in wh_field_problem */
+  double reserve, most_operations; /* as in wh_field_problem, */
+  const wh_medium *medium;         /* and so is this, for an operator with no media */
 } wh_method_request;
 
 typedef struct {

@@ -176,12 +176,30 @@ static whorl_status begin_laplacian(wh_solver *solver, wh_pool *pool) {
   return try_method(solver, (wh_method_request){.kind = WH_BY_BOX, .is_laplacian = true}, &solver->method);
 }
 
+static whorl_status take_best(wh_solver *solver, wh_real *scratch) {
+  WH_CHECK(hold_trials(solver, scratch));
+  return solver->method ? WHORL_OK
+                        : try_method(solver, (wh_method_request){.is_laplacian = true}, &solver->method);
+}
+
 whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, wh_real *scratch) {
   WH_CHECK(begin_laplacian(solver, pool));
-  if (!solver->method) WH_CHECK(hold_trials(solver, scratch));
-  if (!solver->method)
-    WH_CHECK(try_method(solver, (wh_method_request){.is_laplacian = true}, &solver->method));
+  if (!solver->method) WH_CHECK(take_best(solver, scratch));
   announce(solver);
+  return WHORL_OK;
+}
+
+/* The trials leave out a coefficient that varies, as the first did. */
+whorl_status wh_choose_again(wh_solver *solver, wh_real *scratch) {
+  const wh_method_kind before = solver->method->request.kind;
+  wh_real *const *eddy = solver->op.eddy;
+  wh_solver_release(solver);
+  solver->op.eddy = NULL;
+  const whorl_status st = take_best(solver, scratch);
+  solver->op.eddy = eddy;
+  WH_CHECK(st);
+  wh_cg_release(solver->method->cg);
+  if (solver->method->request.kind != before) announce(solver);
   return WHORL_OK;
 }
 

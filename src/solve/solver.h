@@ -29,6 +29,9 @@ whorl_status wh_require_determined(const wh_mesh *mesh, const uint8_t *fixed_fac
  * release the solver whether or not this fails. */
 whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, wh_real *scratch);
 
+/* The same anew, for the shape that a moving mesh has now on the host and on the device. */
+whorl_status wh_choose_again(wh_solver *solver, wh_real *scratch);
+
 /* The same without trials: the box solver if it may, or else this method. */
 whorl_status wh_take_for_laplacian(wh_solver *solver, wh_pool *pool, wh_method_kind kind);
 

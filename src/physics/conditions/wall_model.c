@@ -297,6 +297,7 @@ const wh_condition_type wh_wall_model_condition = {.key = {"wall_model", .keys =
                                                    .fixes = WH_FIXES_NORMAL,
                                                    .code = 10,
                                                    .needs_constant_fluid = true,
+                                                   .needs_fixed_mesh = true,
                                                    .size = sizeof(wall_model),
                                                    .read = read_model,
                                                    .create = create,

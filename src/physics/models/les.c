@@ -1,5 +1,6 @@
 /* Eddy viscosities. Each element applies the model to its own gradient, and a node takes the mean by mass. */
 #include "config/tables.h"
+#include "equation/follow.h"
 #include "equation/model.h"
 #include "physics/models/les.elements.h"
 #include "physics/models/les.sweeps.h"
@@ -185,6 +186,7 @@ static whorl_status create(wh_model *self) {
   own->weight = wh_new_vector(space, pool, space->type, 1, "filter width");
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   WH_CHECK(set_weight(space, widths[own->width], own));
+  WH_CHECK(wh_follow_mass(self->system, (space->mesh->is_plane ? 1 : 2.0 / 3) - 1, own->weight));
   if (own->is_dynamic) WH_CHECK(wh_dynamic_create(self->system, &own->dynamic));
   update(self, wh_newest(self->system->variable));
   return WHORL_OK;

@@ -2,6 +2,7 @@
 
 #include "base/c_locale.h"
 #include "equation/equation.h"
+#include "equation/follow.h"
 #include "equation/inputs.h"
 #include "mesh/parts.h"
 #include "physics/models/rans.elements.h"
@@ -58,7 +59,9 @@ static whorl_status create(wh_model *self) {
   if (own->closure == WH_DDES)
     own->width = wh_new_vector(space, system->pool, space->type, 1, "filter width");
   WH_CHECK(wh_agree(system->pool->ctx, system->pool->status));
-  return own->width ? wh_mean_of_elements(space, largest_spacing, own->width) : WHORL_OK;
+  if (!own->width) return WHORL_OK;
+  WH_CHECK(wh_mean_of_elements(space, largest_spacing, own->width));
+  return wh_follow_mass(system, space->mesh->is_plane ? 0.5 : 1.0 / 3, own->width);
 }
 
 static wh_closed_equation closed(const rans *own, int n) {

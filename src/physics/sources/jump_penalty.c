@@ -151,6 +151,7 @@ static void add_penalty(const wh_active_source *self, const wh_space *space, con
 const wh_source_type wh_jump_penalty_source = {.key = {"gradient_jump_penalty", .keys = keys},
                                                .size = sizeof(penalty),
                                                .read = read_penalty,
+                                               .needs_fixed_mesh = true,
                                                .create = create,
                                                .release = release,
                                                .add_to_advection = add_penalty};

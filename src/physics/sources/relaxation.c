@@ -104,7 +104,7 @@ static whorl_status create(wh_active_source *self) {
 static void add_force(const wh_active_source *self, size_t stride, wh_real *to) {
   const wh_space *space = self->system->space;
   const relaxation *own = self->own;
-  if (self->rate.given.varies) weigh(self);
+  if (self->rate.given.varies || space->mesh->shift) weigh(self);
   for (int c = 0; c < 3; c++) {
     const double a = own->amplitude[c];
     if (a != 0)

@@ -142,5 +142,6 @@ static void add_force(const wh_active_source *self, size_t stride, wh_real *to) 
 const wh_source_type wh_trip_source = {.key = {"trip", .keys = keys},
                                        .size = sizeof(trip),
                                        .read = read_trip,
+                                       .needs_fixed_mesh = true,
                                        .create = create,
                                        .add_at_end = add_force};

@@ -60,7 +60,8 @@ whorl_status wh_case_require_callbacks(wh_case *c) {
 }
 
 whorl_status wh_case_bind_zones(wh_case *c, const wh_mesh *mesh) {
-  whorl_status st = bind_velocity(c, mesh);
+  WH_CHECK(wh_case_agree(c, bind_velocity(c, mesh)));
+  whorl_status st = wh_case_bind_motion(c, mesh, (wh_condition *)c->flow.velocity.boundary);
   for (int i = 0; i < c->flow.scalar_count && st == WHORL_OK; i++) st = bind_scalar(c, mesh, i);
   if (st == WHORL_OK) st = wh_case_check_properties(c, mesh);
   if (st == WHORL_OK) st = wh_case_require_callbacks(c);

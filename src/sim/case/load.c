@@ -94,6 +94,7 @@ static whorl_status interpret(wh_case *c, json_object *file, const char *const *
   WH_CHECK(wh_case_read_output(c));
   WH_CHECK(wh_case_read_checkpoints(c));
   WH_CHECK(wh_case_read_mesh(c));
+  WH_CHECK(wh_case_read_motion(c));
   if (c->is_for_search) prepare_search(c);
   return c->pool.status;
 }

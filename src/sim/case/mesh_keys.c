@@ -26,6 +26,7 @@ const wh_key wh_mesh_keys[] = {
     {"refine", WH_INTEGER, RANGE(1, 1000), .preset = "1", .stays_unset = true},
     {"map", WH_FORMULA, 3},
     {"map_nodes", WH_FLAG, .preset = "false"},
+    {"motion", WH_OBJECT, .keys = KEYS({"displacement", WH_FORMULA, 3, .required = true})},
     {"periodic", WH_ZONE_PAIR, WH_LIST},
     {"zones", WH_OBJECT, WH_LIST, .keys = naming},
     {"regions", WH_OBJECT, WH_LIST, .keys = naming},

@@ -49,6 +49,10 @@ whorl_status wh_case_check_walls(wh_case *c, const wh_mesh *mesh);
 /* Once the zones are bound. */
 whorl_status wh_case_check_properties(wh_case *c, const wh_mesh *mesh);
 
+/* Collective, once the velocity's zones are bound. Where formulas move all nodes, lets walls move with them,
+ * and refuses what they would do to others. */
+whorl_status wh_case_bind_motion(wh_case *c, const wh_mesh *mesh, wh_condition *of_zone);
+
 /* The number of a field among those read so far, or -1. The velocity and the pressure all give WH_FIELD_U. */
 wh_flow_field wh_case_find_field(const wh_case *c, const char *name);
 

@@ -137,6 +137,7 @@ static const wh_key of_list[] = {{"fields", WH_TEXT, WH_LIST, .required = true},
   }                                                                                                          \
   const wh_component_type wh_##kind##_component = {.key = {#kind, .keys = (its_keys)},                       \
                                                    .size = sizeof(derived),                                  \
+                                                   .follows_mesh = true,                                     \
                                                    .read = read_derived,                                     \
                                                    .create = make_##kind,                                    \
                                                    .step = write_own_file,                                   \

@@ -95,6 +95,7 @@ static const wh_key keys[] = {
 
 const wh_component_type wh_force_torque_component = {.key = {"force_torque", .keys = keys},
                                                      .size = sizeof(force_torque),
+                                                     .follows_mesh = true,
                                                      .read = read_force,
                                                      .open = open_table,
                                                      .step = step,

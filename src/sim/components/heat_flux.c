@@ -71,6 +71,24 @@ static bool gives_flux(const wh_component *self, int32_t zone) {
   return !s->frozen && s->boundary[zone].type->fixes != WH_FIXES_ALL;
 }
 
+static whorl_status list_terms(wh_component *self) {
+  heat_flux *h = self->state;
+  const wh_space *space = wh_fields_space(self->fields);
+  const size_t nq = space->reference.nq;
+  size_t count = 0;
+  for (int32_t e = 0; e < self->mesh->count; e++)
+    for (int face = 0; face < 6; face++) count += is_chosen(self, e, face) * nq * nq * (nq + 4);
+  wh_term *terms = wh_pool_host(&self->shaped, count, sizeof *terms, "terms of a flux"), *next = terms;
+  WH_CHECK(wh_agree(self->ctx, self->shaped.status));
+  for (int32_t e = 0; e < self->mesh->count; e++)
+    for (int face = 0; face < 6; face++)
+      if (is_chosen(self, e, face))
+        next = list_face(space, e, face, gives_flux(self, self->mesh->element[e].zone[face]), next);
+  WH_CHECK(wh_bins_create(&self->shaped, BINS, wh_moment_count(WH_SCALAR_BASIC), terms, count, &h->bins));
+  wh_pool_drop(&self->shaped, terms);
+  return WHORL_OK;
+}
+
 static whorl_status create(wh_component *self) {
   heat_flux *h = self->state;
   if (self->mesh->has_solids) {
@@ -83,20 +101,7 @@ static whorl_status create(wh_component *self) {
     for (int x = 0; x < 3; x++) h->gradient[x] = wh_field_slope(scalar, x);
     WH_CHECK(wh_agree(self->ctx, self->fields->pool.status));
   }
-  const wh_space *space = wh_fields_space(self->fields);
-  const size_t nq = space->reference.nq;
-  size_t count = 0;
-  for (int32_t e = 0; e < self->mesh->count; e++)
-    for (int face = 0; face < 6; face++) count += is_chosen(self, e, face) * nq * nq * (nq + 4);
-  wh_term *terms = wh_pool_host(&self->pool, count, sizeof *terms, "terms of a flux"), *next = terms;
-  WH_CHECK(wh_agree(self->ctx, self->pool.status));
-  for (int32_t e = 0; e < self->mesh->count; e++)
-    for (int face = 0; face < 6; face++)
-      if (is_chosen(self, e, face))
-        next = list_face(space, e, face, gives_flux(self, self->mesh->element[e].zone[face]), next);
-  WH_CHECK(wh_bins_create(&self->pool, BINS, wh_moment_count(WH_SCALAR_BASIC), terms, count, &h->bins));
-  wh_pool_drop(&self->pool, terms);
-  return WHORL_OK;
+  return list_terms(self);
 }
 
 static whorl_status open_table(wh_component *self) {
@@ -138,6 +143,7 @@ static whorl_status take_applied(wh_component *self, double *flux) {
 static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_due due) {
   heat_flux *h = self->state;
   if (!due.compute) return WHORL_OK;
+  WH_CHECK(wh_component_follow_mesh(self, list_terms));
   const double *values;
   WH_CHECK(h->whole ? wh_field_values(h->whole, &values)
                     : wh_flow_values(self->flow, WH_FIRST_SCALAR + h->scalar, &values));
@@ -162,6 +168,7 @@ static const wh_key keys[] = {
 
 const wh_component_type wh_heat_flux_component = {.key = {"heat_flux", .keys = keys},
                                                   .size = sizeof(heat_flux),
+                                                  .follows_mesh = true,
                                                   .read = read_flux,
                                                   .create = create,
                                                   .open = open_table,

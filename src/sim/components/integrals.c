@@ -66,6 +66,7 @@ static whorl_status weigh_regions(wh_component *self, const wh_space *space, wh_
   const int nq = space->reference.nq;
   double *mass = wh_pool_host(work, space->count, sizeof *mass, "mass of regions");
   WH_CHECK(wh_agree(self->ctx, work->status));
+  all->volume = 0;
   for (int32_t e = 0; e < space->mesh->count; e++) {
     if (!all->regions[space->mesh->element[e].region]) continue;
     double own[3 * WH_MAX_NODES];
@@ -77,8 +78,8 @@ static whorl_status weigh_regions(wh_component *self, const wh_space *space, wh_
   }
   MPI_Allreduce(MPI_IN_PLACE, &all->volume, 1, MPI_DOUBLE, MPI_SUM, self->ctx->comm);
   WH_CHECK(wh_combine_listed(space, WHORL_OP_ADD, mass + space->numbering.nodes.list_start));
-  all->mass = wh_pool_upload(&self->pool, mass, space->count, sizeof *mass, "mass of regions");
-  return wh_agree(self->ctx, self->pool.status);
+  all->mass = wh_pool_upload(&self->shaped, mass, space->count, sizeof *mass, "mass of regions");
+  return wh_agree(self->ctx, self->shaped.status);
 }
 
 static whorl_status prepare_sums(wh_component *self) {
@@ -86,7 +87,7 @@ static whorl_status prepare_sums(wh_component *self) {
   for (int side = 0; side < 2 && all->on_faces; side++)
     for (int n = 0; n < all->count; n++) {
       if (!!all->field[n]->all->parts != side) continue;
-      WH_CHECK(wh_face_fields_create(&self->pool, all->zones[side], all->count, all->field,
+      WH_CHECK(wh_face_fields_create(&self->shaped, all->zones[side], all->count, all->field,
                                      wh_fields_space(all->field[n]->all), &all->faces[side]));
       break;
     }
@@ -137,6 +138,7 @@ static whorl_status over_volume(wh_component *self, wh_field *field, double *int
 static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_due due) {
   integrals *all = self->state;
   if (!due.compute) return WHORL_OK;
+  if (all->on_faces || all->regions) WH_CHECK(wh_component_follow_mesh(self, prepare_sums));
   all->row[0] = (double)now->step;
   all->row[1] = now->time;
   for (int n = 0; n < all->count; n++) {
@@ -167,6 +169,7 @@ static const wh_key keys[] = {
 
 const wh_component_type wh_integrals_component = {.key = {"integrals", .keys = keys},
                                                   .size = sizeof(integrals),
+                                                  .follows_mesh = true,
                                                   .read = read_integrals,
                                                   .create = create,
                                                   .open = open_table,

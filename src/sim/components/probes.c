@@ -22,6 +22,8 @@ typedef struct {
   const char *names;
   bool *wall; /* the zones onto which the points move, or NULL */
   wh_metronome metronome;
+  whorl_points_query query;
+  bool rides; /* on walls that move */
   wh_sampler sampler;
   wh_printer printer;
   /* For the points outside the fluid, if there are solids. */
@@ -128,13 +130,15 @@ static whorl_status create(wh_component *self) {
   wh_mesh_extent(self->mesh, low, high);
   const double depth = self->mesh->is_plane ? 0 : high[2] - low[2];
   const double reach = REACH * hypot(high[0] - low[0], hypot(high[1] - low[1], depth));
-  const whorl_points_query query = {sizeof query, p->list.count, places_of(self, (low[2] + high[2]) / 2),
-                                    reach};
+  const whorl_points_query query = p->query =
+      (whorl_points_query){sizeof query, p->list.count, places_of(self, (low[2] + high[2]) / 2), reach};
   WH_CHECK(wh_agree(self->ctx, self->pool.status));
   p->printer = (wh_printer){.rows = p->list.count, .columns = p->count};
   p->printer.values =
       wh_pool_pinned(&self->pool, p->list.count, p->count * sizeof(double), "values of probes");
-  WH_CHECK(wh_sampler_create(wh_flow_space(self->flow), &self->pool, &query, p->count, &p->sampler));
+  for (int32_t z = 0; p->wall && z < self->mesh->zone_count; z++)
+    p->rides |= p->wall[z] && self->c->flow.velocity.boundary[z].type->follows_mesh;
+  WH_CHECK(wh_sampler_create(wh_flow_space(self->flow), &self->shaped, &query, p->count, &p->sampler));
   if (self->mesh->parted) WH_CHECK(search_solids(self, query, reach));
   warn_of_outside(self, reach);
   return self->c->pool.status;
@@ -158,8 +162,14 @@ static whorl_status open_table(wh_component *self) {
   return st;
 }
 
+static whorl_status find_again(wh_component *self) {
+  probes *p = self->state;
+  return wh_sampler_find_again(&p->sampler, &self->shaped, &p->query);
+}
+
 static whorl_status take_sample(wh_component *self) {
   probes *p = self->state;
+  if (!p->rides) WH_CHECK(wh_component_follow_mesh(self, find_again));
   const double *vectors[MAX_FIELDS];
   for (int f = 0; f < p->count; f++) WH_CHECK(wh_field_values(p->field[f], vectors + f));
   WH_CHECK(wh_sampler_run(&p->sampler, vectors));
@@ -254,6 +264,7 @@ static const wh_key keys[] = {{"fields", WH_TEXT, WH_LIST, .required = true},
 
 const wh_component_type wh_probes_component = {.key = {"probes", .keys = keys},
                                                .size = sizeof(probes),
+                                               .follows_mesh = true,
                                                .read = read_probes,
                                                .create = create,
                                                .open = open_table,

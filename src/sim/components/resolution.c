@@ -73,6 +73,7 @@ static const wh_key keys[] = {
 
 const wh_component_type wh_resolution_component = {.key = {"resolution", .keys = keys},
                                                    .size = sizeof(wh_csv),
+                                                   .follows_mesh = true,
                                                    .read = read_resolution,
                                                    .open = open_table,
                                                    .step = write_row,

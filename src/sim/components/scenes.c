@@ -28,7 +28,7 @@ static whorl_status read_zones(wh_component *self) {
   ((painter *)self->state)->scene.zones = zones;
   for (int32_t z = 0; z < mesh->zone_count && !list; z++) {
     const wh_condition *condition = &self->c->flow.velocity.boundary[z];
-    any |= zones[z] = wh_is_no_slip(condition) || condition->type->apply;
+    any |= zones[z] = wh_is_no_slip(condition) || condition->type->follows_mesh || condition->type->apply;
   }
   for (int n = 0; n < wh_length(list); n++) {
     bool *meant;
@@ -145,6 +145,7 @@ static whorl_status draw(wh_component *self, const whorl_progress *now, wh_due d
   wh_whole_file file;
   char title[256];
   whorl_status st;
+  WH_TRY(wh_flow_show_mesh(self->flow));
   WH_TRY(copy_field(self, &pool, p->colour, &scene.colour));
   if (p->shape) {
     WH_TRY(copy_field(self, &pool, p->shape, &scene.shape));
@@ -175,6 +176,7 @@ static const wh_key of_isosurface[] = {{"field", WH_TEXT, .preset = "\"q_criteri
 #define TYPE(kind)                                                                                           \
   const wh_component_type wh_##kind##_component = {.key = {#kind, .keys = of_##kind},                        \
                                                    .size = sizeof(painter),                                  \
+                                                   .follows_mesh = true,                                     \
                                                    .read = read_scene,                                       \
                                                    .create = create_scene,                                   \
                                                    .step = draw,                                             \

@@ -62,6 +62,7 @@ whorl_status wh_series_write(wh_component *self, wh_series *series, const whorl_
   place_fields(series, !named, count, nq * nq * nq * self->mesh->count, values, further, &fields);
   const wh_series_file which = {self->folder->path, self->file, series->files++};
   wh_field_file *file;
+  WH_CHECK(wh_flow_show_mesh(self->flow));
   WH_CHECK(
       wh_field_file_start(self->mesh, &fields, named ? &wh_vtkhdf_format : &wh_fld_format, which, &file));
   return wh_field_file_finish(file);

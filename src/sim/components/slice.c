@@ -52,17 +52,23 @@ wh_plane wh_slice_plane(const wh_component *self, const wh_mesh *mesh) {
   return plane;
 }
 
-static whorl_status create_slice(wh_component *self) {
+static whorl_status cut_mesh(wh_component *self) {
   slice *s = self->state;
-  WH_CHECK(wh_fields_find(self->fields, "field", wh_text(self->entry, "field"), &s->field));
-  WH_CHECK(wh_component_follow_solids(self, 1, &s->field));
+  wh_view_release(&s->view);
   s->view.plane = wh_slice_plane(self, self->mesh);
   if (!wh_plane_fit(self->mesh, &s->view.plane))
     return WH_CASE_FAULT(self->c, "point: the plane through (%g, %g, %g) misses the mesh",
                          s->view.plane.point[0], s->view.plane.point[1], s->view.plane.point[2]);
   label_figure(self);
   WH_CHECK(wh_agree(self->ctx, self->c->pool.status));
-  WH_CHECK(wh_view_create(wh_fields_space(self->fields), &self->pool, &s->view));
+  return wh_view_create(wh_fields_space(self->fields), &self->shaped, &s->view);
+}
+
+static whorl_status create_slice(wh_component *self) {
+  slice *s = self->state;
+  WH_CHECK(wh_fields_find(self->fields, "field", wh_text(self->entry, "field"), &s->field));
+  WH_CHECK(wh_component_follow_solids(self, 1, &s->field));
+  WH_CHECK(cut_mesh(self));
   return s->view.has_fluid
              ? WHORL_OK
              : WH_CASE_FAULT(self->c, "horizontal: with vertical, it leaves no fluid in the picture");
@@ -72,6 +78,7 @@ static whorl_status draw(wh_component *self, const whorl_progress *now, wh_due d
   slice *s = self->state;
   if (!due.output && !now->finished) return WHORL_OK;
   const double *vector;
+  WH_CHECK(wh_component_follow_mesh(self, cut_mesh));
   WH_CHECK(wh_field_values(s->field, &vector));
   wh_whole_file file;
   wh_next_picture(self, &file);
@@ -91,6 +98,7 @@ static const wh_key keys[] = {{"field", WH_TEXT, .preset = "\"speed\""},
 
 const wh_component_type wh_slice_component = {.key = {"slice", .keys = keys},
                                               .size = sizeof(slice),
+                                              .follows_mesh = true,
                                               .read = read_slice,
                                               .create = create_slice,
                                               .step = draw,

@@ -75,6 +75,7 @@ static const wh_key keys[] = {{"fields", WH_TEXT, WH_LIST, .preset = "[\"u\", \"
 
 const wh_component_type wh_spectral_error_component = {.key = {"spectral_error", .keys = keys},
                                                        .size = sizeof(indicator),
+                                                       .follows_mesh = true,
                                                        .read = read_indicator,
                                                        .create = find_fields,
                                                        .step = write_file,

@@ -37,6 +37,9 @@ static whorl_status read_wall(wh_component *self) {
                                                  : wh_member(self->entry, "start_time") != NULL;
   if (!w->keeps_mean && wh_member(self->entry, "start_time"))
     return WH_CASE_FAULT(self->c, "start_time: is that of a mean, but \"mean\" is false");
+  if (self->mesh->shift && (w->keeps_mean || wh_member(self->entry, "profiles")))
+    return WH_CASE_FAULT(self->c, "%s: does not go with a mesh that moves",
+                         w->keeps_mean ? "mean" : "profiles");
   if (!w->keeps_mean) self->compute = (wh_trigger){0};
   wh_component_follow_fields(self);
   WH_CHECK(wh_read_free_stream(self, &w->stream));
@@ -55,7 +58,7 @@ static whorl_status find_rows(wh_component *self) {
     return WH_CASE_FAULT(self->c,
                          "avg_direction: a 2D flow is averaged along z already, so \"xy\" leaves nothing");
   const whorl_status st =
-      self->ctx->rank == 0 ? wh_wall_rows_create(&w->faces, &self->pool, w->averaged, &w->rows) : WHORL_OK;
+      self->ctx->rank == 0 ? wh_wall_rows_create(&w->faces, &self->shaped, w->averaged, &w->rows) : WHORL_OK;
   return st == WHORL_ERR_INPUT ? WH_CASE_FAULT(self->c, "avg_direction: %s", whorl_last_error(self->ctx))
                                : st;
 }
@@ -64,15 +67,21 @@ static size_t values_in(const wh_faces *faces, int32_t count) {
   return (size_t)count * faces->per_face * WH_WALL_VALUES;
 }
 
+static whorl_status find_faces(wh_component *self) {
+  wh_wall *w = self->state;
+  wh_faces_release(&w->faces);
+  WH_CHECK(wh_faces_create(wh_fields_space(self->fields), &self->shaped, w->zones, &w->faces));
+  WH_CHECK(wh_faces_join(&self->shaped, &w->faces));
+  return wh_agree(self->ctx, find_rows(self));
+}
+
 static whorl_status create(wh_component *self) {
   wh_wall *w = self->state;
   if (self->mesh->has_solids) WH_CHECK(wh_component_take_solids(self));
-  WH_CHECK(wh_faces_create(wh_fields_space(self->fields), &self->pool, w->zones, &w->faces));
-  WH_CHECK(wh_faces_join(&self->pool, &w->faces));
+  WH_CHECK(find_faces(self));
   w->means =
       wh_pool_device(&self->pool, values_in(&w->faces, w->faces.count), sizeof *w->means, "means on a wall");
   WH_CHECK(wh_agree(self->ctx, self->pool.status));
-  WH_CHECK(wh_agree(self->ctx, find_rows(self)));
   w->start_time = wh_member(self->entry, "start_time") ? wh_number(self->entry, "start_time") : -INFINITY;
   w->last_time = w->resumed_at = NAN;
   return self->mesh->has_solids ? wh_dry_wall_create(self) : wh_profiles_create(self);
@@ -118,6 +127,7 @@ static whorl_status collect(const wh_component *self, wh_pool *work, bool all, d
 static whorl_status write_files(wh_component *self, bool is_last) {
   const wh_wall *w = self->state;
   if (w->keeps_mean && w->weight == 0) return WHORL_OK;
+  WH_CHECK(wh_component_follow_mesh(self, find_faces));
   if (!w->keeps_mean) WH_CHECK(sample(self, 1));
   wh_pool work = {.ctx = self->ctx};
   double *whole;
@@ -203,6 +213,7 @@ static const wh_key keys[] = {
 
 const wh_component_type wh_wall_component = {.key = {"wall", .keys = keys},
                                              .size = sizeof(wh_wall),
+                                             .follows_mesh = true,
                                              .read = read_wall,
                                              .create = create,
                                              .step = step,

@@ -97,6 +97,7 @@ static whorl_status begin_file(wh_field_output *output, const whorl_progress *no
                    .has_pressure = !wh_flow_lacks(output->flow, WH_FIELD_P),
                    .further = further};
   WH_CHECK(copy_fields(output, &fields, further));
+  WH_CHECK(wh_flow_show_mesh(output->flow));
   if (output->files == 0 && !c->output.is_vtkhdf) log_slots(c->ctx, &fields);
   const wh_series_file which = {output->folder->path, c->output.name, output->files++};
   return wh_field_file_start(mesh_of_files(output), &fields, format_of(c), which, &output->open);

@@ -109,8 +109,8 @@ static whorl_status find_way(wh_post *post, const wh_mesh *mesh, const wh_listed
                              wh_snapshot *s) {
   wh_carrier *way = way_to(post, mesh);
   const char *source = s->xyz[0] ? file->path : file->grid;
-  const bool is_alike =
-      way->elements == s->elements && way->nq == s->nq && (!way->searches || way->solids == s->solids);
+  const bool is_alike = !mesh->shift && way->elements == s->elements && way->nq == s->nq &&
+                        (!way->searches || way->solids == s->solids);
   if (is_alike && source && way->source && strcmp(source, way->source) == 0) return WHORL_OK;
   if (!s->xyz[0] && source) WH_CHECK(wh_snapshot_borrow_nodes(s, mesh, source));
   int is_same = is_alike && source && way->checksum == checksum_of(s);

@@ -17,6 +17,9 @@ static int give_nothing(void *data, const whorl_request *request,
 static whorl_status adapt_case(wh_post *post) {
   wh_case *c = post->sim.c;
   char last[PATH_MAX];
+  if (wh_case_body(c, 0))
+    return wh_fail(c->ctx, WHORL_ERR_UNSUPPORTED,
+                   "%s.body: whorl post cannot tell where a body on springs is", wh_case_body(c, 0)->key);
   if (realpath(post->list.file[post->list.count - 1].path, last))
     json_object_object_add(c->checked.root, "restart_file", json_object_new_string(last));
   c->is_for_search = false;
@@ -67,6 +70,7 @@ static whorl_status load_file(wh_post *post, int32_t index) {
   whorl_simulation *sim = &post->sim;
   wh_snapshot snapshot = {0};
   whorl_status st;
+  WH_TRY(wh_case_agree(sim->c, wh_flow_move_mesh(sim->flow, post->list.file[index].time)));
   WH_TRY(wh_post_read(post, index, &snapshot));
   sim->progress = (whorl_progress){.step = index + !wh_post_has_start(&post->list),
                                    .time = snapshot.time,

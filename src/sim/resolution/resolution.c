@@ -194,6 +194,7 @@ whorl_status wh_measure_resolution(const wh_case *c, wh_flow *flow, bool is_stea
   g.zone = wh_pool_host(&g.work, mesh->zone_count, sizeof *g.zone, "figures of walls");
   whorl_status st;
   WH_TRY(wh_agree(c->ctx, pool->status ? pool->status : g.work.status));
+  WH_TRY(wh_flow_show_mesh(flow));
   if (!r->why_no_velocity) WH_TRY(measure_velocity(&g, is_steady));
   st = measure_scalars(&g);
 done:

@@ -14,6 +14,7 @@ struct wh_multigrid {
   int count;
   wh_level level[MOST_LEVELS];
   wh_space *space[MOST_LEVELS];   /* below the first, which is borrowed */
+  wh_space frozen;                /* that, with a geometry of its own, if the mesh moves */
   wh_basis transfer[MOST_LEVELS]; /* from the next level up to this one */
   wh_coarse *coarse;
 };
@@ -66,7 +67,13 @@ whorl_status wh_multigrid_create(const wh_space *space, const double *fixed, wh_
   if (mg) mg->pool = pool;
   whorl_status st;
   *out = NULL;
-  WH_TRY(wh_agree(pool.ctx, pool.status));
+  if (mg && space->mesh->shift) { /* the smoothers hold only for the shape that they were made for */
+    mg->frozen = *space;
+    mg->frozen.on_elements[WHORL_FLOAT32].geometry =
+        wh_make_geometry(&mg->pool, space->mesh, &space->reference, WHORL_FLOAT32, false);
+    space = &mg->frozen;
+  }
+  WH_TRY(wh_agree(pool.ctx, mg ? mg->pool.status : pool.status));
   for (int l = 0;; l++) {
     const int nq = space->reference.nq;
     WH_TRY(wh_level_create(&mg->pool, space, fixed, &mg->level[mg->count++]));

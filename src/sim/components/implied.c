@@ -1,4 +1,5 @@
-/* The force that holds a flow rate. No case lists this component: a flow rate brings it. */
+/* Tables that no case lists, since its physics brings them: the force that holds a flow rate, and the motion
+ * of rigid bodies. */
 #include "sim/component.h"
 
 static whorl_status open_table(wh_component *self) {
@@ -10,6 +11,19 @@ static whorl_status write_row(wh_component *self, const whorl_progress *now, wh_
   if (due.compute && now->step > 0)
     wh_csv_append(self->state, (double[]){(double)now->step, now->time, wh_flow_holding_force(self->flow)},
                   3);
+  return now->finished ? wh_csv_status(self->state) : WHORL_OK;
+}
+
+static whorl_status open_motion(wh_component *self) {
+  return wh_component_table(self, "step,time,body,x,y,z,angle,u,v,w,rotation_rate", self->state);
+}
+
+static whorl_status write_motion(wh_component *self, const whorl_progress *now, wh_due due) {
+  for (int n = 0; due.compute && wh_case_body(self->c, n); n++) {
+    double row[3 + 2 * WH_BODY_FREEDOMS] = {(double)now->step, now->time, n + 1};
+    wh_flow_body(self->flow, wh_case_body(self->c, n), row + 3, row + 3 + WH_BODY_FREEDOMS);
+    wh_csv_append(self->state, row, sizeof row / sizeof *row);
+  }
   return now->finished ? wh_csv_status(self->state) : WHORL_OK;
 }
 
@@ -26,3 +40,11 @@ const wh_component_type wh_flow_rate_component = {.key.name = "flow_rate",
                                                   .step = write_row,
                                                   .archive = describe,
                                                   .destroy = close_table};
+
+const wh_component_type wh_bodies_component = {.key.name = "motion",
+                                               .size = sizeof(wh_csv),
+                                               .is_local = true,
+                                               .open = open_motion,
+                                               .step = write_motion,
+                                               .archive = describe,
+                                               .destroy = close_table};

@@ -1,0 +1,98 @@
+#include "motion/bodies.h"
+
+#include "mesh/parts.h"
+#include <lapacke.h>
+#include <string.h>
+
+/* Too little virtual mass is unstable sooner than too much. */
+static const double margin = 1.1;
+
+static void add_freedom(wh_state *state, const wh_driver *driver, int axis, wh_bodies *b) {
+  wh_body_freedom *f = b->freedom + b->count++;
+  *f = (wh_body_freedom){driver, axis,
+                         .history = {{driver->freedom[axis].position}, {driver->freedom[axis].velocity}}};
+  wh_state_enter(state, "freedom%d", b->count - 1);
+  wh_state_reals(state, "position", f->history.position, 3);
+  wh_state_reals(state, "velocity", f->history.velocity, 3);
+  wh_state_reals(state, "acceleration", f->history.acceleration, 3);
+  wh_state_reals(state, "force", f->history.force, 3);
+  wh_state_leave(state);
+}
+
+void wh_bodies_create(wh_pool *pool, wh_state *state, int32_t count, const wh_driver *const *driver,
+                      wh_bodies *b) {
+  *b = (wh_bodies){.freedom = wh_pool_host(pool, count, WH_BODY_FREEDOMS * sizeof *b->freedom, "bodies")};
+  for (int32_t n = 0; b->freedom && n < WH_BODY_FREEDOMS * count; n++)
+    if (driver[n / WH_BODY_FREEDOMS]->freedom[n % WH_BODY_FREEDOMS].is_free)
+      add_freedom(state, driver[n / WH_BODY_FREEDOMS], n % WH_BODY_FREEDOMS, b);
+  if (b->count == 0) return;
+  b->virtual_mass = wh_pool_host(pool, b->count, b->count * sizeof(double), "bodies");
+  b->layer_mass = wh_pool_host(pool, b->count, sizeof(double), "bodies");
+  b->work = wh_pool_host(pool, b->count + 1, b->count * sizeof(double), "bodies");
+  wh_state_reals(state, "virtual_mass", b->virtual_mass, b->count * b->count);
+  wh_state_reals(state, "layer_mass", b->layer_mass, b->count);
+}
+
+void wh_body_mode(const wh_driver *driver, int axis, int mode, const double at[3], double displacement[3]) {
+  double arm[3];
+  for (int x = 0; x < 3; x++) arm[x] = at[x] - driver->centre[x];
+  for (int x = 0; x < 3; x++)
+    displacement[x] = axis == WH_ANGLE ? arm[x] - wh_dot(arm, driver->axis) * driver->axis[x] : x == axis;
+  if (axis == WH_ANGLE && mode == 0) wh_cross(driver->axis, arm, displacement);
+}
+
+wh_mode_sum wh_body_sum(const wh_body_freedom *f, double velocity) {
+  const double q = f->history.position[0];
+  if (f->axis != WH_ANGLE) return (wh_mode_sum){1, {f->mode[0]}, {{q}, {velocity}}};
+  return (wh_mode_sum){
+      2, {f->mode[0], f->mode[1]}, {{sin(q), cos(q) - 1}, {velocity * cos(q), -velocity * sin(q)}}};
+}
+
+static void move_levels(wh_bodies *b, int from) {
+  for (int32_t i = 0; i < b->count; i++) {
+    wh_body_history *h = &b->freedom[i].history;
+    double *const all[] = {h->position, h->velocity, h->acceleration, h->force};
+    for (int n = 0; n < 4; n++) memmove(all[n] + 1 - from, all[n] + from, 3 * sizeof(double));
+  }
+}
+
+void wh_bodies_undo(wh_bodies *b) { move_levels(b, 1); }
+
+static double past(const double weight[3], const double level[4]) { return wh_dot(weight, level + 1); }
+
+static double virtual_mass(const wh_bodies *b, int32_t i, int32_t j, double dt) {
+  return margin * b->virtual_mass[i * b->count + j] + (i == j ? b->layer_mass[i] * sqrt(dt) : 0);
+}
+
+/* The unknown is the acceleration: the velocity is (that + its past) / rate, and the position likewise. */
+bool wh_bodies_advance(wh_bodies *b, const wh_body_step *s) {
+  const int32_t n = b->count;
+  double *matrix = b->work, *known = matrix + n * n;
+  const double *ext = s->ext;
+  move_levels(b, 0);
+  for (int32_t i = 0; i < n; i++)
+    if (b->freedom[i].driver->freedom[b->freedom[i].axis].inertia < virtual_mass(b, i, i, s->dt))
+      ext = s->gentle;
+  for (int32_t i = 0; i < n; i++) {
+    const wh_freedom *given = &b->freedom[i].driver->freedom[b->freedom[i].axis];
+    const wh_body_history *h = &b->freedom[i].history;
+    const double velocity = past(s->bdf, h->velocity) / s->rate,
+                 position = (velocity + past(s->bdf, h->position)) / s->rate;
+    known[i] = wh_formula_value(given->force, (double[3]){0}, s->time) + past(ext, h->force) -
+               given->damping * velocity - given->stiffness * position;
+    for (int32_t j = 0; j < n; j++) {
+      matrix[i * n + j] = virtual_mass(b, i, j, s->dt);
+      known[i] += matrix[i * n + j] * past(ext, b->freedom[j].history.acceleration);
+    }
+    matrix[i * n + i] += given->inertia + (given->damping + given->stiffness / s->rate) / s->rate;
+  }
+  bool is_finite = n == 0 || LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'U', n, 1, matrix, n, known, n) == 0;
+  for (int32_t i = 0; i < n; i++) {
+    wh_body_history *h = &b->freedom[i].history;
+    h->acceleration[0] = known[i];
+    h->velocity[0] = (known[i] + past(s->bdf, h->velocity)) / s->rate;
+    h->position[0] = (h->velocity[0] + past(s->bdf, h->position)) / s->rate;
+    is_finite &= isfinite(h->position[0]) != 0;
+  }
+  return is_finite;
+}

@@ -1,0 +1,385 @@
+"""Meshes that move: by formulas for all nodes, by their walls, and with bodies on springs."""
+
+import csv
+import math
+
+from material_support import MaterialTest, box, fixed, in_3d, source, start, velocity
+from support import main
+
+SIDES = ["xmin", "xmax", "ymin", "ymax"]
+WOBBLE = ["0.12*sin(3*t)*sin(2*y + x)", "0.1*sin(2*t + 1)*cos(x*y + t)", 0]
+
+
+def wall(zones, **keys):
+    return {"type": "moving_wall", "zone_indices": zones, **keys}
+
+
+def plain(kind, *zones):
+    return {"type": kind, "zone_indices": list(zones)}
+
+
+def integrals(name, *formulas, **keys):
+    named = [{"name": f"f{n}", "value": value} for n, value in enumerate(formulas)]
+    return {"type": "integrals", "output_file": name, "formulas": named, **keys}
+
+
+def probes(fields, *points, **keys):
+    listed = [{"type": "points", "coordinates": [x for point in points for x in point]}]
+    return {"type": "probes", "fields": fields, "points": listed, **keys}
+
+
+# A vortex that drifts and decays, and a scalar in it, seen through a window that wobbles.
+DECAY = "exp(-0.2*t)"
+VORTEX = [f"1 + sin(x - t)*cos(y - 0.3*t)*{DECAY}", f"0.3 - cos(x - t)*sin(y - 0.3*t)*{DECAY}", 0]
+STREAM = f"sin(x - t)*sin(y - 0.3*t)*{DECAY}"
+WINDOW = {
+    "mesh": {**box([0, 2], [0, 2], [2, 2]), "motion": {"displacement": WOBBLE}},
+    "time": {"end_time": 0.2, "timestep": 0.005},
+    "fluid": {"mu": 0.1, "initial_condition": start(VORTEX), "boundary_conditions": [velocity(SIDES, VORTEX)]},
+    "scalar": {
+        "name": "s",
+        "lambda": 0.1,
+        "initial_condition": start(STREAM),
+        "boundary_conditions": [fixed(SIDES, STREAM)],
+    },
+}
+WINDOW_FIELDS = {"u": VORTEX[0], "v": VORTEX[1], "s": STREAM}
+
+STROKE = "0.5*(1 - cos(pi*t))"
+PISTON = {
+    "mesh": box([0, 1], [-1, 0.5], [2, 3]),
+    "time": {"end_time": 1},
+    "numerics": {"polynomial_order": 5},
+    "fluid": {
+        "mu": 1e-3,
+        "low_mach": {"gas_constant": 1, "p0": 1},
+        "boundary_conditions": [
+            wall(["ymin"], displacement=[0, STROKE, 0]),
+            plain("no_slip", "ymax"),
+            plain("symmetry", "xmin", "xmax"),
+        ],
+    },
+    "scalar": {"name": "temperature", "lambda": 1e-3, "cp": 3.5, "initial_condition": start(1)},
+}
+
+# Between the radii 1/2 and 2.
+RING = {
+    **box([0.5, 2], [0, "2*pi"], [3, 6], (False, True)),
+    "map": ["x*cos(y)", "x*sin(y)", "z"],
+    "map_nodes": True,
+}
+
+
+def ring(inner, mu, end_time, **time):
+    return {
+        "mesh": RING,
+        "time": {"end_time": end_time, **time},
+        "fluid": {"mu": mu, "boundary_conditions": [inner, plain("no_slip", "xmax")]},
+    }
+
+
+class Formulas(MaterialTest):
+    def test_a_uniform_flow_stays_uniform(self):
+        uniform = {"u": 1, "v": -0.4, "w": 0.7}
+        twist = ["0.1*sin(3*t + 2*y*z)", "0.1*sin(2*t)*cos(3*x + z)", "0.1*sin(t + 2*x*y)"]
+        fluid = {"mu": 0.01, "initial_condition": start(list(uniform.values()))}
+        cube = {"x": [0, 2], "y": [0, 2], "z": [0, 1], "elements": [2, 2, 1]}
+        waves = ["0.1*sin(3*t + pi*y)*cos(2*pi*z)", "0.1*sin(2*t)*cos(pi*x)", "0.05*t*sin(pi*(x + y))"]
+        for mesh, zones in (
+            (WINDOW["mesh"], SIDES),
+            ({"box": cube, "motion": {"displacement": twist}}, [*SIDES, "zmin", "zmax"]),
+            ({"box": {**cube, "periodic": [True] * 3}, "motion": {"displacement": waves}}, []),
+        ):
+            conditions = [velocity(zones, list(uniform.values()))] if zones else []
+            case = {
+                "mesh": mesh,
+                "time": {"end_time": 0.2, "timestep": 0.01},
+                "numerics": {"polynomial_order": 3},
+                "fluid": {**fluid, "boundary_conditions": conditions},
+            }
+            self.assert_errors(case, uniform, 1e-13)
+
+    def test_third_order_in_time(self):
+        errors = [
+            self.means(
+                WINDOW,
+                *(f"abs({name} - ({value}))" for name, value in WINDOW_FIELDS.items()),
+                change={"time": {"end_time": 0.48, "timestep": step}, "numerics.polynomial_order": 9},
+            )
+            for step in (0.012, 0.006)
+        ]
+        for coarse, fine in zip(*errors, strict=True):
+            self.assertGreater(coarse / fine, 7)
+            self.assertLess(fine, 1e-6)
+
+    def test_3d_single_precision_and_default_steps(self):
+        self.assert_errors(in_3d(WINDOW), WINDOW_FIELDS, 3e-5, change={"time.end_time": 0.05})
+        self.assert_errors(WINDOW, WINDOW_FIELDS, 3e-5, change={"numerics.precision": "single"})
+        self.assert_errors(WINDOW, WINDOW_FIELDS, 3e-5, change={"time": {"end_time": 0.5}})
+
+    def test_resume_and_ranks(self):
+        self.assert_resumes(WINDOW, ["u*x", "v*s", "p*y"], spread=1e-6)
+
+    def test_fields_that_do_not_move_with_the_nodes(self):
+        """A frozen velocity carries one scalar. Another is not advected, and has a source and fluxes."""
+        case = {
+            "mesh": WINDOW["mesh"],
+            "time": WINDOW["time"],
+            "fluid": {
+                "mu": 1,
+                "freeze": True,
+                "initial_condition": start(["y", 0, 0]),
+                "boundary_conditions": [velocity(SIDES, ["y", 0, 0])],
+            },
+            "scalars": [
+                {
+                    "name": "a",
+                    "lambda": 0.1,
+                    "initial_condition": start("x"),
+                    "boundary_conditions": [fixed(SIDES, "x - y*t")],
+                },
+                {
+                    "name": "b",
+                    "lambda": "1 + x",
+                    "advection": False,
+                    "initial_condition": start("x*y"),
+                    "source_terms": [source("-y")],
+                    "boundary_conditions": [
+                        {"type": "neumann", "zone_indices": SIDES, "flux": "(1 + x)*(y*nx + x*ny)"}
+                    ],
+                },
+            ],
+        }
+        self.assert_errors(case, {"u": "y", "a": "x - y*t", "b": "x*y"}, 2e-5)
+
+    def test_results_follow_the_mesh(self):
+        """Fluid is shaken with its box, whose floor rises as well, so that some leaves at the top."""
+        x, top = "0.3*t^2", "(1 + 0.5*t)"
+        case = {
+            "mesh": {**box([0, 2], [0, 1], [2, 2]), "motion": {"displacement": [x, "0.5*t*y", 0]}},
+            "time": {"end_time": 1, "timestep": 0.02},
+            "output_precision": "double",
+            "fluid": {
+                "mu": 0.1,
+                "rho": 2,
+                "boundary_conditions": [velocity(SIDES, ["0.6*t", 0, 0])],
+            },
+            "scalar": {
+                "name": "s",
+                "lambda": 3,
+                "initial_condition": start("y^2"),
+                "boundary_conditions": [fixed(SIDES, "y^2 + 3*t")],
+            },
+            "simulation_components": [
+                {"type": "force_torque", "zone_id": "xmax", "log": False},
+                {"type": "heat_flux", "zone_id": "ymax"},
+                {"type": "wall", "zone_id": "xmax"},
+                {"type": "slice", "field": "s", "size": 100},
+                integrals("volume.csv", "1", "x", f"y/{top}"),
+                integrals("side.csv", "x*nx", zone_id="xmax"),
+                probes(["s", "p"], (1, 0.9, 0), (0.1, 0.5, 0)),
+            ],
+        }
+        self.run_case(case, "--strict")
+        self.check_results("")
+        self.assertEqual(self.names("slice*.png"), ["slice.00000.png", "slice.00001.png"])
+        position = self.fields("field0.f00001").elem
+        self.assertAlmostEqual(max(element.pos[0].max() for element in position), 2.3, 12)
+        self.assertAlmostEqual(max(element.pos[1].max() for element in position), 1.5, 12)
+        self.whorl("post", "case.json", "field0.f00001", "--output=post", "--strict")
+        self.check_results("post/")
+
+    def check_results(self, folder):
+        last = {
+            name: [values[-1] for values in self.table(f"{folder}{name}.csv").values()]
+            for name in ("volume", "side", "force_torque_xmax", "heat_flux_ymax")
+        }
+        self.assert_close(last["volume"][2:], [3, 3 * 1.3, 1.5], 1e-12)
+        self.assert_close(last["side"][2:], [2.3 * 1.5], 1e-12)
+        force = self.table(folder + "force_torque_xmax.csv")
+        self.assert_close([force["force_x"][-1], force["torque_z"][-1]], [-1.8, 1.8 * 0.75], 1e-6)
+        self.assert_close(last["heat_flux_ymax"][2:], [3 * 3 * 2, 3 * 3, 5.25], relative=1e-5)
+        side = self.table(folder + "wall_xmax.csv")
+        self.assert_close([min(side["x"]), max(side["y"]), max(side["p"])], [2.3, 1.5, -1.2], 1e-6)
+        with (self.folder / folder / "probes.csv").open() as file:
+            inside, left_behind = ([float(value) for value in row] for row in list(csv.reader(file))[-2:])
+        self.assert_close(inside, [1, 3.81, 1.2 * 0.3], 1e-5)
+        self.assertTrue(math.isnan(left_behind[1]))
+
+    def test_a_restart_goes_on_in_the_moved_mesh(self):
+        self.run_case(WINDOW, "--output=first")
+        change = {"restart_file": "first", "time.end_time": 0.25}
+        self.assert_errors(WINDOW, WINDOW_FIELDS, 5e-5, change=change, arguments=["--strict"])
+
+    def test_a_tangle_stops_the_run_with_a_checkpoint(self):
+        mesh = {**box([0, 2], [0, 1], [2, 1], (False, True)), "motion": {"displacement": ["t*x*(2 - x)", 0, 0]}}
+        case = {
+            "mesh": mesh,
+            "time": {"end_time": 1, "timestep": 0.03},
+            "output_checkpoints": False,
+            "fluid": {"mu": 1, "boundary_conditions": [plain("no_slip", "xmin", "xmax")]},
+        }
+        for ranks in 2, 1:
+            message = self.run_case(case, *["--fresh"] * (ranks > 1), ranks=ranks, status=1).stderr
+            self.assertRegex(message, r"element 2 is about to tangle: at time 0.51 .* at \(2, ")
+            self.assertEqual(self.names("*.h5"), ["checkpoint00000016.h5"])
+            self.assertEqual(self.table()["step"][-1], 16)
+
+
+class Walls(MaterialTest):
+    def assert_adiabatic(self, case, **options):
+        pressure, temperature = self.means(case, "p0", "temperature", arguments=["--strict"], **options)
+        self.assert_close([pressure, temperature], [3**1.4, 3**0.4], relative=1e-4)
+
+    def test_adiabatic_piston(self):
+        self.assert_adiabatic(PISTON)
+        self.assert_adiabatic(
+            PISTON,
+            change={
+                "mesh": {**box([-1, 0.5], [0, 1], [3, 2]), "axisymmetric": True},
+                "fluid.boundary_conditions": [
+                    wall(["xmin"], displacement=[STROKE, 0, 0]),
+                    plain("no_slip", "xmax", "ymax"),
+                    plain("axis", "ymin"),
+                ],
+            },
+        )
+
+    def test_piston_by_formulas_for_all_nodes(self):
+        """A no-slip wall moves with them, and one that they slide along stays at rest."""
+        sides = plain("no_slip", "xmin", "xmax", "ymax")
+        for floor in plain("no_slip", "ymin"), velocity(["ymin"], [0, "pi/2*sin(pi*t)", 0]):
+            self.assert_adiabatic(
+                PISTON,
+                change={
+                    "mesh.motion": {"displacement": [0, f"{STROKE}*(0.5 - y)/1.5", 0]},
+                    "fluid.boundary_conditions": [floor, sides],
+                    "time.timestep": 0.005,
+                },
+            )
+
+    def test_resume_after_the_solver_is_made_anew(self):
+        case = {**PISTON, "time": {"end_time": 1, "timestep": 0.005}}
+        conditions = [wall(["ymin"], displacement=[0, f"{STROKE}*(1 + 0.05*cos(pi*x)*cos(t))", 0]), plain("no_slip", 1, 2, 4)]
+        case["fluid"] = {**case["fluid"], "mu": 0.01, "boundary_conditions": conditions}
+        whole = self.means(case, "p0", "u*x", "p*y")
+        self.means(case, "p0", "u*x", "p*y", arguments=["--steps=190"])
+        self.run_case("case.json")
+        table = self.table("integrals.csv")
+        self.assertEqual(whole, [table[f"f{n}"][-1] / table["f0"][-1] for n in (1, 2, 3)])
+
+    def test_only_the_values_on_the_wall_count(self):
+        """Plates squeeze fluid out between them. The pulse that runs along one needs ever new shapes."""
+        pulse = "0.05*t*exp(-((x - 4*t)/0.3)^2)*(y == -1)"
+        case = {
+            "mesh": box([0, 4], [-1, 1], [6, 2]),
+            "time": {"end_time": 0.8, "timestep": 0.01},
+            "fluid": {
+                "mu": 0.1,
+                "boundary_conditions": [
+                    wall(["ymin", "ymax"], displacement=[0, f"-0.4*t^2*y/abs(y) + {pulse}", 0]),
+                    plain("symmetry", "xmin"),
+                    plain("outflow", "xmax"),
+                ],
+            },
+            "simulation_components": [integrals("volume.csv", "1"), integrals("out.csv", "u", zone_id="xmax")],
+        }
+        self.run_case(case, ranks=2)
+        bump = 0.05 * 0.3 * math.sqrt(math.pi)
+        self.assert_close(self.table("volume.csv")["f0"][-1:], [8 * (1 - 0.4 * 0.64) - 0.8 * bump], 1e-5)
+        self.assert_close(self.table("out.csv")["f0"][-1:], [8 * 0.64 + bump], relative=2e-3)
+
+    def test_a_boundary_layer_is_carried_along(self):
+        """The first layer is a thousandth of the way that its wall goes."""
+        case = ring(wall(["xmin"], displacement=["0.6*t", 0, 0]), 1, 1, timestep=0.1)
+        case["mesh"] = {
+            **RING,
+            **box([0, 1], [0, "2*pi"], [8, 8], (False, True)),
+            "map": [f"(0.5 + 4*(exp(10*x) - 1)/(exp(10) - 1))*{turn}(y)" for turn in ("cos", "sin")] + ["z"],
+        }
+        case["fluid"]["freeze"] = True
+        case["output_precision"] = "double"
+        self.run_case(case, change={"numerics.polynomial_order": 5})
+        first = 4 * math.expm1(10 / 8) / math.expm1(10)
+        for element in self.fields("field0.f00001").elem[::8]:
+            x, y = element.pos[0][0], element.pos[1][0]
+            for j in range(6):
+                self.assertAlmostEqual(math.hypot(x[j, 0] - 0.6, y[j, 0]), 0.5, 12)
+                self.assertAlmostEqual(math.hypot(x[j, 5] - x[j, 0], y[j, 5] - y[j, 0]) / first, 1, delta=0.01)
+
+
+class Bodies(MaterialTest):
+    def test_a_tank_on_a_spring_swings_with_its_fluid(self):
+        """The fluid weighs 2. All of it follows the tank, however light that is."""
+        for mass, limit in (4, 3e-4), (0.1, 3e-3):
+            spring = {"stiffness": 4 * (mass + 2), "damping": 0.4 * (mass + 2), "force": f"{mass + 2}*t"}
+            case = {
+                "mesh": box([0, 2], [0, 1], [1, 1]),
+                "time": {"end_time": 4, "timestep": 0.02},
+                "numerics": {"polynomial_order": 3},
+                "fluid": {"mu": 0.01, "boundary_conditions": [wall(SIDES, body={"mass": mass, "y": spring})]},
+            }
+            self.run_case(case, "--fresh", "--strict")
+            motion, omega = self.table("motion.csv"), math.sqrt(3.96)
+            exact = [
+                t / 4 - 0.025 + math.exp(-0.2 * t) * (0.025 * math.cos(omega * t) - 0.245 / omega * math.sin(omega * t))
+                for t in motion["time"]
+            ]
+            self.assert_close(motion["y"], exact, limit)
+            self.assertEqual(set(motion["x"]), {0})
+
+    def test_a_torque_turns_a_cylinder_as_in_couette_flow(self):
+        rotation = {"inertia": 0.05, "center": [0, 0, 0], "force": 0.2}
+        self.run_case(ring(wall(["xmin"], body={"rotation": rotation}), 1, 2.5))
+        self.assert_close(self.table("motion.csv")["rotation_rate"][-1:], [0.2 * (4 - 0.25) / (4 * math.pi)], relative=1e-3)
+
+    def test_resume_and_ranks(self):
+        body = {
+            "mass": 1.5,
+            "x": {"stiffness": 20, "position": 0.1},
+            "y": {"stiffness": 10, "velocity": 0.3},
+            "rotation": {"inertia": 0.1, "center": [0.1, 0, 0], "stiffness": 1},
+        }
+        case = ring(wall(["xmin"], body=body), 0.05, 0.2, timestep=0.01)
+        self.assert_resumes({**case, "numerics": {"polynomial_order": 5}}, ["u*u", "v*x", "p*x"], spread=1e-4)
+
+
+class Refusals(MaterialTest):
+    def test_what_does_not_go_with_a_mesh_that_moves(self):
+        conditions = "fluid.boundary_conditions"
+        for change, *parts in (
+            ({"numerics.oifs": True}, "case.mesh.motion", "oifs"),
+            ({"fluid.source_terms": [{"type": "gradient_jump_penalty"}]}, "gradient_jump_penalty"),
+            ({"simulation_components": [{"type": "statistics"}]}, "simulation_components[0]", "statistics"),
+            ({"mesh.motion.displacement": [0, 0, "t"]}, "displacement[2]: must be 0"),
+            ({"mesh.motion.displacement": ["sqrt(0.1 - t)", 0, 0]}, "displacement[0]: is not finite", "t = 0.10"),
+            ({"mesh.motion.displacement": ["-2*x", 0, 0]}, "at the start, element"),
+            ({conditions: [plain("symmetry", *SIDES)]}, "turns zone 1", "symmetry"),
+            ({conditions: [wall(SIDES, displacement=[0, 0, 0])]}, "conditions[0]", "moves this wall too"),
+            ({conditions: [wall(SIDES)], "mesh.motion": None}, "needs a displacement or a body"),
+            ({conditions: [wall(SIDES, body={"y": {}})], "mesh.motion": None}, "body.mass: is required"),
+            (
+                {conditions: [wall([1], body={"mass": 1, "x": {}}), plain("no_slip", 2, 3, 4)], "mesh.motion": None},
+                "would change the volume of a closed domain",
+            ),
+            (
+                {conditions: [], "scalar": None, "mesh.box.periodic": [True, True]},
+                "must be periodic as the mesh is",
+            ),
+            (
+                {
+                    conditions: [plain("no_slip", "all")],
+                    "scalar": None,
+                    "mesh.zones": [{"name": "all", "where": "1"}],
+                    "mesh.motion.displacement": ["t", 0, 0],
+                },
+                "slides the nodes of other parts",
+            ),
+        ):
+            with self.subTest(parts[0]):
+                self.refuses(WINDOW, change, *parts)
+        self.refuses(WINDOW, {}, "no steady state", command="steady")
+
+
+if __name__ == "__main__":
+    main()
