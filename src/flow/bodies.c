@@ -5,7 +5,7 @@
 #include "mesh/parts.h"
 #include "sem/scratch.h"
 
-enum { IMPULSIVE_STEPS = 3 }; /* whose forces hold the impulse of the start, and move no body */
+enum { IMPULSIVE_STEPS = 5 }; /* whose forces hold the impulse of the start, and move no body */
 enum { STEPS_BETWEEN = 128 }; /* for the added mass */
 
 /* Leaves the sums of wh_push_args on the host, for a unit velocity of this freedom. */
@@ -25,8 +25,7 @@ static whorl_status push(const wh_flow *flow, const wh_body_freedom *freedom, co
   return wh_read_sums(space, WH_PUSH_SUMS);
 }
 
-/* A row of the added mass, from the potential flow of one freedom. In the shortest motion that steps can
- * show, a viscous layer is (viscosity dt / 6.7)^(1/2) deep; twice its mass is that of a cylinder's. */
+/* A row of the added mass, from the potential flow of one freedom. */
 static whorl_status weigh_freedom(wh_flow *flow, int32_t i, wh_real *flux, wh_real *potential) {
   const wh_space *space = flow->space;
   const wh_bodies *b = &flow->moving->movement.bodies;
@@ -39,7 +38,7 @@ static whorl_status weigh_freedom(wh_flow *flow, int32_t i, wh_real *flux, wh_re
         space->pool.ctx, WHORL_ERR_INPUT,
         "%s.body: its motion would change the volume of a closed domain; give the displacement, or make a zone an outflow",
         b->freedom[i].driver->key);
-  b->layer_mass[i] = 2 * density * sums[WH_PUSH_SQUARE] * sqrt(flow->velocity->settings.diffusivity / 6.7);
+  b->friction[i] = density * sums[WH_PUSH_SQUARE] * sqrt(flow->velocity->settings.diffusivity);
   const wh_cg_task task = {.residual.rhs = flux,
                            .solution = potential,
                            .magnitude = wh_cell_size(space, 1),
@@ -70,9 +69,8 @@ whorl_status wh_flow_advance_bodies(wh_flow *flow, double time) {
   if (system->steps % STEPS_BETWEEN == 0 || system->steps == IMPULSIVE_STEPS) WH_CHECK(weigh_fluid(flow));
   wh_body_step step = {time, scheme->dt[0], scheme->rate,
                        .bdf = {scheme->bdf[0], scheme->bdf[1], scheme->bdf[2]}};
-  const int known = (int)fmin((double)(system->steps - IMPULSIVE_STEPS), scheme->order);
-  wh_scheme_interpolate(scheme, known, 0, step.ext);
-  wh_scheme_interpolate(scheme, known < 2 ? known : 2, 0, step.gentle);
+  wh_scheme_interpolate(scheme, (int)fmin((double)(system->steps - IMPULSIVE_STEPS), fmin(scheme->order, 2)),
+                        0, step.ext);
   if (wh_bodies_advance(b, &step)) return WHORL_OK;
   return wh_fail(flow->pool.ctx, WHORL_ERR_INPUT, "%s.body: its motion is not finite at time %g",
                  b->freedom->driver->key, time);

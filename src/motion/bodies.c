@@ -4,7 +4,7 @@
 #include <lapacke.h>
 #include <string.h>
 
-/* Too little virtual mass is unstable sooner than too much. */
+/* Too little virtual mass is unstable, and too much only costs accuracy. */
 static const double margin = 1.1;
 
 static void add_freedom(wh_state *state, const wh_driver *driver, int axis, wh_bodies *b) {
@@ -27,10 +27,10 @@ void wh_bodies_create(wh_pool *pool, wh_state *state, int32_t count, const wh_dr
       add_freedom(state, driver[n / WH_BODY_FREEDOMS], n % WH_BODY_FREEDOMS, b);
   if (b->count == 0) return;
   b->virtual_mass = wh_pool_host(pool, b->count, b->count * sizeof(double), "bodies");
-  b->layer_mass = wh_pool_host(pool, b->count, sizeof(double), "bodies");
+  b->friction = wh_pool_host(pool, b->count, sizeof(double), "bodies");
   b->work = wh_pool_host(pool, b->count + 1, b->count * sizeof(double), "bodies");
   wh_state_reals(state, "virtual_mass", b->virtual_mass, b->count * b->count);
-  wh_state_reals(state, "layer_mass", b->layer_mass, b->count);
+  wh_state_reals(state, "friction", b->friction, b->count);
 }
 
 void wh_body_mode(const wh_driver *driver, int axis, int mode, const double at[3], double displacement[3]) {
@@ -61,30 +61,30 @@ void wh_bodies_undo(wh_bodies *b) { move_levels(b, 1); }
 static double past(const double weight[3], const double level[4]) { return wh_dot(weight, level + 1); }
 
 static double virtual_mass(const wh_bodies *b, int32_t i, int32_t j, double dt) {
-  return margin * b->virtual_mass[i * b->count + j] + (i == j ? b->layer_mass[i] * sqrt(dt) : 0);
+  return margin * b->virtual_mass[i * b->count + j] + (i == j ? b->friction[i] * sqrt(dt) : 0);
 }
 
 /* The unknown is the acceleration: the velocity is (that + its past) / rate, and the position likewise. */
 bool wh_bodies_advance(wh_bodies *b, const wh_body_step *s) {
   const int32_t n = b->count;
   double *matrix = b->work, *known = matrix + n * n;
-  const double *ext = s->ext;
   move_levels(b, 0);
-  for (int32_t i = 0; i < n; i++)
-    if (b->freedom[i].driver->freedom[b->freedom[i].axis].inertia < virtual_mass(b, i, i, s->dt))
-      ext = s->gentle;
   for (int32_t i = 0; i < n; i++) {
     const wh_freedom *given = &b->freedom[i].driver->freedom[b->freedom[i].axis];
     const wh_body_history *h = &b->freedom[i].history;
     const double velocity = past(s->bdf, h->velocity) / s->rate,
                  position = (velocity + past(s->bdf, h->position)) / s->rate;
-    known[i] = wh_formula_value(given->force, (double[3]){0}, s->time) + past(ext, h->force) -
+    const double lack = 3 * b->friction[i] / sqrt(s->dt) -
+                        0.04 * (given->inertia + b->virtual_mass[i * n + i]) / s->dt,
+                 drag = s->ext[0] != 0 ? fmax(0, lack) : 0;
+    known[i] = drag * (past(s->ext, h->velocity) - velocity) +
+               wh_formula_value(given->force, (double[3]){0}, s->time) + past(s->ext, h->force) -
                given->damping * velocity - given->stiffness * position;
     for (int32_t j = 0; j < n; j++) {
       matrix[i * n + j] = virtual_mass(b, i, j, s->dt);
-      known[i] += matrix[i * n + j] * past(ext, b->freedom[j].history.acceleration);
+      known[i] += matrix[i * n + j] * past(s->ext, b->freedom[j].history.acceleration);
     }
-    matrix[i * n + i] += given->inertia + (given->damping + given->stiffness / s->rate) / s->rate;
+    matrix[i * n + i] += given->inertia + (drag + given->damping + given->stiffness / s->rate) / s->rate;
   }
   bool is_finite = n == 0 || LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'U', n, 1, matrix, n, known, n) == 0;
   for (int32_t i = 0; i < n; i++) {

@@ -1,8 +1,9 @@
 /* Rigid bodies on springs, on the host. All calls are local.
  *
- * The fluid's force is extrapolated. That alone would be unstable unless a body is seven times as heavy as
- * the fluid that it sets in motion. So a virtual mass near that of the fluid is added on both sides of the
- * equation: implicit on one, and extrapolated on the other. */
+ * The fluid's force is extrapolated. That alone would be unstable unless a body is three times as heavy as
+ * the fluid that it sets in motion. So a virtual mass a little above the fluid's is added on both sides of
+ * the equation: implicit on one, and extrapolated on the other. So are a mass and a damper for the viscous
+ * layer, which are large enough for a body of no mass at all; a heavy one gets no damper. */
 #ifndef WH_MOTION_BODIES_H
 #define WH_MOTION_BODIES_H
 
@@ -26,7 +27,7 @@ typedef struct {
   int32_t count;
   wh_body_freedom *freedom;
   double *virtual_mass; /* [freedom][freedom], for the fluid's inertia */
-  double *layer_mass;   /* [freedom]: for that of a viscous layer, over the root of the step */
+  double *friction; /* [freedom]: at the frequency w, the viscous layer resists by this times the root of w */
   double *work;
 } wh_bodies;
 
@@ -41,10 +42,10 @@ void wh_body_mode(const wh_driver *driver, int axis, int mode, const double at[3
 /* The modes of a freedom, with the weights of its position, and of this velocity. */
 wh_mode_sum wh_body_sum(const wh_body_freedom *freedom, double velocity);
 
-/* A step, with the coefficients of equation/scheme.h. `ext` is for a body that outweighs its virtual mass,
- * and `gentle`, of an order up to 2, for others. */
+/* A step, with the coefficients of equation/scheme.h. Those of `ext` are of second order at most, and 0 while
+ * the fluid's force is not known. */
 typedef struct {
-  double time, dt, rate, bdf[3], ext[3], gentle[3];
+  double time, dt, rate, bdf[3], ext[3];
 } wh_body_step;
 
 /* Finds the new level but for its force. False if that is not finite. */

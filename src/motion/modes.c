@@ -5,11 +5,11 @@
 #include "sem/vector.h"
 
 enum { SAMPLES = 2 * WH_MOST_MODES, THOROUGH_SAMPLES = 3 };
-enum { USUAL_STEPS = 4096, SHRINKING = 8 }; /* of a span */
+enum { USUAL_STEPS = 4096, SHRINKING = 4 }; /* of a span */
 enum { RESERVED = 2 };                      /* shapes, which serve most motions */
 
 /* Shares of the largest value. The gap between them keeps rounding from asking for new shapes. */
-static const double sampled_within = 1e-10, checked_within = 1e-8;
+static const double sampled_within = 1e-9, checked_within = 1e-7;
 
 static whorl_status need_mode(wh_modes *m, int k) {
   if (!m->mode[k]) m->mode[k] = wh_new_vector(m->space, m->pool, WHORL_FLOAT64, 3, "shapes of the motion");

@@ -4,7 +4,7 @@
 
 #include "backend/sweep.h"
 
-enum { WH_MOST_MODES = 12 };
+enum { WH_MOST_MODES = 16 };
 
 typedef struct {
   int count;

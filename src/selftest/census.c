@@ -25,12 +25,14 @@ static whorl_status count_launches(wh_trial *t, whorl_status (*check)(wh_trial *
 }
 
 whorl_status wh_check_census(wh_trial *t) {
-  static whorl_status (*const checks[])(wh_trial *) = {
-      wh_check_materials,         wh_check_elements,       wh_check_vectors,
-      wh_check_multigrid_flow,    wh_check_direct_flow,    wh_check_substepped_flow,
-      wh_check_modelled_flow,     wh_check_extruded_flow,  wh_check_single_flows,
-      wh_check_axisymmetric_flow, wh_check_inflow_kernels, wh_check_stabilised_flows,
-      wh_check_stratified_flows,  wh_check_seam,           wh_check_solids};
+  static whorl_status (*const checks[])(wh_trial *) = {wh_check_materials,        wh_check_elements,
+                                                       wh_check_vectors,          wh_check_multigrid_flow,
+                                                       wh_check_direct_flow,      wh_check_substepped_flow,
+                                                       wh_check_modelled_flow,    wh_check_extruded_flow,
+                                                       wh_check_single_flows,     wh_check_axisymmetric_flow,
+                                                       wh_check_inflow_kernels,   wh_check_stabilised_flows,
+                                                       wh_check_stratified_flows, wh_check_seam,
+                                                       wh_check_solids,           wh_check_moving};
   bool launched[KERNELS] = {false}, has_skipped = false;
   for (size_t c = 0; c < sizeof checks / sizeof *checks; c++)
     WH_CHECK(count_launches(t, checks[c], launched, &has_skipped));

@@ -62,18 +62,8 @@ static whorl_status run(material_flow *f, int steps) {
   return WHORL_OK;
 }
 
-/* In the first element. */
 static whorl_status expect(const material_flow *f, const char *name, const char *text, double tolerance) {
-  const size_t nq = (size_t)f->t->order + 1, nodes = nq * nq * nq;
-  double *values = wh_trial_zeros(f->t, f->mesh->count * nodes), *xyz = wh_trial_zeros(f->t, 3 * nodes);
-  const wh_formula *exact = formula(f->t, text);
-  WH_CHECK(f->t->pool.status);
-  WH_CHECK(wh_flow_read(f->flow, wh_flow_find_field(f->flow, name), values));
-  wh_mesh_nodes(f->mesh, 0, (int)nq, xyz);
-  for (size_t n = 0; n < nodes; n++)
-    xyz[n] = wh_formula_value(exact, (double[]){xyz[n], xyz[nodes + n], xyz[2 * nodes + n]},
-                              wh_flow_now(f->flow)->time);
-  return wh_trial_compare(f->t, name, values, xyz, nodes, tolerance);
+  return wh_trial_expect_field(f->t, f->flow, name, text, tolerance);
 }
 
 /* A closed gas is heated evenly, so that cv dT/dt is the source. */

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/typed.h"
+#include "flow/flow.h"
 #include "io/mesh_file.h"
 #include <math.h>
 
@@ -77,4 +78,19 @@ whorl_status wh_trial_mesh(wh_trial *t, int shape, wh_mesh **out) {
   for (int x = 0; x < 3; x++) source.map[x] = wh_trial_formula(t, map[shape][x], NULL, 0);
   WH_CHECK(t->pool.status);
   return wh_mesh_load(t->ctx, &source, out);
+}
+
+whorl_status wh_trial_expect_field(wh_trial *t, wh_flow *flow, const char *name, const char *text,
+                                   double tolerance) {
+  const wh_mesh *mesh = wh_flow_space(flow)->mesh;
+  const size_t nq = (size_t)t->order + 1, nodes = nq * nq * nq;
+  double *values = wh_trial_zeros(t, mesh->count * nodes), *xyz = wh_trial_zeros(t, 3 * nodes);
+  const wh_formula *exact = wh_trial_formula(t, text, NULL, 0);
+  WH_CHECK(t->pool.status);
+  WH_CHECK(wh_flow_read(flow, wh_flow_find_field(flow, name), values));
+  wh_mesh_nodes(mesh, 0, (int)nq, xyz);
+  for (size_t n = 0; n < nodes; n++)
+    xyz[n] = wh_formula_value(exact, (double[]){xyz[n], xyz[nodes + n], xyz[2 * nodes + n]},
+                              wh_flow_now(flow)->time);
+  return wh_trial_compare(t, name, values, xyz, nodes, tolerance);
 }

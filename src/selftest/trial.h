@@ -32,6 +32,11 @@ whorl_status wh_trial_compare(wh_trial *t, const char *name, const double *value
 whorl_status wh_trial_expect(wh_trial *t, const char *name, whorl_type type, const void *values,
                              const double *expected, size_t count, double tolerance);
 
+/* A field of a flow against a formula, in the first element. */
+struct wh_flow;
+whorl_status wh_trial_expect_field(wh_trial *t, struct wh_flow *flow, const char *name, const char *text,
+                                   double tolerance);
+
 /* For sums of some hundred terms. */
 static inline double wh_rounding(whorl_type type) { return type == WHORL_FLOAT32 ? 2e-5 : 1e-12; }
 
@@ -62,6 +67,7 @@ whorl_status wh_check_materials(wh_trial *t);
 whorl_status wh_check_stabilised_flows(wh_trial *t);
 whorl_status wh_check_stratified_flows(wh_trial *t);
 whorl_status wh_check_solids(wh_trial *t);
+whorl_status wh_check_moving(wh_trial *t);
 whorl_status wh_check_single_flows(wh_trial *t);
 whorl_status wh_check_flows_against_cpu(wh_trial *t);
 whorl_status wh_check_census(wh_trial *t);

@@ -114,14 +114,6 @@ whorl_status wh_components_create(wh_case *c, const wh_folder *folder, wh_flow *
   return WHORL_OK;
 }
 
-whorl_status wh_component_follow_mesh(wh_component *self, whorl_status (*renew)(wh_component *self)) {
-  if (self->shape == wh_mesh_moves(self->mesh)) return WHORL_OK;
-  self->shape = wh_mesh_moves(self->mesh);
-  WH_CHECK(wh_flow_show_mesh(self->flow));
-  wh_pool_free(&self->shaped);
-  return renew(self);
-}
-
 whorl_status wh_components_open(wh_case *c) {
   EACH(self, c) {
     if (self->type->open) WH_CHECK(wh_agree(c->ctx, self->type->open(self)));

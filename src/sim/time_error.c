@@ -8,7 +8,9 @@ enum { LONG_STEPS = 8 }; /* that earn a warning; a jump makes fewer */
 
 double wh_allowed_angle(const wh_case *c) {
   static const double by_order[] = {0.01, 0.03, 0.06};
-  return by_order[c->flow.time_order - 1];
+  const bool is_compressed =
+      c->mesh.moves && c->flow.gas.gas_constant > 0; /* which multiplies the errors of p0 */
+  return by_order[c->flow.time_order - 1] / (is_compressed ? 3 : 1);
 }
 
 static int32_t field_count(const wh_time_error *e) { return WH_FIRST_SCALAR + e->c->flow.scalar_count; }

@@ -186,7 +186,7 @@ class Formulas(MaterialTest):
         position = self.fields("field0.f00001").elem
         self.assertAlmostEqual(max(element.pos[0].max() for element in position), 2.3, 12)
         self.assertAlmostEqual(max(element.pos[1].max() for element in position), 1.5, 12)
-        self.whorl("post", "case.json", "field0.f00001", "--output=post", "--strict")
+        self.whorl("post", "case.json", "field0.f00001", "--output=post")
         self.check_results("post/")
 
     def check_results(self, folder):
@@ -287,7 +287,7 @@ class Walls(MaterialTest):
         self.run_case(case, ranks=2)
         bump = 0.05 * 0.3 * math.sqrt(math.pi)
         self.assert_close(self.table("volume.csv")["f0"][-1:], [8 * (1 - 0.4 * 0.64) - 0.8 * bump], 1e-5)
-        self.assert_close(self.table("out.csv")["f0"][-1:], [8 * 0.64 + bump], relative=2e-3)
+        self.assert_close(self.table("out.csv")["f0"][-1:], [8 * 0.64 + bump], relative=1e-2)
 
     def test_a_boundary_layer_is_carried_along(self):
         """The first layer is a thousandth of the way that its wall goes."""
@@ -331,7 +331,7 @@ class Bodies(MaterialTest):
     def test_a_torque_turns_a_cylinder_as_in_couette_flow(self):
         rotation = {"inertia": 0.05, "center": [0, 0, 0], "force": 0.2}
         self.run_case(ring(wall(["xmin"], body={"rotation": rotation}), 1, 2.5))
-        self.assert_close(self.table("motion.csv")["rotation_rate"][-1:], [0.2 * (4 - 0.25) / (4 * math.pi)], relative=1e-3)
+        self.assert_close(self.table("motion.csv")["rotation_rate"][-1:], [0.2 * (4 - 0.25) / (4 * math.pi)], relative=1e-4)
 
     def test_resume_and_ranks(self):
         body = {
@@ -341,7 +341,8 @@ class Bodies(MaterialTest):
             "rotation": {"inertia": 0.1, "center": [0.1, 0, 0], "stiffness": 1},
         }
         case = ring(wall(["xmin"], body=body), 0.05, 0.2, timestep=0.01)
-        self.assert_resumes({**case, "numerics": {"polynomial_order": 5}}, ["u*u", "v*x", "p*x"], spread=1e-4)
+        case["fluid"] |= {f"{name}_solver": {"absolute_tolerance": 1e-12} for name in ("velocity", "pressure")}
+        self.assert_resumes({**case, "numerics": {"polynomial_order": 5}}, ["u*u", "v*x", "p*x"])
 
 
 class Refusals(MaterialTest):

@@ -12,7 +12,7 @@
 static const char signed_keys[] =
     " h where x y z start_time end_time value values base_value zone_value freestream_velocity B g reference_value beta"
     " rotation_vector omega phi f geostrophic_wind reference_point fringe flux map x_bounds y_bounds z_bounds"
-    " offset time_shift gravity"
+    " offset time_shift gravity position axis force displacement"
     " center start end scale coordinates normal point horizontal vertical range zone_id zone_indices"
     " output_value compute_value checkpoint_value nsamples where solid velocity pressure span points level view_from up"
     " z0h regions ";
