@@ -163,6 +163,25 @@ static void copy_rea_files(const fuzz_target *target) {
   free(plane);
 }
 
+/* An octahedron as text, and as binary with a hole and a smaller one inside. Half their triangles face in. */
+static void write_surfaces(const fuzz_target *target) {
+  FILE *text = fopen(seed_name(target, 0), "w"), *binary = fopen(seed_name(target, 1), "wb");
+  REQUIRE(text && binary);
+  fputs("solid a seed\n", text);
+  fwrite((uint32_t[21]){[20] = 15}, sizeof(uint32_t), 21, binary);
+  for (int t = 0; t < 15; t++) {
+    float record[13] = {0};
+    for (int d = 0; d < 3; d++) record[3 + 4 * d] = (t >> d & 1 ? 1.0F : -1.0F) * (t < 8 ? 0.25F : 1);
+    fwrite(record, 50, 1, binary);
+    if (t >= 8) continue;
+    fputs("facet normal 0 0 0\nouter loop\n", text);
+    for (const float *x = record + 3; x < record + 12; x += 3)
+      fprintf(text, "vertex %g %e %g\n", x[0], x[1], x[2]);
+    fputs("endloop\nendfacet\n", text);
+  }
+  REQUIRE(fputs("endsolid\n", text) != EOF && fclose(text) == 0 && fclose(binary) == 0);
+}
+
 void fuzz_write_seeds(whorl_context *ctx, const fuzz_target *target) {
   if (strcmp(target->name, "field") == 0 || strcmp(target->name, "index") == 0) write_fields(ctx);
   if (ctx->rank == 0) {
@@ -175,6 +194,7 @@ void fuzz_write_seeds(whorl_context *ctx, const fuzz_target *target) {
     if (strcmp(target->name, "table") == 0) write_texts(target, tables);
     if (strcmp(target->name, "index") == 0) write_texts(target, indexes);
     if (strcmp(target->name, "names") == 0) write_texts(target, names);
+    if (strcmp(target->name, "stl") == 0) write_surfaces(target);
     if (strcmp(target->name, "par") == 0) write_texts(target, pars);
     if (strcmp(target->name, "neko") == 0) write_texts(target, old_cases);
     if (strcmp(target->name, "case") == 0)

@@ -5,6 +5,7 @@
 #include "io/fld_names.h"
 #include "io/point_list.h"
 #include "io/snapshot_list.h"
+#include "io/stl.h"
 #include "io/table_file.h"
 #include "mesh/overlap.h"
 #include "sem/survey.h"
@@ -177,6 +178,32 @@ static whorl_status read_table(whorl_context *ctx, const char *path) {
   return best;
 }
 
+/* At some of its corners, and at a point beyond it. */
+static whorl_status measure_hull(wh_pool *pool, wh_triangles triangles) {
+  enum { POINTS = 9 };
+  double position[3][POINTS], distance[POINTS];
+  wh_hull hull;
+  WH_CHECK(wh_hull_create(pool, triangles, 0, &hull));
+  for (int d = 0; d < 3; d++)
+    for (int n = 0; n < POINTS; n++)
+      position[d][n] =
+          n ? hull.triangles.corner[n % triangles.count][n % 3][d] : 2 * fabs(hull.tree->high[d]) + 1;
+  wh_body_distances(&hull, POINTS, (double *)position, 0.5, distance);
+  REQUIRE(distance[0] == INFINITY);
+  for (int n = 1; n < POINTS; n++) REQUIRE(distance[n] >= 0);
+  return WHORL_OK;
+}
+
+static whorl_status read_surface(whorl_context *ctx, const char *path) {
+  wh_pool pool = {.ctx = ctx};
+  wh_triangles triangles;
+  whorl_status st = wh_stl_read(&pool, path, &triangles);
+  REQUIRE(st == WHORL_OK ? triangles.count > 0 : strstr(whorl_last_error(ctx), path) != NULL);
+  if (st == WHORL_OK) st = measure_hull(&pool, triangles);
+  wh_pool_free(&pool);
+  return st;
+}
+
 static whorl_status import_case(whorl_context *ctx, const char *path) {
   char *text;
   const whorl_status st = whorl_import(ctx, path, &text);
@@ -188,21 +215,14 @@ static whorl_status import_case(whorl_context *ctx, const char *path) {
   return st;
 }
 
-const fuzz_target fuzz_targets[] = {{"nmsh", ".nmsh", read_mesh},
-                                    {"re2", ".re2", read_mesh},
-                                    {"msh", ".msh", read_mesh},
-                                    {"field", ".f00000", read_snapshot},
-                                    {"chkp", ".chkp", read_snapshot},
-                                    {"formula", ".txt", read_formula},
-                                    {"case", ".json", read_case},
-                                    {"points", ".csv", read_points},
-                                    {"table", ".dat", read_table},
-                                    {"par", ".par", import_case},
-                                    {"neko", ".case", import_case},
-                                    {"rea", ".rea", read_mesh},
-                                    {"index", ".nek5000", read_index},
-                                    {"names", WH_NAMES_ENDING, read_names},
-                                    {0}};
+const fuzz_target fuzz_targets[] = {{"nmsh", ".nmsh", read_mesh},      {"re2", ".re2", read_mesh},
+                                    {"msh", ".msh", read_mesh},        {"field", ".f00000", read_snapshot},
+                                    {"chkp", ".chkp", read_snapshot},  {"formula", ".txt", read_formula},
+                                    {"case", ".json", read_case},      {"points", ".csv", read_points},
+                                    {"table", ".dat", read_table},     {"par", ".par", import_case},
+                                    {"neko", ".case", import_case},    {"rea", ".rea", read_mesh},
+                                    {"index", ".nek5000", read_index}, {"names", WH_NAMES_ENDING, read_names},
+                                    {"stl", ".stl", read_surface},     {0}};
 
 void fuzz_start(whorl_context *ctx) {
   const wh_mesh_source source = {.box = {.to = {2, 1, 1}, .elements = {2, 1, 1}}};
