@@ -37,6 +37,19 @@ void wh_add_source_sink(const wh_active_source *self, wh_real *rate) {
   wh_affine_add(self->system->space, (wh_affine_args){.c = {self->scale}, .x = {self->own_sink}, .y = rate});
 }
 
+void wh_add_drag_rate(const wh_active_source *self, wh_real *rate) {
+  const wh_immersion *b = &self->bodies;
+  wh_affine_add(
+      self->system->space,
+      (wh_affine_args){.constant = b->outside, .c = {b->inside - b->outside}, .x = {b->share}, .y = rate});
+}
+
+bool wh_has_drag(int32_t count, const wh_source *source) {
+  for (int32_t n = 0; n < count; n++)
+    if (source[n].type->is_drag) return true;
+  return false;
+}
+
 whorl_status wh_read_source(const wh_key *const *kinds, const wh_entry *entry, wh_source *source,
                             wh_filter *filter) {
   json_object *json = entry->json;

@@ -48,6 +48,14 @@ typedef struct {
   wh_real *values;
 } wh_nodal;
 
+/* The drag -(outside + (inside - outside) share) u, and the body of each node. Vectors are on the device. */
+typedef struct {
+  int32_t count;
+  double outside, inside;
+  const wh_real *share;
+  const uint16_t *body;
+} wh_immersion;
+
 /* A source at work. Its formulas have been evaluated for the time of each call. */
 typedef struct {
   wh_system *system;
@@ -56,6 +64,7 @@ typedef struct {
   const wh_source_type *type;
   double start_time, end_time, time; /* the last is that of the call */
   wh_nodal value[3], rate;
+  wh_immersion bodies; /* if its type has them */
   const char *rate_key;
   double decay_per_cfl;
   wh_real *own_sink; /* if its type finds one: the rate at which the values fall with the field, at most */
@@ -63,6 +72,10 @@ typedef struct {
   void *own;         /* a copy */
   bool was_on;       /* when its rate was last asked for */
 } wh_active_source;
+
+static inline bool wh_source_acts(const wh_active_source *s, double time) {
+  return time >= s->start_time && time <= s->end_time;
+}
 
 /* How a term that is explicit limits the step. */
 typedef enum { WH_DECAY, WH_OSCILLATION, WH_WAVE, WH_STIFFNESS_KINDS } wh_stiffness;
@@ -72,6 +85,7 @@ struct wh_source_type {
   wh_key key;
   bool has_values;
   bool finds_sink, is_implicit;
+  bool has_bodies, is_drag;  /* the second, if flow/drag.h applies their drag */
   bool needs_constant_fluid; /* its density and viscosity */
   bool needs_fixed_mesh;
   size_t size;
@@ -105,6 +119,11 @@ void wh_follow_flow(const wh_active_source *self, double time, bool with_values)
 
 /* For add_decay, where the type finds a sink. */
 void wh_add_source_sink(const wh_active_source *self, wh_real *rate);
+
+/* Adds the rate of the drag of its bodies. */
+void wh_add_drag_rate(const wh_active_source *self, wh_real *rate);
+
+bool wh_has_drag(int32_t count, const wh_source *source); /* whether any is one; not collective */
 
 /* An entry of one of these kinds, which is a source or else sets the filter. It leaves source->type NULL
  * then. */

@@ -78,20 +78,16 @@ void wh_sources_release(const wh_sources *sources) {
   }
 }
 
-static bool acts(const wh_active_source *s, double time) {
-  return time >= s->start_time && time <= s->end_time;
-}
-
 double wh_sources_decay_per_cfl(const wh_sources *sources, double time) {
   double sum = 0;
-  EACH(s, sources) sum += acts(s, time) ? s->decay_per_cfl : 0;
+  EACH(s, sources) sum += wh_source_acts(s, time) ? s->decay_per_cfl : 0;
   return sum;
 }
 
 void wh_sources_add_to_advection(const wh_sources *sources, double time, const wh_real *velocity,
                                  const wh_real *u) {
   EACH(s, sources) {
-    if (s->type->add_to_advection && acts(s, time))
+    if (s->type->add_to_advection && wh_source_acts(s, time))
       s->type->add_to_advection(s, wh_term_space(s->system), velocity, u);
   }
 }
@@ -105,14 +101,14 @@ static void update_all(wh_active_source *s, double time) {
 
 bool wh_sources_act_at_start(const wh_sources *sources, double time) {
   EACH(s, sources) {
-    if (s->type->add_at_start && acts(s, time)) return true;
+    if (s->type->add_at_start && wh_source_acts(s, time)) return true;
   }
   return false;
 }
 
 void wh_sources_add_at_start(const wh_sources *sources, double time, size_t stride, wh_real *to) {
   EACH(s, sources) {
-    if (!s->type->add_at_start || !acts(s, time)) continue;
+    if (!s->type->add_at_start || !wh_source_acts(s, time)) continue;
     update_all(s, sources->system->time);
     s->type->add_at_start(s, stride, to);
   }
@@ -120,14 +116,14 @@ void wh_sources_add_at_start(const wh_sources *sources, double time, size_t stri
 
 bool wh_sources_act_at_end(const wh_sources *sources, double time) {
   EACH(s, sources) {
-    if (s->type->add_at_end && acts(s, time)) return true;
+    if (s->type->add_at_end && wh_source_acts(s, time)) return true;
   }
   return false;
 }
 
 void wh_sources_add_at_end(const wh_sources *sources, double time, wh_real *rhs) {
   EACH(s, sources) {
-    if (!s->type->add_at_end || !acts(s, time)) continue;
+    if (!s->type->add_at_end || !wh_source_acts(s, time)) continue;
     update_all(s, time);
     s->type->add_at_end(s, sources->system->space->stride, rhs);
   }
@@ -184,7 +180,7 @@ whorl_status wh_sources_rate(const wh_sources *sources, bool all, wh_source_rate
   bool is_stale[WH_STIFFNESS_KINDS] = {[WH_OSCILLATION] = true, [WH_WAVE] = all}, has_switched = false;
   EACH(s, sources) {
     if (!s->type->title) continue;
-    const bool is_on = acts(s, s->system->time), switches = is_on != s->was_on;
+    const bool is_on = wh_source_acts(s, s->system->time), switches = is_on != s->was_on;
     is_stale[s->type->stiffness] |= switches || (is_on && (s->rate.given.varies || s->type->follows_flow));
     if (is_on && (switches || s->rate.given.varies)) WH_CHECK(renew_rate(s));
     has_switched |= switches;

@@ -100,8 +100,7 @@ static whorl_status prepare(wh_loads *loads, const wh_system *system, int32_t zo
   return make_surface(system->pool, space, zone, &loads->surface[zone]);
 }
 
-/* Round a whole ring only what lies along the axis is left. The torque has been taken about the origin. */
-static void keep_axial(const double centre[3], double force[3], double torque[3]) {
+void wh_keep_axial(const double centre[3], double force[3], double torque[3]) {
   force[1] = force[2] = 0;
   torque[1] = -centre[2] * force[0];
   torque[2] = centre[1] * force[0];
@@ -149,8 +148,8 @@ whorl_status wh_find_load(wh_loads *loads, const wh_equation *velocity, const wh
   for (int n = 0; n < sums; n++) space->host_sums[n] *= pressure->density;
   memcpy(load, space->host_sums, sizeof *load);
   if (!wh_is_axisymmetric(space->mesh)) return WHORL_OK;
-  keep_axial(centre, load->pressure_force, load->pressure_torque);
-  keep_axial(centre, load->viscous_force, load->viscous_torque);
+  wh_keep_axial(centre, load->pressure_force, load->pressure_torque);
+  wh_keep_axial(centre, load->viscous_force, load->viscous_torque);
   return WHORL_OK;
 }
 

@@ -18,4 +18,7 @@ whorl_status wh_find_load(wh_loads *loads, const wh_equation *velocity, const wh
 whorl_status wh_find_wall_values(wh_loads *loads, const wh_equation *velocity, const wh_pressure *pressure,
                                  const wh_equation *scalar, int32_t zone, double share, double *means);
 
+/* Round a whole ring only what lies along the axis is left. The torque has been taken about the origin. */
+void wh_keep_axial(const double centre[3], double force[3], double torque[3]);
+
 #endif

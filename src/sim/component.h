@@ -126,6 +126,9 @@ whorl_status wh_component_zones_of(wh_component *self, const wh_mesh *mesh, bool
 /* The same, and claims PREFIX + ZONES + ".csv", or ".2.csv" and so on if that is taken. */
 whorl_status wh_component_claim_zone(wh_component *self, const char *prefix, bool **zones);
 
+/* Claims such a name for anything else. `id` may be a failed wh_case_text. */
+whorl_status wh_component_claim_for(wh_component *self, const char *key, const char *prefix, const char *id);
+
 /* Those zones as the case names them, with "+" between them. NULL leaves the status of the case's pool. */
 const char *wh_component_zone_text(const wh_component *self);
 

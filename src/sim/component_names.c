@@ -91,9 +91,12 @@ whorl_status wh_component_claim_beside(wh_component *self, const char *key, wh_r
 }
 
 whorl_status wh_component_claim_zone(wh_component *self, const char *prefix, bool **zones) {
-  static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
   WH_CHECK(wh_component_zones(self, zones));
-  const char *id = wh_component_zone_text(self);
+  return wh_component_claim_for(self, "zone_id", prefix, wh_component_zone_text(self));
+}
+
+whorl_status wh_component_claim_for(wh_component *self, const char *key, const char *prefix, const char *id) {
+  static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
   WH_CHECK(self->c->pool.status);
   char zone[64], name[NAME_MAX];
   snprintf(zone, sizeof zone, "%s", id);
@@ -102,7 +105,7 @@ whorl_status wh_component_claim_zone(wh_component *self, const char *prefix, boo
   snprintf(name + stem, sizeof name - stem, "csv");
   for (int number = 2; wh_components_write(self->c, name); number++)
     snprintf(name + stem, sizeof name - stem, "%d.csv", number);
-  return wh_component_claim(self, "zone_id", WH_TABLE_FILE, name);
+  return wh_component_claim(self, key, WH_TABLE_FILE, name);
 }
 
 /* Readers of Neko's tables split at every comma, so nothing is quoted. Some spreadsheets split at semicolons,
