@@ -1,23 +1,8 @@
-/* Brinkman terms and sponges: rate amplitude (value - u), component by component. */
+/* Sponges: rate amplitude (value - u), component by component. */
 #include "config/tables.h"
 #include "equation/source.h"
 #include "sem/vector.h"
 #include <math.h>
-#include <string.h>
-
-static const wh_key no_filter[] = {{"type", WH_TEXT, .role = WH_LACKED, .preset = "\"none\""}, {0}};
-
-static const wh_key *const objects[] = {
-    KIND("point_zone",
-         .keys = KEYS({"name", WH_TEXT, .required = true}, {"filter", WH_OBJECT, .keys = no_filter})),
-    KIND("boundary_mesh", .role = WH_LACKED), KIND("file", .role = WH_LACKED), NULL};
-
-static const wh_key brinkman[] = {
-    {"brinkman", WH_OBJECT, .required = true,
-     .keys = KEYS({"limits", WH_NUMBER, 2, .required = true, FROM(0)}, {"penalty", .role = WH_IGNORED})},
-    {"objects", WH_OBJECT, WH_LIST, .required = true, .kinds = objects},
-    {"filter", WH_OBJECT, .keys = no_filter},
-    {0}};
 
 static const wh_key sponge[] = {
     {"amplitudes", WH_NUMBER, 3, .required = true, FROM(0)},
@@ -35,32 +20,6 @@ typedef struct {
   double amplitude[3];
   wh_real *weight; /* the rate times the mass */
 } relaxation;
-
-/* The penalty shapes the rate where the indicator is between 0 and 1, which a point zone's never is. */
-static whorl_status read_brinkman(const wh_entry *entry, wh_source *source) {
-  wh_reader *r = entry->reader;
-  json_object *list = wh_member(entry->json, "objects"), *limits = wh_member(entry->json, "brinkman");
-  const char *sum = "0";
-  for (int i = 0; i < wh_length(list); i++) {
-    const char *key = wh_reader_text(r, "%s.objects[%d].name", entry->key, i), *inside;
-    WH_CHECK(r->pool->status);
-    WH_CHECK(wh_point_zone(r, key, wh_text(wh_item(list, i), "name"), &inside));
-    const char *longer = wh_reader_text(r, "%s + %s", sum, inside);
-    if (i > 0) wh_pool_drop(r->pool, (char *)sum);
-    sum = longer;
-    if (sum && strlen(sum) > WH_MAX_ZONE_TEXT)
-      return WH_ENTRY_FAULT(entry, ".objects: %s", "these are too many shapes for one term; use several");
-  }
-  WH_CHECK(r->pool->status);
-  source->rate =
-      wh_reader_formula(r, wh_reader_text(r, "if(%s, %.17g, %.17g)", sum, wh_number_at(limits, "limits", 1),
-                                          wh_number_at(limits, "limits", 0)));
-  for (int c = 0; c < 3; c++) {
-    ((relaxation *)source->own)->amplitude[c] = 1;
-    source->value[c] = wh_reader_formula(r, "0");
-  }
-  return r->pool->status;
-}
 
 static whorl_status read_sponge(const wh_entry *entry, wh_source *source) {
   json_object *base = wh_member(entry->json, "baseflow");
@@ -125,11 +84,13 @@ static void add_decay(const wh_active_source *self, wh_real *rate) {
                                                       .y = rate});
 }
 
-#define RELAXES                                                                                              \
-  .has_values = true, .size = sizeof(relaxation), .suits_axis = suits_axis, .create = create,                \
-  .add_at_start = add_force, .stiffness = WH_DECAY, .add_decay = add_decay
-
-const wh_source_type wh_brinkman_source = {
-    .key = {"brinkman", .keys = brinkman}, .read = read_brinkman, .title = "the Brinkman term", RELAXES};
-const wh_source_type wh_sponge_source = {
-    .key = {"sponge", .keys = sponge}, .read = read_sponge, .title = "the sponge", RELAXES};
+const wh_source_type wh_sponge_source = {.key = {"sponge", .keys = sponge},
+                                         .read = read_sponge,
+                                         .title = "the sponge",
+                                         .has_values = true,
+                                         .size = sizeof(relaxation),
+                                         .suits_axis = suits_axis,
+                                         .create = create,
+                                         .add_at_start = add_force,
+                                         .stiffness = WH_DECAY,
+                                         .add_decay = add_decay};
