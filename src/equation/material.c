@@ -67,7 +67,8 @@ whorl_status wh_material_create(wh_equation *eq) {
   if (!m->sink) m->sink = vector_if(system, has_sink, "sink");
   m->delay = vector_if(system, s->has_local_steps, "local steps");
   if (m->delay) wh_state_vector(&system->state, "delay", system->space, 1, &m->delay);
-  m->extra_mass = vector_if(system, m->inertia || m->sink || m->delay, "mass matrix");
+  const bool has_drag = wh_has_drag(s->source_count, s->source);
+  m->extra_mass = vector_if(system, m->inertia || m->sink || m->delay || has_drag, "mass matrix");
   m->lightness = vector_if(system, m->extra_mass && is_velocity, "inverse density");
   if (wh_material_varies(m)) wh_state_part(&system->state, describe_references, eq);
   return wh_agree(system->pool->ctx, system->pool->status);

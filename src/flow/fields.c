@@ -264,6 +264,15 @@ whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], w
   return wh_find_load(&flow->loads, flow->velocity, &flow->pressure, zone, centre, load);
 }
 
+whorl_status wh_flow_need_points(wh_flow *flow) { return wh_need_points(&flow->system); }
+
+whorl_status wh_flow_immersed_load(wh_flow *flow, int32_t body, const double centre[3], wh_load *load) {
+  for (wh_flow_field field = WH_FIELD_U; field < WH_FIELD_P; field++) WH_CHECK(wh_flow_require(flow, field));
+  if (flow->density.variable) WH_CHECK(wh_flow_require_excess(flow, flow->velocity));
+  *load = (wh_load){0};
+  return wh_find_body_load(flow->velocity, body, centre, load->pressure_force, load->pressure_torque);
+}
+
 whorl_status wh_flow_wall_values(wh_flow *flow, int32_t zone, wh_flow_field scalar, double share,
                                  double *means) {
   WH_CHECK(require_stress(flow));

@@ -159,6 +159,10 @@ typedef struct {
 
 whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], wh_load *load);
 
+/* The same on a body of the Brinkman terms, counted from 0 through all. It has only the first parts. */
+whorl_status wh_flow_immersed_load(wh_flow *flow, int32_t body, const double centre[3], wh_load *load);
+whorl_status wh_flow_need_points(wh_flow *flow); /* takes the memory for that beforehand */
+
 /* Moves running means by `share` of the way to the present values, so 1 sets them. They are on the device:
  * [point][WH_WALL_VALUES] over this rank's faces of the zone, by element, face and point. `scalar` may be -1.
  */

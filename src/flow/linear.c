@@ -51,13 +51,16 @@ static void add_terms(const wh_active_source *self, size_t stride, wh_real *to) 
 static const wh_source_type linear_source = {.size = sizeof(linear_term), .add_at_start = add_terms};
 
 static void make_linear(wh_linear *linear, int half, wh_flow_field first, wh_equation_settings *eq) {
-  wh_source *source = wh_pool_host(&linear->pool, 1, sizeof *source, "source terms");
+  wh_source *source = wh_pool_host(&linear->pool, 1 + eq->source_count, sizeof *source, "source terms");
   linear_term *own = wh_pool_host(&linear->pool, 1, sizeof *own, "source terms");
   if (!source || !own) return;
   *own = (linear_term){linear, half, first, !eq->no_advection};
   *source = (wh_source){.type = &linear_source, .start_time = -INFINITY, .end_time = INFINITY, .own = own};
+  int32_t count = 1;
+  for (int32_t n = 0; n < eq->source_count; n++)
+    if (eq->source[n].type->is_drag) source[count++] = eq->source[n]; /* it is linear as it is */
   eq->source = source;
-  eq->source_count = 1;
+  eq->source_count = count;
   eq->frozen = true;
   for (int k = 0; k < linear->map.count; k++) eq->frozen &= linear->map.unknown[k].field != first;
 }

@@ -2,6 +2,7 @@
 #ifndef WH_FLOW_PARTS_H
 #define WH_FLOW_PARTS_H
 
+#include "flow/drag.h"
 #include "flow/flow_rate.h"
 #include "flow/gas.h"
 #include "flow/load.h"
@@ -27,6 +28,7 @@ struct wh_flow {
   wh_boundaries boundaries;
   wh_pressure pressure;
   wh_flow_rate flow_rate;
+  wh_drag drag;
   wh_property density;
   wh_gas gas;
   struct wh_moving *moving; /* if the mesh moves: see flow/moving.h */

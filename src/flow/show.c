@@ -7,7 +7,10 @@
 static void strip_equation(wh_equation_settings *eq) {
   for (int c = 0; c < 3; c++) eq->initial[c] = NULL;
   eq->user_start = false;
-  eq->source_count = 0;
+  int32_t kept = 0; /* for the force on their bodies */
+  for (int32_t n = 0; n < eq->source_count; n++)
+    if (eq->source[n].type->has_bodies) ((wh_source *)eq->source)[kept++] = eq->source[n];
+  eq->source_count = kept;
   eq->solver.iterative = eq->takes_no_steps = true;
 }
 

@@ -32,7 +32,7 @@ static const wh_real *viscous_guess(const wh_flow *flow, whorl_type type, double
     weight[0] = 0, weight[1] = 1;
     return level[1];
   }
-  const int first = scheme->ext[2] != 0 && is_stiff;
+  const int first = scheme->ext[2] != 0 && (is_stiff || flow->drag.drag); /* a body is a boundary too */
   if (first == 0 && type == flow->space->type) return level[0];
   double two[3];
   wh_scheme_interpolate(scheme, 2, 0, two);
@@ -109,7 +109,6 @@ static wh_real *effective_pressure(const wh_flow *flow, double share) {
 static whorl_status solve_for_pressure(wh_flow *flow, double time, double speed, const wh_real *rhs) {
   const wh_variable *velocity = flow->velocity->u;
   WH_ASSERT(velocity->is_advanced);
-  WH_CHECK(wh_pressure_predict(&flow->pressure));
   const bool is_viscous = needs_viscous_term(flow);
   wh_real *g = wh_borrow(flow->space, 3 * is_viscous);
   if (is_viscous) find_source(flow, rhs, g);
@@ -140,8 +139,13 @@ static whorl_status split(wh_flow *flow, double time, wh_real *rhs) {
   if (material->sink) wh_zero_vector(flow->space, 1, material->sink);
   wh_explicit_advance(&flow->advection, &velocity->explicit_part, time, per_mass, NULL, rhs);
   wh_material_weigh(velocity, NULL, rhs);
+  wh_drag_apply(&flow->drag, time);
   wh_profile_phase(profile, "pressure: right-hand side");
-  WH_CHECK(solve_for_pressure(flow, time, speed, rhs));
+  WH_CHECK(wh_pressure_predict(&flow->pressure));
+  for (bool again = true; again;) {
+    WH_CHECK(solve_for_pressure(flow, time, speed, rhs));
+    WH_CHECK(wh_drag_judge(&flow->drag, rhs, flow->pressure.p, speed, &again));
+  }
   wh_profile_phase(profile, "velocity");
   wh_conditions_add_fluxes(&velocity->conditions, time, rhs);
   const wh_implicit_problem problem = {

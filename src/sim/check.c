@@ -4,6 +4,7 @@
 #include "base/c_locale.h"
 #include "base/sized.h"
 #include "io/mesh_file.h"
+#include "sim/case/immersed.h"
 #include "sim/dimension.h"
 #include "sim/first_step.h"
 #include "sim/footprint.h"
@@ -226,6 +227,7 @@ static whorl_status check_case(checker *k, const char *path) {
   WH_CHECK(wh_settle_dimension(c, k->mesh, false));
   report_flow(k, c->flow.order);
   WH_CHECK(check_start(k));
+  WH_CHECK(wh_case_agree(c, wh_case_check_immersed(c)));
   wh_footprint footprint;
   WH_CHECK(wh_find_footprint(c, &k->options, k->mesh, &k->survey, &footprint));
   report_solver(k, &footprint);

@@ -227,7 +227,8 @@ class Warnings(CommandTest):
 
     def test_a_fixed_step_that_is_too_long_is_named(self):
         self.assert_warns(PULSE, 'too long for the velocity on zone 1 ("xmin")', 1, **{"time.timestep": 0.7})
-        self.assert_warns(POROUS, "too long for the Brinkman term", 1, **{"time.timestep": 0.02})
+        explicit = {"time.timestep": 0.02, "fluid.source_terms[0].brinkman.implicit": False}
+        self.assert_warns(POROUS, "too long for the Brinkman term", 1, **explicit)
         self.assert_warns(SPINNING, "too long for the Coriolis force", 1, **{"time.timestep": 0.1})
         self.assert_warns(WAVE, "too long for buoyancy", 1, **{"time.timestep": 0.2})
         self.assert_warns(CREEPING, "too long for the splitting error", **{"time.timestep": 0.01})

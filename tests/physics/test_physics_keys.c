@@ -61,8 +61,8 @@ static void what_is_lacking_is_named(void **state) {
        "give it as a formula"},
       {SOURCE("`type`: `sponge`, `amplitudes`: [1, 1, 1], `baseflow`: {`method`: `field`}"),
        "does not support \"field\""},
-      {SOURCE("`type`: `brinkman`, `brinkman`: {`limits`: [0, 1]}, `objects`: [{`type`: `boundary_mesh`}]"),
-       "does not support \"boundary_mesh\""}};
+      {SOURCE("`type`: `brinkman`, `brinkman`: {`limits`: [0, 1]}, `objects`: [{`type`: `file`}]"),
+       "does not support \"file\""}};
   require_faults(*state, WHORL_ERR_UNSUPPORTED, sizeof rows / sizeof *rows, rows);
 }
 

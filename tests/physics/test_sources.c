@@ -124,7 +124,7 @@ static void a_brinkman_term_brakes_inside_its_zones(void **state) {
                   "point_zones=[{`name`: `a`, `geometry`: `box`, `x_bounds`: [0, 1], `y_bounds`: [0.1, 0.3], "
                   "`z_bounds`: [0, 1]}, {`name`: `b`, `geometry`: `box`, `x_bounds`: [0, 1], "
                   "`y_bounds`: [0.2, 0.5], `z_bounds`: [0, 1]}]",
-                  SOURCE("`type`: `brinkman`, `brinkman`: {`limits`: [2, 30], `penalty`: 1}, `objects`: "
+                  SOURCE("`type`: `brinkman`, `brinkman`: {`limits`: [2, 30], `implicit`: false}, `objects`: "
                          "[{`type`: `point_zone`, `name`: `a`}, {`type`: `point_zone`, `name`: `b`}]"));
   study_advance(&s, 1);
   REQUIRE_NEAR(study_velocity_error(&s, "if((y > 0.1)*(y < 0.5001), 0.7, 0.98)", "0", "0"), 0, 1e-10);

@@ -2,6 +2,7 @@
 #include "sim/case/physics.h"
 
 #include "physics/lists.h"
+#include "sim/case/immersed.h"
 
 static whorl_status read_numerics(wh_case *c, json_object *numerics) {
   wh_flow_settings *flow = &c->flow;
@@ -51,5 +52,6 @@ whorl_status wh_case_read_flow(wh_case *c) {
   WH_CHECK(wh_case_read_fields(c));
   owner.scalar_count = wh_case_listed_scalars(c);
   WH_CHECK(wh_case_read_terms(c, &owner, wh_velocity_sources, &c->flow.velocity));
+  WH_CHECK(wh_case_read_immersed(c));
   return wh_case_add_gravity(c);
 }
