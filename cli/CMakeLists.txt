@@ -1,7 +1,7 @@
 # The files under examples/cases become C strings, and the cases a table. A case's row holds the case, the mesh that it
-# names as its mesh_file, and the Gmsh script of that mesh.
+# names as its mesh_file, and the Gmsh script of that mesh; or else the STL file that it names.
 set(folder ${PROJECT_SOURCE_DIR}/examples/cases)
-file(GLOB files CONFIGURE_DEPENDS ${folder}/*.json ${folder}/*.msh ${folder}/*.geo)
+file(GLOB files CONFIGURE_DEPENDS ${folder}/*.json ${folder}/*.msh ${folder}/*.geo ${folder}/*.stl)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
 set(strings "")
 set(rows "")
@@ -17,6 +17,9 @@ foreach(path IN LISTS files)
     if(case MATCHES "\"mesh_file\": \"([^\"]*)\\.msh\"")
       string(MAKE_C_IDENTIFIER ${CMAKE_MATCH_1} mesh)
       string(APPEND rows ", &${mesh}_msh, &${mesh}_geo")
+    elseif(case MATCHES "\"([^\"]*\\.stl)\"")
+      string(MAKE_C_IDENTIFIER ${CMAKE_MATCH_1} surface)
+      string(APPEND rows ", &${surface}")
     endif()
     string(APPEND rows "}},\n")
   endif()

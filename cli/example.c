@@ -11,7 +11,8 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  /* The case, whose first line says what it is; its mesh and Gmsh script, if any; then NULL. */
+  /* The case, whose first line says what it is; its mesh and Gmsh script, or its surface, if any; then NULL.
+   */
   const example_file *files[4];
 } example;
 

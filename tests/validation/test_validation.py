@@ -61,6 +61,10 @@ class Validation(CommandTest):
         self.validate("sphere")
 
     @long_study
+    def test_immersed_sphere(self):
+        self.validate("immersed-sphere")
+
+    @long_study
     def test_rotating_lid(self):
         self.validate("rotating-lid")
 
