@@ -2,7 +2,7 @@
 #ifndef WH_SEM_POINTS_ELEMENT_BOUNDS_H
 #define WH_SEM_POINTS_ELEMENT_BOUNDS_H
 
-#include "sem/points/element_map.h"
+#include "sem/points/element_surface.h"
 
 enum { WH_BOUND_DIRECTIONS = 6 }; /* the axes, then the normals of the slabs */
 

@@ -4,7 +4,7 @@
 #ifndef WH_SEM_POINTS_POINT_SEARCH_H
 #define WH_SEM_POINTS_POINT_SEARCH_H
 
-#include "sem/points/element_map.h"
+#include "sem/points/element_surface.h"
 
 enum { WH_MOST_NEWTON_STEPS = 60 };
 #define WH_LAST_STEP 1e-8 /* the error that a shorter step leaves, its square, is rounding */
