@@ -44,6 +44,10 @@ bool wh_archive_elementwise(wh_archive *archive, const char *name, size_t per_el
 bool wh_archive_elementwise_on(wh_archive *archive, const wh_mesh *mesh, const char *name, size_t per_element,
                                double *values);
 
+/* `total` numbers, of which each rank has a run on the host. There must be some. */
+bool wh_archive_column(wh_archive *archive, const char *name, int64_t total, int64_t first, int32_t count,
+                       double *values);
+
 /* For a failure of the describing function itself, on all ranks alike. */
 void wh_archive_note(wh_archive *archive, whorl_status status);
 

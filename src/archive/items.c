@@ -238,6 +238,14 @@ bool wh_archive_elementwise_on(wh_archive *archive, const wh_mesh *mesh, const c
   return move_table(archive, name, (table){.mesh = mesh, .values = values}, 1, per_element);
 }
 
+bool wh_archive_column(wh_archive *archive, const char *name, int64_t total, int64_t first, int32_t count,
+                       double *values) {
+  wh_dataset dataset = {.is_real = true, .fields = 1, .rows = total, .width = 1};
+  if (!wh_dataset_begin(archive, name, H5T_NATIVE_DOUBLE, &dataset)) return false;
+  wh_archive_check(archive, wh_dataset_move(archive, &dataset, 0, first, count, values));
+  return wh_dataset_end(archive, &dataset);
+}
+
 bool wh_archive_rows(wh_archive *archive, const char *name, int field, int64_t first, int32_t count,
                      size_t width, double *values) {
   wh_dataset dataset;

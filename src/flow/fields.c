@@ -11,6 +11,14 @@ const wh_space *wh_flow_space(const wh_flow *flow) { return &flow->shown.space; 
 
 const wh_space *wh_flow_step_space(const wh_flow *flow) { return flow->space; }
 
+int wh_flow_velocity_levels(const wh_flow *flow, const wh_real *level[3], double ago[2]) {
+  const wh_scheme *scheme = &flow->system.scheme;
+  for (int j = 0; j < 3; j++) level[j] = flow->velocity->u->level[j];
+  ago[0] = scheme->dt[0];
+  ago[1] = scheme->dt[0] + scheme->dt[1];
+  return flow->velocity->settings.frozen ? 1 : scheme->levels < 2 ? scheme->levels + 1 : 3;
+}
+
 double wh_flow_epsilon(const wh_flow *flow) { return wh_epsilon(flow->space); }
 
 int32_t wh_flow_scalar_count(const wh_flow *flow) { return flow->scalar_count; }

@@ -110,6 +110,10 @@ whorl_status wh_flow_move_mesh(wh_flow *flow, double time);
 void wh_flow_body(const wh_flow *flow, const wh_driver *driver, double position[WH_BODY_FREEDOMS],
                   double velocity[WH_BODY_FREEDOMS]);
 
+/* The velocity in the space of the step: now, and as far as it has them, at two earlier times that are so
+ * long ago. Returns the number of levels. Not collective. */
+int wh_flow_velocity_levels(const wh_flow *flow, const wh_real *level[3], double ago[2]);
+
 double wh_flow_epsilon(const wh_flow *flow); /* that of the precision of its step; not collective */
 
 /* Of a field of that space, in the precision of the step. */
