@@ -1,0 +1,126 @@
+/* The step of a particle. Its position goes by the fluid's velocity as extrapolated along its path, and then
+ * its velocity by that as interpolated. A first step has one level, and is corrected to second order, so that
+ * the whole path is of third order. */
+#ifndef WH_PARTICLES_FLY_SWEEPS_H
+#define WH_PARTICLES_FLY_SWEEPS_H
+
+#include "particles/motion.h"
+
+enum { WH_IS_HEAVY = 1 };
+
+#ifdef WH_BITS
+
+/* Takes the particles of one state along with a mesh that moves. */
+WH_BODY void particle_ride_point(wh_point p, const wh_motion_args *a) {
+  if (p.region != WH_SINGLE) return;
+  const wh_berth berth = *wh_berth_of(&a->columns, p.i);
+  if (berth.state != a->riders) return;
+  double r[3], w[3];
+  wh_get3(&a->columns, WH_REFERENCE, p.i, r);
+  wh_place_at(a, p.i, berth.element, r);
+  if (berth.state != WH_STUCK) return;
+  wh_mesh_velocity_at(&a->terrain, berth.element, r, w);
+  wh_set3(&a->columns, WH_VELOCITY, p.i, w);
+}
+
+/* Sets r to where the particle's place lay in its element when it was released. */
+WH_BODY void particle_backdate_point(wh_point p, const wh_motion_args *a) {
+  if (p.region != WH_SINGLE) return;
+  const wh_berth berth = *wh_berth_of(&a->columns, p.i);
+  if (berth.state != WH_FLYING) return;
+  double r[3], w[3], cofactor[3][3];
+  wh_get3(&a->columns, WH_REFERENCE, p.i, r);
+  wh_mesh_velocity_at(&a->terrain, berth.element, r, w);
+  const wh_mapped at = wh_cell_map(&a->terrain, a->terrain.coordinates, berth.element, r);
+  const double jacobian = wh_cell_cofactors(&at, cofactor);
+  for (int d = 0; d < 3; d++)
+    r[d] = wh_near_cell(r[d] + wh_time_aloft(a, p.i) * wh_dot3(cofactor[d], w) / jacobian);
+  wh_set3(&a->columns, WH_REFERENCE, p.i, r);
+}
+
+/* The levels hold those of the flow at the particle's place. */
+WH_BODY void particle_launch_point(wh_point p, const wh_motion_args *a) {
+  if (p.region != WH_SINGLE || !(wh_berth_of(&a->columns, p.i)->state & WH_FLYING)) return;
+  double level[3][3], u[3];
+  for (int j = 0; j < 3; j++) wh_get3(&a->columns, WH_FLUID + 3 * j, p.i, level[j]);
+  const wh_stream_ahead there = wh_fit_stream(a->levels, a->earlier, level);
+  for (int d = 0; d < 3; d++) u[d] = wh_stream_at(&there, -wh_time_aloft(a, p.i), d);
+  wh_set3(&a->columns, WH_FLUID, p.i, u);
+  if (a->law.rate > 0) wh_set3(&a->columns, WH_VELOCITY, p.i, a->has_velocity ? a->velocity : u);
+}
+
+/* Most particles stay in their element. If that is affine, they are found at once. */
+WH_BODY void particle_advance_point(wh_point p, const wh_motion_args *a) {
+  if (p.region != WH_SINGLE) return;
+  const wh_columns *c = &a->columns;
+  wh_berth berth = *wh_berth_of(c, p.i);
+  if (!(berth.state & WH_FLYING)) return;
+  berth.levels += berth.levels < 3;
+  berth.hops = 0;
+  const wh_stream_ahead u = wh_extrapolate_stream(a, p.i, berth.levels);
+  const double h = wh_flight_time(a, p.i, berth.levels);
+  const wh_cell *cell = a->terrain.cell + berth.element;
+  double x[3], r[3], v[3];
+  wh_leg leg;
+  wh_get3(c, WH_POSITION, p.i, x);
+  if (p.variant == WH_IS_HEAVY) {
+    wh_get3(c, WH_VELOCITY, p.i, v);
+    leg = wh_fly(&a->law, &u, 0, h, v);
+    for (int d = 0; d < 3 && c->count > WH_UNDRAGGED; d++)
+      c->of[WH_UNDRAGGED + d][p.i] = v[d] + h * a->law.gravity[d];
+  } else {
+    wh_drift(&u, h, leg.way);
+  }
+  wh_displace(a, p.i, leg.way, x);
+  wh_invert_affine(cell, x, r);
+  const bool stays = cell->is_affine && fabs(r[0]) <= 1 && fabs(r[1]) <= 1 && fabs(r[2]) <= 1;
+  if (stays) wh_set3(c, WH_REFERENCE, p.i, r);
+  berth.state = stays ? WH_FLYING : WH_ASTRAY;
+  *wh_berth_of(c, p.i) = berth;
+  if (berth.levels == 1) wh_take_ticket(a->counter + WH_STARTERS);
+}
+
+/* Once the newest level is that of the end of the step. */
+WH_BODY void particle_correct_point(wh_point p, const wh_motion_args *a) {
+  if (p.region != WH_SINGLE) return;
+  const wh_columns *c = &a->columns;
+  wh_berth *berth = wh_berth_of(c, p.i);
+  const int levels = berth->levels;
+  const double none[3] = {0, 0, 0};
+  if (berth->state == WH_STUCK) wh_set3(c, WH_FLUID, p.i, none);
+  if (berth->state != WH_FLYING || levels == 0 || (p.variant != WH_IS_HEAVY && levels > 1)) return;
+  const double h = wh_flight_time(a, p.i, levels), s[2] = {h, -a->dt[1]};
+  if (h < a->dt[0]) berth->levels = 0; /* the levels would not be a step apart */
+  if (h == 0) return;
+  double level[3][3], v[3], x[3];
+  wh_get3(c, WH_EARLIER, p.i, level[0]);
+  wh_get3(c, WH_FLUID, p.i, level[1]);
+  wh_get3(c, WH_EARLIEST, p.i, level[2]);
+  const wh_stream_ahead u = wh_fit_stream(levels + 1, s, level), guess = wh_fit_stream(1, s, level);
+  wh_leg leg, taken;
+  if (p.variant == WH_IS_HEAVY) {
+    wh_get3(c, WH_VELOCITY, p.i, v);
+    leg = wh_fly(&a->law, &u, 0, h, v);
+    wh_set3(c, WH_VELOCITY, p.i, leg.v);
+    if (levels > 1) return;
+    taken = wh_fly(&a->law, &guess, 0, h, v);
+  } else {
+    wh_drift(&u, h, leg.way);
+    wh_drift(&guess, h, taken.way);
+  }
+  for (int d = 0; d < 3; d++) leg.way[d] -= taken.way[d];
+  wh_get3(c, WH_POSITION, p.i, x);
+  wh_displace(a, p.i, leg.way, x);
+  berth->state = WH_ASTRAY | WH_CORRECTED;
+  berth->hops = 0;
+}
+
+#endif
+
+WH_SWEEP_KERNEL(particle_ride, wh_motion_args, WH_FP64, 1, 0, WH_SUM, .vectors = 7)
+WH_SWEEP_KERNEL(particle_backdate, wh_motion_args, WH_FP64, 1, 0, WH_SUM, .vectors = 7)
+WH_SWEEP_KERNEL(particle_launch, wh_motion_args, WH_FP64, 1, 0, WH_SUM, .vectors = 11)
+WH_SWEEP_KERNEL(particle_advance, wh_motion_args, WH_FP64, 2, 0, WH_SUM, .vectors = a->columns.count + 3)
+WH_SWEEP_KERNEL(particle_correct, wh_motion_args, WH_FP64, 2, 0, WH_SUM, .vectors = 1 + 15 * a->on.variant)
+
+#endif
