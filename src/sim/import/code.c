@@ -85,11 +85,12 @@ static const sign c_signs[] = {{"nrs->userSource", WH_SETS_SOURCE, NULL},
                                {"planarCopy", 0, "if it feeds an inlet, make that the condition recycled"},
                                {"velRecycling", 0, "make the inlet the condition recycled"},
                                {"tavg", 0, "take the component statistics"},
-                               {"lpm_t", 0, "Whorl has no particles"},
+                               {"lpm_t", 0, "take the component particles"},
                                {0}};
 
 static const sign fortran_signs[] = {{"pa", WH_SETS_PRESSURE, NULL},
                                      {"rans_init", WH_USES_RANS | WH_NAMES_OTHER_MODEL, NULL},
+                                     {"lpm_init", 0, "take the component particles"},
                                      {"avg_all", 0, "take the component statistics"},
                                      {0}};
 
