@@ -7,6 +7,7 @@
 
 #include "io/mesh_file.h"
 #include "mesh/geometry.h"
+#include "sim/components/particles.h"
 #include "sim/output/outputs.h"
 #include "sim/start.h"
 #include "solve/direct/extruded.h"
@@ -291,7 +292,7 @@ static whorl_status count_bytes(original *o, sample *s) {
     WH_CHECK(wh_agree(o->c->ctx, extrapolate(o, model_width(o), &with_more)));
     s->bytes += (solids - 1) * (with_more - s->bytes);
   }
-  s->bytes += section_bytes(o) + cut_bytes(o);
+  s->bytes += section_bytes(o) + cut_bytes(o) + wh_particles_bytes(o->c);
   MPI_Allreduce(MPI_IN_PLACE, &s->bytes, 1, MPI_DOUBLE, MPI_MAX, o->c->ctx->comm);
   return WHORL_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "device/host_room.h"
 #include "device/room.h"
+#include "sim/components/particles.h"
 #include <cblas.h>
 #include <math.h>
 
@@ -58,7 +59,8 @@ whorl_status wh_check_room(wh_case *c, const whorl_check_options *options, const
   const double to_write =
       (ctx->ranks > 1 ? 2 : 1) * (WH_FIRST_SCALAR + c->flow.scalar_count) * field + 3 * field;
   const double generous = (250 + 25 * c->flow.scalar_count + 100 * c->component_count) * field /
-                          (mesh->is_plane ? c->flow.order + 1 : 1);
+                              (mesh->is_plane ? c->flow.order + 1 : 1) +
+                          wh_particles_bytes(c);
   WH_CHECK(start_blas(ctx));
   wh_store stores[WH_STORES];
   wh_find_stores(ctx, generous, to_write, stores);

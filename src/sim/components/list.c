@@ -7,7 +7,7 @@
 #define TYPES(X) \
   X(force_torque) X(wall) \
   X(heat_flux) X(probes) X(integrals) X(slice) \
-  X(inflow_planes) \
+  X(inflow_planes) X(particles) \
   X(curl) X(div) X(divergence) X(grad) X(gradient) X(weak_grad) X(weak_gradient) X(derivative) \
   X(lambda2) X(q_criterion) X(field_writer) \
   X(resolution) X(spectral_error) X(surface) X(isosurface) \
