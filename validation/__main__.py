@@ -25,12 +25,14 @@ from . import (
     sphere,
     stability,
     taylor_green,
+    vibration,
 )
 from .study import Check, Study
 
 COMPARISONS: dict[str, Callable[[Study, Figure], list[Check]]] = {
     "taylor-green": taylor_green.compare,
     "cylinder": cylinder.compare,
+    "vibration": vibration.compare,
     "cavity": cavity.compare,
     "sphere": sphere.compare,
     "immersed-sphere": immersed_sphere.compare,

@@ -5,13 +5,15 @@
 #include "backend/sweep.h"
 
 /* What the boundary conditions say at a listed node. */
+typedef enum { WH_NOT_CARRIED, WH_CARRIED, WH_CARRIED_ACROSS } wh_carrying;
+
 typedef struct {
   double dirichlet_area[3], symmetry_area[3]; /* integrals of the normal times the node's basis function */
   double dong[3];                             /* the unit normal divided by the width, or zero */
   int32_t slot;                               /* of its Dirichlet values, or -1 if they are zero */
   /* On a mesh that moves: those are its velocity, or the part of that along `dirichlet_area`. The second is
    * for the rim of a wall at rest, which must let no less through than the zone beside it does. */
-  enum { WH_NOT_CARRIED, WH_CARRIED, WH_CARRIED_ACROSS } carried;
+  wh_carrying carried;
 } wh_boundary_node;
 
 /* The sums of `impose`: the surface terms, and the integrals of u . n, |u . n|, |u| and 1 over Dirichlet

@@ -7,11 +7,25 @@
 /* Too little virtual mass is unstable, and too much only costs accuracy. */
 static const double margin = 1.1;
 
+#define GROUP "body%d %s"
+static const char *const names[WH_BODY_FREEDOMS] = {"x", "y", "z", "rotation"};
+
+void wh_body_recall(wh_archive *archive, wh_driver *driver) {
+  for (int axis = 0; axis < WH_BODY_FREEDOMS; axis++) {
+    double levels[3];
+    if (!driver->freedom[axis].is_free) continue;
+    wh_archive_enter(archive, GROUP, driver->number, names[axis]);
+    if (wh_archive_reals(archive, "position", levels, 3)) driver->freedom[axis].position = levels[0];
+    if (wh_archive_reals(archive, "velocity", levels, 3)) driver->freedom[axis].velocity = levels[0];
+    wh_archive_leave(archive);
+  }
+}
+
 static void add_freedom(wh_state *state, const wh_driver *driver, int axis, wh_bodies *b) {
   wh_body_freedom *f = b->freedom + b->count++;
   *f = (wh_body_freedom){driver, axis,
                          .history = {{driver->freedom[axis].position}, {driver->freedom[axis].velocity}}};
-  wh_state_enter(state, "freedom%d", b->count - 1);
+  wh_state_enter(state, GROUP, driver->number, names[axis]);
   wh_state_reals(state, "position", f->history.position, 3);
   wh_state_reals(state, "velocity", f->history.velocity, 3);
   wh_state_reals(state, "acceleration", f->history.acceleration, 3);

@@ -36,6 +36,9 @@ typedef struct {
 void wh_bodies_create(wh_pool *pool, wh_state *state, int32_t count, const wh_driver *const *driver,
                       wh_bodies *bodies);
 
+/* Collective. Lets a body start as the archive's present group has it. */
+void wh_body_recall(wh_archive *archive, wh_driver *driver);
+
 /* The displacement that a mode of a freedom has at a point of the body. */
 void wh_body_mode(const wh_driver *driver, int axis, int mode, const double at[3], double displacement[3]);
 

@@ -20,6 +20,7 @@ typedef struct {
   const char *key;
   const wh_formula *displacement[3];
   bool is_body;
+  int number; /* of a body, from 1 */
   wh_freedom freedom[WH_BODY_FREEDOMS];
   double centre[3], axis[3]; /* of its rotation, at rest; the second has length 1 */
 } wh_driver;

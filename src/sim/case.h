@@ -95,7 +95,7 @@ static inline json_object *wh_case_rans(const wh_case *c) {
 
 /* The key of what moves the mesh, or NULL; and rigid body n, from 0, or NULL beyond the last. */
 const char *wh_case_mover(const wh_case *c);
-const wh_driver *wh_case_body(const wh_case *c, int n);
+wh_driver *wh_case_body(const wh_case *c, int n);
 
 int wh_case_listed_scalars(const wh_case *c); /* without those of RANS */
 

@@ -196,6 +196,7 @@ static whorl_status load_restart(const starter *s, wh_snapshot *snapshot) {
     return WH_CASE_FAULT(s->c, "%s: case.time.end_time: must lie after the time of %s, %.15g", s->c->path,
                          snapshot->path, snapshot->time);
   match_scalars(s, snapshot);
+  WH_CHECK(wh_restart_bodies(s->c, s->mesh, snapshot));
   if (wh_member(root, "restart_mesh_file") && !snapshot->xyz[0]) WH_CHECK(nodes_of_mesh_file(s, snapshot));
   return carry_at(s, snapshot, snapshot->time, true, wh_number(root, "mesh2mesh_tolerance"),
                   "name it in restart_mesh_file");

@@ -19,6 +19,9 @@ whorl_status wh_start_check(wh_case *c, const wh_mesh *mesh);
  */
 whorl_status wh_find_start(wh_case *c, const char *name, wh_listed_snapshot *file);
 
+/* Collective. Sets the case's bodies on springs as the restart file has them. */
+whorl_status wh_restart_bodies(wh_case *c, const wh_mesh *mesh, const wh_snapshot *snapshot);
+
 /* For all who take a flow from a snapshot. */
 
 /* Where a snapshot has a scalar, counted from its temperature. */

@@ -250,9 +250,32 @@ class Par(ImportTest):
         self.assertIn("the mesh's letters, which differ", self.gaps)
         self.assertIn(GAP, case["scalars"][0]["boundary_conditions"][0]["zone_indices"][0])
 
+    def test_a_mesh_that_moves(self):
+        self.write("m.re2", channel("mv", "W", "O", "W"))
+        par = STEPS + "[VELOCITY]\nviscosity = 1\n[MESH]\n"
+        case = self.translate("m.par", par + "motion = user")
+        self.assertIn("mesh.motion.displacement", gaps_in(case))
+        self.assertIn({"type": "moving_wall", "zone_indices": ["mv"]}, case["fluid"]["boundary_conditions"])
+        self.write("m.re2", channel(1, 2, 3, 2))
+        par = (
+            STEPS
+            + "[FLUID VELOCITY]\nrho = 1\nviscosity = 1\nboundaryTypeMap = udfDirichlet+moving, wall, outlet\n"
+        )
+        par += "[GEOM]\nsolver = pcg+block\nresidualTol = 1e-6\n"
+        case = self.translate("m.par", par)
+        self.assertNotIn("m.par", self.gaps)
+        self.assertIn("integral in time", case["fluid"]["boundary_conditions"][0]["displacement"])
+        case["fluid"]["boundary_conditions"][0]["displacement"] = [0, "t/400", 0]
+        case["fluid"]["initial_condition"] = {"type": "uniform", "value": [0, 0, 0]}
+        case |= {"gaps": [], "simulation_components": [{"type": "integrals", "fields": ["1"]}]}
+        self.run_case(case, change={"time": {"end_time": 1, "timestep": 0.1}})
+        self.assertAlmostEqual(list(self.table("integrals.csv").values())[-1][-1], 4 - 2 / 400)
+        self.translate("m.par", par.replace("+moving", ""))
+        self.assertIn("solver = pcg+block: the mesh follows the zones of type moving_wall", self.gaps)
+
     def test_what_whorl_lacks_is_a_gap_by_name(self):
         lines = [
-            "dt = env::DT", "colour = red", "[MESH]", "motion = user", "[NEKNEK]", "boundaryEXTOrder = 2",
+            "dt = env::DT", "colour = red", "[NEKNEK]", "boundaryEXTOrder = 2",
             "[VELOCITY]", "viscosity = 1/100", "[TEMPERATURE]", "regularization = avm", "solver = user",
         ]  # fmt: skip
         self.translate("d.par", "\n".join(["[GENERAL]", *lines]))

@@ -35,7 +35,11 @@ STREAM = f"sin(x - t)*sin(y - 0.3*t)*{DECAY}"
 WINDOW = {
     "mesh": {**box([0, 2], [0, 2], [2, 2]), "motion": {"displacement": WOBBLE}},
     "time": {"end_time": 0.2, "timestep": 0.005},
-    "fluid": {"mu": 0.1, "initial_condition": start(VORTEX), "boundary_conditions": [velocity(SIDES, VORTEX)]},
+    "fluid": {
+        "mu": 0.1,
+        "initial_condition": start(VORTEX),
+        "boundary_conditions": [velocity(SIDES, VORTEX)],
+    },
     "scalar": {
         "name": "s",
         "lambda": 0.1,
@@ -212,7 +216,10 @@ class Formulas(MaterialTest):
         self.assert_errors(WINDOW, WINDOW_FIELDS, 5e-5, change=change, arguments=["--strict"])
 
     def test_a_tangle_stops_the_run_with_a_checkpoint(self):
-        mesh = {**box([0, 2], [0, 1], [2, 1], (False, True)), "motion": {"displacement": ["t*x*(2 - x)", 0, 0]}}
+        mesh = {
+            **box([0, 2], [0, 1], [2, 1], (False, True)),
+            "motion": {"displacement": ["t*x*(2 - x)", 0, 0]},
+        }
         case = {
             "mesh": mesh,
             "time": {"end_time": 1, "timestep": 0.03},
@@ -260,7 +267,10 @@ class Walls(MaterialTest):
 
     def test_resume_after_the_solver_is_made_anew(self):
         case = {**PISTON, "time": {"end_time": 1, "timestep": 0.005}}
-        conditions = [wall(["ymin"], displacement=[0, f"{STROKE}*(1 + 0.05*cos(pi*x)*cos(t))", 0]), plain("no_slip", 1, 2, 4)]
+        conditions = [
+            wall(["ymin"], displacement=[0, f"{STROKE}*(1 + 0.05*cos(pi*x)*cos(t))", 0]),
+            plain("no_slip", 1, 2, 4),
+        ]
         case["fluid"] = {**case["fluid"], "mu": 0.01, "boundary_conditions": conditions}
         whole = self.means(case, "p0", "u*x", "p*y")
         self.means(case, "p0", "u*x", "p*y", arguments=["--steps=190"])
@@ -282,7 +292,10 @@ class Walls(MaterialTest):
                     plain("outflow", "xmax"),
                 ],
             },
-            "simulation_components": [integrals("volume.csv", "1"), integrals("out.csv", "u", zone_id="xmax")],
+            "simulation_components": [
+                integrals("volume.csv", "1"),
+                integrals("out.csv", "u", zone_id="xmax"),
+            ],
         }
         self.run_case(case, ranks=2)
         bump = 0.05 * 0.3 * math.sqrt(math.pi)
@@ -305,7 +318,9 @@ class Walls(MaterialTest):
             x, y = element.pos[0][0], element.pos[1][0]
             for j in range(6):
                 self.assertAlmostEqual(math.hypot(x[j, 0] - 0.6, y[j, 0]), 0.5, 12)
-                self.assertAlmostEqual(math.hypot(x[j, 5] - x[j, 0], y[j, 5] - y[j, 0]) / first, 1, delta=0.01)
+                self.assertAlmostEqual(
+                    math.hypot(x[j, 5] - x[j, 0], y[j, 5] - y[j, 0]) / first, 1, delta=0.01
+                )
 
 
 class Bodies(MaterialTest):
@@ -322,7 +337,9 @@ class Bodies(MaterialTest):
             self.run_case(case, "--fresh", "--strict")
             motion, omega = self.table("motion.csv"), math.sqrt(3.96)
             exact = [
-                t / 4 - 0.025 + math.exp(-0.2 * t) * (0.025 * math.cos(omega * t) - 0.245 / omega * math.sin(omega * t))
+                t / 4
+                - 0.025
+                + math.exp(-0.2 * t) * (0.025 * math.cos(omega * t) - 0.245 / omega * math.sin(omega * t))
                 for t in motion["time"]
             ]
             self.assert_close(motion["y"], exact, limit)
@@ -331,7 +348,9 @@ class Bodies(MaterialTest):
     def test_a_torque_turns_a_cylinder_as_in_couette_flow(self):
         rotation = {"inertia": 0.05, "center": [0, 0, 0], "force": 0.2}
         self.run_case(ring(wall(["xmin"], body={"rotation": rotation}), 1, 2.5))
-        self.assert_close(self.table("motion.csv")["rotation_rate"][-1:], [0.2 * (4 - 0.25) / (4 * math.pi)], relative=1e-4)
+        self.assert_close(
+            self.table("motion.csv")["rotation_rate"][-1:], [0.2 * (4 - 0.25) / (4 * math.pi)], relative=1e-4
+        )
 
     def test_resume_and_ranks(self):
         body = {
@@ -341,8 +360,21 @@ class Bodies(MaterialTest):
             "rotation": {"inertia": 0.1, "center": [0.1, 0, 0], "stiffness": 1},
         }
         case = ring(wall(["xmin"], body=body), 0.05, 0.2, timestep=0.01)
-        case["fluid"] |= {f"{name}_solver": {"absolute_tolerance": 1e-12} for name in ("velocity", "pressure")}
+        case["fluid"] |= {
+            f"{name}_solver": {"absolute_tolerance": 1e-12} for name in ("velocity", "pressure")
+        }
         self.assert_resumes({**case, "numerics": {"polynomial_order": 5}}, ["u*u", "v*x", "p*x"])
+
+    def test_a_restart_at_another_order_goes_on_with_the_swing(self):
+        case = ring(
+            wall(["xmin"], body={"mass": 5, "y": {"stiffness": 50, "position": 0.1}}), 0.05, 1, timestep=0.01
+        )
+        self.run_case(case, "--output=whole", change={"numerics.polynomial_order": 5})
+        self.run_case(case, "--output=first", change={"numerics.polynomial_order": 5, "time.end_time": 0.5})
+        self.run_case(case, "--strict", change={"restart_file": "first"})
+        self.assert_close(
+            self.table("motion.csv")["y"][-50:], self.table("whole/motion.csv")["y"][-50:], 1e-3
+        )
 
 
 class Refusals(MaterialTest):
@@ -353,14 +385,21 @@ class Refusals(MaterialTest):
             ({"fluid.source_terms": [{"type": "gradient_jump_penalty"}]}, "gradient_jump_penalty"),
             ({"simulation_components": [{"type": "statistics"}]}, "simulation_components[0]", "statistics"),
             ({"mesh.motion.displacement": [0, 0, "t"]}, "displacement[2]: must be 0"),
-            ({"mesh.motion.displacement": ["sqrt(0.1 - t)", 0, 0]}, "displacement[0]: is not finite", "t = 0.10"),
+            (
+                {"mesh.motion.displacement": ["sqrt(0.1 - t)", 0, 0]},
+                "displacement[0]: is not finite",
+                "t = 0.10",
+            ),
             ({"mesh.motion.displacement": ["-2*x", 0, 0]}, "at the start, element"),
             ({conditions: [plain("symmetry", *SIDES)]}, "turns zone 1", "symmetry"),
             ({conditions: [wall(SIDES, displacement=[0, 0, 0])]}, "conditions[0]", "moves this wall too"),
             ({conditions: [wall(SIDES)], "mesh.motion": None}, "needs a displacement or a body"),
             ({conditions: [wall(SIDES, body={"y": {}})], "mesh.motion": None}, "body.mass: is required"),
             (
-                {conditions: [wall([1], body={"mass": 1, "x": {}}), plain("no_slip", 2, 3, 4)], "mesh.motion": None},
+                {
+                    conditions: [wall([1], body={"mass": 1, "x": {}}), plain("no_slip", 2, 3, 4)],
+                    "mesh.motion": None,
+                },
                 "would change the volume of a closed domain",
             ),
             (

@@ -34,6 +34,10 @@ class Validation(CommandTest):
         self.validate("cylinder")
 
     @long_study
+    def test_vibration(self):
+        self.validate("vibration")
+
+    @long_study
     def test_cavity(self):
         self.validate("cavity")
 

@@ -15,10 +15,10 @@ const char *wh_case_mover(const wh_case *c) {
   return NULL;
 }
 
-const wh_driver *wh_case_body(const wh_case *c, int n) {
+wh_driver *wh_case_body(const wh_case *c, int n) {
   for (int i = 0; i < wh_length(conditions_of(c)); i++) {
     const wh_driver *driver = wh_driver_of(c->condition + i);
-    if (driver && driver->is_body && n-- == 0) return driver;
+    if (driver && driver->is_body && n-- == 0) return c->condition[i].own;
   }
   return NULL;
 }
@@ -73,6 +73,7 @@ whorl_status wh_case_read_motion(wh_case *c) {
   if (motion) WH_CHECK(read_displacement(c, motion));
   WH_CHECK(check_walls(c));
   if (!wh_case_mover(c)) return WHORL_OK;
+  for (int n = 0; wh_case_body(c, n); n++) wh_case_body(c, n)->number = n + 1;
   c->mesh.moves = c->output.mesh_in_all_files = true;
   c->flow.motion.last_time = c->clock.end;
   const char *unfit = unfit_feature(c);

@@ -121,7 +121,7 @@ static void warn_if_unclear(const wh_case *c, const wh_mesh *mesh, int32_t zone)
   if (sum[0] <= 1e-3 * sum[1])
     wh_warn(
         c->ctx,
-        "%s: case.fluid.boundary_conditions[%d].wall: nothing crosses zone %s, which is taken for a free stream. Set this key to true if it is a moving wall, or else to false",
+        "%s: case.fluid.boundary_conditions[%d].wall: nothing crosses zone %s, which is taken for a free stream. Set this key to true if it is a sliding wall, or else to false",
         c->path, b->priority, wh_describe_zones(&mesh->zone[zone], 1).text);
 }
 

@@ -132,10 +132,32 @@ static void read_constants(wh_nek *n) {
   }
 }
 
+/* Returns the entry that has a solver move the mesh, or NULL. */
+static const wh_par_entry *read_motion(wh_nek *n) {
+  const wh_par_entry *mover = wh_nek_take(n, "geom|mesh", "solver|motion");
+  if (!mover) mover = wh_nek_find(n, "geom", "");
+  if (!mover || wh_is_among(mover->value, "no|false|none")) return NULL;
+  if (!wh_is_among(mover->value, "user")) return mover;
+  wh_put(
+      n->im->root, "mesh.motion.displacement",
+      wh_new_gap(
+          n->im,
+          "three formulas for the displacement, which is the integral in time of the mesh's velocity, from user code"));
+  return NULL;
+}
+
+static void check_moving_walls(wh_nek *n, const wh_par_entry *mover) {
+  json_object *conditions = wh_member(wh_member(n->im->root, "fluid"), "boundary_conditions");
+  const wh_par_entry *own = wh_nek_take(n, "geom|mesh", "boundaryTypeMap");
+  bool has_one = false;
+  for (int i = 0; i < wh_length(conditions); i++)
+    has_one |= wh_text_is(wh_item(conditions, i), "type", "moving_wall");
+  if (own || !has_one)
+    wh_nek_gap(n, own ? own : mover,
+               "the mesh follows the zones of type moving_wall alone; give that type to each that moves");
+}
+
 static const char *why_lacked(const wh_par_entry *entry) {
-  if (strcmp(entry->section, "geom") == 0 ||
-      (strcmp(entry->section, "mesh") == 0 && wh_is_among(entry->key, "solver|motion")))
-    return "Whorl has no moving meshes";
   if (strcmp(entry->section, "neknek") == 0) return "Whorl has no overset meshes";
   if (strncmp(entry->section, "elliptic ", strlen("elliptic ")) == 0)
     return "Whorl solves no further equations";
@@ -144,7 +166,7 @@ static const char *why_lacked(const wh_par_entry *entry) {
 
 static bool is_about_solvers(const wh_par_entry *entry) {
   if (wh_is_among(entry->key, "solver") && wh_is_among(entry->value, "user")) return false;
-  return wh_is_among(entry->section, "occa|amgx|cvode") || strstr(entry->section, "boomeramg") ||
+  return wh_is_among(entry->section, "occa|amgx|cvode|geom") || strstr(entry->section, "boomeramg") ||
          wh_is_among(
              entry->key,
              "solver|preconditioner|smootherType|coarseSolver|semfemSolver|coarseGridDiscretization|"
@@ -196,7 +218,9 @@ whorl_status wh_import_par(wh_import *im) {
   read_code(&n);
   wh_nek_read_numerics(&n);
   wh_nek_read_time(&n);
+  const wh_par_entry *mover = read_motion(&n);
   wh_nek_read_fields(&n);
+  if (mover) check_moving_walls(&n, mover);
   wh_nek_read_output(&n);
   for (const wh_par_entry *e = n.entries; e; e = e->next)
     if (!e->is_taken) account_for(&n, e);

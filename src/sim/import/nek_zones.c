@@ -21,6 +21,11 @@ static const kind velocity_kinds[] = {
      "expression_velocity",
      "value",
      {"three formulas for the velocity"}},
+    {"udfDirichlet+moving|codedFixedValue+moving|mv",
+     " mv ",
+     "moving_wall",
+     "displacement",
+     {"three formulas for the displacement, which is the integral in time of the wall's velocity"}},
     {"zeroNeumann|fixedGradient|zeroGradient|o|outlet|outflow", " O ", "outflow", NULL, {0}},
     {"pressure", " o ", "expression_pressure", "value", {"a formula for the pressure"}},
     {"zeroDirichletN/zeroNeumann|zeroNValue/zeroGradient|sym|slip|symmetry|symx|symy|symz|slipx|slipy|slipz",
@@ -112,6 +117,7 @@ static void add(wh_nek *n, json_object *owner, const kind *k, const char *name, 
   const char *from = wh_is_among(name, "V|T|F|C|R") && isupper((unsigned char)*name)
                          ? "the numbers of its records in the mesh, or user code"
                          : "user code";
+  if (has_type(k, "moving_wall") && wh_member(wh_member(im->root, "mesh"), "motion")) return;
   if (k && k->key) wh_put(entry, k->key, wh_new_gap(im, "%s, from %s", k->what[0], from));
   if (k && k->what[1]) wh_put(entry, "h", wh_new_gap(im, "%s, from %s", k->what[1], from));
   if (has_type(k, "dirichlet")) wh_put_number(entry, "value", 0);
