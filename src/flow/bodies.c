@@ -71,7 +71,9 @@ whorl_status wh_flow_advance_bodies(wh_flow *flow, double time) {
                        .bdf = {scheme->bdf[0], scheme->bdf[1], scheme->bdf[2]}};
   wh_scheme_interpolate(scheme, (int)fmin((double)(system->steps - IMPULSIVE_STEPS), fmin(scheme->order, 2)),
                         0, step.ext);
-  if (wh_bodies_advance(b, &step)) return WHORL_OK;
+  const bool is_finite = wh_bodies_advance(b, &step);
+  flow->now.has_light_body = b->has_light_one;
+  if (is_finite) return WHORL_OK;
   return wh_fail(flow->pool.ctx, WHORL_ERR_INPUT, "%s.body: its motion is not finite at time %g",
                  b->freedom->driver->key, time);
 }

@@ -30,7 +30,8 @@ typedef struct {
   double exchange;    /* the fastest sink in a source that couples scalars */
   double dissipation; /* viscosity |grad u|^2 / |u|^2 in the mean, renewed now and then; 0 with no boundary */
   wh_inflow inflow;   /* of a closed domain, else zero */
-  bool would_tangle;  /* the mesh would have, so the last step has failed and left all as it was */
+  bool has_light_body; /* on springs, whose viscous layer outweighs it */
+  bool would_tangle;   /* the mesh would have, so the last step has failed and left all as it was */
 } wh_flow_state;
 
 /* Borrows the mesh and the names, and copies the settings with all else that they point to. */

@@ -49,15 +49,16 @@ static void carry_boundary(const wh_system *system, const void *data) {
   WH_SWEEP(system->space, WHORL_FLOAT64, carry, *(const wh_carry_args *)data);
 }
 
-/* Of the zones with given velocities, or else of those that oppose backflow. It is NULL if there are none. */
-static whorl_status find_skin(wh_flow *flow, bool is_given, const double **sums) {
+static double of_given(const wh_condition *b) { return b->type->has_values; }
+static double of_backflow(const wh_condition *b) { return b->backflow_width > 0 ? 1 / b->backflow_width : 0; }
+static double of_resting(const wh_condition *b) { return !b->type->has_values && !b->type->fixes_pressure; }
+
+/* It is NULL if no zone has a factor. */
+static whorl_status find_skin(wh_flow *flow, double (*factor_of)(const wh_condition *), const double **sums) {
   const int32_t zones = flow->space->mesh->zone_count;
   double *factor = wh_pool_host(&flow->pool, zones, sizeof *factor, "areas of nodes"), any = 0;
   WH_CHECK(wh_agree(flow->pool.ctx, flow->pool.status));
-  for (int32_t z = 0; z < zones; z++) {
-    const wh_condition *b = &flow->velocity->settings.boundary[z];
-    any += factor[z] = is_given ? b->type->has_values : b->backflow_width > 0 ? 1 / b->backflow_width : 0;
-  }
+  for (int32_t z = 0; z < zones; z++) any += factor[z] = factor_of(flow->velocity->settings.boundary + z);
   wh_skin *skin = NULL;
   if (any > 0) WH_CHECK(wh_follow_skin(&flow->system, factor, &skin));
   *sums = skin ? skin->args.y : NULL;
@@ -76,8 +77,9 @@ static whorl_status follow_boundary(wh_flow *flow) {
                         .nodes = (wh_boundary_node *)b->args.nodes,
                         .positions = b->positions,
                         .values = b->values};
-  WH_CHECK(find_skin(flow, true, &args.given));
-  WH_CHECK(find_skin(flow, false, &args.dong));
+  WH_CHECK(find_skin(flow, of_given, &args.given));
+  WH_CHECK(find_skin(flow, of_backflow, &args.dong));
+  if (!flow->moving->movement.is_driven) WH_CHECK(find_skin(flow, of_resting, &flow->moving->resting));
   return wh_follow_mesh(&flow->system, carry_boundary, &args, sizeof args);
 }
 
@@ -138,11 +140,34 @@ whorl_status wh_moving_before_step(wh_flow *flow) {
   return WHORL_OK;
 }
 
+/* The case has judged the walls from samples, which can miss a short stroke. */
+static whorl_status check_resting(const wh_flow *flow, double time) {
+  const wh_space *space = flow->space;
+  const wh_movement *m = &flow->moving->movement;
+  wh_trespass_args args = {wh_sweep_over(space, space->listed),
+                           flow->moving->resting,
+                           space->mesh_velocity,
+                           wh_is_single(space),
+                           space->numbering.nodes.list_start,
+                           1e-3 * wh_movement_speed(m) + 1e-11 * m->modes.size / flow->system.scheme.dt[0]};
+  args.on.sums = space->sums;
+  WH_SWEEP(space, WHORL_FLOAT64, trespass, args);
+  WH_CHECK(wh_read_sums(space, 1));
+  if (!(space->host_sums[0] > 0)) return WHORL_OK;
+  const double *at = m->modes.first + args.list_start + (int32_t)space->host_sums[0] - 1;
+  return wh_fail(
+      flow->pool.ctx, WHORL_ERR_INPUT,
+      "%s: at time %g it moves the boundary at (%g, %g, %g), which had seemed to stay. Give a wall that moves the type moving_wall",
+      m->driver[0]->key, time, at[0], at[space->count], at[2 * (size_t)space->count]);
+}
+
 whorl_status wh_moving_step(wh_flow *flow, double time) {
   WH_CHECK(wh_flow_advance_bodies(flow, time));
   const whorl_status st = place(flow, time, wh_is_checked(&flow->system));
   flow->now.would_tangle = flow->moving->movement.is_tangled;
-  return st;
+  WH_CHECK(st);
+  WH_CHECK(wh_modes_check_course(&flow->moving->movement.modes, time, flow->system.scheme.dt[0]));
+  return flow->moving->resting ? wh_agree(flow->pool.ctx, check_resting(flow, time)) : WHORL_OK;
 }
 
 whorl_status wh_moving_take_back(wh_flow *flow, const wh_scheme *scheme) {

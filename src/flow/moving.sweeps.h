@@ -16,6 +16,16 @@ typedef struct {
   double *positions, *values;
 } wh_carry_args;
 
+/* Over the listed nodes, from 0. Gives the number, from 1, of one that crosses its skin faster than this. */
+typedef struct {
+  wh_sweep on;
+  const double *skin;
+  const void *velocity;
+  bool is_narrow;
+  int32_t list_start;
+  double speed;
+} wh_trespass_args;
+
 /* y = u - frame, and the sum is the integral of |u|^2 / 2. */
 typedef struct {
   wh_sweep on;
@@ -59,6 +69,16 @@ WH_BODY void carry_point(wh_point p, const wh_carry_args *a) {
         node->carried == WH_CARRIED ? w[x] : wh_dot3(w, area) / wh_dot3(area, area) * area[x];
 }
 
+WH_BODY void trespass_point(wh_point p, const wh_trespass_args *a) {
+  if (p.region != WH_SINGLE) return;
+  const size_t listed = a->on.nodes.count;
+  double flux = 0;
+  for (int x = 0; x < 3; x++)
+    flux += a->skin[x * listed + p.i] *
+            wh_read_either(a->velocity, a->is_narrow, x * a->on.stride + a->list_start + p.i);
+  if (fabs(flux) > a->speed * a->skin[3 * listed + p.i]) *p.sums = wh_reduce(WH_LARGEST, *p.sums, p.i + 1.0);
+}
+
 WH_BODY void relative_point(wh_point p, const wh_relative_args *a) {
   const double mass = a->mass[p.i];
   wh_real u[3], frame[3];
@@ -87,6 +107,7 @@ WH_BODY void push_point(wh_point p, const wh_push_args *a) {
 #endif
 
 WH_SWEEP_KERNEL(carry, wh_carry_args, WH_FP64, 1, 0, WH_SUM, .vectors = 11)
+WH_SWEEP_KERNEL(trespass, wh_trespass_args, WH_FP64, 1, 1, WH_LARGEST, .vectors = 7)
 WH_SWEEP_KERNEL(relative, wh_relative_args, WH_BOTH, 1, 1, WH_SUM, .vectors = 10)
 WH_SWEEP_KERNEL(push, wh_push_args, WH_FP64, 1, WH_PUSH_SUMS, WH_SUM, .vectors = 12)
 

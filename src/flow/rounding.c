@@ -38,8 +38,7 @@ void wh_flow_choose_precisions(wh_flow *flow) {
   wh_system *system = &flow->system;
   const wh_equation *velocity = flow->velocity;
   const double rate = speed_of(flow) * sqrt(system->stiffness);
-  if (flow->space->mesh->shift) return; /* it renews no metrics in FP32 */
-  system->bears_fp32 = true;
+  system->bears_fp32 = !flow->space->mesh->shift; /* which keeps no advecting velocity in FP32 */
   for (const wh_equation *eq = velocity; eq < flow->scalar + flow->scalar_count; eq++)
     system->bears_fp32 &=
         eq->settings.frozen || bears(flow, eq, noise_of(flow, eq, rate + eq->settings.filter.weight), 0);

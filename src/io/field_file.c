@@ -155,6 +155,7 @@ whorl_status wh_field_file_start(const wh_mesh *mesh, const wh_fld *fields, cons
                           .format = format,
                           .which = which,
                           .time = fields->time,
+                          .moves = mesh->shift,
                           .nq = fields->nq,
                           .nodes = fields->nq * fields->nq * (mesh->has_2d_files ? 1 : fields->nq),
                           .is_2d = mesh->has_2d_files,

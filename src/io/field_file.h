@@ -80,6 +80,7 @@ struct wh_field_file {
   wh_whole_file name;
   double time;
   int nq, nodes; /* of an element */
+  bool moves;    /* the mesh does */
   bool is_2d;    /* as the mesh says: only the first layer of each field counts */
   bool has_w;    /* a 2D Nek file must hold it */
   size_t real;   /* bytes */

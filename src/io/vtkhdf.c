@@ -152,7 +152,7 @@ static void fill_file(wh_vtk_builder *b, wh_field_file *file) {
   }
   for (int i = 0; i < file->block_count; i++) add_block(b, file, &file->block[i]);
   if (has_coordinates) add_cells(b, file);
-  if (!has_coordinates && b->root >= 0) wh_vtk_link_grid(b, 0);
+  if (!has_coordinates && b->root >= 0) wh_vtk_link_grid(b, 0, true);
 }
 
 typedef struct {

@@ -48,7 +48,7 @@ void wh_vtk_file_name(const char *series, int32_t counter, char name[PATH_MAX]) 
   snprintf(name, PATH_MAX, "%s_%05d" WH_VTKHDF_ENDING, series, counter);
 }
 
-void wh_vtk_link_grid(wh_vtk_builder *b, int32_t counter) {
+void wh_vtk_link_grid(wh_vtk_builder *b, int32_t counter, bool with_points) {
   static const char *const path[] = {"/VTKHDF/Points",
                                      "/VTKHDF/Connectivity",
                                      "/VTKHDF/Offsets",
@@ -58,7 +58,7 @@ void wh_vtk_link_grid(wh_vtk_builder *b, int32_t counter) {
                                      "/VTKHDF/NumberOfConnectivityIds"};
   char source[PATH_MAX];
   wh_vtk_file_name(b->file->which.name, counter, source);
-  for (size_t i = 0; i < sizeof path / sizeof *path; i++)
+  for (size_t i = !with_points; i < sizeof path / sizeof *path; i++)
     wh_vtk_check(b, H5Lcreate_external(source, path[i], b->root, path[i], H5P_DEFAULT, H5P_DEFAULT));
 }
 

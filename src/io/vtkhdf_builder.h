@@ -53,8 +53,8 @@ void wh_vtk_attribute(wh_vtk_builder *b, const char *group, const char *name, hi
 /* The name, without its folder, of the file with this number in the series. */
 void wh_vtk_file_name(const char *series, int32_t counter, char name[PATH_MAX]);
 
-/* Takes the points, the cells and their partitions from there. */
-void wh_vtk_link_grid(wh_vtk_builder *b, int32_t counter);
+/* Takes the cells and their partitions from there. */
+void wh_vtk_link_grid(wh_vtk_builder *b, int32_t counter, bool with_points);
 
 #define WH_VTK_POINT_DATA "/VTKHDF/PointData/"
 

@@ -1,5 +1,5 @@
-/* The index is a VTKHDF file with time steps. Its point data are virtual datasets, which string together
- * those of the files. It also holds the number of each step's file, in /Files.
+/* The index is a VTKHDF file with time steps. Its point data, and points that move, are virtual datasets,
+ * which string together those of the files. It also holds the number of each step's file, in /Files.
  *
  * Virtual datasets are slow to make and to open, so they also name files that are yet to come. While those
  * last, a file only adds its number and its time. Either way the new index replaces the old by a rename. */
@@ -119,8 +119,8 @@ static void add_block(wh_vtk_builder *b, const steps *s, const wh_block *block) 
   const int rank = block->components > 1 ? 2 : 1;
   const hid_t source = H5Screate_simple(rank, one, NULL), layout = H5Pcreate(H5P_DATASET_CREATE);
   const hid_t all = H5Screate_simple(rank, (hsize_t[]){s->room * points, one[1]}, NULL);
-  char path[PATH_MAX], name[PATH_MAX + 32];
-  wh_vtk_block_path(b, block, path);
+  char path[PATH_MAX] = "/VTKHDF/Points", name[PATH_MAX + 32];
+  if (block->name) wh_vtk_block_path(b, block, path);
   H5Pset_fill_value(layout, H5T_NATIVE_DOUBLE, &(double){NAN});
   for (int32_t i = 0; i < s->room; i++) {
     wh_vtk_file_name(b->file->which.name, s->counter[i], name);
@@ -131,18 +131,19 @@ static void add_block(wh_vtk_builder *b, const steps *s, const wh_block *block) 
   H5Sclose(all);
   H5Sclose(source);
   H5Pclose(layout);
-  snprintf(name, sizeof name, "Steps/PointDataOffsets/%s", path + strlen(WH_VTK_POINT_DATA));
-  wh_vtk_dataset(b, name, H5T_NATIVE_INT64, s->room, 1, s->offset);
+  if (block->name) snprintf(name, sizeof name, "Steps/PointDataOffsets/%s", path + strlen(WH_VTK_POINT_DATA));
+  wh_vtk_dataset(b, block->name ? name : "Steps/PointOffsets", H5T_NATIVE_INT64, s->room, 1, s->offset);
 }
 
 static void fill_index(wh_vtk_builder *b, void *contents) {
-  static const char *const zeros[] = {"Steps/PartOffsets", "Steps/PointOffsets", "Steps/CellOffsets",
-                                      "Steps/ConnectivityIdOffsets"};
+  static const char *const zeros[] = {"Steps/PartOffsets", "Steps/CellOffsets", "Steps/ConnectivityIdOffsets",
+                                      "Steps/PointOffsets"};
   const steps *s = contents;
-  wh_vtk_link_grid(b, s->grid);
+  wh_vtk_link_grid(b, s->grid, !b->file->moves);
   wh_vtk_dataset(b, SIGNATURE, H5T_NATIVE_UINT64, 1, 1, &(uint64_t){signature(b->file)});
   add_constant(b, s, "Steps/NumberOfParts", s->parts);
-  for (int i = 0; i < 4; i++) add_constant(b, s, zeros[i], 0);
+  for (int i = 0; i < 4 - b->file->moves; i++) add_constant(b, s, zeros[i], 0);
+  if (b->file->moves) add_block(b, s, &(wh_block){.components = 3});
   add_list(b, s, FILES, H5T_NATIVE_INT32, s->counter);
   add_list(b, s, TIMES, H5T_NATIVE_DOUBLE, s->time);
   wh_vtk_attribute(b, "Steps", "NSteps", H5T_NATIVE_INT32, 1, &s->count);

@@ -51,8 +51,12 @@ whorl_status wh_vtkhdf_rewind(const wh_mesh *mesh, int nq, wh_series_file last) 
   whorl_status st = pool.status;
   bool is_readable = false;
   if (d) {
-    d->file = (wh_field_file){
-        .pool.ctx = mesh->ctx, .which = last, .nq = nq, .nodes = nq * nq * nq, .total = mesh->entities[3]};
+    d->file = (wh_field_file){.pool.ctx = mesh->ctx,
+                              .which = last,
+                              .nq = nq,
+                              .nodes = nq * nq * nq,
+                              .total = mesh->entities[3],
+                              .moves = mesh->shift};
     wh_vtkhdf_format.name(mesh->ctx, last, &d->file.name);
     H5E_BEGIN_TRY { is_readable = describe(d->file.name.path, d); }
     H5E_END_TRY;

@@ -83,6 +83,7 @@ bool wh_bodies_advance(wh_bodies *b, const wh_body_step *s) {
   const int32_t n = b->count;
   double *matrix = b->work, *known = matrix + n * n;
   move_levels(b, 0);
+  b->has_light_one = false;
   for (int32_t i = 0; i < n; i++) {
     const wh_freedom *given = &b->freedom[i].driver->freedom[b->freedom[i].axis];
     const wh_body_history *h = &b->freedom[i].history;
@@ -91,6 +92,7 @@ bool wh_bodies_advance(wh_bodies *b, const wh_body_step *s) {
     const double lack = 3 * b->friction[i] / sqrt(s->dt) -
                         0.04 * (given->inertia + b->virtual_mass[i * n + i]) / s->dt,
                  drag = s->ext[0] != 0 ? fmax(0, lack) : 0;
+    b->has_light_one |= drag > b->friction[i] / sqrt(s->dt);
     known[i] = drag * (past(s->ext, h->velocity) - velocity) +
                wh_formula_value(given->force, (double[3]){0}, s->time) + past(s->ext, h->force) -
                given->damping * velocity - given->stiffness * position;

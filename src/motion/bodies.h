@@ -29,6 +29,7 @@ typedef struct {
   double *virtual_mass; /* [freedom][freedom], for the fluid's inertia */
   double *friction; /* [freedom]: at the frequency w, the viscous layer resists by this times the root of w */
   double *work;
+  bool has_light_one; /* its damper has been large in the last step */
 } wh_bodies;
 
 /* Takes the bodies among the drivers, and registers their state. The pool's status says whether that worked.

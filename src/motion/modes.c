@@ -80,6 +80,24 @@ bool wh_modes_fit(const wh_modes *m, const double sums[WH_TRACE_SUMS], double st
   return find_miss(m, sums, step, checked_within) < 0;
 }
 
+/* Simpson's rule misses the way by less than the velocities differ, even at a kink. */
+whorl_status wh_modes_check_course(const wh_modes *m, double time, double step) {
+  for (const struct wh_pivot *p = m->pivot; p < m->pivot + m->modes; p++) {
+    const wh_driver *driver = m->driver[(int)p->group];
+    double c[3][2];
+    for (int n = 0; n < 3; n++)
+      wh_formula_course(driver->displacement[(int)p->axis], p->at, time - step * n / 2, c[n]);
+    const double jump = c[0][0] - c[2][0] - step * (c[0][1] + 4 * c[1][1] + c[2][1]) / 6;
+    const double doubt = step * (fabs(c[0][1] - c[1][1]) + fabs(c[1][1] - c[2][1]) + 0.01 * fabs(c[1][1]));
+    if (fabs(jump) > doubt + sampled_within * m->size)
+      return wh_fail(
+          m->pool->ctx, WHORL_ERR_INPUT,
+          "%s.displacement[%d]: jumps by %.3g at (%g, %g, %g) between t = %g and %g. It must be continuous, and the steps short enough to follow it",
+          driver->key, (int)p->axis, jump, p->at[0], p->at[1], p->at[2], time - step, time);
+  }
+  return WHORL_OK;
+}
+
 static void position_of(const wh_modes *m, int32_t node, double at[3]) {
   for (size_t x = 0; x < 3; x++) at[x] = m->first[x * m->space->count + node];
 }
@@ -182,12 +200,18 @@ whorl_status wh_modes_follow(wh_modes *m, wh_mode_plan plan) {
   for (bool fits;; m->plan.is_tight = 1) {
     WH_CHECK(sample_span(m, &fits));
     if (fits) return WHORL_OK;
-    m->plan.span = m->plan.span < SHRINKING * plan.step ? 0 : m->plan.span / SHRINKING;
+    m->plan.span = plan.step == 0 || m->plan.span < SHRINKING * plan.step ? 0 : m->plan.span / SHRINKING;
   }
 }
 
-/* The span does not depend on the end of the run, so a run that is extended has the same bits. */
+/* No span depends on the end of the run, so a run that is extended has the same bits. A rigid motion shows
+ * its shapes at any times, whatever their unit. */
+whorl_status wh_modes_foresee(wh_modes *m, double time) {
+  return wh_modes_follow(m, (wh_mode_plan){time, 100, 0, 0});
+}
+
 whorl_status wh_modes_renew(wh_modes *m, double time, double step) {
+  if (m->plan.step == 0) m->plan = (wh_mode_plan){0};
   const double grown = SHRINKING * fmax(m->plan.span, step);
   return wh_modes_follow(
       m, (wh_mode_plan){time, m->plan.is_tight != 0 ? grown : fmax(grown, USUAL_STEPS * step), step, 0});

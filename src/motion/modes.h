@@ -47,6 +47,12 @@ void wh_modes_check(const wh_modes *modes, double time, bool is_thorough, double
 bool wh_modes_fit(const wh_modes *modes, const double sums[WH_TRACE_SUMS],
                   double step); /* from those of all ranks */
 
+/* Local, and alike on all ranks. Fails if the displacement has jumped in the step up to this time. */
+whorl_status wh_modes_check_course(const wh_modes *modes, double time, double step);
+
+/* Tries for all the shapes that the run will need, at far times. */
+whorl_status wh_modes_foresee(wh_modes *modes, double time);
+
 /* These find new shapes, which are zero at other nodes: for the steps from this time on, or as a plan says.
  */
 whorl_status wh_modes_renew(wh_modes *modes, double time, double step);

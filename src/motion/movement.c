@@ -172,6 +172,10 @@ whorl_status wh_movement_create(wh_space *space, wh_pool *pool, wh_state *state,
   const whorl_status st = wh_drive_nodes(m, state, settings, first);
   wh_state_leave(state);
   WH_CHECK(st);
+  if (m->is_driven && m->has_formulas && !m->is_model) { /* since each extension makes a solver */
+    WH_CHECK(wh_modes_foresee(&m->modes, settings->time));
+    WH_CHECK(extend_formulas(m));
+  }
   const whorl_status placed = wh_movement_place(m, settings->time, 0, true);
   if (m->is_tangled)
     return wh_fail(pool->ctx, WHORL_ERR_INPUT, "%s: at the start, %s", m->driver[0]->key,

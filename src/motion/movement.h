@@ -43,6 +43,11 @@ void wh_movement_release(wh_movement *movement); /* Local. Accepts a zeroed one.
  */
 whorl_status wh_movement_place(wh_movement *movement, double time, double step, bool is_thorough);
 
+/* The highest speed that formulas give a node along an axis, at the last shape. */
+static inline double wh_movement_speed(const wh_movement *movement) {
+  return movement->reshaper.host_sums[WH_SHAPE_EXTRA + WH_TRACE_SUMS - 1];
+}
+
 whorl_status wh_movement_show(wh_movement *movement); /* the present shape, on the host */
 void wh_movement_show_solvers(const wh_movement *movement);
 

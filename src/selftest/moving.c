@@ -59,6 +59,7 @@ static whorl_status check_shear(moving_flow *f) {
   f->settings.motion.everywhere = &f->driver;
   f->settings.velocity.initial[0] = shear;
   f->settings.velocity.source_count = 1;
+  f->settings.velocity.full_stress = true;
   const wh_source nothing = {.type = &wh_expression_force_source, .value = {formula(f, "0*x"), zero, zero}};
   f->settings.velocity.source = &nothing;
   WH_CHECK(
@@ -66,9 +67,18 @@ static whorl_status check_shear(moving_flow *f) {
   return expect(f, "u", "1 + y + z");
 }
 
+static whorl_status check_trespass(moving_flow *f) {
+  f->driver =
+      (wh_driver){.key = "motion", .displacement = {formula(f, "t*x*y"), formula(f, "0"), formula(f, "0")}};
+  f->settings.motion.everywhere = &f->driver;
+  const whorl_status st = run(f, (wh_condition){.type = &wh_no_slip_condition}, true);
+  if (st == WHORL_ERR_INPUT) return WHORL_OK;
+  return st != WHORL_OK ? st : wh_fail(f->t->ctx, WHORL_ERR_DEVICE, "a wall at rest has moved unseen");
+}
+
 whorl_status wh_check_moving(wh_trial *t) {
   whorl_status st = WHORL_OK;
-  for (int n = 0; n < 4 && st == WHORL_OK; n++) {
+  for (int n = 0; n < 5 && st == WHORL_OK; n++) {
     moving_flow f = {.t = t};
     f.settings = (wh_flow_settings){
         .order = t->order,
@@ -78,7 +88,7 @@ whorl_status wh_check_moving(wh_trial *t) {
         .velocity = {.inertia = 1, .diffusivity = 0.01, .boundary = f.boundary, .solver.max_iterations = 200},
         .pressure_solver.max_iterations = 200,
         .model = &f.model};
-    st = (n / 2 ? check_shear : check_tank)(&f);
+    st = (n < 2 ? check_tank : n < 4 ? check_shear : check_trespass)(&f);
     wh_flow_destroy(f.flow);
     wh_mesh_destroy(f.mesh);
   }

@@ -8,8 +8,8 @@
 static wh_tables tables_of(const wh_space *space, bool are_metrics) {
   const wh_geometry *wide = &space->on_elements[WHORL_FLOAT64].geometry,
                     *narrow = &space->on_elements[WHORL_FLOAT32].geometry;
-  if (are_metrics && !wh_is_single(space)) return (wh_tables){.wide = (double *)wide->metrics};
-  return (wh_tables){(double *)wide->factors, (float *)(are_metrics ? narrow->metrics : narrow->factors)};
+  return are_metrics ? (wh_tables){(double *)wide->metrics, (float *)narrow->metrics}
+                     : (wh_tables){(double *)wide->factors, (float *)narrow->factors};
 }
 
 static void prepare_kernel(wh_pool *pool, wh_reshaper *r) {

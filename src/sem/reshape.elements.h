@@ -232,7 +232,6 @@ WH_BODY void reshape_body(wh_team t, int nq, int m, const wh_real *basis, const 
 #endif
 
 WH_ELEMENT_KERNEL(reshape, wh_reshape_args, WH_FP64, WH_LEVEL_SIZES, .vectors = 3, .splits = 2,
-                  .per_curved_node = 4 + WH_FACTORS / 2.0 +
-                                     (a->metrics.wide ? WH_METRICS + WH_FACTORS : WH_METRICS / 2.0))
+                  .per_curved_node = 4 + (WH_METRICS + WH_FACTORS) * (a->metrics.wide ? 1.5 : 0.5))
 
 #endif

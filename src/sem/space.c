@@ -71,9 +71,8 @@ static void prepare_kernels(wh_space *s, wh_space_use use, const wh_space *like)
     wh_elements *typed = &s->on_elements[type];
     *typed = on;
     typed->basis = wh_make_basis(&s->pool, type, nq, (wh_second_grid){0});
-    const bool has_metrics = use != WH_LEVEL_SPACE && (type == s->type || !s->mesh->shift);
     typed->geometry = like ? like->on_elements[type].geometry
-                           : wh_make_geometry(&s->pool, s->mesh, &s->reference, type, has_metrics);
+                           : wh_make_geometry(&s->pool, s->mesh, &s->reference, type, use != WH_LEVEL_SPACE);
     wh_give_tiles(&s->pool, type, 0, typed);
   }
 }

@@ -207,14 +207,17 @@ void whorl_simulation_destroy(whorl_simulation *simulation) {
 }
 
 /* The first step is of first order. Through a mesh that moves even a steady flow changes, so there it is
- * taken in parts that double. */
+ * taken in parts that grow, slowly enough for the scheme to be stable. Bodies feel no fluid in the first
+ * five, which must then be very short. */
 static whorl_status step_flow(whorl_simulation *sim) {
   const double dt = sim->clock.dt, end = sim->clock.time;
-  if (!sim->mesh->shift || sim->clock.step > 1 || sim->c->clock.fixed_step + sim->c->clock.first_step == 0)
+  const bool is_given = sim->c->clock.fixed_step + sim->c->clock.first_step > 0;
+  if (!sim->mesh->shift || sim->clock.step > 1 || !(is_given || wh_case_body(sim->c, 0)))
     return wh_flow_step(sim->flow, dt, end);
   double done = 0;
-  for (int halvings = 5; halvings >= 0; halvings--) {
-    const double next = ldexp(dt, -halvings);
+  const int parts = wh_case_body(sim->c, 0) ? 26 : 11;
+  for (int left = parts - 1; left >= 0; left--) {
+    const double next = dt * exp2(-left / 2.0);
     WH_CHECK(wh_flow_step(sim->flow, next - done, end - (dt - next)));
     done = next;
   }

@@ -138,7 +138,8 @@ void wh_time_error_update(wh_time_error *e, const wh_clock *clock) {
   if (clock->step <= order + 1) return; /* the extrapolation has not had its order yet */
   judge_held_step(e, clock, worst);
   if (e->c->clock.fixed_step > 0) return;
-  const double by_change = wh_allowed_angle(e->c) / worst.angle,
+  const double by_change =
+                   wh_allowed_angle(e->c) / (wh_flow_now(e->flow)->has_light_body ? 4 : 1) / worst.angle,
                by_splitting = pow(5e-4 / e->splitting, 1.0 / (power + 1));
   if (by_splitting < by_change) e->culprit = SPLITTING;
   const double factor = settle(e, clock, fmin(by_change, by_splitting));

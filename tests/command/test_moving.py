@@ -1,5 +1,6 @@
 """Meshes that move: by formulas for all nodes, by their walls, and with bodies on springs."""
 
+import cmath
 import csv
 import math
 
@@ -210,6 +211,34 @@ class Formulas(MaterialTest):
         self.assert_close(inside, [1, 3.81, 1.2 * 0.3], 1e-5)
         self.assertTrue(math.isnan(left_behind[1]))
 
+    def test_models_do_not_see_that_the_mesh_drifts(self):
+        fluid = {
+            "mu": "0.02*(1.5 + sin(y))",
+            "initial_condition": start(["sin(x)*cos(y)", "-cos(x)*sin(y)", 0]),
+        }
+        case = {
+            "mesh": box([0, "2*pi"], [0, "2*pi"], [3, 3], (True, True)),
+            "time": {"end_time": 0.3, "timestep": 0.01},
+            "fluid": {**fluid, "nut_field": "nut"},
+        }
+        options = {"more": [{"type": "les_model", "model": "smagorinsky"}]}
+        drift = {"mesh.motion": {"displacement": ["t^2 - 0.09", "0.5*t - 0.15", 0]}}
+        formulas = "u*u + v*v", "nut"
+        self.assert_close(
+            self.means(case, *formulas, change=drift, **options),
+            self.means(case, *formulas, **options),
+            relative=1e-3,
+        )
+
+    def test_a_probe_rides_on_the_same_point_after_a_restart(self):
+        spin = ["x*(cos(t) - 1) - y*sin(t)", "x*sin(t) + y*(cos(t) - 1)", 0]
+        case = ring(wall(["xmin"], displacement=spin), 1, 0.2, timestep=0.02)
+        case["simulation_components"] = [probes(["u"], (0, 0.4, 0), zone_id="xmin")]
+        self.run_case(case, "--output=first", "--steps=5")
+        self.run_case(case, change={"restart_file": "first"})
+        last = (self.folder / "probes.csv").read_text().split()[-1].split(",")
+        self.assertAlmostEqual(float(last[1]), -0.5 * math.cos(0.2), 5)
+
     def test_a_restart_goes_on_in_the_moved_mesh(self):
         self.run_case(WINDOW, "--output=first")
         change = {"restart_file": "first", "time.end_time": 0.25}
@@ -345,6 +374,33 @@ class Bodies(MaterialTest):
             self.assert_close(motion["y"], exact, limit)
             self.assertEqual(set(motion["x"]), {0})
 
+    def test_a_body_as_dense_as_the_fluid_floats(self):
+        body = {"mass": "pi/4", "y": {"force": "-10*pi/4"}}
+        case = ring(wall(["xmin"], body=body), 1e-3, 0.5, timestep=0.02)
+        case["fluid"]["source_terms"] = [{"type": "constant", "values": [0, -10, 0]}]
+        self.run_case(case)
+        self.assertLess(max(map(abs, self.table("motion.csv")["y"])), 3e-4)
+
+    def test_a_plate_that_its_viscous_layer_outweighs(self):
+        spring = {"stiffness": 1, "force": "0.05*sin(2*t)"}
+        case = {
+            "mesh": box([0, 1], [0, 1], [1, 3], (True, False)),
+            "time": {"end_time": 30},
+            "fluid": {
+                "mu": 0.05,
+                "boundary_conditions": [
+                    wall(["ymin"], body={"mass": 0.01, "x": spring}),
+                    plain("no_slip", "ymax"),
+                ],
+            },
+        }
+        self.run_case(case)
+        k = cmath.sqrt(2j / 0.05)
+        x = self.table("motion.csv")["x"]
+        self.assert_close(
+            [max(x[len(x) * 3 // 4 :])], [0.05 / abs(0.96 + 0.1j * k / cmath.tanh(k))], relative=0.01
+        )
+
     def test_a_torque_turns_a_cylinder_as_in_couette_flow(self):
         rotation = {"inertia": 0.05, "center": [0, 0, 0], "force": 0.2}
         self.run_case(ring(wall(["xmin"], body={"rotation": rotation}), 1, 2.5))
@@ -413,11 +469,23 @@ class Refusals(MaterialTest):
                     "mesh.zones": [{"name": "all", "where": "1"}],
                     "mesh.motion.displacement": ["t", 0, 0],
                 },
-                "slides the nodes of other parts",
+                "slides its nodes",
             ),
         ):
             with self.subTest(parts[0]):
                 self.refuses(WINDOW, change, *parts)
+        self.refuses(
+            WINDOW, {"mesh.motion.displacement": [0, "0.1*(t > 0.1)", 0]}, "displacement[1]: jumps by 0.1"
+        )
+        walls = {
+            conditions: [plain("no_slip", 1, 2, 3), plain("outflow", 4)],
+            "scalar": None,
+            "time.end_time": 100,
+        }
+        stroke = [0, "0.1*(2 - y)*min(max(t - 0.01, 0), 0.01)", 0]
+        self.refuses(
+            WINDOW, {**walls, "mesh.motion.displacement": stroke}, "moves the boundary at (", ", 0, "
+        )
         self.refuses(WINDOW, {}, "no steady state", command="steady")
 
 

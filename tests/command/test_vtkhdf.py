@@ -141,6 +141,22 @@ class Vtkhdf(CommandTest):
                 self.assert_close(arrays["u_2"], arrays["velocity"][:, 0] / 2, 1e-7)
         self.assert_close(times, [0, 0.04, 0.08, 0.1], 1e-15)
 
+    def test_a_series_follows_a_mesh_that_moves(self):
+        case = {
+            "mesh": {
+                "box": {"x": [0, 1], "y": [0, 1], "elements": [2, 1], "periodic": [True, True]},
+                "motion": {"displacement": ["t", 0, 0]},
+            },
+            "time": {"end_time": 0.75, "timestep": 0.25},
+            "fluid": {"Re": 1, "output_format": "vtkhdf", "output_control": "tsteps", "output_value": 1},
+        }
+        self.run_case(case, "--steps=2")
+        self.run_case(case)
+        self.assertEqual(
+            [(t, grid.GetBounds()[0]) for t, grid in self.play("field.vtkhdf")],
+            [(n / 4, n / 4) for n in range(4)],
+        )
+
     def assert_series(self, count):
         """The index shows files 0 to count - 1, one for each step of the run."""
         for i, (time, grid) in zip(range(count), self.play("field.vtkhdf"), strict=True):

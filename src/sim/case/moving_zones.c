@@ -9,12 +9,8 @@
 
 enum { TIMES = 12 };
 
-/* The most speed, the most of it across the face, and the most by which a normal turns. */
-typedef struct {
-  double speed, across, turn;
-} course;
-
-/* Of a zone, all of which are largest over its faces. A face's lean is its speed across over its speed. */
+/* Of a zone, all of which are largest over its faces and the times. A face's lean is its highest speed across
+ * over its highest speed. */
 enum { MOST_LEAN, LEAST_LEAN_NEGATED, MOST_TURN, FINDINGS };
 
 /* The unit normal at point p, from the positions of the face's points. */
@@ -32,7 +28,7 @@ static void find_normal(const wh_reference *reference, double (*at)[3], int p, d
 }
 
 static void follow_face(const wh_case *c, const wh_mesh *mesh, const wh_reference *reference, int32_t f,
-                        course *most) {
+                        double noise, double most[FINDINGS]) {
   enum { POINTS = WH_MAX_NQ * WH_MAX_NQ };
   const int nq = reference->nq;
   double xyz[3 * WH_MAX_NODES], first[POINTS][3], at[POINTS][3], velocity[POINTS][3], start[POINTS][3];
@@ -49,14 +45,18 @@ static void follow_face(const wh_case *c, const wh_mesh *mesh, const wh_referenc
       at[i / 3][i % 3] = first[i / 3][i % 3] + own[0];
       velocity[i / 3][i % 3] = own[1];
     }
+    double speed = 0, across = 0;
     for (int p = 0; p < nq * nq; p++) {
       double normal[3];
       find_normal(reference, at, p, normal);
       for (int x = 0; x < 3 && n == 0; x++) start[p][x] = normal[x];
-      most->speed = fmax(most->speed, sqrt(wh_dot(velocity[p], velocity[p])));
-      most->across = fmax(most->across, fabs(wh_dot(velocity[p], normal)));
-      most->turn = fmax(most->turn, wh_distance(normal, start[p]));
+      speed = fmax(speed, sqrt(wh_dot(velocity[p], velocity[p])));
+      across = fmax(across, fabs(wh_dot(velocity[p], normal)));
+      most[MOST_TURN] = fmax(most[MOST_TURN], wh_distance(normal, start[p]));
     }
+    if (!(speed > noise)) continue;
+    most[MOST_LEAN] = fmax(most[MOST_LEAN], across / speed);
+    most[LEAST_LEAN_NEGATED] = fmax(most[LEAST_LEAN_NEGATED], -across / speed);
   }
 }
 
@@ -76,10 +76,9 @@ static void survey_zones(const wh_case *c, const wh_mesh *mesh, const wh_conditi
 #pragma omp parallel for schedule(dynamic, 96)
   for (int32_t f = 0; f < 6 * mesh->count; f++) {
     const int32_t zone = mesh->element[f / 6].zone[f % 6];
-    course most = {0};
-    if (zone != WH_NO_ZONE && !may_move_freely(of_zone + zone)) follow_face(c, mesh, &reference, f, &most);
-    const double own[FINDINGS] = {most.across / most.speed, -most.across / most.speed, most.turn};
-    if (!(most.speed > noise)) continue;
+    double own[FINDINGS] = {[LEAST_LEAN_NEGATED] = -1};
+    if (zone == WH_NO_ZONE || may_move_freely(of_zone + zone)) continue;
+    follow_face(c, mesh, &reference, f, noise, own);
 #pragma omp critical
     for (int n = 0; n < FINDINGS; n++) found[zone][n] = fmax(found[zone][n], own[n]);
   }
@@ -103,7 +102,7 @@ static whorl_status judge_zone(wh_case *c, const wh_zone *zone, const double fou
   if (-found[LEAST_LEAN_NEGATED] < 0.05)
     return WH_CASE_FAULT(
         c,
-        "%s: moves some of the no_slip zone %s, and slides the nodes of other parts along it. Give the parts that move "
+        "%s: moves the no_slip zone %s, but in other parts or at other times slides its nodes along it. Give the parts that move "
         "the type moving_wall; case.mesh.zones can name them",
         key, wh_describe_zones(zone, 1).text);
   *condition = (wh_condition){.type = &wh_moving_wall_condition, .priority = condition->priority};

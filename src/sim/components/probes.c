@@ -2,6 +2,7 @@
  * for in the solids that conduct. */
 #include "base/c_locale.h"
 #include "io/printer.h"
+#include "mesh/shift.h"
 #include "results/faces.h"
 #include "results/sampler.h"
 #include "sim/components/keys.h"
@@ -116,7 +117,7 @@ static double *places_of(wh_component *self, double middle) {
   return place;
 }
 
-static whorl_status create(wh_component *self) {
+static whorl_status place(wh_component *self) {
   probes *p = self->state;
   for (int f = 0; f < p->count; f++) {
     const char *name = json_object_get_string(wh_item(wh_member(self->entry, "fields"), f));
@@ -136,12 +137,23 @@ static whorl_status create(wh_component *self) {
   p->printer = (wh_printer){.rows = p->list.count, .columns = p->count};
   p->printer.values =
       wh_pool_pinned(&self->pool, p->list.count, p->count * sizeof(double), "values of probes");
-  for (int32_t z = 0; p->wall && z < self->mesh->zone_count; z++)
-    p->rides |= p->wall[z] && self->c->flow.velocity.boundary[z].type->follows_mesh;
   WH_CHECK(wh_sampler_create(wh_flow_space(self->flow), &self->shaped, &query, p->count, &p->sampler));
   if (self->mesh->parted) WH_CHECK(search_solids(self, query, reach));
   warn_of_outside(self, reach);
   return self->c->pool.status;
+}
+
+/* Points that ride are placed on the mesh at rest, so that they do not depend on when the run starts. */
+static whorl_status create(wh_component *self) {
+  probes *p = self->state;
+  for (int32_t z = 0; p->wall && z < self->mesh->zone_count; z++)
+    p->rides |= p->wall[z] && self->c->flow.velocity.boundary[z].type->follows_mesh;
+  if (!p->rides) return place(self);
+  const double *shown = self->mesh->shift->values;
+  wh_shift_mesh(self->mesh, NULL);
+  const whorl_status st = place(self);
+  wh_shift_mesh(self->mesh, shown);
+  return st;
 }
 
 static whorl_status open_table(wh_component *self) {
