@@ -79,7 +79,7 @@ static whorl_status follow_boundary(wh_flow *flow) {
                         .values = b->values};
   WH_CHECK(find_skin(flow, of_given, &args.given));
   WH_CHECK(find_skin(flow, of_backflow, &args.dong));
-  if (!flow->moving->movement.is_driven) WH_CHECK(find_skin(flow, of_resting, &flow->moving->resting));
+  if (!flow->moving->movement.driver_of) WH_CHECK(find_skin(flow, of_resting, &flow->moving->resting));
   return wh_follow_mesh(&flow->system, carry_boundary, &args, sizeof args);
 }
 

@@ -41,15 +41,12 @@ static whorl_status list_drivers(driving *d) {
     enlist(m, d->settings->everywhere);
     return WHORL_OK;
   }
-  m->is_driven = wh_pool_host(m->pool, zones, sizeof *m->is_driven, "moving walls");
-  double *of_zone = wh_pool_host(&d->work, zones, sizeof *of_zone, "moving walls");
+  m->driver_of = wh_pool_host(m->pool, zones, sizeof *m->driver_of, "moving walls");
   d->number = wh_pool_host(&d->work, m->space->listed + 1, sizeof *d->number, "moving walls");
   WH_CHECK(wh_agree(m->pool->ctx, m->pool->status ? m->pool->status : d->work.status));
-  for (int32_t z = 0; z < zones; z++) {
-    m->is_driven[z] = d->settings->of_zone[z];
-    if (m->is_driven[z]) of_zone[z] = enlist(m, d->settings->of_zone[z]);
-  }
-  return wh_largest_on_zones(m->space, of_zone, d->number);
+  for (int32_t z = 0; z < zones; z++)
+    if (d->settings->of_zone[z]) m->driver_of[z] = enlist(m, d->settings->of_zone[z]);
+  return wh_largest_on_zones(m->space, m->driver_of, d->number);
 }
 
 /* Whether the driver would move two points apart. A body does if it turns them. */
@@ -165,7 +162,7 @@ static whorl_status make_bodies(driving *d, wh_state *state) {
     for (int k = 0; k <= (f->axis == WH_ANGLE); k++)
       mode[count++] = f->mode[k] = make_body_mode(d, f, k, values);
   WH_CHECK(wh_agree(m->pool->ctx, m->pool->status));
-  return m->is_model ? WHORL_OK : wh_extend_modes(m->space, m->is_driven, count, mode);
+  return m->is_model ? WHORL_OK : wh_extend_modes(m->space, m->driver_of, m->drivers, count, mode);
 }
 
 whorl_status wh_drive_nodes(wh_movement *m, wh_state *state, const wh_movement_settings *settings,

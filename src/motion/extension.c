@@ -2,19 +2,23 @@
 
 #include "mesh/parts.h"
 #include "mesh/shift.h"
+#include "motion/stiffness.h"
+#include "motion/stretch.h"
 #include "sem/assemble.h"
 #include "sem/directions.h"
+#include "sem/positions.h"
 #include "solve/method.h"
-
-static const double most_contrast = 1e5; /* of the stiffness */
 
 typedef struct {
   wh_pool pool;
   wh_space *space;
-  const bool *is_driven;
+  const double *driver_of; /* [zone] */
+  int32_t drivers;
+  wh_stretcher *wall;
   double *axes; /* [9][listed node]: a sum of outer products of the directions in which it may not move */
   double *highest, *lowest; /* of its zones, the second counted from the end */
   wh_real *excess;          /* of the stiffness over 1 */
+  int *freedoms;            /* [listed node] */
   wh_medium *medium;
   wh_operator op;
   wh_method *method;
@@ -51,7 +55,7 @@ static void hold_borders(const extension *x, int32_t e, int face) {
 static void hold_face(const extension *x, int32_t e, int face) {
   const wh_space *space = x->space;
   const int nq = space->reference.nq;
-  const bool is_driven = x->is_driven[space->mesh->element[e].zone[face]];
+  const bool is_driven = x->driver_of[space->mesh->element[e].zone[face]] > 0;
   wh_metrics metrics[WH_MAX_NODES];
   double normals[9] = {0}, area[3];
   wh_slab_metrics(space->mesh, e, &space->reference, metrics);
@@ -76,86 +80,48 @@ static whorl_status find_zones(extension *x) {
   return wh_largest_on_zones(x->space, number, x->lowest);
 }
 
+static void hold_faces(const extension *x, bool are_driven) {
+  const wh_mesh *mesh = x->space->mesh;
+  for (int32_t f = 0; f < 6 * mesh->count; f++) {
+    const int32_t zone = mesh->element[f / 6].zone[f % 6];
+    if (zone != WH_NO_ZONE && (x->driver_of[zone] > 0) == are_driven) hold_face(x, f / 6, f % 6);
+  }
+}
+
+static whorl_status find_walls(extension *x) {
+  double *first, *of_node = wh_pool_host(&x->pool, x->space->listed + 1, sizeof *of_node, "moving walls");
+  x->wall = wh_pool_host(&x->pool, x->drivers, sizeof *x->wall, "moving walls");
+  WH_CHECK(wh_node_positions(x->space, &x->pool, 0, &first));
+  WH_CHECK(wh_largest_on_zones(x->space, x->driver_of, of_node));
+  for (int32_t n = 0; n < x->drivers; n++) {
+    x->wall[n] = (wh_stretcher){x->space, x->driver_of, of_node, first, .number = n + 1};
+    wh_stretcher_prepare(x->wall + n, x->axes);
+  }
+  return WHORL_OK;
+}
+
 static whorl_status constrain(extension *x) {
   const wh_space *space = x->space;
   const size_t listed = space->listed;
   int32_t *rule = wh_pool_host(&x->pool, listed, sizeof *rule, "constraint of the mesh"), count = 0;
   double *projectors = wh_pool_host(&x->pool, listed, 9 * sizeof *projectors, "constraint of the mesh");
   x->axes = wh_pool_host(&x->pool, listed, 9 * sizeof *x->axes, "constraint of the mesh");
+  x->freedoms = wh_pool_host(&x->pool, listed, sizeof *x->freedoms, "constraint of the mesh");
   WH_CHECK(find_zones(x));
-  for (int32_t f = 0; f < 6 * space->mesh->count; f++)
-    if (space->mesh->element[f / 6].zone[f % 6] != WH_NO_ZONE) hold_face(x, f / 6, f % 6);
+  hold_faces(x, false);
+  WH_CHECK(find_walls(x));
+  hold_faces(x, true);
   for (size_t n = 0; n < 9; n++) WH_CHECK(wh_combine_listed(space, WHORL_OP_ADD, x->axes + n * listed));
   for (size_t node = 0; node < listed; node++) {
     double axes[9];
     for (size_t n = 0; n < 9; n++) axes[n] = x->axes[n * listed + node];
     if (axes[0] + axes[4] + axes[8] == 0) continue;
-    rule[node] = wh_free_directions(axes, 1e-9, projectors + 9 * (size_t)count) ? WH_FIRST_PROJECTOR + count++
-                                                                                : WH_FIXED;
+    x->freedoms[node] = wh_free_directions(axes, 1e-9, projectors + 9 * (size_t)count);
+    rule[node] = x->freedoms[node] ? WH_FIRST_PROJECTOR + count++ : WH_FIXED;
   }
   x->op.constraint = (wh_constraint){
       wh_pool_upload(&x->pool, rule, listed, sizeof *rule, "constraint of the mesh"),
       wh_pool_upload(&x->pool, projectors, count, 9 * sizeof *projectors, "constraint of the mesh")};
-  return wh_agree(x->pool.ctx, x->pool.status);
-}
-
-/* Its logarithm, from the two shortest of the element's three sides. Mild stretching does not count, so a
- * piston squeezes such a mesh evenly. */
-static double stiffness_of(const wh_mesh *mesh, const wh_element *element) {
-  double shortest = INFINITY, second = INFINITY;
-  for (int axis = 0; axis < mesh->dimension; axis++) {
-    double side = 0;
-    for (int c = 0; c < 8; c++) side += wh_distance(element->corner[c], element->corner[c ^ 1 << axis]) / 8;
-    second = fmin(second, fmax(shortest, side));
-    shortest = fmin(shortest, side);
-  }
-  return -log(second * fmin(second, 3 * shortest));
-}
-
-static int32_t vertex_of(const wh_space *space, int32_t e, int c) {
-  const int nq = space->reference.nq;
-  return wh_node_of(&space->numbering, e, (nq - 1) * ((c & 1) + nq * ((c >> 1 & 1) + nq * (c >> 2)))) -
-         space->numbering.nodes.list_start;
-}
-
-/* Sets `level` to the mean of those logarithms round each vertex, from 0 on. It has room for their counts
- * too. */
-static whorl_status level_vertices(const wh_space *space, double *level) {
-  const wh_mesh *mesh = space->mesh;
-  double *count = level + space->listed, least = INFINITY;
-  for (int32_t e = 0; e < mesh->count; e++) {
-    const double own = stiffness_of(mesh, mesh->element + e);
-    least = fmin(least, own);
-    for (int c = 0; c < 8; c++) level[vertex_of(space, e, c)] += own, count[vertex_of(space, e, c)]++;
-  }
-  MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_DOUBLE, MPI_MIN, mesh->ctx->comm);
-  WH_CHECK(wh_combine_listed(space, WHORL_OP_ADD, level));
-  WH_CHECK(wh_combine_listed(space, WHORL_OP_ADD, count));
-  for (int32_t n = 0; n < space->listed; n++)
-    if (count[n] > 0) level[n] = fmin(level[n] / count[n] - least, log(most_contrast));
-  return WHORL_OK;
-}
-
-/* It is continuous, since jumps would leave kinks at the vertices. */
-static whorl_status stiffen(extension *x) {
-  const wh_space *space = x->space;
-  const int nq = space->reference.nq;
-  double *level = wh_pool_host(&x->pool, space->listed, 2 * sizeof *level, "stiffness of the mesh");
-  double *excess = wh_pool_host(&x->pool, space->stride, sizeof *excess, "stiffness of the mesh");
-  x->medium = wh_pool_host(&x->pool, space->mesh->count, sizeof *x->medium, "stiffness of the mesh");
-  WH_CHECK(wh_agree(x->pool.ctx, x->pool.status));
-  WH_CHECK(level_vertices(space, level));
-  double matrix[2 * WH_MAX_NQ], corner[8], nodal[WH_MAX_NODES];
-  wh_interpolation_matrix(nq, space->reference.node, 2, (double[]){-1, 1}, matrix);
-  for (int32_t e = 0; e < space->mesh->count; e++) {
-    double mean = 0;
-    for (int c = 0; c < 8; c++) mean += (corner[c] = level[vertex_of(space, e, c)]) / 8;
-    x->medium[e] = (wh_medium){exp(mean), 1};
-    wh_apply_cubed(nq, 2, matrix, corner, nodal);
-    for (int n = 0; n < nq * nq * wh_layers(space->mesh, nq); n++)
-      excess[wh_node_of(&space->numbering, e, n)] = expm1(nodal[n]);
-  }
-  x->excess = wh_pool_upload(&x->pool, excess, space->stride, sizeof *excess, "stiffness of the mesh");
   return wh_agree(x->pool.ctx, x->pool.status);
 }
 
@@ -164,7 +130,7 @@ static whorl_status make_solver(extension *x) {
   x->op =
       (wh_operator){.space = x->space, .fields = 3, .full_stress = true, .eddy = &x->excess, .eddy_scale = 1};
   WH_CHECK(constrain(x));
-  WH_CHECK(stiffen(x));
+  WH_CHECK(wh_stiffen_mesh(x->space, &x->pool, x->driver_of, x->freedoms, &x->excess, &x->medium));
   wh_reserve_scratch(x->space, &x->pool, 3);
   WH_CHECK(wh_operator_complete(&x->op, &x->pool));
   wh_method_request request = {.kind = mesh->is_plane ? WH_BY_VOLUME : WH_BY_EXTRUSION,
@@ -200,16 +166,61 @@ static whorl_status extend(extension *x, const double *coefficients, double *mod
   return whorl_stream_synchronize(space->stream);
 }
 
-whorl_status wh_extend_modes(const wh_space *space, const bool *is_driven, int count, double *const *mode) {
+static whorl_status copy(const extension *x, double *to, const double *from) {
+  return wh_agree(x->pool.ctx, whorl_copy(x->pool.ctx, to, from, 3 * x->space->stride * sizeof *to));
+}
+
+/* `strain` is [driver][mode][9]. */
+static whorl_status restore_stretch(extension *x, const double *coefficients, const double *strain, int count,
+                                    double *const *mode, double *values) {
+  double *shift = values + 3 * x->space->stride,
+         *room = wh_new_vector(x->space, &x->pool, WHORL_FLOAT64, 3, "shapes of the motion");
+  WH_CHECK(wh_agree(x->pool.ctx, x->pool.status));
+  for (int32_t n = 0; n < 3 * x->drivers; n++) {
+    const double *row = strain + 9 * (size_t)count * (n / 3) + 3 * (n % 3);
+    bool is_needed = false;
+    for (int k = 0; k < count; k++) is_needed |= wh_dot(row + 9 * k, row + 9 * k) > 0;
+    if (!is_needed) continue;
+    wh_shift_wall(x->wall + n / 3, n % 3, shift);
+    WH_CHECK(copy(x, room, shift));
+    WH_CHECK(wh_agree(x->pool.ctx, extend(x, coefficients, room)));
+    WH_CHECK(copy(x, shift, room));
+    for (int k = 0; k < count; k++) {
+      WH_CHECK(copy(x, values, mode[k]));
+      wh_restore_stretch(x->wall + n / 3, row + 9 * k, shift, values);
+      WH_CHECK(copy(x, mode[k], values));
+    }
+  }
+  return WHORL_OK;
+}
+
+static whorl_status extend_all(extension *x, int count, double *const *mode) {
+  const double *coefficients =
+      wh_pool_upload(&x->pool, ((double[]){1, 0}), 2, sizeof(double), "coefficients");
+  double *values = wh_pool_host(&x->pool, x->space->stride, 6 * sizeof *values, "shapes of the motion");
+  double *strain =
+      wh_pool_host(&x->pool, (size_t)x->drivers * count, 9 * sizeof *strain, "shapes of the motion");
+  WH_CHECK(wh_agree(x->pool.ctx, x->pool.status));
+  for (int k = 0; k < count; k++) {
+    WH_CHECK(copy(x, values, mode[k]));
+    for (size_t n = 0; n < (size_t)x->drivers; n++)
+      wh_remove_stretch(x->wall + n, values, strain + 9 * (n * count + k));
+    WH_CHECK(copy(x, mode[k], values));
+    WH_CHECK(wh_agree(x->pool.ctx, extend(x, coefficients, mode[k])));
+  }
+  return restore_stretch(x, coefficients, strain, count, mode, values);
+}
+
+whorl_status wh_extend_modes(const wh_space *space, const double *driver_of, int32_t drivers, int count,
+                             double *const *mode) {
   if (count == 0) return WHORL_OK;
   const wh_mesh rest = wh_mesh_at_rest(space->mesh);
-  extension x = {.pool = {.ctx = rest.ctx}, .is_driven = is_driven};
-  const double *coefficients = wh_pool_upload(&x.pool, ((double[]){1, 0}), 2, sizeof(double), "coefficients");
+  extension x = {.pool = {.ctx = rest.ctx}, .driver_of = driver_of, .drivers = drivers};
   whorl_status st;
   WH_TRY(wh_space_create(&rest, space->reference.nq, WH_FULL_SPACE, &x.space));
   WH_ASSERT(x.space->stride == space->stride);
   WH_TRY(make_solver(&x));
-  for (int k = 0; k < count; k++) WH_TRY(wh_agree(rest.ctx, extend(&x, coefficients, mode[k])));
+  st = extend_all(&x, count, mode);
 done:
   wh_method_destroy(x.method);
   wh_space_destroy(x.space);

@@ -66,7 +66,8 @@ static void superpose(const wh_movement *m, double time) {
 }
 
 static whorl_status extend_formulas(const wh_movement *m) {
-  return m->is_driven ? wh_extend_modes(m->space, m->is_driven, m->modes.modes, m->modes.mode) : WHORL_OK;
+  return m->driver_of ? wh_extend_modes(m->space, m->driver_of, m->drivers, m->modes.modes, m->modes.mode)
+                      : WHORL_OK;
 }
 
 /* Finds the node at which the Jacobian has fallen most. */
@@ -172,7 +173,7 @@ whorl_status wh_movement_create(wh_space *space, wh_pool *pool, wh_state *state,
   const whorl_status st = wh_drive_nodes(m, state, settings, first);
   wh_state_leave(state);
   WH_CHECK(st);
-  if (m->is_driven && m->has_formulas && !m->is_model) { /* since each extension makes a solver */
+  if (m->driver_of && m->has_formulas && !m->is_model) { /* since each extension makes a solver */
     WH_CHECK(wh_modes_foresee(&m->modes, settings->time));
     WH_CHECK(extend_formulas(m));
   }

@@ -22,7 +22,7 @@ typedef struct {
   wh_reshaper reshaper;
   int32_t drivers;
   const wh_driver **driver;
-  bool *is_driven; /* [zone], unless formulas move all nodes */
+  double *driver_of; /* [zone]: its number from 1, or 0; NULL if formulas move all nodes */
   bool has_formulas, is_model;
   wh_modes modes;
   wh_bodies bodies;

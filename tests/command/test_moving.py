@@ -351,6 +351,23 @@ class Walls(MaterialTest):
                     math.hypot(x[j, 5] - x[j, 0], y[j, 5] - y[j, 0]) / first, 1, delta=0.01
                 )
 
+    def test_a_wing_pitches_by_a_radian(self):
+        """Its trailing edge is sharp, and nodes slide along only a part of the far boundary."""
+        self.whorl("example", "wing")
+        pitch = ["x*(cos(t) - 1) + y*sin(t)", "y*(cos(t) - 1) - x*sin(t)", 0]
+        conditions = [wall(["wing"], displacement=pitch), plain("outflow", "stream", "outlet")]
+        case = {
+            "mesh_file": "wing.msh",
+            "mesh": {"dimension": 2},
+            "numerics": {"polynomial_order": 5},
+            "time": {"end_time": 1, "timestep": 0.25},
+            "fluid": {"mu": 1, "freeze": True, "boundary_conditions": conditions},
+            "simulation_components": [integrals("wing.csv", "1", "x", "y", zone_id="wing")],
+        }
+        self.run_case(case, ranks=2)
+        length, x, y = (self.table("wing.csv")[f"f{n}"] for n in range(3))
+        self.assert_close([length[-1], y[-1] / x[-1]], [length[0], -math.tan(1)], relative=1e-6)
+
 
 class Bodies(MaterialTest):
     def test_a_tank_on_a_spring_swings_with_its_fluid(self):
