@@ -78,14 +78,33 @@ static void test_checksums(wh_archive *archive) {
   wh_archive_check(archive, read && t.excess == 0);
 }
 
+static hid_t open_to_read(const char *path) {
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_file_locking(access, false, true); /* many file systems of clusters have no locks */
+  const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
+  H5Pclose(access);
+  return file;
+}
+
+bool wh_archive_holds(whorl_context *ctx, const char *path, const char *group) {
+  int holds = false;
+  if (ctx->rank == 0) {
+    H5E_BEGIN_TRY {
+      const hid_t file = open_to_read(path);
+      holds = H5Aexists(file, WH_VERSION_ATTRIBUTE) > 0 && H5Lexists(file, group, H5P_DEFAULT) > 0;
+      H5Fclose(file);
+    }
+    H5E_END_TRY
+  }
+  MPI_Bcast(&holds, 1, MPI_INT, 0, ctx->comm);
+  return holds;
+}
+
 whorl_status wh_archive_open(const wh_mesh *mesh, const char *path, wh_archive **out) {
   WH_CHECK(begin(mesh, path, true, out));
   wh_archive *archive = *out;
   WH_CHECK(try_file(archive, path));
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_file_locking(access, false, true); /* many file systems of clusters have no locks */
-  archive->file = H5Fopen(path, H5F_ACC_RDONLY, access);
-  H5Pclose(access);
+  archive->file = open_to_read(path);
   uint64_t version = 0;
   if (!wh_archive_check(archive, wh_attribute_read(archive->file, WH_VERSION_ATTRIBUTE, &version)))
     return archive->status;

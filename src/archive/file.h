@@ -11,6 +11,9 @@
 whorl_status wh_archive_create(const wh_mesh *mesh, const char *path, wh_archive **out);
 whorl_status wh_archive_open(const wh_mesh *mesh, const char *path, wh_archive **out);
 
+/* Whether the file is an archive with this group at its root. That costs little, since nothing is tested. */
+bool wh_archive_holds(whorl_context *ctx, const char *path, const char *group);
+
 whorl_status wh_archive_status(const wh_archive *archive); /* Local. The first failure so far. */
 
 /* Returns the first failure. A new file is on the disk under its name if there was none, and else gone. */

@@ -10,7 +10,7 @@ typedef struct {
   const char *title[WH_STIFFNESS_KINDS];
 } wh_source_rates;
 
-typedef struct {
+typedef struct wh_sources {
   wh_system *system;
   int32_t count;
   wh_active_source *active;

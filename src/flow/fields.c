@@ -19,6 +19,8 @@ int wh_flow_velocity_levels(const wh_flow *flow, const wh_real *level[3], double
   return flow->velocity->settings.frozen ? 1 : scheme->levels < 2 ? scheme->levels + 1 : 3;
 }
 
+const wh_sources *wh_flow_sources(const wh_flow *flow) { return &flow->velocity->explicit_part.sources; }
+
 double wh_flow_epsilon(const wh_flow *flow) { return wh_epsilon(flow->space); }
 
 int32_t wh_flow_scalar_count(const wh_flow *flow) { return flow->scalar_count; }

@@ -115,6 +115,10 @@ void wh_flow_body(const wh_flow *flow, const wh_driver *driver, double position[
  * long ago. Returns the number of levels. Not collective. */
 int wh_flow_velocity_levels(const wh_flow *flow, const wh_real *level[3], double ago[2]);
 
+/* Those of the velocity, at work. Not collective. */
+struct wh_sources;
+const struct wh_sources *wh_flow_sources(const wh_flow *flow);
+
 double wh_flow_epsilon(const wh_flow *flow); /* that of the precision of its step; not collective */
 
 /* Of a field of that space, in the precision of the step. */
