@@ -21,6 +21,7 @@ static whorl_status save(const wh_particle_store *store, wh_roll *roll, wh_archi
   WH_CHECK(wh_agree(roll->pool.ctx, roll->pool.status));
   for (int32_t n = 0; n < store->count; n++) {
     const wh_berth *b = roll->berth + n;
+    if (b->state == WH_GONE) continue;
     code[n] =
         (double)(8 * store->space->mesh->element[b->element].id + (b->state == WH_STUCK ? 4 : 0) + b->levels);
   }
@@ -38,6 +39,9 @@ typedef struct {
   wh_route question, route;
   int64_t total, first;
   int32_t count;
+  const wh_tracks *tracks; /* in which they must be found again, or NULL */
+  whorl_location *found;
+  double outside, flying; /* then, on all ranks */
 } loader;
 
 static whorl_status refuse(whorl_context *ctx) {
@@ -77,11 +81,42 @@ static whorl_status find_homes(loader *l, const wh_mesh *mesh, double *code) {
   WH_CHECK(wh_route_reply(&l->question, asked, sizeof *asked, home));
   for (int32_t n = 0; n < l->count; n++) {
     const int64_t bits = (int64_t)code[n];
-    const wh_berth berth = {(int32_t)((int64_t)home[n] / ctx->ranks), bits & 4 ? WH_STUCK : WH_FLYING,
-                            bits & 3, 0, 0};
+    const wh_berth berth = {.element = (int32_t)((int64_t)home[n] / ctx->ranks),
+                            .state = bits & 4 ? WH_STUCK : WH_FLYING,
+                            .levels = bits & 3};
     memcpy(code + n, &berth, sizeof berth);
     to[n] = (int)((int64_t)home[n] % ctx->ranks);
   }
+  return wh_route_plan(ctx, l->count, to, &l->route);
+}
+
+/* The same by their positions. Those that lie outside stay on this rank, and are gone. */
+static whorl_status find_again(loader *l, wh_archive *archive, double *code) {
+  const double reach = 1e-4; /* two meshes differ a little in a curved wall */
+  whorl_context *ctx = l->pool.ctx;
+  double *run = wh_pool_host(&l->pool, l->count, sizeof *run, "particles of a checkpoint");
+  double *position = wh_pool_host(&l->pool, l->count, 3 * sizeof *position, "particles of a checkpoint");
+  int *to = wh_pool_host(&l->pool, l->count, sizeof *to, "ranks of particles");
+  l->found = wh_pool_host(&l->pool, l->count, sizeof *l->found, "places of particles");
+  WH_CHECK(wh_agree(ctx, l->pool.status));
+  for (int d = 0; d < 3; d++) {
+    WH_CHECK(read_column(l, archive, WH_POSITION + d, run));
+    for (size_t n = 0; n < (size_t)l->count; n++) position[3 * n + d] = run[n];
+  }
+  WH_CHECK(wh_tracks_find(l->tracks, &l->pool, l->count, position, reach, l->found));
+  for (int32_t n = 0; n < l->count; n++) {
+    const bool is_stuck = fmod(code[n], 8) >= 4, is_found = l->found[n].rank >= 0;
+    const wh_berth berth = {.element = l->found[n].element,
+                            .state = !is_found  ? WH_GONE
+                                     : is_stuck ? WH_STUCK
+                                                : WH_FLYING};
+    memcpy(code + n, &berth, sizeof berth);
+    to[n] = is_found ? l->found[n].rank : ctx->rank;
+    l->outside += !is_found;
+    l->flying += berth.state == WH_FLYING;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &l->outside, 1, MPI_DOUBLE, MPI_SUM, ctx->comm);
+  MPI_Allreduce(MPI_IN_PLACE, &l->flying, 1, MPI_DOUBLE, MPI_SUM, ctx->comm);
   return wh_route_plan(ctx, l->count, to, &l->route);
 }
 
@@ -94,12 +129,14 @@ static whorl_status load(wh_particle_store *store, loader *l, wh_archive *archiv
   double *run = wh_pool_host(&l->pool, l->count, sizeof *run, "particles of a checkpoint");
   WH_CHECK(wh_agree(ctx, l->pool.status));
   WH_CHECK(read_column(l, archive, WH_BERTH, run));
-  WH_CHECK(find_homes(l, store->space->mesh, run));
+  WH_CHECK(l->tracks ? find_again(l, archive, run) : find_homes(l, store->space->mesh, run));
   const int32_t count = l->route.received;
   double *own = wh_pool_host(&l->pool, count, sizeof *own, "particles of a checkpoint");
   WH_CHECK(wh_agree(ctx, own ? wh_store_reserve(store, count) : l->pool.status));
   for (int c = 0; c < lasting_columns(store); c++) {
     if (c != WH_BERTH) WH_CHECK(read_column(l, archive, c, run));
+    for (int32_t n = 0; n < l->count && l->found && c >= WH_REFERENCE && c < WH_FLUID; n++)
+      run[n] = l->found[n].r[c - WH_REFERENCE];
     WH_CHECK(wh_route_send(&l->route, run, sizeof *run, own));
     WH_CHECK(wh_agree(ctx, count > 0 ? whorl_copy(ctx, store->columns.of[c], own, count * sizeof *own)
                                      : WHORL_OK));
@@ -108,25 +145,53 @@ static whorl_status load(wh_particle_store *store, loader *l, wh_archive *archiv
   return WHORL_OK;
 }
 
-bool wh_swarm_archive(wh_swarm *swarm, wh_archive *archive) {
-  wh_particle_store *store = &swarm->store;
-  const int32_t zones = store->space->mesh->zone_count;
-  if (!wh_archive_real(archive, "released", &swarm->released)) return false;
+static void load_and_free(wh_particle_store *store, loader *l, wh_archive *archive) {
+  wh_archive_note(archive, load(store, l, archive));
+  wh_route_free(&l->route);
+  wh_route_free(&l->question);
+  wh_slices_free(&l->slices);
+  wh_pool_free(&l->pool);
+}
+
+/* Returns whether the counts are those of these zones and bodies. */
+static bool describe_releases(wh_swarm *swarm, wh_archive *archive) {
+  int64_t names = swarm->settings.names;
+  double first = swarm->settings.releases.first;
+  wh_archive_real(archive, "released", &swarm->released);
+  wh_archive_real(archive, "first_release", &first);
+  if (isfinite(first)) swarm->settings.releases.first = first;
   wh_archive_real(archive, "next_release", &swarm->next_release);
   wh_archive_int64(archive, "draws", &swarm->seeds.draws);
   wh_archive_reals(archive, "steps", swarm->dt, 3);
-  if (zones > 0) wh_archive_reals(archive, "ended", swarm->ended, zones);
+  wh_archive_int64(archive, "names", &names);
+  return names == swarm->settings.names;
+}
+
+static void describe_ends(wh_swarm *swarm, wh_archive *archive) {
+  if (swarm->ends > 0) wh_archive_reals(archive, "ended", swarm->ended, swarm->ends);
+}
+
+void wh_swarm_archive(wh_swarm *swarm, wh_archive *archive) {
+  wh_particle_store *store = &swarm->store;
+  describe_releases(swarm, archive);
+  describe_ends(swarm, archive);
   if (wh_archive_loads(archive)) {
-    loader l = {.pool = {.ctx = store->pool->ctx}};
-    wh_archive_note(archive, load(store, &l, archive));
-    wh_route_free(&l.route);
-    wh_route_free(&l.question);
-    wh_slices_free(&l.slices);
-    wh_pool_free(&l.pool);
+    load_and_free(store, &(loader){.pool = {.ctx = store->pool->ctx}}, archive);
   } else {
     wh_roll roll;
     wh_archive_note(archive, save(store, &roll, archive));
     wh_roll_free(&roll);
   }
-  return true;
+}
+
+/* Those that are dropped in flight no longer count as released. */
+void wh_swarm_carry(wh_swarm *swarm, wh_archive *archive, wh_carried *carried) {
+  loader l = {.pool = {.ctx = swarm->store.pool->ctx}, .tracks = &swarm->tracks};
+  const bool has_counts = describe_releases(swarm, archive);
+  if (has_counts) describe_ends(swarm, archive);
+  load_and_free(&swarm->store, &l, archive);
+  *carried = (wh_carried){(double)l.total - l.outside, l.outside, has_counts};
+  swarm->released = l.flying;
+  for (int32_t n = 0; n < swarm->ends; n++) swarm->released += swarm->ended[n];
+  swarm->is_carried = true;
 }

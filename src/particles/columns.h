@@ -23,6 +23,10 @@ enum {
   WH_MOST_COLUMNS
 };
 
+/* Within a move: where the rest of the way starts, for one that goes to another rank; and the normal of the
+ * wall that it last struck, which has ended its history. */
+enum { WH_SET_OUT = WH_REFERENCE, WH_LAST_WALL = WH_EARLIER };
+
 /* Only the first three last beyond a step. A row that is gone stays until the next sort. */
 enum {
   WH_FLYING = 1,
@@ -36,9 +40,10 @@ enum {
 typedef struct __attribute__((aligned(8))) {
   int32_t element;
   uint8_t state;
-  uint8_t levels; /* of the fluid's velocity, that this step goes by; 0 starts the history anew */
-  uint8_t hops;   /* faces that it has met in this move */
-  uint8_t face;
+  uint8_t levels : 4; /* of the fluid's velocity, that this step goes by; 0 starts the history anew */
+  uint8_t face : 4;
+  uint8_t strikes; /* on walls in this move, */
+  uint8_t hops;    /* and the faces that it has passed since the last */
 } wh_berth;
 
 typedef struct {
@@ -46,7 +51,8 @@ typedef struct {
   double *of[WH_MOST_COLUMNS];
 } wh_columns;
 
-/* What kernels count for the host. The zones follow, with those that have ended on each. */
+/* What kernels count for the host. The zones follow, and then the bodies, with those that have ended on each.
+ */
 enum { WH_STARTERS, WH_LEAVERS, WH_LOST, WH_FIRST_ZONE };
 
 /* The rows of each element lie together in `order`. Those that are stuck have one more bin. */

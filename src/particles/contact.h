@@ -25,6 +25,14 @@ WH_SEARCH_APART bool wh_is_open(const wh_motion_args *a, int32_t element, int fa
          1e-3 * sqrt(wh_dot3(u, u)) + 0.2 * sqrt(wh_dot3(foot.velocity, foot.velocity));
 }
 
+WH_BODY wh_zone_rule wh_rule_at(const wh_motion_args *a, int32_t element, int face, const double r[3]) {
+  const wh_zone_rule rule = (wh_zone_rule)a->rule[a->terrain.gate[6 * (size_t)element + face].index];
+  return rule < WH_BOUNCES_UNLESS_OPEN     ? rule
+         : wh_is_open(a, element, face, r) ? WH_LETS_OUT
+         : rule == WH_HOLDS_UNLESS_OPEN    ? WH_HOLDS
+                                           : WH_BOUNCES;
+}
+
 /* A flight that has ended at x, beyond a wall. */
 typedef struct {
   wh_stream_ahead u;
@@ -90,14 +98,38 @@ WH_BODY void wh_rebound(const wh_foot *wall, double restitution, double v[3], do
   }
 }
 
+/* An impact on the other wall may lie past this one, since a flight is no line. It goes back to their edge.
+ */
+WH_BODY void wh_keep_before(const wh_foot *wall, const double other[3], double impact[3]) {
+  const double depth = wh_depth_beyond(wall, impact), cosine = wh_dot3(wall->normal, other);
+  for (int d = 0; d < 3 && depth > 0 && cosine < 0.5 && cosine > -1 + 1e-9; d++)
+    impact[d] -= depth * (wall->normal[d] - cosine * other[d]) / (1 - cosine * cosine);
+}
+
+/* Between two walls that meet sharply enough, bounces crowd without end. If they do, this leaves only the
+ * part along the crease, of the velocity and of the way on from the impact. */
+WH_BODY void wh_follow_crease(const wh_foot *wall, const double other[3], double restitution,
+                              const double back[3], double way[3], double v[3], double kick[3]) {
+  const double *normal = wall->normal, cosine = wh_dot3(normal, other);
+  double across[3], slip[3];
+  for (int d = 0; d < 3; d++) across[d] = other[d] - cosine * normal[d], slip[d] = v[d] - wall->velocity[d];
+  const double square = wh_dot3(across, across);
+  if (cosine >= 0 || square < 1e-12 || sqrt(square) * (1 + restitution) > 1 - restitution) return;
+  for (int d = 0; d < 3; d++) {
+    const double lost = wh_dot3(slip, normal) * normal[d] + wh_dot3(slip, across) / square * across[d];
+    way[d] = wh_dot3(back, normal) * normal[d] + wh_dot3(back, across) / square * across[d];
+    v[d] -= lost, kick[d] -= lost;
+  }
+}
+
 /* A heavy particle flies on from its impact, and slides if that takes it into the wall again. Where its
- * flight is not known, as at a second wall, its end is mirrored. */
+ * flight is not known, as at a second wall, the line from `from` is mirrored. That becomes the impact. */
 WH_SEARCH_APART void wh_strike(const wh_motion_args *a, int32_t row, wh_berth *berth, int face,
-                               wh_zone_rule rule, double x[3], double r[3]) {
+                               wh_zone_rule rule, double from[3], double x[3], double r[3]) {
   const wh_columns *c = &a->columns;
   const double restitution = rule == WH_MIRRORS ? 1 : rule == WH_HOLDS ? 0 : a->law.restitution;
   wh_foot wall = wh_foot_on(&a->terrain, berth->element, face, r);
-  double way[3], v[3], kick[3] = {0, 0, 0};
+  double way[3], back[3], v[3], kick[3] = {0, 0, 0}; /* from x to the new end, and to the impact */
   wh_get3(c, WH_VELOCITY, row, v);
   if (a->knows_flight && berth->levels > 0) {
     wh_overshoot o = {wh_extrapolate_stream(a, row, berth->levels),
@@ -108,6 +140,7 @@ WH_SEARCH_APART void wh_strike(const wh_motion_args *a, int32_t row, wh_berth *b
     o.whole = wh_fly(&a->law, &o.u, 0, o.h, o.v);
     wh_leg first, rest = {{0, 0, 0}, {0, 0, 0}};
     const double s = wh_find_impact(a, &o, berth->element, face, &wall, &first);
+    for (int d = 0; d < 3; d++) back[d] = first.way[d] - o.whole.way[d] + wall.velocity[d] * (o.h - s);
     wh_rebound(&wall, restitution, first.v, kick);
     if (rule == WH_HOLDS)
       for (int d = 0; d < 3; d++) rest.way[d] = wall.velocity[d] * (o.h - s);
@@ -118,24 +151,53 @@ WH_SEARCH_APART void wh_strike(const wh_motion_args *a, int32_t row, wh_berth *b
     if (again > 0) wh_rebound(&wall, 0, v, kick);
     for (int d = 0; d < 3; d++) way[d] -= fmax(again, 0.0) * wall.normal[d];
   } else {
+    double other[3];
+    wh_get3(c, WH_LAST_WALL, row, other);
+    if (berth->strikes > 0) wh_keep_before(&wall, other, from);
     const double depth = wh_depth_beyond(&wall, x);
-    for (int d = 0; d < 3; d++) way[d] = -(1 + restitution) * depth * wall.normal[d];
+    const double beyond = depth > 0 ? depth / (depth - fmin(wh_depth_beyond(&wall, from), 0.0)) : 0;
+    for (int d = 0; d < 3; d++) {
+      back[d] = d < 2 || !a->terrain.is_plane ? beyond * (from[d] - x[d]) : 0;
+      way[d] = rule == WH_HOLDS ? back[d] : -(1 + restitution) * depth * wall.normal[d];
+    }
     wh_rebound(&wall, restitution, v, kick);
+    if (rule != WH_HOLDS && berth->strikes > 0 && beyond > 1 - 1e-6)
+      wh_follow_crease(&wall, other, restitution, back, way, v, kick);
   }
+  for (int d = 0; d < 3; d++) from[d] = x[d] + back[d];
+  if (a->terrain.is_axisymmetric) from[1] = hypot(from[1], back[2]);
+  wh_set3(c, WH_LAST_WALL, row, wall.normal);
   wh_set3(c, WH_VELOCITY, row, rule == WH_HOLDS ? wall.velocity : v);
   for (int d = 0; d < 3 && c->count > WH_UNDRAGGED; d++) c->of[WH_UNDRAGGED + d][row] += kick[d];
   wh_displace(a, row, way, x);
   berth->levels = 0;
+  berth->hops = 0;
+  berth->strikes++;
 }
 
-/* Leaves the particle astray if it has still to be found. */
+/* Puts the particle on this face. Its flight is not the line by which it has walked, so the impact may lie
+ * past the face's edge, but not through another wall. */
+WH_BODY void wh_lay_down(const wh_motion_args *a, int32_t row, int32_t element, int face, const double x[3],
+                         double r[3]) {
+  wh_locate_in(&a->terrain, element, x, r);
+  bool is_outside = fabs(r[face / 2]) > 1 + 1e-6;
+  r[face / 2] = face % 2 ? 1 : -1;
+  for (int d = 0; d < 3; d++) {
+    const bool is_through =
+        fabs(r[d]) > 1 && a->terrain.gate[6 * (size_t)element + 2 * (size_t)d + (r[d] > 0)].element < 0;
+    r[d] = is_through ? wh_within_cell(r[d]) : wh_near_cell(r[d]);
+    is_outside |= is_through;
+  }
+  wh_set3(&a->columns, WH_REFERENCE, row, r);
+  if (is_outside) wh_place_at(a, row, element, r);
+}
+
+/* Leaves the particle astray if it has still to be found. One that has bounced so often is in the tip of a
+ * corner, and rests there until the next step. */
 WH_SEARCH_APART void wh_meet_boundary(const wh_motion_args *a, int32_t row, wh_berth *berth, int face,
-                                      int32_t zone, double x[3], double r[3]) {
-  wh_zone_rule rule = (wh_zone_rule)a->rule[zone];
-  if (rule >= WH_BOUNCES_UNLESS_OPEN)
-    rule = wh_is_open(a, berth->element, face, r) ? WH_LETS_OUT
-           : rule == WH_HOLDS_UNLESS_OPEN         ? WH_HOLDS
-                                                  : WH_BOUNCES;
+                                      int32_t zone, double from[3], double x[3], double r[3]) {
+  enum { MOST_STRIKES = 250 };
+  const wh_zone_rule rule = wh_rule_at(a, berth->element, face, r);
   if (rule == WH_LETS_OUT) {
     berth->state = WH_GONE;
   } else if (a->law.rate == 0) { /* only an error takes a tracer there */
@@ -144,15 +206,26 @@ WH_SEARCH_APART void wh_meet_boundary(const wh_motion_args *a, int32_t row, wh_b
     wh_place_at(a, row, berth->element, r);
     berth->state ^= WH_ASTRAY | WH_FLYING;
   } else {
-    wh_strike(a, row, berth, face, rule, x, r);
-    if (rule != WH_HOLDS) return;
-    wh_locate_in(&a->terrain, berth->element, x, r);
-    for (int d = 0; d < 3; d++) r[d] = wh_near_cell(r[d]);
-    r[face / 2] = face % 2 ? 1 : -1;
-    wh_set3(&a->columns, WH_REFERENCE, row, r);
-    berth->state = WH_STUCK;
+    const bool stops = rule == WH_HOLDS || berth->strikes == MOST_STRIKES;
+    wh_strike(a, row, berth, face, stops ? WH_HOLDS : rule, from, x, r);
+    if (!stops) return;
+    wh_lay_down(a, row, berth->element, face, x, r);
+    berth->state = rule == WH_HOLDS ? WH_STUCK : berth->state ^ (WH_ASTRAY | WH_FLYING);
   }
   if (berth->state & (WH_GONE | WH_STUCK)) WH_ATOMIC_ADD(a->counter + WH_FIRST_ZONE + zone, 1);
+}
+
+/* Whether it sticks to a body on its way between these places of its element. */
+WH_BODY bool wh_meet_body(const wh_motion_args *a, int32_t row, wh_berth *berth, const double from[3],
+                          double to[3]) {
+  const double rest[3] = {0, 0, 0};
+  const int32_t body = wh_body_on_way(&a->terrain, berth->element, from, to);
+  if (body < 0) return false;
+  wh_place_at(a, row, berth->element, to);
+  wh_set3(&a->columns, WH_VELOCITY, row, rest);
+  berth->state = WH_STUCK;
+  WH_ATOMIC_ADD(a->counter + WH_FIRST_ZONE + a->zones + body, 1);
+  return true;
 }
 
 #endif

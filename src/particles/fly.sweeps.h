@@ -10,32 +10,34 @@ enum { WH_IS_HEAVY = 1 };
 
 #ifdef WH_BITS
 
-/* Takes the particles of one state along with a mesh that moves. */
+/* Takes those that have stuck along with a mesh that moves. */
 WH_BODY void particle_ride_point(wh_point p, const wh_motion_args *a) {
   if (p.region != WH_SINGLE) return;
   const wh_berth berth = *wh_berth_of(&a->columns, p.i);
-  if (berth.state != a->riders) return;
+  if (berth.state != WH_STUCK) return;
   double r[3], w[3];
   wh_get3(&a->columns, WH_REFERENCE, p.i, r);
   wh_place_at(a, p.i, berth.element, r);
-  if (berth.state != WH_STUCK) return;
   wh_mesh_velocity_at(&a->terrain, berth.element, r, w);
   wh_set3(&a->columns, WH_VELOCITY, p.i, w);
 }
 
-/* Sets r to where the particle's place lay in its element when it was released. */
+/* Makes x and r fit the mesh as it was at the release. A point keeps the first, and a random place the
+ * second. */
 WH_BODY void particle_backdate_point(wh_point p, const wh_motion_args *a) {
   if (p.region != WH_SINGLE) return;
-  const wh_berth berth = *wh_berth_of(&a->columns, p.i);
-  if (berth.state != WH_FLYING) return;
+  const int32_t element = wh_berth_of(&a->columns, p.i)->element;
+  const double aloft = wh_time_aloft(a, p.i);
   double r[3], w[3], cofactor[3][3];
   wh_get3(&a->columns, WH_REFERENCE, p.i, r);
-  wh_mesh_velocity_at(&a->terrain, berth.element, r, w);
-  const wh_mapped at = wh_cell_map(&a->terrain, a->terrain.coordinates, berth.element, r);
+  wh_mesh_velocity_at(&a->terrain, element, r, w);
+  const wh_mapped at = wh_cell_map(&a->terrain, a->terrain.coordinates, element, r);
   const double jacobian = wh_cell_cofactors(&at, cofactor);
   for (int d = 0; d < 3; d++)
-    r[d] = wh_near_cell(r[d] + wh_time_aloft(a, p.i) * wh_dot3(cofactor[d], w) / jacobian);
-  wh_set3(&a->columns, WH_REFERENCE, p.i, r);
+    if (a->is_at_points)
+      a->columns.of[WH_REFERENCE + d][p.i] = wh_near_cell(r[d] + aloft * wh_dot3(cofactor[d], w) / jacobian);
+    else if (d < 2 || !a->terrain.is_plane)
+      a->columns.of[WH_POSITION + d][p.i] = at.x[d] - aloft * w[d];
 }
 
 /* The levels hold those of the flow at the particle's place. */
@@ -56,7 +58,7 @@ WH_BODY void particle_advance_point(wh_point p, const wh_motion_args *a) {
   wh_berth berth = *wh_berth_of(c, p.i);
   if (!(berth.state & WH_FLYING)) return;
   berth.levels += berth.levels < 3;
-  berth.hops = 0;
+  berth.hops = berth.strikes = 0;
   const wh_stream_ahead u = wh_extrapolate_stream(a, p.i, berth.levels);
   const double h = wh_flight_time(a, p.i, berth.levels);
   const wh_cell *cell = a->terrain.cell + berth.element;
@@ -73,7 +75,8 @@ WH_BODY void particle_advance_point(wh_point p, const wh_motion_args *a) {
   }
   wh_displace(a, p.i, leg.way, x);
   wh_invert_affine(cell, x, r);
-  const bool stays = cell->is_affine && fabs(r[0]) <= 1 && fabs(r[1]) <= 1 && fabs(r[2]) <= 1;
+  const bool stays = cell->is_affine && fabs(r[0]) <= 1 && fabs(r[1]) <= 1 && fabs(r[2]) <= 1 &&
+                     (p.variant != WH_IS_HEAVY || !wh_is_near_body(&a->terrain, berth.element));
   if (stays) wh_set3(c, WH_REFERENCE, p.i, r);
   berth.state = stays ? WH_FLYING : WH_ASTRAY;
   *wh_berth_of(c, p.i) = berth;
@@ -112,7 +115,7 @@ WH_BODY void particle_correct_point(wh_point p, const wh_motion_args *a) {
   wh_get3(c, WH_POSITION, p.i, x);
   wh_displace(a, p.i, leg.way, x);
   berth->state = WH_ASTRAY | WH_CORRECTED;
-  berth->hops = 0;
+  berth->hops = berth->strikes = 0;
 }
 
 #endif

@@ -15,14 +15,14 @@ typedef struct {
   wh_releases releases;
   double time, dt[3]; /* the end of the step; its length, and those of the two before */
   int32_t *counter;
-  int riders; /* a state */
   /* For a release. */
   int levels;        /* of the flow that have been sampled, */
   double earlier[2]; /* and their times from the end of the step */
-  bool has_velocity;
+  bool has_velocity, is_at_points;
   double velocity[3];
   /* For a walk. */
   const int32_t *rows;
+  int32_t zones;
   const uint8_t *rule; /* [zone] */
   wh_carrier carrier;
   bool knows_flight; /* the move was the flight that the columns describe */
@@ -31,6 +31,7 @@ typedef struct {
 #ifdef WH_BITS
 
 #include "particles/flight.h"
+#include "particles/grain.h"
 #include "particles/locate.h"
 #include "particles/rows.h"
 

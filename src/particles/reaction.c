@@ -9,6 +9,7 @@
 static void push(const wh_active_source *self, size_t stride, wh_real *to) {
   const wh_reaction *reaction = *(wh_reaction **)self->own;
   const wh_space *space = reaction->space;
+  if (!space) return;
   const wh_scheme *scheme = &self->system->scheme;
   wh_push_args args = {.on = wh_sweep_over(space, space->count),
                        .c = {scheme->rate, scheme->bdf[1] + scheme->bdf[2], scheme->bdf[2]},

@@ -15,7 +15,8 @@ typedef struct wh_reaction {
   wh_real *store, *grip; /* as in reaction.sweeps.h */
 } wh_reaction;
 
-/* Local. The source term for the velocity. It borrows the reaction, which must be created before a step. */
+/* Local. The source term for the velocity. It borrows the reaction, and is zero until that is created, as in
+ * the steps that a restart takes again. */
 wh_source wh_reaction_source(wh_reaction *reaction);
 
 /* The pool's status says whether this has worked. */

@@ -25,7 +25,15 @@ void wh_roll_free(wh_roll *roll); /* Local. */
 /* `values` has one for each row, on the host or the device. Those of the run go `stride` apart. */
 whorl_status wh_roll_column(wh_roll *roll, const double *values, size_t stride, double *run);
 
-/* Saves or loads the swarm, on any number of ranks. Returns false if there is none to load. */
-bool wh_swarm_archive(wh_swarm *swarm, wh_archive *archive);
+/* Saves or loads the swarm, on any number of ranks. */
+void wh_swarm_archive(wh_swarm *swarm, wh_archive *archive);
+
+typedef struct {
+  double found, outside; /* particles */
+  bool has_counts;       /* the zones and bodies are the same */
+} wh_carried;
+
+/* Loads the swarm of another run, whose mesh and order may differ, before the first step. */
+void wh_swarm_carry(wh_swarm *swarm, wh_archive *archive, wh_carried *carried);
 
 #endif

@@ -1,9 +1,10 @@
 #include "particles/seeds.h"
 
 #include "base/random.h"
+#include "base/route.h"
 #include "mesh/parts.h"
 #include "mesh/slices.h"
-#include "sem/taps.h"
+#include "particles/grain.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,10 +16,8 @@ typedef struct wh_plot {
   int32_t element, part; /* a face, or WHOLE */
 } plot;
 
-/* On a mesh that moves, a point has yet to be found. */
-static void fill_row(int32_t element, int state, double id, const double x[3], const double r[3],
-                     double *row) {
-  const wh_berth berth = {element, (uint8_t)state, 0, 0, 0};
+static void fill_row(int32_t element, double id, const double x[3], const double r[3], double *row) {
+  const wh_berth berth = {.element = element, .state = WH_FLYING};
   memcpy(row + WH_BERTH, &berth, sizeof berth);
   row[WH_ID] = id;
   memcpy(row + WH_POSITION, x, 3 * sizeof *x);
@@ -27,24 +26,16 @@ static void fill_row(int32_t element, int state, double id, const double x[3], c
 
 static whorl_status deal_points(wh_pool *work, int32_t count, const double *position, int32_t outside[2],
                                 wh_route *route, wh_seeds *seeds) {
-  const wh_space *space = seeds->tracks->space;
-  const wh_mesh *mesh = space->mesh;
-  double low[3], high[3], *place = wh_pool_host(work, count, 3 * sizeof *place, "places of particles");
+  const wh_mesh *mesh = seeds->tracks->space->mesh;
   whorl_location *found = wh_pool_host(work, count, sizeof *found, "places of particles");
   double(*row)[WH_SEED_COLUMNS] = wh_pool_host(work, count, sizeof *row, "places of particles");
   int *to = wh_pool_host(work, count, sizeof *to, "ranks of particles");
   WH_CHECK(wh_agree(mesh->ctx, work->status));
-  wh_mesh_extent(mesh, low, high);
-  if (mesh->is_plane) low[2] = high[2] = (low[2] + high[2]) / 2;
-  for (size_t n = 0; n < 3 * (size_t)count; n++)
-    place[n] = mesh->is_plane && n % 3 == 2 ? low[2] : position[n];
-  WH_CHECK(wh_find_near(mesh, space->reference.nq, count, place, found));
+  WH_CHECK(wh_tracks_find(seeds->tracks, work, count, position, REACH, found));
   int32_t kept = 0;
   for (int32_t n = outside[0] = 0; n < count; n++) {
-    if (wh_is_within(found + n, REACH * wh_distance(low, high))) {
-      if (mesh->is_plane) found[n].r[2] = 0;
-      fill_row(found[n].element, seeds->tracks->first ? WH_ASTRAY : WH_FLYING, n, position + 3 * (size_t)n,
-               found[n].r, row[kept]);
+    if (found[n].rank >= 0) {
+      fill_row(found[n].element, n, position + 3 * (size_t)n, found[n].r, row[kept]);
       to[kept++] = found[n].rank;
     } else if (outside[0]++ == 0) {
       outside[1] = n;
@@ -79,6 +70,14 @@ static double size_at(const wh_terrain *t, int32_t element, int part, double r[3
   memcpy(x, at.x, sizeof at.x);
   return (t->is_axisymmetric ? fabs(x[1]) : 1) *
          (part == WHOLE ? fabs(jacobian) : sqrt(wh_dot(cofactor[part / 2], cofactor[part / 2])));
+}
+
+static bool is_in_body(const wh_seeds *seeds, const double *row) {
+  const wh_terrain *t = &seeds->tracks->host;
+  wh_berth berth;
+  memcpy(&berth, row + WH_BERTH, sizeof berth);
+  return wh_is_near_body(t, berth.element) &&
+         wh_body_at(t, berth.element, row + WH_REFERENCE, WH_AT_SURFACE) >= 0;
 }
 
 static bool is_wanted(const wh_seeds *seeds, const double x[3]) {
@@ -190,8 +189,9 @@ static bool draw(const wh_seeds *seeds, int64_t number, double *row) {
   if (!p) return false;
   double r[3] = {wh_random(key + 1), wh_random(key + 2), wh_random(key + 3)}, x[3];
   const double size = size_at(&seeds->tracks->host, p->element, p->part, r, x);
-  fill_row(p->element, WH_FLYING, 0, x, r, row);
-  return (wh_random(key + 4) + 1) / 2 * (double)p->lots * seeds->lot_size < size && is_wanted(seeds, x);
+  fill_row(p->element, 0, x, r, row);
+  return (wh_random(key + 4) + 1) / 2 * (double)p->lots * seeds->lot_size < size && is_wanted(seeds, x) &&
+         !is_in_body(seeds, row);
 }
 
 /* The draws that are kept take the ids in turn. Each round doubles if the last was too short. */
@@ -219,7 +219,8 @@ static whorl_status sow_at_random(wh_pool *work, wh_seeds *seeds, int64_t id, in
     WH_CHECK(wh_agree(ctx, wh_store_append(store, own, WH_SEED_COLUMNS, *row)));
     if (in_vain > MOST_IN_VAIN)
       return wh_fail(ctx, WHORL_ERR_INPUT,
-                     "where: it holds in too small a part of the mesh to release particles in");
+                     "%s: too little of the place lies in the fluid to release particles in",
+                     seeds->where ? "where" : "amount");
     wh_pool_free(work);
   }
   return WHORL_OK;
@@ -231,12 +232,14 @@ static whorl_status sow_at_points(wh_pool *work, const wh_seeds *seeds, int64_t 
   if (store->count == 0 || count > INT32_MAX) WH_CHECK(wh_store_reserve(store, count));
   double(*row)[WH_SEED_COLUMNS] = wh_pool_host(work, count, sizeof *row, "new particles");
   WH_CHECK(work->status);
+  int32_t kept = 0;
   for (int64_t n = 0; n < count; n++) {
     const int64_t first_id = first + n / seeds->count * seeds->amount;
-    memcpy(row[n], seeds->point[n % seeds->count], sizeof *row);
-    row[n][WH_ID] += (double)first_id;
+    memcpy(row[kept], seeds->point[n % seeds->count], sizeof *row);
+    row[kept][WH_ID] += (double)first_id;
+    kept += !is_in_body(seeds, row[kept]);
   }
-  return wh_store_append(store, (int32_t)count, WH_SEED_COLUMNS, (double *)row);
+  return wh_store_append(store, kept, WH_SEED_COLUMNS, (double *)row);
 }
 
 whorl_status wh_sow(wh_seeds *seeds, int64_t first, int64_t end, wh_particle_store *store) {

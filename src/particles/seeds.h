@@ -26,12 +26,13 @@ typedef struct {
 /* These are collective, and leave the seeds in the pool. */
 
 /* Rank 0 gives the points, and learns how many lie outside the mesh, and the first of those. Their ids stay
- * unused. */
+ * unused, as do those of points in a body. On a mesh that moves, they hold for the shape that the host sees.
+ */
 whorl_status wh_seeds_at_points(const wh_tracks *tracks, wh_pool *pool, int32_t count, const double *position,
                                 int32_t outside[2], wh_seeds *seeds);
 
 /* Evenly over these zones, or over the volume if that is NULL, where the formula is not zero. That may be
- * NULL. If it holds at no node, there are no lots. */
+ * NULL. Bodies get none. If it holds at no node, there are no lots. */
 whorl_status wh_seeds_at_random(const wh_tracks *tracks, wh_pool *pool, const bool *zones,
                                 const wh_formula *where, wh_seeds *seeds);
 

@@ -5,10 +5,10 @@
 
 enum { MOST_ROWS = INT32_MAX / 16 * 15 };
 
-void wh_store_create(const wh_space *space, wh_pool *pool, int columns, wh_particle_store *store) {
+void wh_store_create(const wh_space *space, wh_pool *pool, int columns, int32_t ends,
+                     wh_particle_store *store) {
   const int32_t elements = space->mesh->count;
-  *store = (wh_particle_store){
-      space, pool, {.count = columns}, .counters = WH_FIRST_ZONE + space->mesh->zone_count};
+  *store = (wh_particle_store){space, pool, {.count = columns}, .counters = WH_FIRST_ZONE + ends};
   store->counter = wh_pool_device(pool, store->counters, sizeof(int32_t), "counts of particles");
   store->host_counter = wh_pool_pinned(pool, store->counters, sizeof(int32_t), "counts of particles");
   store->bins =

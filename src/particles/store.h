@@ -18,7 +18,9 @@ typedef struct {
   int32_t outbox_room;
 } wh_particle_store;
 
-void wh_store_create(const wh_space *space, wh_pool *pool, int columns, wh_particle_store *store);
+/* `ends` is the number of zones and bodies. */
+void wh_store_create(const wh_space *space, wh_pool *pool, int columns, int32_t ends,
+                     wh_particle_store *store);
 
 static inline double wh_row_bytes(int columns) { return columns * sizeof(double) + sizeof(int32_t); }
 

@@ -15,11 +15,11 @@ int wh_swarm_columns(const wh_swarm_settings *s) {
 
 whorl_status wh_swarm_create(const wh_space *space, const wh_swarm_settings *settings, wh_pool *pool,
                              wh_swarm *swarm) {
-  *swarm = (wh_swarm){.settings = *settings};
-  wh_store_create(space, pool, wh_swarm_columns(settings), &swarm->store);
+  *swarm = (wh_swarm){.settings = *settings, .ends = space->mesh->zone_count + settings->bodies};
+  wh_store_create(space, pool, wh_swarm_columns(settings), swarm->ends, &swarm->store);
   swarm->rule = wh_pool_upload(pool, settings->rule, space->mesh->zone_count, 1, "zones for particles");
-  swarm->ended = wh_pool_host(pool, space->mesh->zone_count + swarm->store.counters, sizeof(double),
-                              "counts of particles");
+  swarm->ended =
+      wh_pool_host(pool, swarm->ends + swarm->store.counters, sizeof(double), "counts of particles");
   return wh_tracks_create(space, settings->mesh_moves, pool, &swarm->tracks);
 }
 
@@ -41,8 +41,10 @@ static wh_motion_args motion_of(const wh_swarm *swarm, const wh_swarm_flow *flow
                          .levels = flow->levels,
                          .earlier = {-flow->ago[0], -flow->ago[1]},
                          .has_velocity = s->has_velocity,
+                         .is_at_points = !swarm->seeds.is_random,
                          .velocity = {s->velocity[0], s->velocity[1], s->velocity[2]},
                          .rows = swarm->store.bins.order,
+                         .zones = swarm->tracks.space->mesh->zone_count,
                          .rule = swarm->rule,
                          .carrier = carrier_of(swarm->tracks.space, flow->velocity[0])};
   args.on.first = first;
@@ -98,8 +100,7 @@ static whorl_status settle(wh_swarm *swarm, const wh_swarm_flow *flow, int32_t f
   const wh_space *space = swarm->tracks.space;
   wh_particle_store *store = &swarm->store;
   whorl_context *ctx = space->pool.ctx;
-  const int32_t zones = space->mesh->zone_count;
-  for (double *sum = swarm->ended + zones;;) {
+  for (double *sum = swarm->ended + swarm->ends;;) {
     int32_t astray = 0;
     wh_stream_note(space->stream, wh_store_pick(store, first, WH_ASTRAY, &astray));
     wh_motion_args args = motion_of(swarm, flow, 0);
@@ -109,7 +110,7 @@ static whorl_status settle(wh_swarm *swarm, const wh_swarm_flow *flow, int32_t f
     WH_CHECK(wh_agree(ctx, wh_store_read_counters(store)));
     for (int n = 0; n < store->counters; n++) sum[n] = store->host_counter[n];
     MPI_Allreduce(MPI_IN_PLACE, sum, store->counters, MPI_DOUBLE, MPI_SUM, ctx->comm);
-    for (int32_t z = 0; z < zones; z++) swarm->ended[z] += sum[WH_FIRST_ZONE + z];
+    for (int32_t z = 0; z < swarm->ends; z++) swarm->ended[z] += sum[WH_FIRST_ZONE + z];
     if (starters) *starters += sum[WH_STARTERS];
     if (sum[WH_LOST] > 0)
       return wh_fail(
@@ -128,23 +129,34 @@ static whorl_status settle(wh_swarm *swarm, const wh_swarm_flow *flow, int32_t f
   }
 }
 
-static void ride(const wh_swarm *swarm, const wh_swarm_flow *flow, int32_t first, int state) {
-  wh_motion_args args = motion_of(swarm, flow, first);
-  args.riders = state;
-  WH_SWEEP(swarm->tracks.space, WHORL_FLOAT64, particle_ride, args);
+static double first_release(const wh_swarm *swarm, const wh_swarm_flow *flow) {
+  const double first = swarm->settings.releases.first;
+  return isnan(first) ? flow->time - flow->dt : first;
 }
 
-/* Steady releases before this step are passed over, and a single one is made up for. */
+/* Those from *from to *last. Steady releases before this step are passed over, and a single one is made up
+ * for. */
+static bool find_due(const wh_swarm *swarm, const wh_swarm_flow *flow, double *from, double *last) {
+  const double interval = swarm->settings.releases.interval, first = first_release(swarm, flow);
+  const double slack = 1e-9 * (flow->dt > 0 ? flow->dt : interval) + 4 * DBL_EPSILON * fabs(flow->time);
+  const double since = flow->time - first;
+  *from = swarm->next_release;
+  *last = since + slack >= 0 ? 0 : -1;
+  if (interval > 0) {
+    *from = fmax(*from, ceil((since - flow->dt - slack) / interval));
+    *last = floor(fmin((since + slack) / interval, (swarm->settings.end_time - first) / interval + 1e-9));
+  }
+  return *last >= *from;
+}
+
+bool wh_swarm_releases(const wh_swarm *swarm, const wh_swarm_flow *flow) {
+  return find_due(swarm, flow, &(double){0}, &(double){0});
+}
+
 static whorl_status release(wh_swarm *swarm, const wh_swarm_flow *flow) {
   const wh_releases *all = &swarm->settings.releases;
-  const double slack = 1e-9 * (flow->dt > 0 ? flow->dt : all->interval) + 4 * DBL_EPSILON * fabs(flow->time);
-  const double since = flow->time - all->first;
-  double from = swarm->next_release, last = since + slack >= 0 ? 0 : -1;
-  if (all->interval > 0) {
-    from = fmax(from, ceil((since - flow->dt - slack) / all->interval));
-    last = fmin(floor((since + slack) / all->interval), swarm->settings.last_release);
-  }
-  if (last < from) return WHORL_OK;
+  double from, last;
+  if (!find_due(swarm, flow, &from, &last)) return WHORL_OK;
   const int32_t first = swarm->store.count;
   swarm->next_release = last + 1;
   WH_CHECK(wh_sow(&swarm->seeds, (int64_t)(from * all->amount), (int64_t)((last + 1) * all->amount),
@@ -152,10 +164,7 @@ static whorl_status release(wh_swarm *swarm, const wh_swarm_flow *flow) {
   double added = swarm->store.count - first;
   MPI_Allreduce(MPI_IN_PLACE, &added, 1, MPI_DOUBLE, MPI_SUM, swarm->store.pool->ctx->comm);
   swarm->released += added;
-  if (swarm->settings.mesh_moves) {
-    ride(swarm, flow, first, WH_FLYING);
-    WH_CHECK(settle(swarm, flow, first, false, NULL));
-  }
+  swarm->withheld = all->amount - added / (last + 1 - from);
   wh_store_bin(&swarm->store, first, WH_FLYING);
   const wh_motion_args args = motion_of(swarm, flow, first);
   if (swarm->settings.mesh_moves) WH_SWEEP(swarm->tracks.space, WHORL_FLOAT64, particle_backdate, args);
@@ -204,10 +213,17 @@ static whorl_status advance(wh_swarm *swarm, const wh_swarm_flow *flow) {
 whorl_status wh_swarm_step(wh_swarm *swarm, const wh_swarm_flow *flow) {
   memmove(swarm->dt + 1, swarm->dt, 2 * sizeof *swarm->dt);
   swarm->dt[0] = flow->dt;
+  swarm->settings.releases.first = first_release(swarm, flow);
   wh_fill_ghosts(swarm->tracks.space, flow->velocity[0]);
   if (swarm->settings.mesh_moves) {
     wh_tracks_follow(&swarm->tracks, flow->displacement, flow->mesh_velocity);
-    ride(swarm, flow, 0, WH_STUCK);
+    const wh_motion_args args = motion_of(swarm, flow, 0);
+    WH_SWEEP(swarm->tracks.space, WHORL_FLOAT64, particle_ride, args);
+  }
+  if (swarm->is_carried) {
+    wh_store_bin(&swarm->store, 0, WH_FLYING);
+    sample(swarm, 0, flow->velocity[0], WH_FLUID);
+    swarm->is_carried = false;
   }
   WH_CHECK(release(swarm, flow));
   return flow->dt > 0 && swarm->released > 0 ? advance(swarm, flow) : WHORL_OK;

@@ -2,6 +2,7 @@
 #ifndef WH_PARTICLES_TERRAIN_H
 #define WH_PARTICLES_TERRAIN_H
 
+#include "backend/nodes.h"
 #include "sem/points/element_map.h"
 
 typedef struct {
@@ -21,6 +22,15 @@ typedef struct {
   double turn[3][3], shift[3];
 } wh_jump;
 
+enum { WH_GRADES = 256 };
+
+/* The immersed bodies that are walls: see grain.h. All is NULL without any. */
+typedef struct {
+  const wh_part *parts;
+  uint32_t *grain; /* [node]: WH_GRADES times its body, plus how solid it is */
+  bool *is_near;   /* [element]: a node of it is more solid than not */
+} wh_grains;
+
 typedef struct {
   wh_lagrange basis, linear;
   bool is_plane, is_axisymmetric;
@@ -30,6 +40,7 @@ typedef struct {
   const wh_jump *jump;
   const double *coordinates; /* [element][axis][node]; a plane has one layer of nodes */
   const double *velocity;    /* of those nodes, if the mesh moves */
+  wh_grains solids;
 } wh_terrain;
 
 /* In a plane the map leaves z alone. */

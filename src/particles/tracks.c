@@ -6,6 +6,7 @@
 #include "mesh/shift.h"
 #include "particles/walk.sweeps.h"
 #include "sem/points/locator.h"
+#include "sem/taps.h"
 #include <string.h>
 
 static int nq_of(const wh_terrain *t, const wh_cell *cell) { return cell->is_curved ? t->basis.nq : 2; }
@@ -157,6 +158,23 @@ whorl_status wh_tracks_create(const wh_space *space, bool moves, wh_pool *pool, 
   const whorl_status st = make_gates(&work, pool, tracks);
   wh_pool_free(&work);
   return st;
+}
+
+whorl_status wh_tracks_find(const wh_tracks *tracks, wh_pool *work, int32_t count, const double *position,
+                            double reach, whorl_location *found) {
+  const wh_mesh *mesh = tracks->space->mesh;
+  double low[3], high[3], *place = wh_pool_host(work, count, 3 * sizeof *place, "places of particles");
+  WH_CHECK(wh_agree(mesh->ctx, work->status));
+  wh_mesh_extent(mesh, low, high);
+  if (mesh->is_plane) low[2] = high[2] = (low[2] + high[2]) / 2;
+  for (size_t n = 0; n < 3 * (size_t)count; n++)
+    place[n] = mesh->is_plane && n % 3 == 2 ? low[2] : position[n];
+  WH_CHECK(wh_find_near(mesh, tracks->space->reference.nq, count, place, found));
+  for (int32_t n = 0; n < count; n++) {
+    if (!wh_is_within(found + n, reach * wh_distance(low, high))) found[n].rank = -1;
+    if (mesh->is_plane) found[n].r[2] = 0;
+  }
+  return WHORL_OK;
 }
 
 void wh_tracks_follow(const wh_tracks *tracks, const double *displacement, const wh_real *velocity) {

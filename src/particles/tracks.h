@@ -4,6 +4,7 @@
 
 #include "particles/terrain.h"
 #include "sem/space.h"
+#include <whorl/points.h>
 
 typedef struct {
   const wh_space *space;
@@ -14,6 +15,11 @@ typedef struct {
 
 /* Collective. All belongs to the pool. */
 whorl_status wh_tracks_create(const wh_space *space, bool moves, wh_pool *pool, wh_tracks *tracks);
+
+/* Collective. Finds points, as [point][axis], in the mesh as the host sees it. One that lies outside by over
+ * this share of the mesh's diagonal gets the rank -1. */
+whorl_status wh_tracks_find(const wh_tracks *tracks, wh_pool *work, int32_t count, const double *position,
+                            double reach, whorl_location *found);
 
 /* After each step of a mesh that moves, and at its start. Both are vectors of the space. */
 void wh_tracks_follow(const wh_tracks *tracks, const double *displacement, const wh_real *velocity);

@@ -23,6 +23,10 @@ def at(*points):
     return {"points": [{"type": "points", "coordinates": [c for point in points for c in point]}]}
 
 
+def kinds(**entries):
+    return [{"type": "particles", "output_file": f"{name}.csv", **keys} for name, keys in entries.items()]
+
+
 def square(velocity, particles, end=1.0, step=0.05, conditions=None, periodic=(False, False), **mesh):
     """A frozen 2D flow on [-1, 1]^2, which is closed by walls unless the conditions say otherwise."""
     walls = [side for side in SIDES if not periodic["xy".index(side[0])] and side not in (conditions or {})]
@@ -54,10 +58,25 @@ def spiral(start, response, time):
     return terms.sum(), (s * terms).sum()
 
 
+def first_hits(start, velocity, walls):
+    """Of straight flights from x + iy: the first of these segments that each meets, and where."""
+    a, b = np.array(walls).T
+    off, edge = a - start[:, None], b - a
+    across = (velocity.conjugate() * edge).imag
+    time, share = (off.conjugate() * edge).imag / across, (off.conjugate() * velocity).imag / across
+    time[(time < 0) | (share < 0) | (share > 1)] = np.inf
+    return time.argmin(1), start + velocity * time.min(1)
+
+
 @unittest.skipUnless(h5py, "h5py is not installed")
 class Particles(CommandTest):
-    def rows(self):
-        return np.loadtxt(self.folder / "p.csv", delimiter=",", skiprows=1, ndmin=2)
+    def rows(self, name="p"):
+        return np.loadtxt(self.folder / f"{name}.csv", delimiter=",", skiprows=1, ndmin=2)
+
+    def ends(self, name):
+        """The rows of the first time and of the last, as id, x, y, z, u, v, w."""
+        rows = self.rows(name)
+        return [rows[rows[:, 0] == time, 1:] for time in rows[[0, -1], 0]]
 
     def fly(self, case, **options):
         """The rows of the last time, as id, x, y, z, u, v, w."""
@@ -65,8 +84,8 @@ class Particles(CommandTest):
         rows = self.rows()
         return rows[rows[:, 0] == case["time"]["end_time"], 1:]
 
-    def counts(self):
-        return {name: column[-1] for name, column in self.table("p_counts.csv").items()}
+    def counts(self, name="p"):
+        return {key: column[-1] for key, column in self.table(f"{name}_counts.csv").items()}
 
     def assert_near(self, values, expected, tolerance):
         np.testing.assert_allclose(values, expected, rtol=0, atol=tolerance)
@@ -240,6 +259,87 @@ class Boundaries(Particles):
         )
         self.assertEqual(self.counts()["xmax"], 50)
 
+    def test_a_path_meets_the_first_wall_on_its_way(self):
+        """In a box with a thin plate. The map bends no line of the mesh, but leaves no element affine."""
+
+        def mapped(x, y):
+            return x * (1 + 0.3 * y) + 1j * y
+
+        ball = {"amount": 1000, "response_time": 1e15, "velocity": [1, -0.7, 0]}
+        case = square([0, 0, 0], ball, end=3, step=0.5, map=["x*(1 + 0.3*y)", "y", "z"], solid=["plate"])
+        case["mesh"]["box"]["elements"] = [4, 21]
+        case["mesh"]["regions"] = [{"name": "plate", "where": "(abs(y) < 0.04)*(abs(x) < 0.5)"}]
+        case["numerics"]["polynomial_order"] = 3
+        self.run_case(case, ranks=2)
+        walls = [
+            (mapped(*a), mapped(*b))
+            for x, y in ((1, 1), (0.5, 1 / 21))
+            for a, b in [((s, -y), (s, y)) for s in (-x, x)] + [((-x, s), (x, s)) for s in (-y, y)]
+        ]
+        first, last = self.ends("p")
+        wall, place = first_hits(first[:, 1] + 1j * first[:, 2], 1 - 0.7j, walls)
+        self.assert_near(last[:, 1] + 1j * last[:, 2], place, 1e-9)
+        self.assertEqual(list(self.counts().values())[2:], [0, *np.bincount(np.minimum(wall, 4))])
+
+    def test_bounces_in_a_sharp_crease(self):
+        """Of 11 degrees, along z. A ball that loses nothing goes as the straight line through its mirrors."""
+        dust = {"amount": 10, "response_time": 0.2, "gravity": [0, -20, 1], "walls": "bounce"}
+        ball = {**at((0.01, 0.5, 0)), "response_time": 1e15, "velocity": [0, -1, 0], "walls": "bounce"}
+        case = square([0, 0, 0], {}, end=3, step=0.1, periodic=(False, False, True))
+        case["mesh"]["box"] |= {"x": [0, 1], "y": [0, 1], "z": [0, 1], "elements": [2, 2, 1]}
+        case["mesh"]["map"] = ["0.3*(x - y)", "3*(x + y)", "z"]
+        case["numerics"]["polynomial_order"] = 3
+        case["simulation_components"] = kinds(
+            dead=dust | {"restitution": 0}, dull=dust | {"restitution": 0.5}, ball=ball
+        )
+        self.run_case(case)
+        for name in ("dead", "dull"):
+            first, last = self.ends(name)
+            self.assert_near(last[:, [1, 2, 4, 5, 6]], [[0, 0, 0, 0, 0.2]] * 10, 1e-6)
+            self.assert_near(last[:, 3], (first[:, 3] + 0.2 * 2.8) % 1, 1e-6)
+        half, unfolded = math.atan(0.1), complex(-2.5, 0.01)
+        angle = half - abs((np.angle(unfolded) + half) % (4 * half) - 2 * half)
+        self.assert_near(
+            self.ends("ball")[1][0, 1:3], abs(unfolded) * np.array([np.sin(angle), np.cos(angle)]), 1e-9
+        )
+
+    def test_solid_bodies_hold_particles_and_porous_ones_do_not(self):
+        """The fluid moves above y = 0.2, and so through the plug."""
+
+        def term(name, rate):
+            objects = [{"type": "point_zone", "name": name}]
+            return {"type": "brinkman", "brinkman": {"limits": [0, rate]}, "objects": objects}
+
+        line = {"points": [{"type": "line", "start": [-0.9, -0.9, 0], "end": [-0.9, 0.9, 0], "amount": 7}]}
+        ball = {**line, "response_time": 1e15, "velocity": [5, 0, 0], "start_time": 0.5}
+        case = square(["0.01*(y > 0.2)", 0, 0], {}, step=0.1)
+        boxes = {"sponge": ([-0.7, -0.3], [-1, -0.15]), "block": ([0, 0.5], [-0.75, -0.15])}
+        case["point_zones"] = [
+            {"name": name, "geometry": "box", "x_bounds": x, "y_bounds": y, "z_bounds": [-9, 9]}
+            for name, (x, y) in (boxes | {"plug": ([0.6, 0.9], [0.45, 1])}).items()
+        ]
+        case["fluid"]["source_terms"] = [term("sponge", 1), term("block", 1e4), term("plug", 1e4)]
+        case["simulation_components"] = kinds(
+            ball=ball,
+            given=ball | {"walls": "bounce", "solid_bodies": ["sponge", 3], "sticky_zones": ["xmax"]},
+            cloud={"amount": 2000, "where": "y < 0"},
+            inside=at((0.25, -0.5, 0), (0, 0, 0)),
+        )
+        errors = self.run_case(case, ranks=2).stderr
+        self.assertIn("cloud.csv: fluid passes through plug", errors)
+        self.assertIn("inside.csv: at time 0, 1 points lie in a solid body", errors)
+        ends = ("xmax", "sponge", "block", "plug")
+        self.assertEqual([self.counts("ball")[end] for end in ends], [5, 0, 2, 0])
+        self.assertEqual([self.counts("given")[end] for end in ends], [2, 3, 0, 2])
+        wall = 0.6 * 0.2092992179 / 3  # four fifths of the way between the nodes on either side of x = 0
+        self.assert_near(self.ends("ball")[1][1:3, [1, 2, 4]], [[wall, -0.6, 0], [wall, -0.3, 0]], 1e-7)
+        _, x, y, *_ = self.ends("cloud")[0].T
+        self.assertEqual(sum((abs(x - 0.25) < 0.2) & (abs(y + 0.45) < 0.25)), 0)
+        self.assertLess(abs(sum(abs(x + 0.5) < 0.2) - 2000 * 0.4 / 1.7), 60)
+        self.assertEqual(list(self.rows("inside")[:, 1]), [1, 1])
+        del case["simulation_components"][1]["solid_bodies"]
+        self.assertIn("[1].walls: particles cannot bounce", self.run_case(case, "--fresh", status=2).stderr)
+
 
 class MovingMeshes(Particles):
     def test_paths_ignore_the_mesh_and_resume(self):
@@ -267,7 +367,15 @@ class MovingMeshes(Particles):
         case = square([0.5, 0, 0], ball, conditions=sides)
         case["numerics"]["polynomial_order"] = 3
         case["fluid"]["freeze"] = False
+        shot = {"interval": 0.113, "response_time": 1e15, "velocity": [0.9, 0, 0]}
+        case["simulation_components"] += kinds(
+            spray=shot | {"zone_id": "xmin", "amount": 1}, covered=shot | at((-0.72, 0, 0))
+        )
         self.assert_near(self.fly(case)[0, [1, 2, 4, 5]], [-0.5, 0.186, 0.5, 0], 1e-8)
+        born = 0.113 * np.arange(9)
+        self.assert_near(self.ends("spray")[1][:, 1], -1 + 0.5 * born + 0.9 * (1 - born), 1e-8)
+        self.assert_near(self.ends("covered")[1][:, 1], -0.72 + 0.9 * (1 - born[:5]), 1e-8)
+        self.assertEqual(self.counts("covered")["released"], 5)
         case["simulation_components"][0]["walls"] = "bounce"
         self.assert_near(self.fly(case)[0, [1, 2, 4, 5]], [0.07, 0.3, 1.5, 0.2], 1e-8)
 
@@ -303,11 +411,12 @@ class Releases(Particles):
 
     def test_drag_passes_momentum_to_the_fluid(self):
         case = self.coupled(0.205)
+        case["mesh"]["map"] = ["x", "y", "0.2*z"]
         self.run_case(case, ranks=2)
         rows = self.rows()
         lost = [0.001 * (2 - rows[rows[:, 0] == time, 5]).sum() for time in np.unique(rows[:, 0])]
         self.assertGreater(lost[-1], 0.09)
-        self.assert_near(2 * np.array(self.table("integrals.csv")["u"][-20:]), lost[-21:-1], 1e-11)
+        self.assert_near(2 / 0.2 * np.array(self.table("integrals.csv")["u"][-20:]), lost[-21:-1], 1e-11)
 
     def test_fine_dust_that_outweighs_the_fluid_takes_it_along(self):
         case = self.coupled(1)
@@ -337,6 +446,32 @@ class Releases(Particles):
         self.run_case(case, "--fresh", change={"time.end_time": 0.08}, ranks=2)
         self.run_case(case, ranks=3)
         self.assert_near(self.rows()[-len(last) :, 1:], last, 1e-7)
+
+    def test_they_outlast_a_new_name_and_a_restart_on_another_mesh(self):
+        dust = {**at((-0.9, 0.5, 0), (-0.9, -0.9, 0)), "interval": 0.15, "response_time": 0.5}
+        dust |= {"velocity": [1, -1, 0], "mass": 1e-12}
+        case = square([0, 0, 0], {}, end=0.2, periodic=(True, False))
+        case["numerics"]["polynomial_order"] = 3
+        case["fluid"]["freeze"] = False
+        case |= {"output_checkpoints": True, "output_directory": "first"}
+        case["simulation_components"] = kinds(old=dust, other={"amount": 7})
+        self.run_case(case)
+        case["simulation_components"] = kinds(p=dust)
+        errors = self.run_case(case, change={"time.end_time": 0.4}).stderr
+        self.assertEqual(
+            re.findall(r'the (\d+) particles of "(.*)" .* dropped', errors), [("7", "other.csv")]
+        )
+        case |= {"restart_file": "first", "output_directory": "."}
+        case["simulation_components"] += kinds(new={"amount": 3, "interval": 0.3})
+        case["mesh"]["box"]["elements"] = [4, 2]
+        case["time"]["end_time"] = 0.8
+        last = self.fly(case, ranks=2)
+        self.assertEqual(list(last[:, 0]), list(range(12)))
+        way = 0.5 * (1 - np.exp(-2 * (0.8 - 0.15 * np.arange(6))))
+        self.assert_near(last[::2, 1:3], np.stack([way - 0.9, 0.5 - way], 1), 1e-9)
+        self.assertEqual(list(self.counts().values()), [0.8, 12, 7, 5, 0])
+        self.assertEqual(self.rows("new")[:3, :2].tolist(), [[0.4, 0], [0.4, 1], [0.4, 2]])
+        self.assertEqual(self.counts("new")["released"], 6)
 
     def test_check_counts_their_memory(self):
         case, sizes = square([0, 0, 0], {}), []

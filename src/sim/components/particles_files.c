@@ -1,8 +1,7 @@
-/* What the component `particles` writes: the particles, and how many have ended on each zone. */
+/* What the component `particles` writes: the particles, and how many have ended on each zone and body. */
 #include "sim/components/particles.h"
 
 #include "io/vtkhdf_points.h"
-#include "mesh/draft.h"
 #include "particles/roll.h"
 
 enum { VALUES = 7 }; /* the id, the position and the velocity */
@@ -10,27 +9,21 @@ enum { VALUES = 7 }; /* the id, the position and the velocity */
 whorl_status wh_particles_open(wh_component *self) {
   wh_particles *p = self->state;
   if (!p->swarm.ended) return WHORL_OK;
-  const char *columns = wh_component_add_column(self, NULL, "time");
-  columns = wh_component_add_column(self, columns, "released");
-  columns = wh_component_add_column(self, columns, "flying");
-  for (const wh_zone *zone = self->mesh->zone; zone - self->mesh->zone < self->mesh->zone_count; zone++) {
-    char label[32];
-    snprintf(label, sizeof label, "%d", zone->label);
-    columns = wh_component_add_column(self, columns, *zone->name ? zone->name : label);
-  }
   const char *meaning = wh_case_text(
       self->c, "%016llx", (unsigned long long)wh_hash_keys(WH_FIRST_HASH, self->entry, wh_particle_identity));
   WH_CHECK(self->c->pool.status);
-  WH_CHECK(wh_folder_table(self->folder, p->counts_file, columns, meaning, &p->counts));
+  WH_CHECK(wh_folder_table(self->folder, p->counts_file, p->columns, meaning, &p->counts));
   if (!p->is_table || p->is_muted) return WHORL_OK;
   return wh_folder_table(self->folder, self->file, "time,id,x,y,z,u,v,w", meaning, &p->printer.table);
 }
 
 whorl_status wh_particles_count(wh_component *self, double time) {
   wh_particles *p = self->state;
-  double row[3 + WH_MAX_ZONES + 1] = {time, p->swarm.released, p->swarm.released};
-  for (int32_t z = 0; z < self->mesh->zone_count; z++) row[2] -= row[3 + z] = p->swarm.ended[z];
-  return wh_csv_append(&p->counts, row, 3 + self->mesh->zone_count);
+  double *row = p->row;
+  row[0] = time;
+  row[1] = row[2] = p->swarm.released;
+  for (int32_t n = 0; n < p->swarm.ends; n++) row[2] -= row[3 + n] = p->swarm.ended[n];
+  return wh_csv_append(&p->counts, row, 3 + p->swarm.ends);
 }
 
 static const double *column_of(const wh_particles *p, int value) {

@@ -4,6 +4,7 @@
 #include "io/vtkhdf.h"
 #include "mesh/frames.h"
 #include "mesh/parts.h"
+#include "sim/case/immersed.h"
 #include "sim/components/keys.h"
 #include "sim/components/probe_points.h"
 #include <string.h>
@@ -26,6 +27,7 @@ const wh_key wh_particle_keys[] = {
     {"walls", WH_TEXT, .preset = "\"stick\"", .choices = "stick, bounce"},
     {"restitution", WH_NUMBER, RANGE(0, 1)},
     {"sticky_zones", WH_ZONE, WH_LIST},
+    {"solid_bodies", WH_ZONE, WH_LIST},
     {"mass", WH_POSITIVE},
     {"output_file", WH_TEXT, .preset = "\"particles.vtkhdf\""},
     OUTPUT_SCHEDULE,
@@ -66,14 +68,14 @@ static whorl_status read_places(wh_component *self) {
 static whorl_status read_times(wh_component *self) {
   wh_swarm_settings *s = &((wh_particles *)self->state)->settings;
   wh_releases *all = &s->releases;
-  all->first = has(self, "start_time") ? wh_number(self->entry, "start_time") : self->c->clock.start;
+  all->first = has(self, "start_time") ? wh_number(self->entry, "start_time") : NAN;
   all->interval = wh_number(self->entry, "interval");
-  const double end = has(self, "end_time") ? wh_number(self->entry, "end_time") : INFINITY;
+  s->end_time = has(self, "end_time") ? wh_number(self->entry, "end_time") : INFINITY;
+  const double first = isnan(all->first) ? self->c->clock.start : all->first;
   if (has(self, "end_time") && all->interval == 0)
     return WH_CASE_FAULT(self->c, "end_time: is that of the last release, so it needs an interval");
-  if (end < all->first)
-    return WH_CASE_FAULT(self->c, "end_time: %g lies before the first release, at %g", end, all->first);
-  s->last_release = all->interval > 0 ? floor((end - all->first) / all->interval + 1e-9) : 0;
+  if (s->end_time < first)
+    return WH_CASE_FAULT(self->c, "end_time: %g lies before the first release, at %g", s->end_time, first);
   return WHORL_OK;
 }
 
@@ -144,6 +146,65 @@ static whorl_status read_walls(wh_component *self) {
   return WHORL_OK;
 }
 
+static whorl_status read_bodies(wh_component *self) {
+  wh_case *c = self->c;
+  wh_particles *p = self->state;
+  while (wh_case_immersed(c, p->bodies)) p->bodies++;
+  p->settings.bodies = p->settings.law.rate > 0 ? p->bodies : 0;
+  if (!has(self, "solid_bodies"))
+    return p->settings.bodies > 0 && wh_text_is(self->entry, "walls", "bounce")
+               ? WH_CASE_FAULT(
+                     c,
+                     "walls: particles cannot bounce off an immersed body, such as \"%.100s\". List those that they stick to in solid_bodies; they pass through the rest",
+                     wh_case_immersed(c, 0)->name)
+               : WHORL_OK;
+  p->is_solid = wh_pool_host(&c->pool, p->bodies + 1, sizeof(bool), "bodies");
+  WH_CHECK(c->pool.status);
+  for (int n = 0; n < wh_length(wh_member(self->entry, "solid_bodies")); n++) {
+    const char *name = wh_text_at(self->entry, "solid_bodies", n);
+    bool is_known = false;
+    for (int32_t b = 0; b < p->bodies; b++)
+      if (wh_case_immersed_is(c, b, name)) is_known = p->is_solid[b] = true;
+    if (!is_known)
+      return WH_CASE_FAULT(c, "solid_bodies[%d]: no brinkman term has the object \"%.100s\"", n, name);
+  }
+  return WHORL_OK;
+}
+
+/* A body goes by its number if a zone or another body has its name. */
+static const char *column_of_body(const wh_component *self, int32_t body) {
+  const char *name = wh_case_immersed(self->c, body)->name;
+  bool is_taken = false;
+  for (int32_t b = 0; wh_case_immersed(self->c, b); b++)
+    is_taken |= b != body && strcmp(wh_case_immersed(self->c, b)->name, name) == 0;
+  for (int32_t z = 0; z < self->mesh->zone_count; z++) is_taken |= wh_zone_is(&self->mesh->zone[z], name);
+  return is_taken ? wh_case_text(self->c, "body%d", body + 1) : name;
+}
+
+static whorl_status name_counts(wh_component *self) {
+  wh_particles *p = self->state;
+  const char *columns = wh_component_add_column(self, NULL, "time");
+  columns = wh_component_add_column(self, columns, "released");
+  columns = wh_component_add_column(self, columns, "flying");
+  for (const wh_zone *zone = self->mesh->zone; zone - self->mesh->zone < self->mesh->zone_count; zone++) {
+    char label[32];
+    snprintf(label, sizeof label, "%d", zone->label);
+    columns = wh_component_add_column(self, columns, *zone->name ? zone->name : label);
+  }
+  for (int32_t b = 0; b < p->settings.bodies; b++) {
+    const char *name = column_of_body(self, b);
+    WH_CHECK(self->c->pool.status);
+    columns = wh_component_add_column(self, columns, name);
+  }
+  p->row = wh_pool_host(&self->c->pool, 3 + self->mesh->zone_count + p->settings.bodies, sizeof *p->row,
+                        "counts of particles");
+  WH_CHECK(self->c->pool.status);
+  uint64_t hash = WH_FIRST_HASH;
+  for (const char *c = p->columns = columns; *c; c++) hash = wh_hash_item(hash, (unsigned char)*c);
+  p->settings.names = (int64_t)(hash >> 1);
+  return WHORL_OK;
+}
+
 static whorl_status add_reaction(wh_component *self) {
   wh_case *c = self->c;
   wh_particles *p = self->state;
@@ -196,6 +257,8 @@ whorl_status wh_particles_read(wh_component *self) {
   WH_CHECK(read_times(self));
   WH_CHECK(read_law(self));
   WH_CHECK(read_walls(self));
+  WH_CHECK(read_bodies(self));
+  WH_CHECK(name_counts(self));
   WH_CHECK(add_reaction(self));
   return read_output(self);
 }
