@@ -3,6 +3,7 @@
 
 #include "base/sized.h"
 #include "device/profile.h"
+#include "sim/components/particles.h"
 #include "sim/dimension.h"
 #include "sim/first_step.h"
 #include "sim/inlets.h"
@@ -95,6 +96,7 @@ static whorl_status make_state(whorl_simulation *sim, bool fresh) {
   sim->pace.mass.of_inflow = sim->lets_in;
   WH_TRY(wh_outputs_create(sim->c, &sim->folder, sim->mesh, sim->flow, &sim->outputs));
   if (archive) wh_run_load(sim, archive);
+  if (!archive) WH_TRY(wh_particles_restart(sim->c, sim->mesh));
   wh_case_take_references(sim->c, sim->flow);
 done:
   WH_CHECK(wh_archive_close(archive));

@@ -15,7 +15,7 @@ static const char signed_keys[] =
     " offset time_shift gravity position axis force displacement"
     " center start end scale coordinates normal point horizontal vertical range zone_id zone_indices"
     " output_value compute_value checkpoint_value nsamples where solid velocity pressure span points level view_from up"
-    " z0h regions box_min box_max body sticky_zones ";
+    " z0h regions box_min box_max body sticky_zones solid_bodies ";
 
 typedef struct {
   whorl_context *ctx;

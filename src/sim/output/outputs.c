@@ -1,5 +1,6 @@
 #include "sim/output/outputs.h"
 
+#include "sim/components/particles.h"
 #include "sim/output/boundary_file.h"
 
 #define HISTORY_COLUMNS                                                                                      \
@@ -78,6 +79,7 @@ void wh_outputs_archive(wh_outputs *outputs, wh_archive *archive) {
   wh_archive_leave(archive);
   wh_archive_leave(archive);
   wh_components_archive(outputs->c, archive);
+  wh_particles_archive(outputs->c, archive);
 }
 
 void wh_outputs_close(wh_outputs *outputs) {
