@@ -13,7 +13,7 @@ typedef struct {
   double reach, *distance;
 } survey;
 
-static double square_to_edge(const double side[3], const double to[3]) {
+double wh_square_to_edge(const double side[3], const double to[3]) {
   const double length = wh_dot(side, side),
                share = length > 0 ? wh_smaller(wh_larger(wh_dot(side, to) / length, 0), 1) : 0;
   const double gap[3] = {to[0] - share * side[0], to[1] - share * side[1], to[2] - share * side[2]};
@@ -28,7 +28,7 @@ static double square_to_triangle(double corner[3][3], const double point[3]) {
     for (int d = 0; d < 3; d++)
       side[d] = corner[(c + 1) % 3][d] - corner[c][d], to[d] = point[d] - corner[c][d];
     wh_cross(side, to, turn);
-    if (!(wh_dot(turn, area) > 0)) least = wh_smaller(least, square_to_edge(side, to));
+    if (!(wh_dot(turn, area) > 0)) least = wh_smaller(least, wh_square_to_edge(side, to));
   }
   if (least < INFINITY) return least;
   const double height = wh_dot(to, area) / size;

@@ -19,7 +19,8 @@ typedef struct {
 } wh_dipole;
 
 typedef struct {
-  wh_triangles triangles; /* in the order of the tree's leaves, facing out */
+  wh_triangles triangles; /* in the order of the tree's leaves */
+  int32_t *weight;        /* of each in the winding number; negative if its corners run the wrong way round */
   wh_box *tree;
   wh_dipole *dipole;  /* for each of its boxes */
   double margin;      /* the rounding of the corners: points so near are on the surface */
@@ -32,13 +33,14 @@ typedef struct {
  * doubt: the message then says where. What it keeps belongs to the pool. */
 whorl_status wh_hull_create(wh_pool *pool, wh_triangles triangles, double margin, wh_hull *hull);
 
-/* Its parts. The first reorders the triangles, and the second follows triangles that have been turned. */
+/* Its parts. The first reorders the triangles, and the second follows a change of their weights. */
 whorl_status wh_plant_hull(wh_pool *pool, wh_hull *s);
 void wh_find_dipoles(const wh_hull *hull);
 
 void wh_triangles_extent(wh_triangles triangles, double low[3], double high[3]);
 void wh_triangle_area(double corner[3][3], double area[3]); /* along its normal */
 void wh_triangle_centre(double corner[3][3], double centre[3]);
+double wh_square_to_edge(const double side[3], const double to[3]); /* both from the edge's start */
 
 /* 1 inside and 0 outside, to about 0.1. Shells that overlap add up, and a hole blurs it. Near 1/2 it is more
  * exact. */

@@ -70,7 +70,7 @@ static whorl_status pair_sides(wh_pool *pool, wh_triangles triangles, int32_t *m
 static whorl_status spread(whorl_context *ctx, wh_triangles triangles, wh_hull_pieces *p, bool *is_listed,
                            int32_t *listed) {
   for (int32_t at = *listed - 1; at < *listed; at++)
-    for (int32_t t = p->triangle[at], c = 0; c < 3; c++) {
+    for (int32_t t = p->all.triangle[at], c = 0; c < 3; c++) {
       const int32_t mate = p->beyond[t][c], other = mate / 3;
       const double *here = triangles.corner[t][c];
       p->beyond[t][c] = mate < 0 ? NONE : other;
@@ -83,26 +83,27 @@ static whorl_status spread(whorl_context *ctx, wh_triangles triangles, wh_hull_p
       if (is_listed[other]) continue;
       is_listed[other] = true;
       p->is_against[other] = is_against;
-      p->triangle[(*listed)++] = other;
+      p->all.triangle[(*listed)++] = other;
     }
   return WHORL_OK;
 }
 
 whorl_status wh_find_hull_pieces(wh_pool *pool, wh_triangles triangles, wh_hull_pieces *p) {
   const int32_t count = triangles.count;
-  *p = (wh_hull_pieces){.first = wh_pool_host(pool, count + 1, sizeof *p->first, "pieces of a surface"),
-                        .triangle = wh_pool_host(pool, count, sizeof *p->triangle, "pieces of a surface"),
-                        .beyond = wh_pool_host(pool, count, sizeof *p->beyond, "edges of triangles"),
-                        .is_against = wh_pool_host(pool, count, sizeof(bool), "pieces of a surface")};
+  *p = (wh_hull_pieces){
+      .all.first = wh_pool_host(pool, count + 1, sizeof *p->all.first, "pieces of a surface"),
+      .all.triangle = wh_pool_host(pool, count, sizeof *p->all.triangle, "pieces of a surface"),
+      .beyond = wh_pool_host(pool, count, sizeof *p->beyond, "edges of triangles"),
+      .is_against = wh_pool_host(pool, count, sizeof(bool), "pieces of a surface")};
   bool *is_listed = wh_pool_host(pool, count, sizeof *is_listed, "pieces of a surface");
   WH_CHECK(pool->status);
   WH_CHECK(pair_sides(pool, triangles, (int32_t *)p->beyond));
   for (int32_t t = 0, listed = 0; t < count; t++) {
     if (is_listed[t] || is_collapsed(triangles, t)) continue;
     is_listed[t] = true;
-    p->triangle[listed++] = t;
+    p->all.triangle[listed++] = t;
     WH_CHECK(spread(pool->ctx, triangles, p, is_listed, &listed));
-    p->first[++p->count] = listed;
+    p->all.first[++p->all.count] = listed;
   }
   return WHORL_OK;
 }

@@ -4,11 +4,15 @@
 
 #include "sem/hull/hull.h"
 
-/* A piece ends at each edge that has one triangle, or more than two. */
 typedef struct {
   int32_t count;
   int32_t *first;    /* [count + 1]: where each starts in `triangle` */
-  int32_t *triangle; /* piece by piece */
+  int32_t *triangle; /* patch by patch */
+} wh_patches;
+
+/* A piece ends at each edge that has one triangle, or more than two. */
+typedef struct {
+  wh_patches all;
   /* [triangle][side]: the one beyond the side from that corner to the next, or -1. Triangles with two equal
    * corners are in no piece. */
   int32_t (*beyond)[3];

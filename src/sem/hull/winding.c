@@ -47,6 +47,7 @@ whorl_status wh_plant_hull(wh_pool *pool, wh_hull *s) {
   wh_pool_drop(pool, s->triangles.corner);
   s->triangles.corner = sorted;
   s->dipole = wh_pool_host(pool, 2 * (size_t)count - 1, sizeof *s->dipole, "boxes round triangles");
+  s->weight = wh_pool_host(pool, count, sizeof *s->weight, "triangles");
   return pool->status;
 }
 
@@ -57,6 +58,7 @@ static double find_dipole(const wh_hull *s, int32_t node) {
   if (!box->second) {
     wh_triangle_area(s->triangles.corner[box->item], own->area);
     wh_triangle_centre(s->triangles.corner[box->item], own->centre);
+    for (int d = 0; d < 3; d++) own->area[d] *= s->weight[box->item];
   }
   double size = sqrt(wh_dot(own->area, own->area));
   if (box->second) {
@@ -70,7 +72,7 @@ static double find_dipole(const wh_hull *s, int32_t node) {
   }
   double far[3];
   for (int d = 0; d < 3; d++) far[d] = wh_larger(own->centre[d] - box->low[d], box->high[d] - own->centre[d]);
-  own->reach = wh_dot(far, far);
+  own->reach = size > 0 ? wh_dot(far, far) : 0;
   return size;
 }
 
@@ -104,7 +106,7 @@ static double winding(const wh_hull *s, const double point[3], double far) {
       walk.pending[walk.depth++] = s->tree[node].second;
       walk.pending[walk.depth++] = node + 1;
     } else {
-      sum += solid_angle(s->triangles.corner[s->tree[node].item], point);
+      sum += s->weight[s->tree[node].item] * solid_angle(s->triangles.corner[s->tree[node].item], point);
     }
   }
   return sum / (4 * M_PI);
