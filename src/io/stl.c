@@ -21,6 +21,7 @@ typedef struct {
   wh_triangles *triangles;
   int32_t room;
   long line;
+  bool starts_line;            /* the last word does */
   char word[LONGEST_WORD + 1]; /* the last; empty at the end of the file */
 } reader;
 
@@ -75,7 +76,8 @@ static bool is_blank(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 /* What cannot be printed becomes a question mark, as does the end of a word that is too long. */
 static void next_word(reader *r) {
   int c, length = 0;
-  while (is_blank(c = getc_unlocked(r->file))) r->line += c == '\n';
+  for (r->starts_line = false; is_blank(c = getc_unlocked(r->file)); r->line += c == '\n')
+    r->starts_line |= c == '\n' || c == '\r';
   for (; c != EOF && !is_blank(c); c = getc_unlocked(r->file)) {
     if (length < LONGEST_WORD)
       r->word[length++] = (char)(c > ' ' && c <= '~' ? c : '?');
@@ -118,16 +120,29 @@ static whorl_status read_facet(reader *r) {
   return expect(r, "endfacet");
 }
 
-/* A name may have several words. */
-static void skip_name(reader *r, const char *until, const char *or_until) {
+/* Whether a loop follows the word "facet", as in a text with no line ends. Reads nothing. */
+static bool has_loop(const reader *r) {
+  reader ahead = *r;
+  const off_t place = ftello(r->file);
+  int words = 0;
+  do next_word(&ahead);
+  while (++words < 5 && !is_word(&ahead, "outer") && !is_word(&ahead, "facet"));
+  const bool has_outer = is_word(&ahead, "outer");
+  next_word(&ahead);
+  return fseeko(r->file, place, SEEK_SET) == 0 && has_outer && is_word(&ahead, "loop");
+}
+
+/* A name may have any words, the format's own too. */
+static void skip_name(reader *r) {
   do next_word(r);
-  while (*r->word && !is_word(r, until) && !is_word(r, or_until));
+  while (*r->word &&
+         !(is_word(r, "facet") ? r->starts_line || has_loop(r) : r->starts_line && is_word(r, "endsolid")));
 }
 
 /* After the first word. There may be several solids. */
 static whorl_status read_text(reader *r) {
   do {
-    for (skip_name(r, "facet", "endsolid"); is_word(r, "facet"); next_word(r)) WH_CHECK(read_facet(r));
+    for (skip_name(r); is_word(r, "facet"); next_word(r)) WH_CHECK(read_facet(r));
     if (!is_word(r, "endsolid")) return refuse(r, "facet or endsolid");
     for (int c = 0; c != EOF && c != '\n' && c != '\r';) r->line += (c = getc_unlocked(r->file)) == '\n';
     next_word(r);

@@ -37,6 +37,16 @@ def flipped(triangles, share=1.0):
     return [t[::-1] if dice.random() < share else t for t in triangles]
 
 
+def loosened(triangles, gap=1e-6):
+    dice = random.Random(2)
+    return [[[x + gap * dice.random() for x in c] for c in t] for t in triangles]
+
+
+def patched(low, high):
+    """A cube whose sides meet in T-junctions."""
+    return cube(low, high, 2)[:16] + cube(low, high, 3)[36:]
+
+
 def within(point, low, high):
     return all(low <= x <= high for x in point)
 
@@ -121,15 +131,11 @@ class Inside(Bodies):
             self.assert_holds(triangles, lambda p: within(p, 0.1, 0.8))
 
     def test_triangles_that_share_no_corners(self):
-        dice = random.Random(2)
-        loose = [[[x + 1e-6 * dice.random() for x in c] for c in t] for t in cube(0.1, 0.8, 2)]
-        self.assert_holds(flipped(loose), lambda p: within(p, 0.1, 0.8))
-        self.write([loose[0][::-1], *loose[1:]])
-        self.assertRegex(self.run_case(FROZEN, "--fresh", status=2).stderr, r"open at \(0.1.*opposite ways")
+        self.assert_holds(flipped(loosened(cube(0.1, 0.8, 2)), 0.5), lambda p: within(p, 0.1, 0.8))
 
     def test_a_cavity_with_an_island(self):
         shells = cube(0.03, 0.97, 3), flipped(cube(0.2, 0.8, 3)), cube(0.4, 0.6, 3)
-        for share in (0, 1, 0.5):
+        for share in (0, 1, 0.2):
             triangles = flipped(shells[0] + shells[1], share) + flipped(shells[2], share)
             self.assert_holds(
                 triangles, lambda p: within(p, 0.03, 0.97) - within(p, 0.2, 0.8) + within(p, 0.4, 0.6)
@@ -140,6 +146,72 @@ class Inside(Bodies):
         self.assert_holds(triangles, lambda p: within(p, 0.1, 0.6) or within(p, 0.4, 0.9))
         triangles = block([0.1] * 3, [0.4, 0.8, 0.8], 2) + block([0.4, 0.1, 0.1], [0.8] * 3, 2)
         self.assert_holds(triangles, lambda p: within(p, 0.1, 0.8))
+
+    def assert_each_holds(self, *bodies):
+        """One run takes them all, each in a term of its own."""
+        for n, (triangles, _) in enumerate(bodies):
+            self.write(triangles, f"b{n}.stl")
+        terms = [brinkman(1, surface(f"b{n}.stl")) for n in range(len(bodies))]
+        self.forces(FROZEN, "b0", change={"fluid.source_terms": terms})
+        for n, (_, indicator) in enumerate(bodies):
+            with self.subTest(body=n):
+                self.assert_indicates(indicator, f"b{n}")
+
+    def test_one_of_two_shells_is_inside_out(self):
+        half = block([0.1] * 3, [0.45, 0.8, 0.8], 3)
+        mirrored = [[[0.45 if x == 0.45 else 0.9 - x, y, z] for x, y, z in t] for t in half]
+        bricks = []
+        for n, spans in enumerate(itertools.product([(0.1, 0.4), (0.4, 0.8)], repeat=3)):
+            bricks += flipped(block(*zip(*spans, strict=True)), n == 5)
+        on_an_edge = block([0.1] * 3, [0.4, 0.4, 0.8]) + flipped(block([0.4, 0.4, 0.1], [0.8] * 3))
+        self.assert_each_holds(
+            (half + mirrored, lambda p: within(p, 0.1, 0.8)),
+            (loosened(half + mirrored), lambda p: within(p, 0.1, 0.8)),
+            (bricks, lambda p: within(p, 0.1, 0.8)),
+            (on_an_edge, lambda p: within(p, 0.1, 0.8) and (p[0] < 0.4) == (p[1] < 0.4)),
+            (
+                patched(0.1, 0.4) + flipped(patched(0.6, 0.9)),
+                lambda p: within(p, 0.1, 0.4) or within(p, 0.6, 0.9),
+            ),
+            (
+                loosened(cube(0.1, 0.6) + flipped(cube(0.4, 0.9))),
+                lambda p: within(p, 0.1, 0.6) or within(p, 0.4, 0.9),
+            ),
+        )
+
+    def test_cavities_in_overlapping_loose_and_flipped_shells(self):
+        both, cavity = cube(0.03, 0.8) + cube(0.1, 0.97), flipped(cube(0.2, 0.75))
+
+        def hollow(p):
+            return (within(p, 0.03, 0.8) or within(p, 0.1, 0.97)) and not within(p, 0.2, 0.75)
+
+        self.assert_each_holds(
+            (both + cavity, hollow),
+            (flipped(both + cavity + cube(0.4, 0.6)), lambda p: hollow(p) or within(p, 0.4, 0.6)),
+            (both + loosened(cavity), hollow),
+            (both + cavity + cube(0.6, 0.9), lambda p: hollow(p) or within(p, 0.6, 0.9)),
+            (flipped(cube(0.1, 0.9, 6) + cube(0.3, 0.7, 6), 0.26), lambda p: within(p, 0.1, 0.9)),
+        )
+
+    def test_a_text_in_map_coordinates_with_any_name(self):
+        self.write(block([5e5, 5.4e6, 100], [5e5 + 7, 5.4e6 + 7, 107]), text=True)
+        path = self.folder / "body.stl"
+        first, second = path.read_bytes().split(b"\nsolid a b\r\n")
+        first = first.replace(b"a b", b"my facet model endsolid", 1)
+        path.write_bytes(first + b"\nsolid facet " + second.replace(b"\r\n", b" "))
+        fit = {"type": "bounding_box", "box_min": [0.13] * 3, "box_max": [0.83] * 3}
+        self.forces(FROZEN, change={TERM: brinkman(1, surface(mesh_transform=fit))})
+        self.assert_indicates(lambda p: within(p, 0.13, 0.83))
+
+    def test_with_swapped_limits_the_body_is_round_the_objects(self):
+        self.write(cube(0.1, 0.6))
+        self.write(cube(0.4, 0.9), "second.stl")
+        change = {TERM: brinkman(0, surface(), surface("second.stl"), outside=1)}
+        self.forces(FROZEN, change=change)
+        self.assert_indicates(lambda p: not within(p, 0.1, 0.6) and not within(p, 0.4, 0.9))
+        self.assertEqual(self.names("force_torque_second*"), [])
+        change["simulation_components"] = [{"type": "force_torque", "body": 2}]
+        self.assertIn("the force on the first", self.run_case(FROZEN, change=change, status=2).stderr)
 
     def test_a_fitted_body_with_a_smooth_step(self):
         def indicator(point, high):
@@ -206,6 +278,18 @@ class Faults(Bodies):
         self.assertIn("the surface is open at", self.whorl("check", "case.json", status=2).stderr)
         self.write(block([-0.2, -0.2, 0], [0.2, 0.2, 9], 3)[:72])
         self.assert_refused("open at .*just where the mesh meets it", STREAM)
+
+    def test_an_inside_in_doubt_is_refused_with_the_place(self):
+        left, right = block([0.1] * 3, [0.4, 0.8, 0.8]), block([0.4, 0.1, 0.1], [0.8] * 3)
+        crossed = [[[x, y, 0.5 + (z - 0.5) * (0.8 - 2 * x)] for x, y, z in t] for t in cube(0.1, 0.9, 4)]
+        for triangles, message in [
+            (flipped(cube(0.1, 0.9, 4) + cube(0.3, 0.7, 4), 0.5), r"doubt at \(0.[3-7].*if it is a cavity"),
+            (left + flipped(left), r"doubt at \(0.*back to back"),
+            (crossed, r"doubt at \(0.[1-4].*inside out"),
+            (left + flipped(right[:1]) + right[1:], r"open at \(0.4, .*opposite ways"),
+        ]:
+            self.write(triangles)
+            self.assert_refused(message)
 
     def test_bad_files(self):
         self.assert_refused(r"objects\[0\].name: cannot open body.stl")

@@ -25,6 +25,10 @@ typedef struct {
   wh_real *weight; /* of an explicit term at work: the rate times the mass */
 } wh_brinkman;
 
+/* Whether the fluid is inside the objects. All that is round them is then one body, which counts as the
+ * first. */
+static inline bool wh_is_hollow(const wh_brinkman *term) { return term->limits[0] > term->limits[1]; }
+
 /* Local. Reads the surface of a body that has a file, and puts it in its place. */
 whorl_status wh_load_body(wh_pool *pool, const wh_brinkman *term, const wh_immersed *body, wh_hull *hull);
 

@@ -16,9 +16,10 @@ typedef struct {
   uint16_t *body;
 } survey;
 
-/* Returns the rounding of the corners, which a file may hold in FP32. */
+/* Returns the rounding of the corners. They may have passed through FP32, but that must not swell a body that
+ * lies far from the origin. */
 static double fit(const wh_immersed *body, wh_triangles triangles) {
-  double low[3], high[3], scale[3] = {1, 1, 1}, rounding = 0;
+  double low[3], high[3], scale[3] = {1, 1, 1}, rounding = 0, thinnest = INFINITY;
   wh_triangles_extent(triangles, low, high);
   for (int d = 0; d < 3 && body->is_fitted; d++)
     scale[d] = (body->box[1][d] - body->box[0][d]) / (high[d] - low[d]);
@@ -26,11 +27,12 @@ static double fit(const wh_immersed *body, wh_triangles triangles) {
   for (int d = 0; d < 3; d++) {
     if (body->keeps_shape || scale[d] > 1e100) scale[d] = fmin(least, 1e100);
     rounding = fmax(rounding, FLT_EPSILON * scale[d] * fmax(fabs(low[d]), fabs(high[d])));
+    thinnest = fmin(thinnest, scale[d] * (high[d] - low[d]));
     for (int32_t t = 0; t < triangles.count && body->is_fitted; t++)
       for (int c = 0; c < 3; c++)
         triangles.corner[t][c][d] = body->box[0][d] + scale[d] * (triangles.corner[t][c][d] - low[d]);
   }
-  return rounding;
+  return fmin(rounding, 1e-4 * thinnest);
 }
 
 whorl_status wh_load_body(wh_pool *pool, const wh_brinkman *term, const wh_immersed *body, wh_hull *hull) {
@@ -130,6 +132,8 @@ static whorl_status immerse(survey *s) {
   const double q = s->term->penalty;
   for (double *x = s->largest; x < s->largest + space->count; x++)
     *x = *x >= 1 ? 1 : *x > 0 ? *x * (q + 1) / (q + *x) : 0;
+  for (int32_t n = 0; n < space->count && wh_is_hollow(s->term); n++)
+    s->largest[n] = 1 - s->largest[n], s->body[n] = 0;
   return WHORL_OK;
 }
 
@@ -141,8 +145,8 @@ whorl_status wh_immerse_bodies(const wh_brinkman *term, wh_active_source *source
   WH_TRY(immerse(&s));
   source->bodies =
       (wh_immersion){.count = term->count,
-                     .outside = term->limits[0],
-                     .inside = term->limits[1],
+                     .outside = fmin(term->limits[0], term->limits[1]),
+                     .inside = fmax(term->limits[0], term->limits[1]),
                      .share = wh_pool_upload_as(pool, space->type, s.largest, space->count, "bodies"),
                      .body = wh_pool_upload(pool, s.body, space->count, sizeof *s.body, "bodies")};
   st = wh_agree(pool->ctx, pool->status);

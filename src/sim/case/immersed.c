@@ -85,8 +85,20 @@ static whorl_status imply_component(wh_case *c, int32_t b) {
 
 whorl_status wh_case_read_immersed(wh_case *c) {
   EACH_TERM(s, c) WH_CHECK(bind_term(c, s->own));
-  for (int32_t b = 0; wh_case_immersed(c, b) && !wh_case_immersed(c, MOST_IMPLIED); b++)
-    if (wh_case_immersed(c, b)->path && !has_component(c, b)) WH_CHECK(imply_component(c, b));
+  int32_t b = 0;
+  EACH_TERM(s, c) {
+    const wh_brinkman *term = s->own;
+    for (const wh_immersed *body = term->body; body < term->body + term->count; body++, b++) {
+      const bool has_force = body == term->body || !wh_is_hollow(term);
+      if (!has_force && has_component(c, b))
+        return wh_fail(
+            c->ctx, WHORL_ERR_INPUT,
+            "%s: with the first of the limits the larger, the solid round all objects is one body; ask for the force on the first, not on %s",
+            body->key, body->name);
+      if (has_force && body->path && !wh_case_immersed(c, MOST_IMPLIED) && !has_component(c, b))
+        WH_CHECK(imply_component(c, b));
+    }
+  }
   return WHORL_OK;
 }
 
