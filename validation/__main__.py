@@ -35,6 +35,7 @@ COMPARISONS: dict[str, Callable[[Study, Figure], list[Check]]] = {
     "vibration": vibration.compare,
     "cavity": cavity.compare,
     "sphere": sphere.compare,
+    "immersed-convergence": immersed_sphere.compare_axisymmetric,
     "immersed-sphere": immersed_sphere.compare,
     "heated-cavity": heated_cavity.compare,
     "hot-cavity": hot_cavity.compare,

@@ -65,6 +65,10 @@ class Validation(CommandTest):
         self.validate("sphere")
 
     @long_study
+    def test_immersed_convergence(self):
+        self.validate("immersed-convergence")
+
+    @long_study
     def test_immersed_sphere(self):
         self.validate("immersed-sphere")
 
