@@ -30,7 +30,8 @@ def write_sphere(path: Path, rings: int) -> None:
 
 def conditions(stream: list[str], **others: list[str]) -> list[Settings]:
     given: Settings = {"type": "velocity_value", "zone_indices": stream, "value": [1, 0, 0]}
-    return [given, *({"type": kind, "zone_indices": zones} for kind, zones in others.items())]
+    rest: list[Settings] = [{"type": kind, "zone_indices": zones} for kind, zones in others.items()]
+    return [given, *rest]
 
 
 def box(cells: int, dimension: int) -> Settings:

@@ -199,7 +199,7 @@ static void note_twins(const wh_mender *m, const forest *f, int count, const int
     int32_t found = NONE, *own = &twin[f->part[met[a] / 3]];
     for (int b = 0; b < count; b++)
       if (wh_dot(r[a].inward, r[b].inward) > 0.9999 * r[a].height * r[b].height &&
-          m->facing[met[a] / 3] * m->facing[met[b] / 3] * wh_dot(r[a].along, r[b].along) < 0 &&
+          (m->facing[met[a] / 3] == m->facing[met[b] / 3]) == (wh_dot(r[a].along, r[b].along) < 0) &&
           fabs(r[a].length - r[b].length) < 1e-3 * r[a].length)
         found = f->part[met[b] / 3];
     *own = *own == UNKNOWN || *own == found ? found : NONE;
