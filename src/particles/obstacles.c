@@ -23,7 +23,7 @@ void wh_obstacles_create(wh_tracks *tracks, const wh_sources *sources, int32_t c
                   wh_pool_device(pool, elements, sizeof(bool), "bodies for particles")};
 }
 
-/* A term's nodes, on the host. Where its limits are swapped, the solid lies outside the surfaces. */
+/* A term's nodes, on the host. */
 typedef struct {
   double *solidity;
   uint16_t *body;
@@ -32,8 +32,6 @@ typedef struct {
 static whorl_status fetch_term(const wh_space *space, const wh_immersion *bodies, term_nodes to) {
   if (space->count == 0) return WHORL_OK;
   WH_CHECK(wh_download(space, bodies->share, space->count, to.solidity));
-  for (int32_t n = 0; n < space->count && bodies->outside > bodies->inside; n++)
-    to.solidity[n] = 1 - to.solidity[n];
   return whorl_copy(space->pool.ctx, to.body, bodies->body, space->count * sizeof *to.body);
 }
 
@@ -80,7 +78,7 @@ static whorl_status judge(wh_obstacles *o, wh_pool *work, const wh_real *velocit
   for (int32_t b = 0; b < o->count; b++) {
     const wh_active_source *term = o->body[b].term;
     if (o->body[b].is_porous || !wh_source_acts(term, time)) continue;
-    const double rate = fmax(term->bodies.inside, term->bodies.outside);
+    const double rate = term->bodies.inside;
     const double size = wh_cell_size(space, sum[o->count][VOLUME] / sum[b][VOLUME]);
     const double seepage = sqrt(sum[b][SQUARE] / sum[b][VOLUME]);
     o->body[b].is_porous = o->body[b].has_opened =
