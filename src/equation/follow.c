@@ -39,7 +39,7 @@ static whorl_status need_skin(wh_system *system, int32_t zone) {
   const int32_t zones = system->space->mesh->zone_count;
   if (system->skin && system->skin[zone]) return WHORL_OK;
   if (!system->skin)
-    system->skin = (wh_skin **)wh_pool_host(system->pool, zones, sizeof *system->skin, "areas of nodes");
+    system->skin = (wh_skin **)wh_pool_host(system->pool, zones, sizeof(void *), "areas of nodes");
   double *factor = wh_pool_host(system->pool, zones, sizeof *factor, "areas of nodes");
   WH_CHECK(wh_agree(system->pool->ctx, system->pool->status));
   factor[zone] = 1;

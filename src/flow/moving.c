@@ -16,7 +16,7 @@ static void share_volume(wh_flow *flow) {
 
 static whorl_status create_movement(wh_pool *work, wh_flow *flow, const wh_flow_settings *settings) {
   const int32_t zones = flow->space->mesh->zone_count;
-  const wh_driver **of_zone = (const wh_driver **)wh_pool_host(work, zones, sizeof *of_zone, "moving walls");
+  const wh_driver **of_zone = (const wh_driver **)wh_pool_host(work, zones, sizeof(void *), "moving walls");
   WH_CHECK(wh_agree(work->ctx, work->status));
   for (int32_t z = 0; z < zones; z++) of_zone[z] = wh_driver_of(&settings->velocity.boundary[z]);
   const wh_movement_settings own = {settings->motion.everywhere, of_zone, settings->start_time,

@@ -35,7 +35,7 @@ static int32_t enlist(wh_movement *m, const wh_driver *driver) {
 static whorl_status list_drivers(driving *d) {
   wh_movement *m = d->m;
   const int32_t zones = m->space->mesh->zone_count;
-  m->driver = (const wh_driver **)wh_pool_host(m->pool, zones + 1, sizeof *m->driver, "moving walls");
+  m->driver = (const wh_driver **)wh_pool_host(m->pool, zones + 1, sizeof(void *), "moving walls");
   WH_CHECK(wh_agree(m->pool->ctx, m->pool->status));
   if (d->settings->everywhere) {
     enlist(m, d->settings->everywhere);

@@ -197,9 +197,10 @@ static whorl_status sample_span(wh_modes *m, bool *fits) {
 
 whorl_status wh_modes_follow(wh_modes *m, wh_mode_plan plan) {
   m->plan = plan;
-  for (bool fits;; m->plan.is_tight = 1) {
+  for (bool fits;;) {
     WH_CHECK(sample_span(m, &fits));
     if (fits) return WHORL_OK;
+    m->plan.is_tight = 1;
     m->plan.span = plan.step == 0 || m->plan.span < SHRINKING * plan.step ? 0 : m->plan.span / SHRINKING;
   }
 }

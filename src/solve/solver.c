@@ -178,8 +178,8 @@ static whorl_status begin_laplacian(wh_solver *solver, wh_pool *pool) {
 
 static whorl_status take_best(wh_solver *solver, wh_real *scratch) {
   WH_CHECK(hold_trials(solver, scratch));
-  return solver->method ? WHORL_OK
-                        : try_method(solver, (wh_method_request){.is_laplacian = true}, &solver->method);
+  const wh_method_request jacobi = {.op = &solver->op, .is_laplacian = true};
+  return solver->method ? WHORL_OK : wh_method_create(&jacobi, &solver->method);
 }
 
 whorl_status wh_choose_for_laplacian(wh_solver *solver, wh_pool *pool, wh_real *scratch) {

@@ -257,10 +257,8 @@ class Par(ImportTest):
         self.assertIn("mesh.motion.displacement", gaps_in(case))
         self.assertIn({"type": "moving_wall", "zone_indices": ["mv"]}, case["fluid"]["boundary_conditions"])
         self.write("m.re2", channel(1, 2, 3, 2))
-        par = (
-            STEPS
-            + "[FLUID VELOCITY]\nrho = 1\nviscosity = 1\nboundaryTypeMap = udfDirichlet+moving, wall, outlet\n"
-        )
+        par = STEPS + "[FLUID VELOCITY]\nrho = 1\nviscosity = 1\n"
+        par += "boundaryTypeMap = udfDirichlet+moving, wall, outlet\n"
         par += "[GEOM]\nsolver = pcg+block\nresidualTol = 1e-6\n"
         case = self.translate("m.par", par)
         self.assertNotIn("m.par", self.gaps)

@@ -172,6 +172,7 @@ static void write_surfaces(const fuzz_target *target) {
   for (int t = 0; t < 15; t++) {
     float record[13] = {0};
     for (int d = 0; d < 3; d++) record[3 + 4 * d] = (t >> d & 1 ? 1.0F : -1.0F) * (t < 8 ? 0.25F : 1);
+    for (int d = 0; d < 3 && t >= 8; d++) record[3 + 3 * d] += 1; /* so that the two overlap */
     fwrite(record, 50, 1, binary);
     if (t >= 8) continue;
     fputs("facet normal 0 0 0\nouter loop\n", text);

@@ -35,7 +35,8 @@ static void each_force_acts_and_says_how_fast(void **state) {
   for (const wh_key *const *kind = wh_velocity_sources; *kind; kind++) {
     if ((*kind)->role >= WH_IGNORED) continue;
     const wh_source_type *type = (const wh_source_type *)*kind;
-    REQUIRE(type->add_at_start || type->add_at_end || type->add_to_advection || type->read_filter);
+    REQUIRE(type->add_at_start || type->add_at_end || type->add_to_advection || type->read_filter ||
+            type->is_drag);
     if (type->add_at_start)
       REQUIRE(type->title && (type->stiffness == WH_DECAY ? !!type->add_decay : !!type->frequency));
   }
