@@ -5,6 +5,7 @@ import csv
 import math
 
 from material_support import MaterialTest, box, fixed, in_3d, source, start, velocity
+from results_support import read_probes
 from support import main
 
 SIDES = ["xmin", "xmax", "ymin", "ymax"]
@@ -229,6 +230,27 @@ class Formulas(MaterialTest):
             self.means(case, *formulas, **options),
             relative=1e-3,
         )
+
+    def test_probes_follow_a_mesh_that_slides_across_periodic_sides(self):
+        mesh = box([0, "2*pi"], [0, "2*pi"], [3, 3], (True, True))
+        places = (0.1, 0.2, 0), (3, 6.2, 0), (5, 3, 0)
+        case = {
+            "mesh": {**mesh, "motion": {"displacement": ["15*t", "-4*t", 0]}},
+            "time": {"end_time": 1, "timestep": 0.002},
+            "fluid": {"mu": 0.1, "initial_condition": start(VORTEX)},
+            "simulation_components": [probes(["u"], *places, compute_control="tsteps", compute_value=10)],
+        }
+        for ranks in 1, 3:
+            self.run_case(case, "--fresh", "--steps=300", ranks=ranks)
+            self.assertNotIn("outside", self.run_case(case, ranks=ranks).stderr)
+            _, points, times, values = read_probes(self.folder / "probes.csv")
+            self.assertEqual(points[:, :2].tolist(), [list(place[:2]) for place in places])
+            self.assertAlmostEqual(times[-1], 1)
+            for t, row in zip(times, values, strict=True):
+                exact = [
+                    1 + math.sin(x - t) * math.cos(y - 0.3 * t) * math.exp(-0.2 * t) for x, y, _ in places
+                ]
+                self.assert_close(row[:, 0], exact, 1e-3)
 
     def test_a_probe_rides_on_the_same_point_after_a_restart(self):
         spin = ["x*(cos(t) - 1) - y*sin(t)", "x*sin(t) + y*(cos(t) - 1)", 0]

@@ -5,6 +5,7 @@
 #include "mesh/shift.h"
 #include "results/faces.h"
 #include "results/sampler.h"
+#include "results/wrap.h"
 #include "sim/components/keys.h"
 #include "sim/components/metronome.h"
 #include "sim/components/probe_points.h"
@@ -24,7 +25,9 @@ typedef struct {
   bool *wall; /* the zones onto which the points move, or NULL */
   wh_metronome metronome;
   whorl_points_query query;
-  bool rides; /* on walls that move */
+  bool rides;         /* on walls that move */
+  wh_wrapper wrapper; /* if they do not, and the mesh moves and is periodic */
+  double *wrapped;
   wh_sampler sampler;
   wh_printer printer;
   /* For the points outside the fluid, if there are solids. */
@@ -117,6 +120,31 @@ static double *places_of(wh_component *self, double middle) {
   return place;
 }
 
+/* After a search for the points themselves. */
+static whorl_status wrap(probes *p, whorl_points_query *query, bool *moved) {
+  *moved = false;
+  *query = p->query;
+  query->position = p->wrapped;
+  if (p->wrapper.count <= 1) return WHORL_OK;
+  return wh_wrap_points(&p->wrapper, &p->query, whorl_points_locations(p->sampler.points), p->wrapped, moved);
+}
+
+static whorl_status find_first(wh_component *self) {
+  probes *p = self->state;
+  const wh_space *space = wh_flow_space(self->flow);
+  if (self->mesh->shift && self->mesh->periodic_pairs > 0 && !p->rides) {
+    p->wrapped = wh_pool_host(&self->pool, p->list.count, sizeof *p->list.position, "places of probes");
+    WH_CHECK(wh_wrapper_create(self->mesh, space->reference.nq, &self->pool, &p->wrapper));
+  }
+  WH_CHECK(wh_sampler_create(space, &self->shaped, &p->query, p->count, &p->sampler));
+  whorl_points_query query;
+  bool moved;
+  WH_CHECK(wrap(p, &query, &moved));
+  if (!moved) return WHORL_OK;
+  wh_sampler_release(&p->sampler);
+  return wh_sampler_create(space, &self->shaped, &query, p->count, &p->sampler);
+}
+
 static whorl_status place(wh_component *self) {
   probes *p = self->state;
   for (int f = 0; f < p->count; f++) {
@@ -137,7 +165,7 @@ static whorl_status place(wh_component *self) {
   p->printer = (wh_printer){.rows = p->list.count, .columns = p->count};
   p->printer.values =
       wh_pool_pinned(&self->pool, p->list.count, p->count * sizeof(double), "values of probes");
-  WH_CHECK(wh_sampler_create(wh_flow_space(self->flow), &self->shaped, &query, p->count, &p->sampler));
+  WH_CHECK(find_first(self));
   if (self->mesh->parted) WH_CHECK(search_solids(self, query, reach));
   warn_of_outside(self, reach);
   return self->c->pool.status;
@@ -176,7 +204,11 @@ static whorl_status open_table(wh_component *self) {
 
 static whorl_status find_again(wh_component *self) {
   probes *p = self->state;
-  return wh_sampler_find_again(&p->sampler, &self->shaped, &p->query);
+  WH_CHECK(wh_sampler_find_again(&p->sampler, &self->shaped, &p->query));
+  whorl_points_query query;
+  bool moved;
+  WH_CHECK(wrap(p, &query, &moved));
+  return moved ? wh_sampler_find_again(&p->sampler, &self->shaped, &query) : WHORL_OK;
 }
 
 static whorl_status take_sample(wh_component *self) {
