@@ -159,6 +159,7 @@ whorl_status wh_field_file_start(const wh_mesh *mesh, const wh_fld *fields, cons
                           .nq = fields->nq,
                           .nodes = fields->nq * fields->nq * (mesh->has_2d_files ? 1 : fields->nq),
                           .is_2d = mesh->has_2d_files,
+                          .is_axisymmetric = wh_is_axisymmetric(mesh),
                           .real = fields->is_double ? sizeof(double) : sizeof(float),
                           .total = mesh->entities[3],
                           .buffer = buffer};

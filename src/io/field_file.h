@@ -34,6 +34,7 @@ typedef struct {
   const char *slot_name[4];    /* of what stands in for u, v, w and p, or NULL */
   bool is_mean, is_cumulative; /* the second: over all time since one start, and not since the last file */
   const char *scalar;          /* the field that means call s, or NULL. VTKHDF keeps this too. */
+  int derived;                 /* the last so many further fields are no scalars of the flow */
   const char *axes;            /* of a 2D file, such as "xz"; NULL for x and y */
 } wh_fld;
 
@@ -82,6 +83,7 @@ struct wh_field_file {
   int nq, nodes; /* of an element */
   bool moves;    /* the mesh does */
   bool is_2d;    /* as the mesh says: only the first layer of each field counts */
+  bool is_axisymmetric;
   bool has_w;    /* a 2D Nek file must hold it */
   size_t real;   /* bytes */
   int64_t total; /* elements in the mesh */

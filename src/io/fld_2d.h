@@ -9,6 +9,7 @@ typedef struct {
   const wh_fld *fields;
   int32_t elements;
   const double *position[2];
+  bool is_axisymmetric;
 } wh_fld_2d;
 
 /* Local. Writes the file, and then the index of the series. */

@@ -45,7 +45,7 @@ static bool is_usual(const wh_fld *f) {
   return f->further_count == 0 && !f->is_mean && !f->axes;
 }
 
-static json_object *describe(const wh_fld *f, int32_t first) {
+static json_object *describe(const wh_fld *f, bool is_axisymmetric, int32_t first) {
   json_object *entry = json_object_new_object(), *further = json_object_new_array();
   json_object_object_add(entry, "first", json_object_new_int(first));
   if (f->has_velocity) {
@@ -57,10 +57,12 @@ static json_object *describe(const wh_fld *f, int32_t first) {
   for (int n = 0; n < f->further_count; n++)
     json_object_array_add(further, json_object_new_string(f->further[n].name ? f->further[n].name : ""));
   json_object_object_add(entry, "scalars", further);
+  if (f->derived) json_object_object_add(entry, "derived", json_object_new_int(f->derived));
   if (f->is_mean) json_object_object_add(entry, "averaged", json_object_new_boolean(true));
   if (f->is_cumulative) json_object_object_add(entry, "cumulative", json_object_new_boolean(true));
   if (f->scalar) json_object_object_add(entry, "s", json_object_new_string(f->scalar));
   if (f->axes) json_object_object_add(entry, "axes", json_object_new_string(f->axes));
+  if (is_axisymmetric) json_object_object_add(entry, "axisymmetric", json_object_new_boolean(true));
   return entry;
 }
 
@@ -74,7 +76,8 @@ static void print_list(FILE *stream, const void *contents) {
 }
 
 /* A resumed run may have gone back to before the last entries. */
-whorl_status wh_fld_note_names(whorl_context *ctx, const wh_fld *fields, wh_series_file which) {
+whorl_status wh_fld_note_names(whorl_context *ctx, const wh_fld *fields, bool is_axisymmetric,
+                               wh_series_file which) {
   wh_whole_file file;
   wh_whole_file_name(ctx, &file, "%s/%s0" WH_NAMES_ENDING, which.folder, which.name);
   json_object *old = read_list(file.path), *list = json_object_new_array();
@@ -82,9 +85,10 @@ whorl_status wh_fld_note_names(whorl_context *ctx, const wh_fld *fields, wh_seri
   for (size_t n = 0; n < kept; n++)
     json_object_array_add(list, json_object_get(json_object_array_get_idx(old, n)));
   json_object *last = kept ? json_object_array_get_idx(old, kept - 1) : NULL;
-  json_object *as_last = describe(fields, json_object_get_int(member(last, "first")));
-  if (!json_object_equal(last, as_last)) json_object_array_add(list, describe(fields, which.counter));
-  const bool is_settled = old ? json_object_equal(old, list) : is_usual(fields);
+  json_object *as_last = describe(fields, is_axisymmetric, json_object_get_int(member(last, "first")));
+  if (!json_object_equal(last, as_last))
+    json_object_array_add(list, describe(fields, is_axisymmetric, which.counter));
+  const bool is_settled = old ? json_object_equal(old, list) : is_usual(fields) && !is_axisymmetric;
   const whorl_status st = is_settled ? WHORL_OK : wh_whole_file_write(&file, print_list, list);
   json_object_put(as_last);
   json_object_put(list);
@@ -123,6 +127,9 @@ static bool take_entry(wh_snapshot *s, json_object *entry) {
   if (member(entry, "s"))
     snprintf(s->scalar, sizeof s->scalar, "%s", json_object_get_string(member(entry, "s")));
   s->knows_axes = true;
+  s->is_axisymmetric = s->is_flat && json_object_get_boolean(member(entry, "axisymmetric"));
+  const int derived = json_object_get_int(member(entry, "derived"));
+  for (size_t n = 0; n < further; n++) s->is_derived[WH_SNAPSHOT_SCALARS + n] = (int)(further - n) <= derived;
   if (axes && s->is_flat) s->lacked_axis = !strchr(axes, 'x') ? 0 : !strchr(axes, 'y') ? 1 : 2;
   return hand_out(s, name, (int)further);
 }

@@ -8,8 +8,10 @@
 
 #define WH_NAMES_ENDING ".names"
 
-/* Local. Notes the names of this file and of those to come. A series of u, v, w and p alone needs none. */
-whorl_status wh_fld_note_names(whorl_context *ctx, const wh_fld *fields, wh_series_file which);
+/* Local. Notes the names of this file and of those to come. A series of u, v, w and p alone needs none,
+ * unless they are round an axis. */
+whorl_status wh_fld_note_names(whorl_context *ctx, const wh_fld *fields, bool is_axisymmetric,
+                               wh_series_file which);
 
 /* Local. Names the fields of a Nek file: as was noted, or as in Neko's statistics if the file's name and size
  * are those of one. Otherwise it leaves them with none. */

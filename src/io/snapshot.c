@@ -138,6 +138,7 @@ static whorl_status read_whorl_checkpoint(const wh_mesh *mesh, const char *const
     wh_archive_note(archive, wh_snapshot_size(s, elements, order + 1LL));
     s->is_flat = wh_archive_width(archive, "z") > 0;
     wh_archive_flag(archive, "is_slab", &s->is_slab);
+    wh_archive_flag(archive, "is_axisymmetric", &s->is_axisymmetric);
     read_nodes(archive, s);
     wh_archive_leave(archive);
     wh_archive_enter(archive, "flow");

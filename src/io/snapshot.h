@@ -18,11 +18,12 @@ typedef struct {
   wh_snapshot_format format;
   int64_t elements;
   int nq;
-  double density;   /* by which a checkpoint's pressure is divided, if the fluid's varies; else 0 */
-  bool is_flat;     /* 2D, and held here as a layer from z = 0 to 1 */
-  int lacked_axis;  /* of a flat one: z, unless it is known to be an average along x or y */
-  bool knows_axes;  /* from a file of names */
-  bool is_slab;     /* a checkpoint that says so of its 2D mesh */
+  double density;       /* by which a checkpoint's pressure is divided, if the fluid's varies; else 0 */
+  bool is_flat;         /* 2D, and held here as a layer from z = 0 to 1 */
+  int lacked_axis;      /* of a flat one: z, unless it is known to be an average along x or y */
+  bool knows_axes;      /* from a file of names */
+  bool is_axisymmetric; /* a flat one that says so; a search turns it about the axis to fill a 3D mesh */
+  bool is_slab;         /* a checkpoint that says so of its 2D mesh */
   bool has_solids;  /* a checkpoint of which only the scalars with solids were read, on all their elements */
   bool is_single;   /* the precision of its coordinates */
   bool is_shuffled; /* a field file whose ids do not count up */
@@ -41,6 +42,7 @@ typedef struct {
   bool is_named, is_mean, is_cumulative; /* as in wh_fld, like the next */
   char scalar[256];                      /* empty if it is not known */
   const char *name[WH_SNAPSHOT_FIELDS];
+  bool is_derived[WH_SNAPSHOT_FIELDS]; /* known to be no scalar of the flow */
   bool *in_solid;              /* of each element of the run, after wh_snapshot_find_solids; or NULL */
   int64_t solids;              /* how many that has found in all */
   double origin[3], period[3]; /* a search repeats it along each axis that has a period */
@@ -51,6 +53,10 @@ typedef struct {
  * solids, a checkpoint gives those that it has. Free snapshot->pool whether or not this fails. */
 whorl_status wh_snapshot_read(const wh_mesh *mesh, const char *path, const char *const *scalars,
                               wh_snapshot *snapshot);
+
+static inline bool wh_snapshot_turns(const wh_snapshot *snapshot, const wh_mesh *mesh) {
+  return snapshot->is_axisymmetric && mesh->dimension == 3;
+}
 
 /* The field of this name, or -1. */
 int wh_snapshot_find(const wh_snapshot *snapshot, const char *name);

@@ -187,7 +187,7 @@ whorl_status wh_snapshot_fit(wh_snapshot *s, const wh_mesh *mesh, wh_fit *fit) {
   const bool by_place = s->elements == mesh->entities[3];
   const bool by_file_id = s->elements == mesh->entities[3] + mesh->left_out && !found[1];
   *fit = (wh_fit){.is_elsewhere = true};
-  if (!by_place && !by_file_id) return WHORL_OK;
+  if ((!by_place && !by_file_id) || wh_snapshot_turns(s, mesh)) return WHORL_OK;
   const bool likelier = by_file_id && (!by_place || s->is_shuffled);
   WH_CHECK(try_numbering(s, mesh, likelier, fit));
   if (!by_place || !by_file_id || !found[0]) return WHORL_OK;

@@ -167,7 +167,8 @@ whorl_status wh_snapshot_tile(wh_snapshot *snapshot, const wh_mesh *mesh, double
   tiler t = {snapshot, mesh, fmax(reach, wh_least_reach(mesh)), .pool = {.ctx = mesh->ctx}};
   wh_mesh_extent(mesh, t.low, t.high);
   whorl_status st = WHORL_OK;
-  for (int axis = 0; axis < 3 - snapshot->is_flat && st == WHORL_OK; axis++) st = tile_along(&t, axis);
+  const int axes = wh_snapshot_turns(snapshot, mesh) ? 1 : 3 - snapshot->is_flat;
+  for (int axis = 0; axis < axes && st == WHORL_OK; axis++) st = tile_along(&t, axis);
   wh_pool_free(&t.pool);
   return st;
 }

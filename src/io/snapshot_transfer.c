@@ -108,11 +108,12 @@ static whorl_status require_reached(const search *s, const whorl_points *points,
 }
 
 /* Where a node of the mesh lies in the snapshot. Its coordinates are `stride` apart. */
-static void place_node(const wh_snapshot *s, const double *node, size_t stride, double place[3]) {
+static void place_node(const wh_snapshot *s, bool turns, const double *node, size_t stride, double place[3]) {
   for (int x = 0; x < 3; x++) {
     place[x] = node[(x + (x >= s->lacked_axis && x < 2)) * stride];
     if (s->period[x] > 0) place[x] -= s->period[x] * floor((place[x] - s->origin[x]) / s->period[x]);
   }
+  if (turns) place[1] = hypot(node[stride], node[2 * stride]);
   if (s->is_flat) place[2] = 0.5;
 }
 
@@ -124,7 +125,8 @@ static whorl_status find_batch(const search *s, int32_t first, int32_t count, wh
     double xyz[3 * WH_MAX_NQ * WH_MAX_NQ * WH_MAX_NQ];
     wh_mesh_nodes(s->mesh, first + e, s->nq, xyz);
     for (size_t n = 0; n < s->nodes; n++)
-      place_node(s->snapshot, xyz + n, s->nodes, s->position + 3 * (s->nodes * e + n));
+      place_node(s->snapshot, wh_snapshot_turns(s->snapshot, s->mesh), xyz + n, s->nodes,
+                 s->position + 3 * (s->nodes * e + n));
   }
   const whorl_points_query query = {sizeof query, (int32_t)(count * s->nodes), s->position, s->reach};
   WH_CHECK(whorl_points_find(s->locator, ctx->stream, &query, points));
@@ -145,6 +147,21 @@ static whorl_status fill_batch(const search *s, int32_t first, int32_t count, wh
     st = wh_agree(ctx, st);
   }
   return st;
+}
+
+/* From the radial and the azimuthal velocity to those along y and z. */
+static void turn_velocity(const search *s) {
+  double *v = s->snapshot->values[0][1], *w = s->snapshot->values[0][2];
+#pragma omp parallel for
+  for (int32_t e = 0; e < (v && w ? s->mesh->count : 0); e++) {
+    double xyz[3 * WH_MAX_NODES];
+    wh_mesh_nodes(s->mesh, e, s->nq, xyz);
+    for (size_t n = 0, at = e * s->nodes; n < s->nodes; n++, at++) {
+      const double angle = atan2(xyz[2 * s->nodes + n], xyz[s->nodes + n]), radial = v[at];
+      v[at] = cos(angle) * radial - sin(angle) * w[at];
+      w[at] = sin(angle) * radial + cos(angle) * w[at];
+    }
+  }
 }
 
 double wh_least_reach(const wh_mesh *mesh) {
@@ -209,6 +226,7 @@ whorl_status wh_snapshot_by_kept_search(wh_snapshot *snapshot, const wh_mesh *me
     if (st == WHORL_OK) st = fill_batch(&s, first, count, *points);
     whorl_points_destroy(own);
   }
+  if (st == WHORL_OK && wh_snapshot_turns(snapshot, mesh)) turn_velocity(&s);
   whorl_locator_destroy(s.locator);
   wh_pool_free(&s.pool);
   return st;

@@ -140,6 +140,7 @@ static whorl_status read_file(reader *r, const char *const *scalars) {
                          H5P_DEFAULT) < 0)
     return FAULT(r, "it has no point data");
   r->s->is_named = true;
+  r->s->is_axisymmetric = r->s->is_flat && H5Lexists(r->file, WH_VTK_AXISYMMETRIC, H5P_DEFAULT) > 0;
   /* Of all means, only those of `statistics` take this format. */
   r->s->is_mean = r->s->is_cumulative =
       wh_snapshot_find(r->s, "uu") >= 0 && wh_snapshot_find(r->s, "pp") >= 0;

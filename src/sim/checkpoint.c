@@ -116,6 +116,7 @@ static void save_mesh(const wh_checkpoints *checkpoints, const wh_mesh *mesh, wh
   wh_archive_int64(archive, "elements", &elements);
   wh_archive_elementwise_on(archive, mesh, "nodes", width, xyz);
   if (mesh->is_plane) save_heights(mesh, nq, archive);
+  if (wh_is_axisymmetric(mesh)) wh_archive_flag(archive, "is_axisymmetric", &(bool){true});
   if (mesh->dimension == 2 && !mesh->is_plane) wh_archive_flag(archive, "is_slab", &(bool){true});
   wh_archive_leave(archive);
   wh_pool_free(&pool);

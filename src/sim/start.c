@@ -91,6 +91,14 @@ static whorl_status carry(const starter *s, wh_snapshot *snapshot, bool may_sear
   wh_fit fit;
   WH_CHECK(wh_snapshot_fit(snapshot, s->mesh, &fit));
   const bool searches = may_search && snapshot->xyz[0] && fit.is_elsewhere;
+  const bool turns = wh_snapshot_turns(snapshot, s->mesh);
+  if (!searches && turns)
+    return WH_CASE_FAULT(s->c, "%s is axisymmetric, but the mesh is 3D. To turn it about its axis, %s",
+                         snapshot->path, advice);
+  if (snapshot->is_axisymmetric && !turns && !wh_is_axisymmetric(s->mesh))
+    wh_warn(s->c->ctx,
+            "%s is axisymmetric, but the case's flow is not. If it should be, set mesh.axisymmetric",
+            snapshot->path);
   if (!searches && !fit.has_counterparts)
     return WH_CASE_FAULT(s->c, "%s has %lld elements, but the mesh has %lld. For another mesh, %s",
                          snapshot->path, (long long)snapshot->elements, (long long)s->mesh->entities[3],
@@ -104,7 +112,10 @@ static whorl_status carry(const starter *s, wh_snapshot *snapshot, bool may_sear
   if (searches) wh_warn_of_blur(snapshot);
   if (!s->mesh->has_solids)
     wh_info(s->c->ctx, "starting from %s: time %.15g, order %d%s", snapshot->path, snapshot->time,
-            snapshot->nq - 1, searches ? ", on another mesh" : "");
+            snapshot->nq - 1,
+            turns      ? ", turned about the x axis"
+            : searches ? ", on another mesh"
+                       : "");
   wh_include_density(s->c, snapshot);
   if (searches) WH_CHECK(wh_snapshot_tile(snapshot, s->mesh, fmax(reach, 2 * fit.bulge)));
   WH_CHECK(searches ? wh_snapshot_by_search(snapshot, s->mesh, flow->order + 1, fmax(reach, 2 * fit.bulge))

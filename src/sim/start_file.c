@@ -31,7 +31,8 @@ static bool is_implied(const char *name) {
   return false;
 }
 
-/* A scalar that a named file lacks may have been renamed, so it takes its slot unless another has that. */
+/* A scalar that a named file lacks may have been renamed, so it takes its slot, unless another has that or it
+ * holds no such scalar. */
 int32_t wh_slot_of_scalar(const wh_case *c, const wh_snapshot *snapshot, int32_t index) {
   if (snapshot->format != WH_NEK_FIELDS) return index;
   const int32_t named = wh_snapshot_find(snapshot, c->flow.scalar[index].name) - WH_SNAPSHOT_SCALARS;
@@ -39,7 +40,8 @@ int32_t wh_slot_of_scalar(const wh_case *c, const wh_snapshot *snapshot, int32_t
   const int32_t slot = slot_by_order(c, snapshot, index);
   if (snapshot->is_named && WH_SNAPSHOT_SCALARS + slot < WH_SNAPSHOT_FIELDS) {
     const char *held = snapshot->name[WH_SNAPSHOT_SCALARS + slot];
-    if (is_implied(held) || is_implied(c->flow.scalar[index].name)) return WH_SNAPSHOT_FIELDS;
+    const bool is_no_scalar = snapshot->is_mean || snapshot->is_derived[WH_SNAPSHOT_SCALARS + slot];
+    if (is_no_scalar || is_implied(held) || is_implied(c->flow.scalar[index].name)) return WH_SNAPSHOT_FIELDS;
   }
   for (int32_t n = 0; n < c->flow.scalar_count; n++)
     if (wh_snapshot_find(snapshot, c->flow.scalar[n].name) == WH_SNAPSHOT_SCALARS + slot)

@@ -1,5 +1,6 @@
 """Starts from field files and from the checkpoints of other runs."""
 
+import json
 import struct
 
 import numpy as np
@@ -124,6 +125,38 @@ class Fields(StartTest):
             new = self.start(change, "flat0.f00001", {"interpolate": True})
             assert_allclose(new["U"], cubic(*new["X"][:2], 0) * [[[1]], [[1]], [[0]]], atol=1e-10)
 
+    def test_an_axisymmetric_flow_is_turned_about_its_axis(self):
+        pipe = {
+            "mesh": {"box": {"x": [0, 2], "y": [0, 2], "elements": [2, 2]}, "axisymmetric": True},
+            "fluid.initial_condition.value": ["x - y^2", "x*y", "y^3"],
+            "fluid.boundary_conditions": [
+                {"type": "outflow", "zone_indices": [1, 2, 4]},
+                {"type": "axis", "zone_indices": [3]},
+            ],
+            "output_checkpoints": True,
+        }
+        self.run_case(BOX, "--steps=0", "--output=old", change=pipe)
+        self.run_case(BOX, "--steps=0", "--output=vtk", change={**pipe, "fluid.output_format": "vtkhdf"})
+        duct = {**SMALL, "mesh.box.y": [-1, 1], "mesh.box.z": [-1, 0.5], "mesh.box.elements": [1, 2, 2]}
+        vtkhdf = "vtk/" + self.names("vtk/*0.vtkhdf")[0]
+        for name, ranks in ("old/field0.f00000", 1), ("old/checkpoint00000000.h5", 3), (vtkhdf, 1):
+            new = self.start({**duct, "restart_file": name}, ranks=ranks)
+            x, y, z = new["X"]
+            square = y * y + z * z
+            assert_allclose(new["U"], [x - square, x * y - square * z, x * z + square * y], atol=1e-10)
+        self.assertIn("To turn it about its axis", self.start(duct, "old/field0.f00000", status=2))
+
+        plane = {**pipe, "mesh": {"box": pipe["mesh"]["box"]}, "restart_file": "old/field0.f00000"}
+        plane["fluid.boundary_conditions"] = [{"type": "outflow", "zone_indices": [1, 2, 3, 4]}]
+        warned = self.run_case(BOX, "--steps=0", "--output=plane", change=plane).stderr
+        self.assertIn("is axisymmetric, but the case's flow is not", warned)
+        settings = [
+            f"--set={key}={json.dumps(value)}" for key, value in plane.items() if key != "restart_file"
+        ]
+        settings.append('--set=simulation_components=[{"type": "lambda2"}]')
+        refusal = self.whorl("post", "case.json", "old", "--output=post", *settings, status=2).stderr
+        self.assertIn("case.mesh.axisymmetric: must be set", refusal)
+
     def test_bad_files_are_refused_and_nothing_is_lost(self):
         blocks = self.start(SMALL)
         before = (self.folder / "new/field0.f00000").read_bytes()
@@ -244,6 +277,20 @@ class Restarts(StartTest):
         assert_allclose(new["T"], 1)
         other = {**SMALL, "scalars": [scalar("c", **from_file)]}
         self.assertIn('holds no scalar named "c"', self.start(other, case=VORTICES, status=2))
+
+    def test_a_new_scalar_does_not_start_from_a_field_that_was_no_scalar(self):
+        old = {
+            **SMALL,
+            "scalars": [{"name": "a", "Pe": 5, "initial_condition": {"type": "uniform", "value": 1}}],
+            "simulation_components": [{"type": "lambda2"}, {"type": "statistics"}],
+        }
+        self.run_case(VORTICES, "--output=old", "--steps=2", change={**old, "time.end_time": 0.04})
+        start = {"type": "uniform", "value": 7}
+        scalars = [{"name": name, "Pe": 5, "initial_condition": start} for name in ("renamed", "new")]
+        for name, first in ("field0.f00001", 1), ("statistics0.f00000", 7):
+            new = self.start({**SMALL, "scalars": scalars, "restart_file": "old/" + name}, case=VORTICES)
+            self.assertIn('lacks the scalar "new"', self.log)
+            assert_allclose([new["T"] / first, new["S"] / 7], 1, atol=1e-6)
 
     def test_a_listed_scalar_cannot_be_switched_off(self):
         self.start({**SMALL, "scalars": [{"Pe": 1, "enabled": False}]}, case=VORTICES)

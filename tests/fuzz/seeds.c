@@ -72,7 +72,7 @@ static void write_fields(whorl_context *ctx) {
                            .pressure = values,
                            .further_count = number % 3,
                            .further = further};
-    const wh_fld_2d flat = {&fields, 1, {position[0], position[1]}};
+    const wh_fld_2d flat = {&fields, 1, {position[0], position[1]}, false};
     char name[32];
     snprintf(name, sizeof name, "seed%d-", number);
     if (number < 6) REQUIRE_OK(ctx, wh_fld_write(number < 3 ? fuzz_mesh : around, &fields, ".", name, 0));

@@ -77,6 +77,9 @@ whorl_status wh_series_write_2d(wh_component *self, wh_series *series, const who
                                                                 : NULL;
   place_fields(series, true, count, nodes, values, further, &fields);
   const wh_series_file which = {self->folder->path, self->file, series->files++};
-  const wh_fld_2d flat = {&fields, (int32_t)(nodes / fields.nq / fields.nq), {position, position + nodes}};
+  const wh_fld_2d flat = {&fields,
+                          (int32_t)(nodes / fields.nq / fields.nq),
+                          {position, position + nodes},
+                          self->c->is_axisymmetric};
   return wh_agree(self->ctx, self->ctx->rank == 0 ? wh_fld_2d_write(self->ctx, &flat, which) : WHORL_OK);
 }

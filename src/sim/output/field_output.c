@@ -50,6 +50,7 @@ static whorl_status copy_fields(wh_field_output *output, wh_fld *fields, wh_furt
           added ? wh_field_name(added) : wh_flow_field_name(output->flow, slot), output->copy[slot]};
   }
   put_temperature_first(scalars, further);
+  fields->derived = fields->further_count - scalars;
   for (int i = 0; i < 3; i++) fields->velocity[i] = output->copy[WH_FIELD_U + i];
   fields->pressure = output->copy[WH_FIELD_P];
   return WHORL_OK;

@@ -31,6 +31,9 @@ static whorl_status read_named(const wh_post *post, const wh_mesh *mesh, const c
     names[n] = wh_flow_field_name(post->sim.flow, WH_FIRST_SCALAR + n);
   WH_CHECK(wh_snapshot_read(mesh, path, names, s));
   if (s->format == WH_NEK_FIELDS) WH_CHECK(wh_agree(c->ctx, wh_fld_find_names(s)));
+  if (s->is_axisymmetric && !wh_is_axisymmetric(mesh))
+    return WH_CASE_FAULT(c, "%s: case.mesh.axisymmetric: must be set, since %s is axisymmetric", c->path,
+                         path);
   return wh_agree(c->ctx, s->is_named ? WHORL_OK : name_by_slots(c, s));
 }
 
