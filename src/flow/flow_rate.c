@@ -160,6 +160,15 @@ static whorl_status find_response(wh_flow_rate *held) {
                  "xyz"[held->axis]);
 }
 
+/* What is left to add to a guessed force is so little that an older response serves. But the guess feeds on
+ * that correction, and runs away once the response is a seventh off, as it soon is where properties vary. */
+static bool is_stale(const wh_flow_rate *held, double missing) {
+  if (!varies(held)) return false;
+  if (!guesses_force(held) || wh_is_checked(held->velocity->system) || is_exact(held)) return true;
+  const bool may_drift = held->pressure->earlier || wh_material_varies(&held->velocity->material);
+  return may_drift && fabs(missing) > 1e-3 * fabs(held->integral * wh_flow_rate_guess(held));
+}
+
 whorl_status wh_flow_rate_impose(wh_flow_rate *held, bool is_gauged) {
   if (held->axis < 0) return WHORL_OK;
   const wh_system *system = held->velocity->system;
@@ -167,13 +176,12 @@ whorl_status wh_flow_rate_impose(wh_flow_rate *held, bool is_gauged) {
   wh_real *u = wh_newest(held->velocity->u), *p = held->pressure->p;
   double integral = weigh_components(held);
   if (!is_gauged) WH_CHECK(integrate(held, u, &integral));
-  /* What is left to add to a guessed force is so little that an older response serves. */
-  const bool is_stale = varies(held) && (!guesses_force(held) || wh_is_checked(system) || is_exact(held));
-  if (is_stale || fabs(held->rate - system->scheme.rate) > 1e-12 * system->scheme.rate)
-    WH_CHECK(find_response(held));
-  if (space->mesh->shift) WH_CHECK(integrate(held, held->u, &held->integral));
   const double target =
       held->settings.value * (held->settings.is_bulk_velocity ? space->volume : held->way.length);
+  if (is_stale(held, target - integral) ||
+      fabs(held->rate - system->scheme.rate) > 1e-12 * system->scheme.rate)
+    WH_CHECK(find_response(held));
+  if (space->mesh->shift) WH_CHECK(integrate(held, held->u, &held->integral));
   const double c[] = {1, (target - integral) / held->integral};
   for (int field = 0; field <= WH_FIELD_P; field++) {
     wh_real *to = field == WH_FIELD_P ? p : wh_field_of(space, u, field);

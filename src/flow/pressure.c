@@ -150,10 +150,13 @@ whorl_status wh_pressure_predict(wh_pressure *pressure) {
 
 /* With no tolerance in the case: an error e in the pressure changes the velocity by at most grad e / rate,
  * which must be a small part of the change that the last step made to its extrapolation. The size of the
- * pressure itself, which may be all offset or hydrostatic, sets only the level of rounding. */
+ * pressure itself, which may be all offset or hydrostatic, sets only the level of rounding. Where the fluid
+ * has become lighter than the reference, the operator's norm holds only the root of the factor by which the
+ * velocity answers more. */
 static wh_cg_task accuracy_of(const wh_pressure *pressure, double speed, double change) {
   const wh_system *system = pressure->system;
   const wh_solver_settings *settings = &pressure->settings;
+  const double rate = system->scheme.rate / sqrt(fmax(pressure->lightest, 1));
   wh_cg_task task = {.magnitude = speed * speed,
                      .goal = {settings->absolute_tolerance, settings->weighted_tolerance},
                      .length = wh_cell_size(system->space, (double)system->space->mesh->entities[3]),
@@ -162,7 +165,7 @@ static wh_cg_task accuracy_of(const wh_pressure *pressure, double speed, double 
                          pressure->lightness ? fmin(1 - 2 / (1 + sqrt(pressure->contrast)), 0.9) : 0,
                      .max_iterations = settings->max_iterations};
   if (wh_is_single(system->space))
-    task.least_error = fmax(system->scheme.rate * FLT_EPSILON / 4 * speed, pressure->noise / 4);
+    task.least_error = fmax(rate * FLT_EPSILON / 4 * speed, pressure->noise / 4);
   if (wh_has_tolerance(settings)) return task;
   const double allowed = system->allowed_error > 0 ? PRESSURE_SLACK * system->allowed_error * speed
                          : wh_is_starting(system)  ? 1e-7 * speed
@@ -170,7 +173,7 @@ static wh_cg_task accuracy_of(const wh_pressure *pressure, double speed, double 
   if (speed == 0)
     task.reduction = 1e-12;
   else
-    task.error = fmax(system->scheme.rate * allowed, pressure->noise);
+    task.error = fmax(rate * allowed, pressure->noise);
   return task;
 }
 

@@ -107,6 +107,13 @@ whorl_status wh_flow_watch_rounding(wh_flow *flow) {
         "has %.2g. An offset, a hydrostatic part or very thin elements do that; take those out, or %s",
         step, jolt, speed_of(flow), advice);
   }
+  if (!flow->has_warned && flow->pressure.lightest > 30) {
+    flow->has_warned = true;
+    wh_warn(
+        ctx,
+        "step %lld: the density is beyond single precision: it has fallen %.0f-fold below the least of the start, from which it is counted. The pressure and forces grow noisy; %s",
+        step, flow->pressure.lightest, advice);
+  }
   for (wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++) {
     double loss = 0;
     if (!eq->has_warned) WH_CHECK(wh_agree(ctx, find_loss(flow, eq, &loss)));

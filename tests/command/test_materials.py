@@ -233,6 +233,43 @@ class Properties(MaterialTest):
         }
         self.assert_errors(case, {"u": "1/(1 + y)"}, 1e-6)
 
+    def test_the_force_that_holds_a_flow_rate_does_not_mind_a_falling_density(self):
+        """Poiseuille's flow does not accelerate, whatever its density."""
+        case = {
+            "mesh": box([0, 1], [0, 1], [2, 4], (True, False)),
+            "time": {"end_time": 1, "timestep": 0.002},
+            "fluid": {
+                "mu": 0.01,
+                "initial_condition": start(["6*y*(1 - y)", 0, 0]),
+                "boundary_conditions": [NO_SLIP],
+                "flow_rate_force": {"direction": 1, "value": 1, "use_averaged_flow": True},
+            },
+        }
+        patch = "exp(-3.5*t*(1 + sin(2*pi*x)))"
+        for rho in "exp(-7*t)", "1/(1 + 999*t*sin(pi*y)^2)", patch:
+            self.assert_errors(case, {"u": "6*y*(1 - y)"}, 1e-6, change={"fluid.rho": rho})
+            self.assert_close(self.table("flow_rate.csv")["force"][-100:], [0.12] * 100, relative=1e-3)
+        self.means(case, change={"fluid.rho": patch, "numerics.precision": "single"})
+        self.assertIn("the density is beyond single precision", self.result.stderr)
+
+    def test_a_light_patch_leaves_the_pressure_smooth_in_time(self):
+        case = {
+            "mesh": box([0, 1], [0, 1], [2, 4], (True, False)),
+            "time": {"end_time": 1, "timestep": 0.002},
+            "fluid": {
+                "rho": "exp(-3.5*t*(1 + sin(2*pi*x)))",
+                "mu": "0.01*rho",
+                "initial_condition": start(["6*y*(1 - y)", 0, 0]),
+                "boundary_conditions": [NO_SLIP],
+                "flow_rate_force": {"direction": 1, "value": 1, "use_averaged_flow": True},
+            },
+        }
+        forces = []
+        for solver in {}, {"absolute_tolerance": 1e-10}:
+            self.means(case, change={"fluid.pressure_solver": solver})
+            forces.append(self.table("flow_rate.csv")["force"][-50:])
+        self.assert_close(*forces, relative=1e-4)
+
     def test_coupled_fields_keep_the_third_order(self):
         self.assert_order(STIRRED, 0.02, ["u^2", "s^2", "v^2"], 3)
 
