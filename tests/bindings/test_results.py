@@ -184,7 +184,14 @@ class Results(FolderTest):
             walls.append({"type": "axis" if turns else "no_slip", "zone_indices": [3]})
             more = {"fluid.output_format": "vtkhdf", "simulation_components": []}
             self.start({"box": box, "axisymmetric": turns}, ["-2*x", "y", "3*y"], walls, **more)
-            for state in (whorl.read_fields("out/field_00000.vtkhdf"), whorl.read_checkpoint("out")):
+            states = [
+                whorl.read_fields(shutil.copy("out/field_00000.vtkhdf", ".")),
+                whorl.read_checkpoint("out"),
+            ]
+            self.start(
+                {"box": box, "axisymmetric": turns}, ["-2*x", "y", "3*y"], walls, simulation_components=[]
+            )
+            for state in [*states, whorl.read_fields("out/field0.f00000")]:
                 self.assertEqual(state.x.shape, (4, 1, 6, 6))
                 assert_allclose(state.weights.sum(), volume, rtol=1e-13)
                 assert_allclose(state.field("divergence"), divergence, atol=1e-10)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._errors import reading
 from ._library import StrPath
-from ._snapshots import Snapshot, turns_about_axis
+from ._snapshots import Snapshot
 
 _CHECKPOINT_FORMAT = 2
 
@@ -67,7 +67,7 @@ def read_checkpoint(path: StrPath) -> Snapshot:
             name: values.reshape(len(x), -1, n, n)
             for name, values in _checkpoint_fields(file["flow"]).items()
         }
-        turns = turns_about_axis(file["case"][()].tobytes())
+        turns = "mesh/is_axisymmetric" in file
         if "mesh/z" in file:
             fields = {name: values.repeat(heights.size, axis=1) for name, values in fields.items()}
     return Snapshot(step=step, time=time, x=x, y=y, z=z, fields=fields, axisymmetric=turns)

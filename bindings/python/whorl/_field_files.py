@@ -1,6 +1,5 @@
 """Reads field files, in the Nek format and as VTKHDF."""
 
-import json
 import math
 import re
 from pathlib import Path
@@ -12,7 +11,7 @@ from ._arrays import Reals
 from ._errors import reading
 from ._library import StrPath
 from ._names import FieldsByName, find_names
-from ._snapshots import Snapshot, turns_about_axis
+from ._snapshots import Snapshot
 
 _HEADER_BYTES = 132
 _BYTE_ORDER_MARK = np.float32(6.54321)
@@ -89,7 +88,7 @@ def _read_nek(path: Path) -> dict[str, Any]:
         raise ValueError("the mesh of its series is not its own")
     x, y = mesh.pop("x"), mesh.pop("y")
     z = mesh.pop("z", np.zeros_like(x))
-    names, axes = find_names(path, list(slots))
+    names, axes, axisymmetric = find_names(path, list(slots))
     fields = FieldsByName(slots, names)
     return {
         "step": int(header[8]),
@@ -99,6 +98,7 @@ def _read_nek(path: Path) -> dict[str, Any]:
         "z": z,
         "fields": fields,
         "axes": axes,
+        "axisymmetric": axisymmetric,
     }
 
 
@@ -128,20 +128,14 @@ def _read_vtkhdf(path: Path) -> dict[str, Any]:
         arrays = dict(zip("xyz", grid["Points"][()].T, strict=True))
         data = {name: values[()] for name, values in grid["PointData"].items()}
         time = float(grid["FieldData/TimeValue"][0])
+        axisymmetric = "Whorl/is_axisymmetric" in file
     flow = dict(zip("uvw", data.pop("velocity").T, strict=True)) if "velocity" in data else {}
     flow |= {"p": data.pop("pressure")} if "pressure" in data else {}
     mesh, fields = (
         {name: np.ascontiguousarray(values, np.float64).reshape(shape) for name, values in each.items()}
         for each in (arrays, flow | data)
     )
-    return {"step": -1, "time": time, **mesh, "fields": fields}
-
-
-def _folder_is_axisymmetric(folder: Path) -> bool:
-    try:
-        return turns_about_axis((folder / ".whorl-case").read_bytes())
-    except (OSError, json.JSONDecodeError):
-        return False
+    return {"step": -1, "time": time, **mesh, "fields": fields, "axisymmetric": axisymmetric}
 
 
 def read_fields(path: StrPath, *, axisymmetric: bool | None = None) -> Snapshot:
@@ -153,13 +147,13 @@ def read_fields(path: StrPath, *, axisymmetric: bool | None = None) -> Snapshot:
     "w", "p", "temperature", "s1", "s2" and so on. It has only those if no names lie beside it, unless it is
     of Neko's statistics. A 2D file has one node along k, and z = 0; it may lack "w" if that is zero.
 
-    A file does not say whether it is `axisymmetric`. By default it is if the run in its folder was.
+    Whorl's files say whether they are `axisymmetric`, a Nek file through its names. For others, give that.
     """
     path = Path(path)
     with reading(path, "a field file"):
         with path.open("rb") as file:
             is_hdf5 = file.read(4) == b"\x89HDF"
         contents = _read_vtkhdf(path) if is_hdf5 else _read_nek(path)
-    if axisymmetric is None:
-        axisymmetric = _folder_is_axisymmetric(path.parent)
-    return Snapshot(**contents, axisymmetric=axisymmetric)
+    if axisymmetric is not None:
+        contents["axisymmetric"] = axisymmetric
+    return Snapshot(**contents)

@@ -46,8 +46,8 @@ class FieldsByName(dict[str, Reals]):
         return self._slots[slot]
 
 
-def find_names(path: Path, slots: list[str]) -> tuple[dict[str, str], str]:
-    """The name of each slot that has one, and the axes of a 2D file."""
+def find_names(path: Path, slots: list[str]) -> tuple[dict[str, str], str, bool]:
+    """The name of each slot that has one, the axes of a 2D file, and whether it is axisymmetric."""
     further, beside = [slot for slot in slots if slot not in _FLOW], path.with_suffix(".names")
     is_numbered = re.fullmatch(r"\.f\d{5,}", path.suffix)
     entries = json.loads(beside.read_bytes()) if is_numbered and beside.exists() else []
@@ -55,12 +55,11 @@ def find_names(path: Path, slots: list[str]) -> tuple[dict[str, str], str]:
         for entry in reversed(entries):
             if entry["first"] <= int(path.suffix[2:]):
                 names = dict(zip(further, entry["scalars"], strict=True), p=entry.get("pressure", "p"))
-                return names | dict(zip("uvw", entry.get("velocity", "uvw"), strict=True)), entry.get(
-                    "axes", "xy"
-                )
+                names.update(zip("uvw", entry.get("velocity", "uvw"), strict=True))
+                return names, entry.get("axes", "xy"), bool(entry.get("axisymmetric"))
     except (KeyError, TypeError, ValueError):
         raise ValueError(f"{beside} does not name its fields; correct or remove that") from None
     for layout in next((layouts for word, layouts in _LAYOUTS.items() if word in path.name), []):
         if len(layout) == len(slots) == len(_FLOW) + len(further):
-            return dict(zip(_FLOW + further, layout, strict=True)), "xy"
-    return {}, "xy"
+            return dict(zip(_FLOW + further, layout, strict=True)), "xy", False
+    return {}, "xy", False

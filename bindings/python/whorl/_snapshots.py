@@ -1,6 +1,5 @@
 """A state of a flow, and what can be computed from it."""
 
-import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,11 +13,6 @@ from ._context import Context
 from ._elements import Geometry, lobatto
 from ._errors import ArgumentError
 from ._points import Locator
-
-
-def turns_about_axis(identity: bytes) -> bool:
-    """Whether the case with these defining keys, as a checkpoint or a folder notes them, is axisymmetric."""
-    return bool(json.loads(identity).get("case.mesh.axisymmetric") == "true")
 
 
 def _squares(slopes: Reals) -> Reals:
