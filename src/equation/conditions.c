@@ -1,7 +1,7 @@
 #include "equation/conditions.h"
 
 #include "sem/assemble.h"
-#include "sem/face_sums.h"
+#include "sem/halo.h"
 #include "sem/vector.h"
 #include <string.h>
 
@@ -81,14 +81,27 @@ done:
   return st;
 }
 
+/* A rank knows only its own faces, so these go through the split vector. */
 static void add_own_fluxes(const wh_conditions *all, double time, wh_real *rhs) {
   const wh_space *space = all->system->space;
-  wh_begin_faces(space, all->components);
+  const wh_nodes *nodes = &space->on_nodes.nodes;
+  const size_t split_stride = space->on_nodes.split_stride;
+  wh_real *split = space->split;
+  for (int c = 0; c < all->components; c++)
+    wh_stream_note(space->stream,
+                   whorl_memset_async(space->stream,
+                                      wh_from(space, split, c * split_stride + nodes->list_start), 0,
+                                      (nodes->split_count - nodes->list_start) * wh_type_size(space->type)));
   for (int32_t n = 0; n < all->count; n++) {
     all->active[n].time = time;
-    all->active[n].type->apply(&all->active[n], space->split);
+    all->active[n].type->apply(&all->active[n], split);
   }
-  wh_add_faces(space, all->components, rhs);
+  wh_complete_halo(space, space->type, all->components);
+  for (int c = 0; c < all->components; c++)
+    wh_affine_add(space, (wh_affine_args){.on.first = nodes->list_start,
+                                          .c = {1},
+                                          .x = {wh_from(space, split, c * split_stride)},
+                                          .y = wh_field_of(space, rhs, c)});
 }
 
 whorl_status wh_conditions_check(const wh_conditions *all, double time) {

@@ -24,7 +24,6 @@ typedef struct {
   const char *eddy; /* the name of a variable, or NULL */
   double eddy_share;
   bool full_stress, has_varying_density;
-  bool has_free_outflows;       /* with no viscous traction at all: see flow/outflow.h */
   bool has_local_steps;         /* see `delay` in equation/material.h */
   bool lags_stress;             /* where it is stiff, the pressure takes that of the start of the step */
   const wh_formula *initial[3]; /* NULL means zero, */

@@ -89,7 +89,7 @@ static whorl_status load_body(wh_flow *flow, wh_body_freedom *first, const wh_bo
   for (int32_t zone = 0; zone < flow->space->mesh->zone_count; zone++) {
     wh_load load;
     if (wh_driver_of(&flow->velocity->settings.boundary[zone]) != driver) continue;
-    WH_CHECK(wh_find_load(&flow->surfaces, flow->velocity, &flow->pressure, zone, centre, &load));
+    WH_CHECK(wh_find_load(&flow->loads, flow->velocity, &flow->pressure, zone, centre, &load));
     for (wh_body_freedom *f = first; f < end; f++)
       f->history.force[0] += f->axis == WH_ANGLE ? wh_dot(load.pressure_torque, driver->axis) +
                                                        wh_dot(load.viscous_torque, driver->axis)

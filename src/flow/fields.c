@@ -271,7 +271,7 @@ void wh_flow_set_time(wh_flow *flow, double time) { flow->now.time = flow->syste
 
 whorl_status wh_flow_load(wh_flow *flow, int32_t zone, const double centre[3], wh_load *load) {
   WH_CHECK(require_stress(flow));
-  return wh_find_load(&flow->surfaces, flow->velocity, &flow->pressure, zone, centre, load);
+  return wh_find_load(&flow->loads, flow->velocity, &flow->pressure, zone, centre, load);
 }
 
 whorl_status wh_flow_need_points(wh_flow *flow) { return wh_need_points(&flow->system); }
@@ -287,7 +287,7 @@ whorl_status wh_flow_wall_values(wh_flow *flow, int32_t zone, wh_flow_field scal
                                  double *means) {
   WH_CHECK(require_stress(flow));
   if (scalar >= 0) WH_CHECK(wh_flow_require(flow, scalar));
-  return wh_find_wall_values(&flow->surfaces, flow->velocity, &flow->pressure,
+  return wh_find_wall_values(&flow->loads, flow->velocity, &flow->pressure,
                              scalar < 0 ? NULL : &flow->scalar[scalar - WH_FIRST_SCALAR], zone, share, means);
 }
 

@@ -154,7 +154,6 @@ static whorl_status build(wh_flow *flow, const wh_mesh *mesh, const wh_flow_sett
   WH_CHECK(wh_equation_complete(flow->velocity, &flow->advection, &flow->boundaries.args.velocity));
   WH_CHECK(wh_drag_create(flow->velocity, settings->advecting != NULL, &flow->drag));
   WH_CHECK(wh_gas_create(settings->gas, flow->scalar, &flow->boundaries, &flow->gas));
-  WH_CHECK(wh_outflows_create(flow->velocity, flow->gas.expansion, &flow->surfaces, &flow->outflows));
   WH_CHECK(wh_flow_create_inlets(flow));
   flow->pressure = (wh_pressure){.system = &flow->system,
                                  .boundaries = &flow->boundaries,

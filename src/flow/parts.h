@@ -6,7 +6,6 @@
 #include "flow/flow_rate.h"
 #include "flow/gas.h"
 #include "flow/load.h"
-#include "flow/outflow.h"
 #include "sem/cut.h"
 
 /* What a step leaves on the device, to be summed and read at once. */
@@ -34,8 +33,7 @@ struct wh_flow {
   wh_gas gas;
   struct wh_moving *moving; /* if the mesh moves: see flow/moving.h */
   bool is_stale;            /* fields have been replaced, and the properties have not followed */
-  wh_surfaces surfaces;
-  wh_outflows outflows;
+  wh_loads loads;
   wh_flow_state now;
   double eddy_stiffness; /* with an eddy viscosity or a mesh that moves: the largest (viscosity + eddy) diag A
                             / B at listed nodes */

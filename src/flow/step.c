@@ -18,22 +18,16 @@ static void take_curl(const wh_space *space, const wh_real *u, bool is_vorticity
   WH_ASSEMBLE_FROM(space, space->type, 3, curl, curl, {u, 3});
 }
 
-/* The viscosity times the step, over the square of the least spacing at a boundary. */
-static double stiffness_of(const wh_flow *flow) {
-  const double spacing = flow->boundaries.spacing,
-               dt = flow->system.scheme.dt[0] * fmax(flow->pressure.lightest, 1);
-  return fmax(flow->velocity->settings.diffusivity * dt / (spacing * spacing),
-              flow->eddy_stiffness * dt / 4.5);
-}
-
 /* The velocity of the viscous term in the pressure equation, and its weights over the levels. At a boundary,
  * extrapolation from three levels is unstable once viscosity dt / spacing^2 passes about 3. From two it is
  * stable, and keeps the order, unless the viscosity varies as widely as that of RANS does. */
 static const wh_real *viscous_guess(const wh_flow *flow, whorl_type type, double weight[3], wh_real *room) {
   const wh_scheme *scheme = &flow->system.scheme;
   const wh_real *const *level = (const wh_real *const *)flow->velocity->u->level;
+  const double spacing = flow->boundaries.spacing, dt = scheme->dt[0] * fmax(flow->pressure.lightest, 1);
   const wh_property *viscosity = &flow->velocity->material.conductivity;
-  const bool is_stiff = stiffness_of(flow) >= 1;
+  const bool is_stiff =
+      flow->velocity->settings.diffusivity * dt >= spacing * spacing || flow->eddy_stiffness * dt >= 4.5;
   if (is_stiff && (flow->velocity->settings.lags_stress || viscosity->most > 30 * viscosity->least)) {
     weight[0] = 0, weight[1] = 1;
     return level[1];
@@ -154,7 +148,6 @@ static whorl_status split(wh_flow *flow, double time, wh_real *rhs) {
   }
   wh_profile_phase(profile, "velocity");
   wh_conditions_add_fluxes(&velocity->conditions, time, rhs);
-  wh_outflows_add_traction(&flow->outflows, stiffness_of(flow), rhs);
   const wh_implicit_problem problem = {
       .rhs = rhs,
       .p = effective_pressure(flow, velocity->settings.full_stress ? 2.0 / 3 : -1.0 / 3),

@@ -24,8 +24,8 @@ typedef struct {
 static const wh_formula *formula(wh_trial *t, const char *text) { return wh_trial_formula(t, text, NULL, 0); }
 
 /* Couette flow along x, whose scalars have no flux through the walls. */
-static whorl_status begin(wh_trial *t, bool is_single, bool is_open, material_flow *f) {
-  const wh_mesh_source source = {.box = {.to = {1, 1, 1}, {2, 2, 2}, {!is_open, false, true}}};
+static whorl_status begin(wh_trial *t, bool is_single, material_flow *f) {
+  const wh_mesh_source source = {.box = {.to = {1, 1, 1}, {2, 2, 2}, {true, false, true}}};
   const wh_solver_settings solver = {.max_iterations = 200};
   const wh_formula *zero = formula(t, "0"), *shear = formula(t, "2*y");
   for (int side = 0; side < SIDES; side++) {
@@ -118,21 +118,12 @@ static whorl_status check_rans(material_flow *f) {
   return expect(f, "tau", "(0.5/t + 0.0828 + 0.44)/(1/t + 2*0.44*0.5*4)", 1e-5);
 }
 
-/* The full stress alone would leave the open ends no shear. */
-static whorl_status check_outflow(material_flow *f) {
-  f->boundary[0][0] = f->boundary[0][1] = (wh_condition){.type = &wh_outflow_condition};
-  f->settings.velocity.full_stress = true;
-  WH_CHECK(run(f, STEPS));
-  return expect(f, "u", "2*y", 1e-5);
-}
-
 whorl_status wh_check_materials(wh_trial *t) {
-  static whorl_status (*const check[])(material_flow *) = {check_gas, check_rans, check_outflow};
   whorl_status st = WHORL_OK;
-  for (int n = 0; n < 6 && st == WHORL_OK; n++) {
+  for (int n = 0; n < 4 && st == WHORL_OK; n++) {
     material_flow f = {0};
-    st = begin(t, n % 2, check[n / 2] == check_outflow, &f);
-    if (st == WHORL_OK) st = check[n / 2](&f);
+    st = begin(t, n % 2, &f);
+    if (st == WHORL_OK) st = (n / 2 ? check_rans : check_gas)(&f);
     wh_flow_destroy(f.flow);
     wh_mesh_destroy(f.mesh);
   }

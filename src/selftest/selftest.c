@@ -41,7 +41,7 @@ static const check checks[] = {
     {"2D turbulence models", wh_check_modelled_plane, 0, 0, "an exact flow along a wall"},
     {"axisymmetric flow", wh_check_axisymmetric_flow, 0, 0, "an exact flow with swirl"},
     {"turbulent inflow", wh_check_inflow_kernels, 0, 0, "recycling, eddies, stored planes and the trip"},
-    {"gases and RANS", wh_check_materials, 0, 0, "a heated gas, a step of SST, and an outflow"},
+    {"gases and RANS", wh_check_materials, 0, 0, "a heated gas, and a step of SST"},
     {"penalty and filter", wh_check_stabilised_flows, 0, 0, "exact flows, which they leave alone"},
     {"stratified wall", wh_check_stratified_flows, 0, 0, "exact flows, with the dynamic model"},
     {"solids", wh_check_solids, 0, 0, "exact conduction through a wall, in both precisions"},

@@ -5,7 +5,6 @@
 #include "mesh/parts.h"
 #include "physics/conditions/wall_model.sweeps.h"
 #include "sem/assemble.h"
-#include "sem/face_sums.h"
 #include "sem/rotate.h"
 #include <math.h>
 
@@ -96,8 +95,9 @@ static whorl_status read_model(const wh_entry *entry, wh_condition *condition) {
   return is_stratified ? read_layer(entry, condition) : WHORL_OK;
 }
 
-/* The samples of a zone: one for each point of its faces. */
+/* The samples of a zone, by the listed node that they act on. */
 typedef struct {
+  int32_t *next; /* for each listed node: first the number of its samples, then the place of its next one */
   wh_wall_sample *samples;
   double *position; /* [axis][place] */
   const double *gravity;
@@ -112,7 +112,7 @@ static void sample_face(const wh_space *space, int32_t e, int face, int off_wall
   wh_element_metrics(space->mesh, e, &space->reference, metrics);
   wh_mesh_nodes(space->mesh, e, nq, xyz);
   for (int p = 0; p < nq * nq; p++) {
-    wh_wall_sample *s = &list->samples[list->taken];
+    wh_wall_sample *s = &list->samples[list->next[wh_listed_at(space, e, face, p)]++];
     s->place = list->taken++;
     int at[3];
     const int on_wall = wh_face_node(nq, face, p, at);
@@ -132,28 +132,50 @@ static void sample_face(const wh_space *space, int32_t e, int face, int off_wall
   }
 }
 
+/* Lists the nodes that have samples, with where those start, and returns how many the nodes are. */
+static int32_t count_samples(const wh_space *space, int32_t zone, int32_t *next, int32_t *node,
+                             int32_t *start) {
+  const int per_face = space->reference.nq * space->reference.nq;
+  for (int32_t e = 0; e < space->mesh->count; e++)
+    for (int face = 0; face < 6; face++)
+      for (int p = 0; p < per_face && space->mesh->element[e].zone[face] == zone; p++)
+        next[wh_listed_at(space, e, face, p)]++;
+  int32_t count = 0;
+  for (int32_t n = 0; n < space->listed; n++) {
+    if (next[n] == 0) continue;
+    node[count] = space->numbering.nodes.list_start + n;
+    start[count + 1] = start[count] + next[n];
+    next[n] = start[count++];
+  }
+  return count;
+}
+
 static whorl_status take_samples(wh_system *system, wh_pool *temporary, int32_t zone, wall_model *model,
                                  double least[2]) {
   wh_wall_args *wall = &model->args;
   const wh_space *space = system->space;
-  wh_zone_nodes nodes;
-  WH_CHECK(wh_list_zone_nodes(space, system->pool, zone, &nodes));
-  sample_list list = {
-      .gravity = wall->layer.gravity, .lowest = INFINITY, .lean = INFINITY, .count = nodes.points};
-  list.samples = wh_pool_host(temporary, list.count, sizeof *list.samples, "samples of a wall model");
+  sample_list list = {.next = wh_pool_host(temporary, space->listed, sizeof(int32_t), "wall nodes"),
+                      .gravity = wall->layer.gravity,
+                      .lowest = INFINITY,
+                      .lean = INFINITY};
+  int32_t *node = wh_pool_host(temporary, space->listed, sizeof *node, "wall nodes");
+  int32_t *start = wh_pool_host(temporary, space->listed + 1, sizeof *start, "wall nodes");
+  WH_CHECK(temporary->status);
+  const int32_t count = count_samples(space, zone, list.next, node, start);
+  list.samples = wh_pool_host(temporary, start[count], sizeof *list.samples, "samples of a wall model");
+  list.count = start[count];
   list.position = wh_pool_host(temporary, list.count, 3 * sizeof(double), "boundary positions");
   WH_CHECK(temporary->status);
   for (int32_t e = 0; e < space->mesh->count; e++)
     for (int face = 0; face < 6; face++)
       if (space->mesh->element[e].zone[face] == zone) sample_face(space, e, face, model->off_wall, &list);
-  wall->on = wh_sweep_over(space, nodes.nodes);
-  wall->node = nodes.node;
-  wall->start = nodes.start;
-  wall->point = nodes.point;
-  wall->samples =
-      wh_pool_upload(system->pool, list.samples, list.count, sizeof *list.samples, "samples of a wall model");
-  wall->sample_count = list.count;
-  wall->stress = wh_pool_device(system->pool, list.count, 3 * sizeof(double), "wall stress");
+  wall->on = wh_sweep_over(space, count);
+  wall->node = wh_pool_upload(system->pool, node, count, sizeof *node, "wall nodes");
+  wall->start = wh_pool_upload(system->pool, start, count + 1, sizeof *start, "wall nodes");
+  wall->samples = wh_pool_upload(system->pool, list.samples, start[count], sizeof *list.samples,
+                                 "samples of a wall model");
+  wall->sample_count = start[count];
+  wall->stress = wh_pool_device(system->pool, start[count], 3 * sizeof(double), "wall stress");
   least[0] = list.lowest;
   least[1] = list.lean;
   if (!model->scalar) return system->pool->status;

@@ -26,12 +26,12 @@ typedef struct {
   const double *frame; /* of the point, on a rotated seam; or NULL */
 } wh_wall_sample;
 
-/* Over the nodes of wh_zone_nodes, which has a sample for each point: adds their friction to
+/* Over a list of distinct nodes, each with the samples from start[i] to start[i + 1]: adds their friction to
  * the first copy in `split`. If that is NULL, it gives each sample's stress. With one component, those are
  * the flux of heat. */
 typedef struct {
   wh_sweep on;
-  const int32_t *node, *start, *point;
+  const int32_t *node, *start;
   const wh_wall_sample *samples;
   wh_wall_law law;
   wh_stratification layer;
@@ -112,8 +112,7 @@ WH_BODY void wall_point(wh_point p, const wh_wall_args *a) {
   if (p.region != WH_SINGLE) return;
   double force[3] = {0, 0, 0};
   WH_LOOP
-  for (int32_t n = a->start[p.i]; n < a->start[p.i + 1]; n++) {
-    const wh_wall_sample *s = a->samples + a->point[n];
+  for (const wh_wall_sample *s = a->samples + a->start[p.i]; s < a->samples + a->start[p.i + 1]; s++) {
     add_wall_friction(a, s, a->split ? s->area : 1, force);
     for (int c = 0; c < 3 && c < a->components && !a->split; c++) {
       a->stress[(size_t)c * a->sample_count + s->place] = force[c];

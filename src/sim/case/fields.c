@@ -137,9 +137,8 @@ static whorl_status read_eddy_diffusivity(wh_case *c, int i, wh_equation_setting
 static whorl_status read_eddy_viscosity(wh_case *c) {
   json_object *fluid = wh_member(c->checked.root, "fluid");
   const char *name = wh_case_rans(c) ? "nut" : wh_text(fluid, "nut_field");
-  c->flow.velocity.has_free_outflows = wh_flag(fluid, "full_stress_formulation");
   c->flow.velocity.full_stress =
-      c->flow.velocity.has_free_outflows || c->flow.velocity.varying_conductivity || wh_case_rans(c);
+      wh_flag(fluid, "full_stress_formulation") || c->flow.velocity.varying_conductivity || wh_case_rans(c);
   if (!name || !*name) return WHORL_OK;
   if (!c->flow.velocity.full_stress)
     return WH_CASE_FAULT(c, "case.fluid.nut_field: a viscosity that varies requires full_stress_formulation");
