@@ -34,7 +34,7 @@ typedef struct {
   const char *slot_name[4];    /* of what stands in for u, v, w and p, or NULL */
   bool is_mean, is_cumulative; /* the second: over all time since one start, and not since the last file */
   const char *scalar;          /* the field that means call s, or NULL. VTKHDF keeps this too. */
-  int derived;                 /* the last so many further fields are no scalars of the flow */
+  int derived;                 /* the last so many further fields start no scalar of another name */
   const char *axes;            /* of a 2D file, such as "xz"; NULL for x and y */
 } wh_fld;
 

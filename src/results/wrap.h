@@ -2,18 +2,18 @@
 #ifndef WH_RESULTS_WRAP_H
 #define WH_RESULTS_WRAP_H
 
-#include "sem/walls/images.h"
+#include "mesh/mesh.h"
 #include <whorl/points.h>
 
 typedef struct {
   const wh_mesh *mesh;
   int nq;
-  int32_t count;
-  wh_image *images; /* translations */
+  int count; /* of independent translations */
+  double period[3][3];
+  double across[3][3]; /* the part of each that is normal to those before it */
 } wh_wrapper;
 
-/* Collective. What it makes belongs to the pool. */
-whorl_status wh_wrapper_create(const wh_mesh *mesh, int nq, wh_pool *pool, wh_wrapper *wrapper);
+whorl_status wh_wrapper_create(const wh_mesh *mesh, int nq, wh_wrapper *wrapper); /* Collective. */
 
 /* Collective. Sets `place` to the points of the query, but for those that were found outside the mesh and
  * have an image in it. `moved` says whether any rank has such. */

@@ -153,9 +153,10 @@ static whorl_status start_scalar(const wh_starter *s, wh_flow *flow, int32_t ind
   const int32_t slot = wh_member(entry, "target_index") && !by_name ? wh_integer(entry, "target_index")
                                                                     : default_slot(s, &snapshot, index);
   if (!has_slot(&snapshot, slot))
-    WH_TRY(by_name ? WH_CASE_FAULT(s->c, "%s holds no scalar named \"%s\"", snapshot.path, s->scalars[index])
-                   : WH_CASE_FAULT(s->c, "%s holds no scalar with the target_index %d, for \"%s\"",
-                                   snapshot.path, slot, s->scalars[index]));
+    WH_TRY(by_name || slot == WH_SNAPSHOT_FIELDS
+               ? WH_CASE_FAULT(s->c, "%s holds no scalar named \"%s\"", snapshot.path, s->scalars[index])
+               : WH_CASE_FAULT(s->c, "%s holds no scalar with the target_index %d, for \"%s\"", snapshot.path,
+                               slot, s->scalars[index]));
   log_block(s, &snapshot, index, slot);
   keep_fields(&snapshot, false, 1, &slot);
   WH_TRY(wh_carry_start_field(s, entry, &snapshot));
@@ -268,7 +269,10 @@ static whorl_status load_velocity(const wh_starter *s, wh_snapshot *snapshot) {
     keep_fields(snapshot, true, 0, NULL);
     WH_CHECK(wh_carry_start_field(s, velocity_entry(s->c), snapshot));
   }
-  return snapshot->values[0][0] ? WHORL_OK : WH_CASE_FAULT(s->c, "%s holds no velocity", snapshot->path);
+  double *const *u = snapshot->values[0];
+  return u[0] && u[1] && (u[2] || snapshot->is_flat)
+             ? WHORL_OK
+             : WH_CASE_FAULT(s->c, "%s holds no velocity", snapshot->path);
 }
 
 static whorl_status create_flow(const wh_starter *s, const wh_snapshot *snapshot, wh_flow **flow) {

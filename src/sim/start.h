@@ -22,6 +22,10 @@ whorl_status wh_find_start(wh_case *c, const char *name, wh_listed_snapshot *fil
 /* Collective. Sets the case's bodies on springs as the restart file has them. */
 whorl_status wh_restart_bodies(wh_case *c, const wh_mesh *mesh, const wh_snapshot *snapshot);
 
+/* Local. Series of results fill the slots of the velocity and the pressure with any fields. This gives those
+ * slots to the fields of their names, and a mean `s` the name of its scalar. */
+void wh_sort_by_names(const wh_case *c, wh_snapshot *snapshot);
+
 /* For all who take a flow from a snapshot. */
 
 /* Where a snapshot has a scalar, counted from its temperature. */

@@ -29,6 +29,7 @@ whorl_status wh_read_start(const wh_starter *s, json_object *entry, const char *
     WH_CHECK(wh_agree(s->c->ctx, st == WHORL_ERR_INPUT ? WHORL_OK : st));
   }
   WH_CHECK(wh_snapshot_find_solids(snapshot, s->mesh));
+  if (snapshot->format == WH_NEK_FIELDS && snapshot->is_named) wh_sort_by_names(s->c, snapshot);
   return file.grid ? wh_snapshot_borrow_nodes(snapshot, s->mesh, file.grid) : WHORL_OK;
 }
 
@@ -80,7 +81,8 @@ whorl_status wh_carry_start(const wh_starter *s, wh_snapshot *snapshot, bool may
   const bool turns = wh_snapshot_turns(snapshot, s->mesh);
   if (!searches && turns)
     return WH_CASE_FAULT(s->c, "%s is axisymmetric, but the mesh is 3D. To turn it about its axis, %s",
-                         snapshot->path, advice);
+                         snapshot->path,
+                         may_search ? "start from a file with coordinates, or from its folder" : advice);
   if (snapshot->is_axisymmetric && !turns && !wh_is_axisymmetric(s->mesh))
     wh_warn(s->c->ctx,
             "%s is axisymmetric, but the case's flow is not. If it should be, set mesh.axisymmetric",

@@ -15,6 +15,31 @@ whorl_status wh_find_start(wh_case *c, const char *name, wh_listed_snapshot *fil
   return WHORL_OK;
 }
 
+static void move_field(wh_snapshot *s, int from, int to) {
+  s->values[0][to] = s->values[0][from], s->values[0][from] = NULL;
+  s->name[to] = s->name[from], s->name[from] = NULL;
+  s->is_derived[to] = true;
+}
+
+void wh_sort_by_names(const wh_case *c, wh_snapshot *s) {
+  static const char *const usual[] = {"u", "v", "w", "p"};
+  int spare = WH_SNAPSHOT_SCALARS + s->scalars + 1;
+  for (int slot = 0; slot < WH_SNAPSHOT_SCALARS; slot++) {
+    if (!s->name[slot] || strcmp(s->name[slot], usual[slot]) == 0) continue;
+    if (spare < WH_SNAPSHOT_FIELDS) move_field(s, slot, spare++);
+    s->values[0][slot] = NULL;
+  }
+  for (int slot = 0; slot < WH_SNAPSHOT_SCALARS; slot++) {
+    const int field = wh_snapshot_find(s, usual[slot]);
+    if (field >= WH_SNAPSHOT_SCALARS) move_field(s, field, slot);
+  }
+  const int mean = s->is_mean ? wh_snapshot_find(s, "s") : -1;
+  if (mean >= 0 && *s->scalar)
+    s->name[mean] = s->scalar;
+  else if (mean >= 0 && c->flow.scalar_count == 1 && wh_snapshot_find(s, c->flow.scalar->name) < 0)
+    s->name[mean] = c->flow.scalar->name;
+}
+
 /* A field file has the temperature first, and the others in the order of the case. With no scalar of that
  * name, the first one takes its block, if the file has such a block. */
 static int32_t slot_by_order(const wh_case *c, const wh_snapshot *snapshot, int32_t index) {

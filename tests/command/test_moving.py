@@ -252,6 +252,33 @@ class Formulas(MaterialTest):
                 ]
                 self.assert_close(row[:, 0], exact, 1e-3)
 
+    def test_probes_many_periods_from_a_sheared_mesh(self):
+        mesh = box([0, 1], [0, 1], [3, 3], (True, False))
+        case = {
+            "mesh": {**mesh, "motion": {"displacement": ["6*t*y", 0, 0]}},
+            "time": {"end_time": 1, "timestep": 0.002},
+            "numerics": {"polynomial_order": 3},
+            "fluid": {
+                "mu": 0.01,
+                "initial_condition": start(["y", 0, 0]),
+                "boundary_conditions": [velocity(["ymin", "ymax"], ["y", 0, 0])],
+            },
+            "simulation_components": [
+                probes(
+                    ["u"],
+                    (0.1, 0.97, 0),
+                    (1e10, 0.03, 0),
+                    (0.5, 2, 0),
+                    compute_control="tsteps",
+                    compute_value=25,
+                )
+            ],
+        }
+        self.run_case(case)
+        for row in read_probes(self.folder / "probes.csv")[3]:
+            self.assert_close(row[:2, 0], [0.97, 0.03], 1e-6)
+            self.assertTrue(math.isnan(row[2, 0]))
+
     def test_a_probe_rides_on_the_same_point_after_a_restart(self):
         spin = ["x*(cos(t) - 1) - y*sin(t)", "x*sin(t) + y*(cos(t) - 1)", 0]
         case = ring(wall(["xmin"], displacement=spin), 1, 0.2, timestep=0.02)

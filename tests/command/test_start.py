@@ -292,6 +292,39 @@ class Restarts(StartTest):
             self.assertIn('lacks the scalar "new"', self.log)
             assert_allclose([new["T"] / first, new["S"] / 7], 1, atol=1e-6)
 
+    def test_series_of_results_start_a_run_by_their_names(self):
+        def scalar(value):
+            return {
+                "scalars": [{"name": "a", "Pe": 5, "initial_condition": {"type": "uniform", "value": value}}]
+            }
+
+        components = [
+            {"type": "lambda2"},
+            {"type": "statistics", "field": "a"},
+            {"type": "scalar_stats", "field": "a", "output_filename": "moments"},
+            {"type": "field_writer", "fields": ["p", "u", "v", "w", "lambda2"], "output_filename": "extra"},
+            {"type": "field_writer", "fields": ["a", "w", "lambda2", "u", "v"], "output_filename": "mixed"},
+        ]
+        old = {**SMALL, **scalar(2), "simulation_components": components, "time.end_time": 0.04}
+        self.run_case(VORTICES, "--output=old", change=old)
+        velocity = read(self.folder / "old/field0.f00001")["U"]
+        for name, value in ("statistics", 2), ("extra", 7), ("mixed", 2):
+            last = "old/" + self.names(f"old/{name}0.f0*")[-1]
+            new = self.start({**SMALL, **scalar(7), "restart_file": last}, case=VORTICES)
+            assert_allclose(new["T"], value, atol=1e-6)
+            if name != "statistics":
+                assert_allclose(new["U"], velocity, atol=1e-12)
+        moments = "old/moments0.f00000"
+        self.assertIn(
+            "holds no velocity", self.start({**SMALL, "restart_file": moments}, case=VORTICES, status=2)
+        )
+        from_file = {
+            **SMALL,
+            **scalar(7),
+            "scalars[0].initial_condition": {"type": "field", "file_name": moments},
+        }
+        assert_allclose(self.start(from_file, case=VORTICES)["T"], 2, atol=1e-6)
+
     def test_a_listed_scalar_cannot_be_switched_off(self):
         self.start({**SMALL, "scalars": [{"Pe": 1, "enabled": False}]}, case=VORTICES)
         self.assertIn("case.scalars[0].enabled: has no effect", self.log)

@@ -21,6 +21,9 @@
 #define WALLS "'boundary_conditions': [{'type': 'no_slip', 'zone_indices': [1, 2]}]"
 #define BOX                                                                                                  \
   "'mesh': {'box': {'x': [0, 1], 'y': [0, 1], 'z': [0, 1], 'elements': [2, 2, 1], 'periodic': [false, true, true]}}"
+#define PLANE "'mesh': {'box': {'x': [0, 1], 'y': [0, 1], 'elements': [2, 2], 'periodic': [false, true]}}"
+#define FACET(a, b, c)                                                                                       \
+  "facet normal 0 0 0\nouter loop\nvertex " a "\nvertex " b "\nvertex " c "\nendloop\nendfacet\n"
 
 enum { PATIENCE = 60 }; /* seconds */
 enum { SAMPLED = 8 };
@@ -200,6 +203,32 @@ static void an_axisymmetric_box_with_its_outputs(void **state) {
   fail_each(*state, run_afresh);
 }
 
+static void a_body_on_a_spring_with_results_that_follow(void **state) {
+  write_case(
+      *state, ONE_STEP
+      ", " PLANE ", 'fluid': {'Re': 10, 'output_control': 'never', 'boundary_conditions': ["
+      "  {'type': 'moving_wall', 'zone_indices': [1], 'body': {'mass': 1, 'y': {'stiffness': 1, 'velocity': 1}}},"
+      "  {'type': 'no_slip', 'zone_indices': [2]}]}, 'scalar': {'Pe': 10},"
+      "'simulation_components': [{'type': 'heat_flux', 'zone_id': 1}, {'type': 'wall', 'zone_id': 1},"
+      "  {'type': 'integrals', 'zone_id': 1, 'fields': ['u']}, {'type': 'slice', 'size': 64},"
+      "  {'type': 'probes', 'fields': ['u'], 'points': [{'type': 'points', 'coordinates': [0.1, -0.2, 0]}]}]");
+  fail_each(*state, run_afresh);
+}
+
+static void particles_round_an_immersed_body(void **state) {
+  scratch_write(*state, "body.stl",
+                "solid\n" FACET("0 0 0", "0 1 0", "1 0 0") FACET("0 0 0", "1 0 0", "0 0 1")
+                    FACET("0 0 0", "0 0 1", "0 1 0") FACET("1 0 0", "0 1 0", "0 0 1") "endsolid\n");
+  write_case(*state,
+             ONE_STEP ", " BOX ", 'fluid': {'Re': 10, 'output_control': 'never', " WALLS ","
+                      "  'source_terms': [{'type': 'brinkman', 'brinkman': {'limits': [0, 10]},"
+                      "    'objects': [{'type': 'boundary_mesh', 'name': 'body.stl'}]}]},"
+                      "'simulation_components': [{'type': 'force_torque', 'body': 1},"
+                      "  {'type': 'particles', 'amount': 5, 'response_time': 0.1, 'gravity': [1, 0, 0]},"
+                      "  {'type': 'particles', 'amount': 5, 'zone_id': 1, 'output_file': 'tracers.csv'}]");
+  fail_each(*state, run_afresh);
+}
+
 static void the_pressure_can_be_read_after_a_read_that_failed(void **state) {
   whorl_context *ctx = *state;
   const whorl_simulation_options options = {.size = sizeof options, .fresh = true};
@@ -252,6 +281,8 @@ int main(int argc, char **argv) {
       SCRATCH_TEST(a_resumed_run),
       SCRATCH_TEST(a_resumed_plane),
       SCRATCH_TEST(an_axisymmetric_box_with_its_outputs),
+      SCRATCH_TEST(a_body_on_a_spring_with_results_that_follow),
+      SCRATCH_TEST(particles_round_an_immersed_body),
       SCRATCH_TEST(the_pressure_can_be_read_after_a_read_that_failed),
       SCRATCH_TEST(checks_of_other_mesh_files),
       SCRATCH_TEST(a_tangled_triangle_is_split_extruded_and_refined),

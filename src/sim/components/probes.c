@@ -125,7 +125,7 @@ static whorl_status wrap(probes *p, whorl_points_query *query, bool *moved) {
   *moved = false;
   *query = p->query;
   query->position = p->wrapped;
-  if (p->wrapper.count <= 1) return WHORL_OK;
+  if (p->wrapper.count == 0) return WHORL_OK;
   return wh_wrap_points(&p->wrapper, &p->query, whorl_points_locations(p->sampler.points), p->wrapped, moved);
 }
 
@@ -134,8 +134,9 @@ static whorl_status find_first(wh_component *self) {
   const wh_space *space = wh_flow_space(self->flow);
   if (self->mesh->shift && self->mesh->periodic_pairs > 0 && !p->rides) {
     p->wrapped = wh_pool_host(&self->pool, p->list.count, sizeof *p->list.position, "places of probes");
-    WH_CHECK(wh_wrapper_create(self->mesh, space->reference.nq, &self->pool, &p->wrapper));
+    WH_CHECK(wh_wrapper_create(self->mesh, space->reference.nq, &p->wrapper));
   }
+  WH_CHECK(wh_agree(self->ctx, self->pool.status));
   WH_CHECK(wh_sampler_create(space, &self->shaped, &p->query, p->count, &p->sampler));
   whorl_points_query query;
   bool moved;

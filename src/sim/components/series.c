@@ -45,6 +45,7 @@ static void place_fields(const wh_series *series, bool slots, int count, size_t 
   for (; next < count; next++)
     further[fields->further_count++] =
         (wh_further_field){series->name[next] ? series->name[next] : "", values + length * next};
+  fields->derived = fields->is_mean ? 0 : fields->further_count;
 }
 
 /* The statistics that Neko has too keep its format, for the scripts that read them. */
