@@ -140,6 +140,9 @@ static whorl_status make_solver(extension *x) {
                                .medium = x->medium};
   const whorl_status st = mesh->is_plane || mesh->product.is_extruded ? wh_method_create(&request, &x->method)
                                                                       : WHORL_ERR_UNSUPPORTED;
+  if (st == WHORL_ERR_MEMORY)
+    wh_warn(mesh->ctx,
+            "there is no room for a direct solver by which the mesh follows its walls, so that takes longer");
   request.kind = WH_BY_LOW_ORDER;
   return st == WHORL_ERR_UNSUPPORTED || st == WHORL_ERR_MEMORY ? wh_method_create(&request, &x->method) : st;
 }
