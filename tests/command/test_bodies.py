@@ -8,7 +8,7 @@ import random
 import struct
 
 from search_support import AXIS, SearchTest, start, walls
-from support import DEVICE, main
+from support import DEVICE, long_study, main
 
 OUTLET = {"type": "outflow", "zone_indices": ["xmax"]}
 SLIP = {"type": "symmetry", "zone_indices": ["ymin", "ymax"]}
@@ -414,6 +414,7 @@ class Penalty(Bodies):
         self.write(block([-0.5, -0.4, -1], [0.5, 0.7, 1]))
         self.assertIn("objects[0].contents", self.run_case(case, status=2).stderr)
 
+    @long_study
     def test_searches_agree_with_the_explicit_term(self):
         self.write(block([0.5, -0.4, -1], [1.2, 0.3, 1]))
         body = surface(distance_transform={"type": "smooth_step", "value": 0.6})

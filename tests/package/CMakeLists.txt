@@ -15,5 +15,6 @@ foreach(name install manual source)
   set_tests_properties(package.${name} PROPERTIES LABELS cpu TIMEOUT 900 ENVIRONMENT "${environment}"
                                                   RESOURCE_LOCK install_manifest)
 endforeach()
+set_tests_properties(package.source PROPERTIES COST 100) # among the longest, so CTest starts it first
 
 whorl_mark_studies(package.source package.install)

@@ -9,5 +9,6 @@ foreach(device IN ITEMS cpu cuda)
   set_tests_properties(${test} PROPERTIES LABELS ${device} TIMEOUT 1800 SKIP_RETURN_CODE 77
                                           ENVIRONMENT "${environment}")
 endforeach()
+set_tests_properties(validation.cpu PROPERTIES COST 180) # among the longest, so CTest starts it first
 
 whorl_mark_studies(validation)
