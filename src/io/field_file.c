@@ -127,6 +127,29 @@ done:
   return st;
 }
 
+/* Collective. */
+static whorl_status list_solids(wh_field_file *file, const wh_mesh *mesh) {
+  wh_pool pool = {.ctx = mesh->ctx};
+  wh_route route = {0};
+  int64_t *mine = wh_pool_host(&pool, mesh->count, sizeof *mine, "solid elements");
+  const int *to_first = wh_pool_host(&pool, mesh->count, sizeof *to_first, "solid elements");
+  int32_t count = 0;
+  whorl_status st;
+  WH_TRY(wh_agree(pool.ctx, pool.status));
+  for (int32_t e = 0; e < mesh->count; e++)
+    if (wh_is_solid(mesh, e)) mine[count++] = mesh->element[e].id;
+  WH_TRY(wh_route_plan(pool.ctx, count, to_first, &route));
+  int64_t *all = wh_pool_host(&pool, route.received, sizeof *all, "solid elements");
+  if (pool.ctx->rank == 0) file->is_solid = wh_pool_host(&file->pool, file->total, 1, "solid elements");
+  WH_TRY(wh_agree(pool.ctx, pool.status != WHORL_OK ? pool.status : file->pool.status));
+  WH_TRY(wh_route_send(&route, mine, sizeof *mine, all));
+  for (int32_t n = 0; n < route.received; n++) file->is_solid[all[n]] = true;
+done:
+  wh_route_free(&route);
+  wh_pool_free(&pool);
+  return st;
+}
+
 /* Collective. `st` is the same on all ranks. */
 static whorl_status end(wh_field_file *file, whorl_status st) {
   whorl_context *ctx = file->pool.ctx;
@@ -167,6 +190,7 @@ whorl_status wh_field_file_start(const wh_mesh *mesh, const wh_fld *fields, cons
   list_blocks(file, mesh, fields);
   if (file->is_2d) st = keep_first_layers(file, mesh, fields);
   if (st == WHORL_OK) st = deal_elements(file, mesh);
+  if (st == WHORL_OK && mesh->has_solids) st = list_solids(file, mesh);
   if (st == WHORL_OK) st = wh_agree(ctx, format->lay_out(file, fields));
   if (st == WHORL_OK) st = wh_agree(ctx, start_thread(file));
   if (st != WHORL_OK) return end(file, st);

@@ -84,10 +84,11 @@ struct wh_field_file {
   bool moves;    /* the mesh does */
   bool is_2d;    /* as the mesh says: only the first layer of each field counts */
   bool is_axisymmetric;
-  bool has_w;    /* a 2D Nek file must hold it */
-  size_t real;   /* bytes */
-  int64_t total; /* elements in the mesh */
-  int64_t first; /* this rank writes `count` elements from this id on */
+  bool has_w;        /* a 2D Nek file must hold it */
+  size_t real;       /* bytes */
+  int64_t total;     /* elements in the mesh */
+  uint8_t *is_solid; /* [total] on rank 0, if the mesh has solids */
+  int64_t first;     /* this rank writes `count` elements from this id on */
   int32_t count;
   int32_t *place; /* of each of those, in the blocks */
   int block_count, section_count;

@@ -85,7 +85,8 @@ bool wh_fld_put_header(FILE *stream, const wh_fld *f, wh_fld_shape shape, int64_
 
 static whorl_status write_header(const wh_field_file *file, const wh_fld *f) {
   const wh_fld_shape shape = file->has_w ? WH_FLD_2D_WITH_W : file->is_2d ? WH_FLD_2D : WH_FLD_3D;
-  WH_CHECK(wh_fld_note_names(file->pool.ctx, f, file->is_axisymmetric, file->which));
+  const wh_mesh_note mesh = {file->is_axisymmetric, file->total, file->is_solid};
+  WH_CHECK(wh_fld_note_names(file->pool.ctx, f, mesh, file->which));
   FILE *stream = fopen(file->name.unfinished, "w");
   const bool written = stream && wh_fld_put_header(stream, f, shape, file->total);
   return stream && fclose(stream) == 0 && written ? WHORL_OK : wh_whole_file_fault(&file->name, errno);

@@ -32,7 +32,8 @@ static void write_contents(FILE *stream, const void *contents) {
 whorl_status wh_fld_2d_write(whorl_context *ctx, const wh_fld_2d *flat, wh_series_file which) {
   wh_whole_file file;
   wh_fld_format.name(ctx, which, &file);
-  WH_CHECK(wh_fld_note_names(ctx, flat->fields, flat->is_axisymmetric, which));
+  WH_CHECK(
+      wh_fld_note_names(ctx, flat->fields, (wh_mesh_note){.is_axisymmetric = flat->is_axisymmetric}, which));
   WH_CHECK(wh_whole_file_write(&file, write_contents, flat));
   return wh_fld_write_index(ctx, which);
 }

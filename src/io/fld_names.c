@@ -45,7 +45,20 @@ static bool is_usual(const wh_fld *f) {
   return f->further_count == 0 && !f->is_mean && !f->axes;
 }
 
-static json_object *describe(const wh_fld *f, bool is_axisymmetric, int32_t first) {
+static json_object *describe_solids(wh_mesh_note mesh) {
+  json_object *runs = json_object_new_array();
+  for (int64_t e = 0; e < mesh.elements; e++) {
+    if (!mesh.is_solid[e]) continue;
+    json_object *run = json_object_new_array();
+    json_object_array_add(run, json_object_new_int64(e + 1));
+    while (e + 1 < mesh.elements && mesh.is_solid[e + 1]) e++;
+    json_object_array_add(run, json_object_new_int64(e + 1));
+    json_object_array_add(runs, run);
+  }
+  return runs;
+}
+
+static json_object *describe(const wh_fld *f, wh_mesh_note mesh, int32_t first) {
   json_object *entry = json_object_new_object(), *further = json_object_new_array();
   json_object_object_add(entry, "first", json_object_new_int(first));
   if (f->has_velocity) {
@@ -62,7 +75,8 @@ static json_object *describe(const wh_fld *f, bool is_axisymmetric, int32_t firs
   if (f->is_cumulative) json_object_object_add(entry, "cumulative", json_object_new_boolean(true));
   if (f->scalar) json_object_object_add(entry, "s", json_object_new_string(f->scalar));
   if (f->axes) json_object_object_add(entry, "axes", json_object_new_string(f->axes));
-  if (is_axisymmetric) json_object_object_add(entry, "axisymmetric", json_object_new_boolean(true));
+  if (mesh.is_axisymmetric) json_object_object_add(entry, "axisymmetric", json_object_new_boolean(true));
+  if (mesh.is_solid) json_object_object_add(entry, "solids", describe_solids(mesh));
   return entry;
 }
 
@@ -76,7 +90,7 @@ static void print_list(FILE *stream, const void *contents) {
 }
 
 /* A resumed run may have gone back to before the last entries. */
-whorl_status wh_fld_note_names(whorl_context *ctx, const wh_fld *fields, bool is_axisymmetric,
+whorl_status wh_fld_note_names(whorl_context *ctx, const wh_fld *fields, wh_mesh_note mesh,
                                wh_series_file which) {
   wh_whole_file file;
   wh_whole_file_name(ctx, &file, "%s/%s0" WH_NAMES_ENDING, which.folder, which.name);
@@ -85,10 +99,10 @@ whorl_status wh_fld_note_names(whorl_context *ctx, const wh_fld *fields, bool is
   for (size_t n = 0; n < kept; n++)
     json_object_array_add(list, json_object_get(json_object_array_get_idx(old, n)));
   json_object *last = kept ? json_object_array_get_idx(old, kept - 1) : NULL;
-  json_object *as_last = describe(fields, is_axisymmetric, json_object_get_int(member(last, "first")));
-  if (!json_object_equal(last, as_last))
-    json_object_array_add(list, describe(fields, is_axisymmetric, which.counter));
-  const bool is_settled = old ? json_object_equal(old, list) : is_usual(fields) && !is_axisymmetric;
+  json_object *as_last = describe(fields, mesh, json_object_get_int(member(last, "first")));
+  if (!json_object_equal(last, as_last)) json_object_array_add(list, describe(fields, mesh, which.counter));
+  const bool is_settled =
+      old ? json_object_equal(old, list) : is_usual(fields) && !mesh.is_axisymmetric && !mesh.is_solid;
   const whorl_status st = is_settled ? WHORL_OK : wh_whole_file_write(&file, print_list, list);
   json_object_put(as_last);
   json_object_put(list);
@@ -134,6 +148,25 @@ static bool take_entry(wh_snapshot *s, json_object *entry) {
   return hand_out(s, name, (int)further);
 }
 
+/* Returns false unless they are runs of the file's elements, in order. */
+static bool take_solids(wh_snapshot *s, json_object *runs) {
+  bool *in_solid = wh_pool_host(&s->pool, s->count, sizeof *in_solid, "solids of a file");
+  int64_t last = 0;
+  for (size_t n = 0; n < length_of(runs) && in_solid; n++) {
+    json_object *run = json_object_array_get_idx(runs, n);
+    if (length_of(run) != 2) return false;
+    const int64_t from = json_object_get_int64(json_object_array_get_idx(run, 0));
+    if (from <= last) return false;
+    last = json_object_get_int64(json_object_array_get_idx(run, 1));
+    if (last < from || last > s->elements) return false;
+    for (int64_t e = from - 1; e < last; e++)
+      if (e >= s->first && e < s->first + s->count) in_solid[e - s->first] = true;
+  }
+  s->knows_solids = json_object_is_type(runs, json_type_array);
+  s->in_solid = s->knows_solids ? in_solid : NULL;
+  return s->knows_solids;
+}
+
 #define FLUID "u", "v", "w", "p", "pp", "uu", "vv", "ww", "uv", "uw", "vw"
 #define SLOPES(a, b) a "_d" b "_dx", a "_d" b "_dy", a "_d" b "_dz"
 
@@ -173,10 +206,16 @@ whorl_status wh_fld_find_names(wh_snapshot *s) {
   json_object *list = exists ? read_list(path) : NULL;
   const size_t entries = entries_up_to(list, counter);
   const bool is_list = length_of(list) > 0;
-  const bool fits =
-      entries ? take_entry(s, json_object_array_get_idx(list, entries - 1)) : !exists || is_list;
+  json_object *entry = entries ? json_object_array_get_idx(list, entries - 1) : NULL;
+  const bool fits = entries ? take_entry(s, entry) : !exists || is_list;
+  const bool solids_fit = !fits || !member(entry, "solids") || take_solids(s, member(entry, "solids"));
   if (!entries) guess_statistics(s);
   json_object_put(list);
+  if (!solids_fit)
+    return wh_fail(
+        s->pool.ctx, WHORL_ERR_INPUT,
+        "%s: entry %zu: solids: must list [first, last] in order, among the %lld elements of %s; correct or remove it",
+        path, entries, (long long)s->elements, s->path);
   if (fits) return s->pool.status;
   if (!is_list)
     return wh_fail(s->pool.ctx, WHORL_ERR_INPUT, "%s: is not a JSON list of names; correct or remove it",

@@ -8,9 +8,16 @@
 
 #define WH_NAMES_ENDING ".names"
 
+/* What the format cannot say of a file's mesh. */
+typedef struct {
+  bool is_axisymmetric;
+  int64_t elements;
+  const uint8_t *is_solid; /* [elements], or NULL */
+} wh_mesh_note;
+
 /* Local. Notes the names of this file and of those to come. A series of u, v, w and p alone needs none,
- * unless they are round an axis. */
-whorl_status wh_fld_note_names(whorl_context *ctx, const wh_fld *fields, bool is_axisymmetric,
+ * unless there is something to say of its mesh. */
+whorl_status wh_fld_note_names(whorl_context *ctx, const wh_fld *fields, wh_mesh_note mesh,
                                wh_series_file which);
 
 /* Local. Names the fields of a Nek file: as was noted, or as in Neko's statistics if the file's name and size

@@ -44,25 +44,33 @@ static bool vanishes(const wh_snapshot *s, int field, int32_t element) {
   return true;
 }
 
-/* A pressure that has been solved for is zero in no whole element of a fluid, and nor is a density. Before
- * the first step, a case with solids goes by the velocity alone. */
-whorl_status wh_snapshot_find_solids(wh_snapshot *s, const wh_mesh *mesh) {
+/* For other codes' files. A pressure that has been solved for is zero in no whole element of a fluid, and nor
+ * is a density. Before the first step, a case with solids goes by the velocity alone. */
+static whorl_status guess_solids(wh_snapshot *s, const wh_mesh *mesh) {
   const int density = wh_snapshot_find(s, "rho"), witness = density >= 0 ? density : WH_SNAPSHOT_PRESSURE;
-  if (mesh->has_solids || s->format == WH_WHORL_CHECKPOINT || s->format == WH_NEKO_CHECKPOINT)
-    return WHORL_OK;
-  if (s->is_named && wh_snapshot_find(s, "p") != WH_SNAPSHOT_PRESSURE) return WHORL_OK;
-  int64_t counts[2] = {0}; /* of solids, and of elements with a witness */
+  int any[2] = {0}; /* element with a witness, and that seems fluid */
   bool *in_solid = wh_pool_host(&s->pool, s->count, sizeof *in_solid, "solids of a file");
   WH_CHECK(wh_agree(s->pool.ctx, s->pool.status));
   for (int32_t e = 0; e < s->count && s->values[0][witness] && s->values[0][0]; e++) {
     in_solid[e] = vanishes(s, witness, e);
-    counts[1] += !in_solid[e];
+    any[0] |= !in_solid[e];
     for (int c = 0; c < 3; c++) in_solid[e] &= !s->values[0][c] || vanishes(s, c, e);
-    counts[0] += in_solid[e];
+    any[1] |= !in_solid[e];
   }
-  MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INT64_T, MPI_SUM, s->pool.ctx->comm);
-  s->solids = counts[1] > 0 || (mesh->whole && counts[0] < s->elements) ? counts[0] : 0;
-  s->in_solid = s->solids > 0 ? in_solid : NULL;
+  MPI_Allreduce(MPI_IN_PLACE, any, 2, MPI_INT, MPI_LOR, s->pool.ctx->comm);
+  s->in_solid = any[0] || (mesh->whole && any[1]) ? in_solid : NULL;
+  return WHORL_OK;
+}
+
+whorl_status wh_snapshot_find_solids(wh_snapshot *s, const wh_mesh *mesh) {
+  const bool has_pressure = !s->is_named || wh_snapshot_find(s, "p") == WH_SNAPSHOT_PRESSURE;
+  if (mesh->has_solids)
+    s->in_solid = NULL;
+  else if (s->format == WH_NEK_FIELDS && !s->knows_solids && has_pressure)
+    WH_CHECK(guess_solids(s, mesh));
+  s->solids = 0;
+  for (int32_t e = 0; e < s->count && s->in_solid; e++) s->solids += s->in_solid[e];
+  MPI_Allreduce(MPI_IN_PLACE, &s->solids, 1, MPI_INT64_T, MPI_SUM, s->pool.ctx->comm);
   return WHORL_OK;
 }
 

@@ -167,6 +167,8 @@ static void fill_whole(wh_vtk_builder *b, void *data) {
   wh_vtk_dataset(b, WH_VTK_STEP, H5T_NATIVE_INT64, 1, 1, &all->fields->step);
   if (all->file->is_axisymmetric)
     wh_vtk_dataset(b, WH_VTK_AXISYMMETRIC, H5T_NATIVE_UINT8, 1, 1, &(uint8_t){1});
+  if (all->file->is_solid)
+    wh_vtk_dataset(b, WH_VTK_SOLID, H5T_NATIVE_UINT8, all->file->total, 1, all->file->is_solid);
   if (scalar) wh_vtk_dataset(b, WH_VTK_SCALAR, H5T_NATIVE_UINT8, strlen(scalar), 1, scalar);
 }
 

@@ -58,10 +58,11 @@ void wh_vtk_link_grid(wh_vtk_builder *b, int32_t counter, bool with_points);
 
 #define WH_VTK_POINT_DATA "/VTKHDF/PointData/"
 
-/* Beside what VTK reads: the step, and the name of the field that means call s, in bytes. */
+/* Beside what VTK reads: the step, the name of the field that means call s, in bytes, and flags. */
 #define WH_VTK_STEP "/Whorl/step"
 #define WH_VTK_SCALAR "/Whorl/s"
 #define WH_VTK_AXISYMMETRIC "/Whorl/is_axisymmetric"
+#define WH_VTK_SOLID "/Whorl/is_solid" /* for each element, if any is */
 
 /* The path for the next block of point data. */
 void wh_vtk_block_path(const wh_vtk_builder *b, const wh_block *block, char path[PATH_MAX]);

@@ -132,8 +132,21 @@ static herr_t read_further(hid_t group, const char *name, const H5L_info_t *link
   return r->status != WHORL_OK;
 }
 
+static whorl_status read_solids(const reader *r) {
+  wh_snapshot *s = r->s;
+  if (H5Lexists(r->file, WH_VTK_SOLID, H5P_DEFAULT) <= 0) return WHORL_OK;
+  double *flag = wh_pool_host(&s->pool, s->count, sizeof *flag, "solids of a file");
+  s->in_solid = wh_pool_host(&s->pool, s->count, sizeof *s->in_solid, "solids of a file");
+  WH_CHECK(s->pool.status);
+  if (s->count > 0 && !read_rows(r->file, WH_VTK_SOLID, s->first, s->count, 0, flag))
+    return FAULT(r, "%s is damaged", WH_VTK_SOLID);
+  for (int32_t e = 0; e < s->count; e++) s->in_solid[e] = flag[e] != 0;
+  return WHORL_OK;
+}
+
 static whorl_status read_file(reader *r, const char *const *scalars) {
   WH_CHECK(read_grid(r));
+  WH_CHECK(read_solids(r));
   WH_CHECK(read_flow(r));
   for (; *scalars; scalars++) WH_CHECK(read_field(r, *scalars, r->next++));
   if (H5Literate_by_name(r->file, WH_VTK_POINT_DATA, H5_INDEX_NAME, H5_ITER_INC, NULL, read_further, r,

@@ -26,6 +26,9 @@ whorl_status wh_restart_bodies(wh_case *c, const wh_mesh *mesh, const wh_snapsho
  * slots to the fields of their names, and a mean `s` the name of its scalar. */
 void wh_sort_by_names(const wh_case *c, wh_snapshot *snapshot);
 
+/* Of VTKHDF that was read for these scalars: gives what means call s the place of its own name. */
+void wh_place_mean_scalar(wh_snapshot *snapshot, const char *const *scalars);
+
 /* For all who take a flow from a snapshot. */
 
 /* Where a snapshot has a scalar, counted from its temperature. */

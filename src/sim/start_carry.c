@@ -30,6 +30,7 @@ whorl_status wh_read_start(const wh_starter *s, json_object *entry, const char *
   }
   WH_CHECK(wh_snapshot_find_solids(snapshot, s->mesh));
   if (snapshot->format == WH_NEK_FIELDS && snapshot->is_named) wh_sort_by_names(s->c, snapshot);
+  if (snapshot->format == WH_VTKHDF_FIELDS) wh_place_mean_scalar(snapshot, s->scalars);
   return file.grid ? wh_snapshot_borrow_nodes(snapshot, s->mesh, file.grid) : WHORL_OK;
 }
 

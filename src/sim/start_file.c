@@ -40,6 +40,13 @@ void wh_sort_by_names(const wh_case *c, wh_snapshot *s) {
     s->name[mean] = c->flow.scalar->name;
 }
 
+void wh_place_mean_scalar(wh_snapshot *s, const char *const *scalars) {
+  const int mean = s->is_mean ? wh_snapshot_find(s, "s") : -1;
+  for (int n = 0; mean >= 0 && scalars[n]; n++)
+    if (!s->values[0][WH_SNAPSHOT_SCALARS + n] && strcmp(scalars[n], s->scalar) == 0)
+      move_field(s, mean, WH_SNAPSHOT_SCALARS + n);
+}
+
 /* A field file has the temperature first, and the others in the order of the case. With no scalar of that
  * name, the first one takes its block, if the file has such a block. */
 static int32_t slot_by_order(const wh_case *c, const wh_snapshot *snapshot, int32_t index) {

@@ -628,6 +628,31 @@ class Files(Conjugate):
             self.assertAlmostEqual(self.last("post/integrals.csv")["T"], heat, delta=1e-7)
             self.assertAlmostEqual(self.last("post/heat_flux_plates.csv")["flux"], flux, delta=1e-6)
 
+    def test_a_file_at_rest_tells_its_solids(self):
+        dye = {"name": "dye", "lambda": 1, "initial_condition": start("1 + x*y")}
+        case = changed(
+            CHANNEL,
+            scalar=None,
+            scalars=[CHANNEL["scalar"], dye],
+            fluid__initial_condition=None,
+            fluid__boundary_conditions=[given("no_slip", ["xmin", "xmax"])],
+            time__end_time=0.01,
+            simulation_components=[integrals(formulas=[{"name": "error", "value": "(dye - 1 - x*y)^2"}])],
+        )
+        for form, file in ("nek5000", "field0.f00000"), ("vtkhdf", "field_00000.vtkhdf"):
+            self.run_case(case, f"--output={form}", change={"fluid.output_format": form}, ranks=2)
+            field = {"type": "field", "file_name": f"{form}/{file}", "interpolate": True}
+            change = {"scalars[1].initial_condition": field, "mesh.refine": 3}
+            self.run_case(case, "--output=fine", "--fresh", change=change, ranks=3)
+            self.assertLess(self.table("fine/integrals.csv")["error"][0], 1e-20)
+        names = self.folder / "nek5000/field0.names"
+        (entry,) = json.loads(names.read_text())
+        self.assertEqual(entry["solids"], [[1, 2], [7, 8]])
+        for runs in [[1, 9]], [[3, 4], [1, 2]], [1, 2], "all":
+            names.write_text(json.dumps([{**entry, "solids": runs}]))
+            log = self.whorl("post", "case.json", "nek5000/field0.f00000", "--device=cpu", status=2).stderr
+            self.assertIn("field0.names: entry 1: solids: must list", log)
+
     def test_a_start_from_the_fluid_alone_is_told(self):
         self.run_case(changed(self.CASE, scalar__solids=None), "--output=alone")
         log = self.run_case(

@@ -324,6 +324,11 @@ class Restarts(StartTest):
             "scalars[0].initial_condition": {"type": "field", "file_name": moments},
         }
         assert_allclose(self.start(from_file, case=VORTICES)["T"], 2, atol=1e-6)
+        old.update({"simulation_components": components[1:2], "fluid.output_format": "vtkhdf"})
+        self.run_case(VORTICES, "--output=vtk", change=old)
+        mean = "vtk/" + self.names("vtk/statistics_*.vtkhdf")[-1]
+        new = self.start({**SMALL, **scalar(7), "restart_file": mean}, case=VORTICES)
+        assert_allclose(new["T"], 2, atol=1e-6)
 
     def test_a_listed_scalar_cannot_be_switched_off(self):
         self.start({**SMALL, "scalars": [{"Pe": 1, "enabled": False}]}, case=VORTICES)

@@ -126,7 +126,7 @@ static const char *const indexes[] = {"filetemplate: seed%01d-0.f%05d\nfirsttime
 
 static const char *const names[] = {
     "[{\"first\": 0, \"velocity\": [\"u\", \"v\", \"w\"], \"pressure\": \"p\", \"scalars\": [\"a\", \"b\"]},\n"
-    " {\"first\": 2, \"scalars\": [\"uu\"], \"averaged\": true, \"axes\": \"yz\"}]\n",
+    " {\"first\": 2, \"scalars\": [\"uu\"], \"averaged\": true, \"axes\": \"yz\", \"solids\": [[1, 2], [5, 5]]}]\n",
     NULL};
 
 static const char *const pars[] = {

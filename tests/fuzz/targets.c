@@ -91,7 +91,13 @@ static whorl_status read_names(whorl_context *ctx, const char *path) {
   char file[PATH_MAX];
   snprintf(file, sizeof file, "%.*s.f00003", (int)(strlen(path) - strlen(WH_NAMES_ENDING)), path);
   double value = 0;
-  wh_snapshot snapshot = {.pool = {.ctx = ctx}, .path = file, .is_flat = true, .scalars = 2};
+  wh_snapshot snapshot = {.pool = {.ctx = ctx},
+                          .path = file,
+                          .elements = 8,
+                          .first = 1,
+                          .count = 4,
+                          .is_flat = true,
+                          .scalars = 2};
   for (int field = 0; field < WH_SNAPSHOT_SCALARS + 2; field++) snapshot.values[0][field] = &value;
   const whorl_status st = wh_fld_find_names(&snapshot);
   REQUIRE(st == WHORL_OK || strstr(whorl_last_error(ctx), path));
