@@ -36,36 +36,43 @@ static whorl_status require(wh_reader *reader, json_object *zone, const char *fi
   return WHORL_OK;
 }
 
+/* In a plane, a shape whose middle lies at z = 0 stands for its section there. */
+static const char *name_of_z(const writer *w, double middle) {
+  return w->reader->is_plane && middle == 0 ? "0" : "z";
+}
+
 static whorl_status box(writer *w, json_object *zone) {
   static const char *const keys[] = {"x_bounds", "y_bounds", "z_bounds"};
-  WH_CHECK(require(w->reader, zone, keys[0], keys[1], keys[2]));
-  for (int x = 0; x < 3; x++) {
+  WH_CHECK(require(w->reader, zone, keys[0], keys[1], w->reader->is_plane ? NULL : keys[2]));
+  for (int x = 0; x < 3 && wh_member(zone, keys[x]); x++) {
     const double from = wh_number_at(zone, keys[x], 0), to = wh_number_at(zone, keys[x], 1);
     if (from > to) return WH_READER_FAULT(w->reader, "the second value of %s lies below the first", keys[x]);
-    put(w, "%s(%c >= %.17g)*(%c <= %.17g)", x ? "*" : "", "xyz"[x], from - MARGIN * fabs(from), "xyz"[x],
+    const char *name = (const char *[]){"x", "y", name_of_z(w, from + to)}[x];
+    put(w, "%s(%s >= %.17g)*(%s <= %.17g)", x ? "*" : "", name, from - MARGIN * fabs(from), name,
         to + MARGIN * fabs(to));
   }
   return WHORL_OK;
 }
 
-static void put_squared_distance(writer *w, json_object *zone, const char *key) {
-  put(w, "(x - (%.17g))^2 + (y - (%.17g))^2 + (z - (%.17g))^2", wh_number_at(zone, key, 0),
-      wh_number_at(zone, key, 1), wh_number_at(zone, key, 2));
+static void put_squared_distance(writer *w, json_object *zone, const char *key, const char *z) {
+  put(w, "(x - (%.17g))^2 + (y - (%.17g))^2 + (%s - (%.17g))^2", wh_number_at(zone, key, 0),
+      wh_number_at(zone, key, 1), z, wh_number_at(zone, key, 2));
 }
 
 static double squared_radius(json_object *zone) { return pow(wh_number(zone, "radius") * (1 + MARGIN), 2); }
 
 static whorl_status sphere(writer *w, json_object *zone) {
   WH_CHECK(require(w->reader, zone, "center", "radius", NULL));
-  put_squared_distance(w, zone, "center");
+  put_squared_distance(w, zone, "center", name_of_z(w, wh_number_at(zone, "center", 2)));
   put(w, " <= %.17g", squared_radius(zone));
   return WHORL_OK;
 }
 
-static void put_distance_along(writer *w, json_object *zone, const double axis[3], double length) {
+static void put_distance_along(writer *w, json_object *zone, const double axis[3], double length,
+                               const char *z) {
   for (int x = 0; x < 3; x++)
-    put(w, "%s(%c - (%.17g))*(%.17g)", x ? " + " : "", "xyz"[x], wh_number_at(zone, "start", x),
-        axis[x] / length);
+    put(w, "%s(%s - (%.17g))*(%.17g)", x ? " + " : "", (const char *[]){"x", "y", z}[x],
+        wh_number_at(zone, "start", x), axis[x] / length);
 }
 
 static whorl_status cylinder(writer *w, json_object *zone) {
@@ -76,12 +83,13 @@ static whorl_status cylinder(writer *w, json_object *zone) {
     length = hypot(length, axis[x]);
   }
   if (length == 0) return WH_READER_FAULT(w->reader, "a cylinder's start and end must differ");
+  const char *z = name_of_z(w, wh_number_at(zone, "start", 2) + wh_number_at(zone, "end", 2));
   put(w, "(abs(");
-  put_distance_along(w, zone, axis, length);
+  put_distance_along(w, zone, axis, length, z);
   put(w, " - %.17g) <= %.17g)*(", length / 2, length * (0.5 + MARGIN));
-  put_squared_distance(w, zone, "start");
+  put_squared_distance(w, zone, "start", z);
   put(w, " - (");
-  put_distance_along(w, zone, axis, length);
+  put_distance_along(w, zone, axis, length, z);
   put(w, ")^2 <= %.17g)", squared_radius(zone));
   return WHORL_OK;
 }

@@ -19,6 +19,7 @@ typedef struct {
   const char *path;
   const wh_checked_case *checked;
   json_object *point_zones; /* by name */
+  bool is_plane;            /* the case asks for a 2D or axisymmetric flow */
   const char
       *needs[WH_CALLBACK_USES]; /* what to say if the program gives no such callback; NULL if it need not */
   const char *key;              /* of the entry that is being read, or NULL */

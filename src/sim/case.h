@@ -133,6 +133,7 @@ whorl_status wh_case_find_zones(wh_case *c, const wh_mesh *mesh, const char *id,
 whorl_status wh_case_check_file_name(wh_case *c, const char *key, const char *name);
 
 whorl_status wh_case_read_mesh(wh_case *c);
+bool wh_case_asks_for_plane(const wh_case *c);
 whorl_status wh_case_read_time(wh_case *c);
 whorl_status wh_case_read_flow(wh_case *c);
 whorl_status wh_case_read_output(wh_case *c);

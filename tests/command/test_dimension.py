@@ -1,5 +1,6 @@
 """When a 2D mesh is solved as a plane, and the checkpoints of planes and slabs."""
 
+import itertools
 import json
 import math
 import shutil
@@ -103,6 +104,39 @@ class Choice(PlaneTest):
             "mesh.axisymmetric": True,
         }
         self.refuses("case.mesh.axisymmetric: needs a 2D mesh, but ", pipe, case=STRIP)
+
+    def test_a_zone_about_the_plane_gives_its_section(self):
+        rod = {"geometry": "cylinder", "start": [0.5, 0, 0], "end": [2, 0, 0], "radius": 0.6}
+        bounds = {"geometry": "box", "x_bounds": [0.5, 2], "y_bounds": [-1, 0.6]}
+        shapes = [
+            ({"geometry": "sphere", "center": [1, 0, 0], "radius": 0.7}, "(x-1)^2 + y^2 <= 0.49"),
+            *(
+                (z, "(x >= 0.5)*(x <= 2)*(y <= 0.6)")
+                for z in (rod, bounds, bounds | {"z_bounds": [-0.1, 0.1]})
+            ),
+        ]
+        for axisymmetric, (zone, inside) in itertools.product((False, True), shapes):
+            formulas = [{"name": "area", "value": "s"}, {"name": "miss", "value": f"abs(s - ({inside}))"}]
+            case = {
+                "mesh": {"box": {"x": [0, 3], "y": [0, 1], "elements": [4, 2]}, "axisymmetric": axisymmetric},
+                "time": {"end_time": 0, "timestep": 1},
+                "point_zones": [{"name": "band", **zone}],
+                "fluid": {
+                    "Re": 1,
+                    "boundary_conditions": [
+                        {"type": "axis" if axisymmetric else "symmetry", "zone_indices": ["ymin"]},
+                        {"type": "no_slip", "zone_indices": ["xmin", "xmax", "ymax"]},
+                    ],
+                },
+                "scalar": {"Pe": 1, "initial_condition": ZONED},
+                "simulation_components": [{"type": "integrals", "formulas": formulas}],
+            }
+            self.run_case(case, "--fresh")
+            table = self.table("integrals.csv")
+            self.assertGreater(table["area"][0], 0.7)
+            self.assertLess(table["miss"][0], 1e-14)
+        case["point_zones"] = [{**shapes[0][0], "name": "band", "center": [1, 0, 0.5]}]
+        self.assertIn("varies along z", self.run_case(case, "--fresh", status=2).stderr)
 
     def test_an_axis_in_a_plane_flow_is_warned_of(self):
         self.write("strip.re2", strip(bottom="A"))

@@ -45,6 +45,7 @@ whorl_status wh_case_read_flow(wh_case *c) {
   c->strict_convergence = wh_flag(fluid, "strict_convergence");
   c->allow_stabilization = wh_flag(fluid, "allow_stabilization");
   WH_CHECK(read_numerics(c, wh_member(c->checked.root, "numerics")));
+  c->reader.is_plane = wh_case_asks_for_plane(c);
   WH_CHECK(wh_read_point_zones(&c->reader));
   wh_entry owner = wh_case_entry(c, "case.fluid", fluid, 3);
   WH_CHECK(wh_case_read_start(&owner, &c->flow.velocity));

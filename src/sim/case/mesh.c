@@ -154,12 +154,18 @@ static whorl_status read_extrusion(wh_case *c, json_object *extrude, int dimensi
   return WHORL_OK;
 }
 
+bool wh_case_asks_for_plane(const wh_case *c) {
+  json_object *mesh = wh_member(c->checked.root, "mesh"), *box = wh_member(mesh, "box");
+  return !wh_member(mesh, "extrude") && (wh_flag(mesh, "axisymmetric") ||
+                                         wh_integer(mesh, "dimension") == 2 || (box && !wh_member(box, "z")));
+}
+
 static whorl_status read_dimension(wh_case *c, json_object *mesh, json_object *box) {
   const int given = wh_integer(mesh, "dimension");
   const bool has_z = wh_member(box, "z"), lacks_z = box && !has_z;
   c->is_axisymmetric = wh_flag(mesh, "axisymmetric");
   if (wh_member(mesh, "extrude")) return read_extrusion(c, wh_member(mesh, "extrude"), given);
-  c->dimension = c->is_axisymmetric || lacks_z ? 2 : given;
+  c->dimension = wh_case_asks_for_plane(c) ? 2 : given;
   if (given == 3 && c->dimension == 2)
     return WH_CASE_FAULT(c, "case.mesh.dimension: is 3, but %s",
                          lacks_z ? "the box has no z" : "an axisymmetric mesh is 2D");
