@@ -84,6 +84,10 @@ bool wh_components_listed(json_object *names, const char *file);
  * self->shaped, and calls this. */
 whorl_status wh_component_follow_mesh(wh_component *self, whorl_status (*renew)(wh_component *self));
 
+/* The time for which a sample stands in a mean that begins at `start`. `last` is that of the one before, or
+ * NaN, and is then set. A steady state is its own mean. */
+double wh_sample_span(const wh_component *self, const whorl_progress *now, double start, double *last);
+
 /* For `open`: wh_folder_table for the file that it has claimed. */
 whorl_status wh_component_table(const wh_component *self, const char *columns, wh_csv *csv);
 

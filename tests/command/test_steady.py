@@ -47,6 +47,23 @@ class Steady(SearchTest):
             case["fluid"]["flow_rate_force"] = {"direction": 1, "value": speed, "use_averaged_flow": True}
             self.assertLess(self.miss(case, [f"1.5*{speed}*(1-(y/{length})^2)", 0, 0]), 2e-7 * speed)
 
+    def test_a_steady_state_is_its_own_mean(self):
+        line = {"start": [1, -1, 0], "end": [1, 1, 0]}
+        components = [
+            {"type": "statistics", "avg_direction": "xz", "start_time": 50},
+            {"type": "profiles", "lines": [line]},
+            {"type": "fluid_stats"},
+            {"type": "wall", "zone_id": "ymin", "start_time": 50},
+        ]
+        self.search("steady", channel(0.1, order=4), change={"simulation_components": components}, ranks=2)
+        for name in "statistics.csv", "profiles.csv":
+            table = self.table(name)
+            self.assert_close(table["u"], [1 - y * y for y in table["y"]], 1e-6)
+            self.assertLess(max(map(abs, table["uu"])), 1e-12)
+        self.assertEqual(len(self.names("fluid_stats*.f00000")), 1)
+        friction = self.table("wall_ymin.csv")["tau_x"]
+        self.assert_close(friction, [0.2] * len(friction), 1e-6)
+
     def miss_of_scalar(self, peclet, initial):
         case = channel(0.1, order=3)
         del case["fluid"]["initial_condition"]

@@ -200,8 +200,7 @@ static void warn_if_sparse(wh_component *self, double gap) {
  * at step 0, which has no pressure. */
 static whorl_status take_sample(wh_component *self, const whorl_progress *now) {
   spectra *s = self->state;
-  if (isnan(s->last_time)) s->last_time = fmax(s->start_time, now->time - now->dt);
-  const double gap = now->time - s->last_time, rounding = 1e-6 * now->dt;
+  const double gap = wh_sample_span(self, now, s->start_time, &s->last_time), rounding = 1e-6 * now->dt;
   const bool begins = s->axis < 0 && !s->has_begun && now->step > 0 && gap >= -rounding;
   if (!begins && !(gap > rounding)) return WHORL_OK;
   s->has_begun = true;

@@ -103,8 +103,7 @@ static whorl_status sample(wh_component *self, double share) {
 /* A sample stands for the time since the last. */
 static whorl_status add_to_mean(wh_component *self, const whorl_progress *now) {
   wh_wall *w = self->state;
-  if (isnan(w->last_time)) w->last_time = fmax(w->start_time, now->time - now->dt);
-  const double weight = now->time - w->last_time;
+  const double weight = wh_sample_span(self, now, w->start_time, &w->last_time);
   if (!(weight > 1e-6 * now->dt)) return WHORL_OK;
   w->weight += weight;
   w->last_time = now->time;
