@@ -24,7 +24,7 @@ static const char *example_name(int32_t index) { return index < EXAMPLES ? examp
 static void list_examples(void) {
   for (int i = 0; i < EXAMPLES; i++) {
     const char *text = examples[i].files[0]->text, *title = text + strspn(text, "/ ");
-    printf("%-14s %.*s\n", examples[i].name, (int)strcspn(title, "\n"), title);
+    printf("%-18s %.*s\n", examples[i].name, (int)strcspn(title, "\n"), title);
   }
 }
 

@@ -230,8 +230,8 @@ static whorl_status read_output(wh_component *self) {
   wh_particles *p = self->state;
   const char *name = wh_text(self->entry, "output_file"), *ending = strrchr(name, '.');
   const char *control = FIRST_GIVEN(self, "output_control", "compute_control");
-  if (!control && FIRST_GIVEN(self, "output_value", "compute_value"))
-    return WH_CASE_FAULT(c, "output_control: is required, to say what the value counts");
+  const char *value = FIRST_GIVEN(self, "output_value", "compute_value");
+  if (!control && value) return WH_CASE_FAULT(c, "output_control: is required, to say what %s counts", value);
   self->output.with_fields |= !control;
   self->compute = (wh_trigger){.schedule = {.kind = WH_BY_STEPS, .interval = 1}};
   p->is_muted = control && wh_text_is(self->entry, control, "never");

@@ -116,6 +116,7 @@ whorl_status wh_folder_match(const wh_folder *folder, json_object *identity, con
                         ? wh_identity_difference(c->checked.identity, identity, !c->is_for_search)
                         : "origin";
   if (!key) return WHORL_OK;
+  if (strncmp(key, "the ", 4) == 0) key += 4; /* as that of a model begins */
   return WH_CASE_FAULT(folder->c,
                        "%s comes from another case: its %.200s differs. Choose another folder with "
                        "--output, or replace the results with --fresh",
