@@ -29,7 +29,7 @@ static whorl_status push(const wh_flow *flow, const wh_body_freedom *freedom, co
 static whorl_status weigh_freedom(wh_flow *flow, int32_t i, wh_real *flux, wh_real *potential) {
   const wh_space *space = flow->space;
   const wh_bodies *b = &flow->moving->movement.bodies;
-  const double *sums = space->host_sums, density = flow->pressure.density;
+  const double *sums = space->host_sums, density = flow->pressure.density / flow->moving->depth;
   wh_zero_vector(space, 1, flux);
   wh_zero_vector(space, 1, potential);
   WH_CHECK(push(flow, b->freedom + i, NULL, flux));
@@ -95,6 +95,7 @@ static whorl_status load_body(wh_flow *flow, wh_body_freedom *first, const wh_bo
                                                        wh_dot(load.viscous_torque, driver->axis)
                                                  : load.pressure_force[f->axis] + load.viscous_force[f->axis];
   }
+  for (wh_body_freedom *f = first; f < end; f++) f->history.force[0] /= flow->moving->depth;
   return WHORL_OK;
 }
 

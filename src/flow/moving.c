@@ -30,6 +30,7 @@ whorl_status wh_moving_create(wh_flow *flow, const wh_flow_settings *settings) {
   wh_real *relative = wh_new_vector(flow->space, &flow->pool, flow->space->type, 3, "velocity of the mesh");
   WH_CHECK(wh_agree(flow->pool.ctx, flow->pool.status));
   m->relative = relative;
+  m->depth = wh_mesh_depth(flow->space->mesh);
   wh_pool work = {.ctx = flow->pool.ctx};
   const whorl_status st = create_movement(&work, flow, settings);
   wh_pool_free(&work);

@@ -9,6 +9,7 @@ typedef struct wh_moving {
   wh_movement movement;
   wh_real *relative;     /* room for the velocity through the mesh */
   const double *resting; /* the skin of walls along which nodes may only slide, or NULL */
+  double depth;          /* by which loads on bodies are divided */
   /* Of the pressure's solves since its solver was made: their number, the iterations of a usual one, and the
    * sum of those beyond that. */
   double solves, usual, waste;

@@ -131,6 +131,20 @@ static whorl_status find_contrast(wh_pressure *pressure) {
   return st;
 }
 
+/* Extrapolation would repeat each change of a free constant for ever, until it drowned the pressure. */
+static whorl_status remove_constants(const wh_pressure *pressure) {
+  const wh_space *space = pressure->system->space;
+  wh_real *const level[] = {pressure->p, pressure->earlier};
+  for (int j = 0; j < 2 && wh_has_free_constant(&pressure->solver.op); j++) {
+    double integral = 0;
+    WH_CHECK(wh_agree(space->pool.ctx, wh_integral(space, level[j], &integral)));
+    wh_affine_set(
+        space,
+        (wh_affine_args){.constant = -integral / space->volume, .c = {1}, .x = {level[j]}, .y = level[j]});
+  }
+  return WHORL_OK;
+}
+
 /* The pressures of the first steps hold the impulse of the start. */
 whorl_status wh_pressure_predict(wh_pressure *pressure) {
   const wh_system *system = pressure->system;
@@ -139,13 +153,15 @@ whorl_status wh_pressure_predict(wh_pressure *pressure) {
   const double share = system->steps < system->starting_steps + 2 || system->allowed_error > 0
                            ? 0
                            : system->scheme.dt[0] / system->scheme.dt[1];
+  const bool is_due = wh_is_checked(system) || system->steps % 8 == 0;
+  if (system->allowed_error == 0 && (is_due || system->steps <= system->starting_steps + 2))
+    WH_CHECK(remove_constants(pressure));
   wh_real *const guess = pressure->earlier;
   wh_combine(space, space->type, 1, 2, (double[]){-share, 1 + share}, (const void *[]){guess, pressure->p},
              guess);
   pressure->earlier = pressure->p;
   pressure->p = guess;
-  return pressure->lightness && (wh_is_checked(system) || system->steps % 8 == 0) ? find_contrast(pressure)
-                                                                                  : WHORL_OK;
+  return pressure->lightness && is_due ? find_contrast(pressure) : WHORL_OK;
 }
 
 /* With no tolerance in the case: an error e in the pressure changes the velocity by at most grad e / rate,

@@ -46,6 +46,13 @@ void wh_mesh_extent(const wh_mesh *mesh, double low[3], double high[3]) {
   MPI_Allreduce(MPI_IN_PLACE, high, 3, MPI_DOUBLE, MPI_MAX, mesh->ctx->comm);
 }
 
+double wh_mesh_depth(const wh_mesh *mesh) {
+  double low[3], high[3];
+  if (mesh->dimension != 2 || wh_is_axisymmetric(mesh)) return 1;
+  wh_mesh_extent(mesh, low, high);
+  return high[2] - low[2];
+}
+
 /* Exact at both ends and for equal ends, and the same from either end. */
 static inline double between(double low, double high, double q) {
   const double half = (high - low) / 2;

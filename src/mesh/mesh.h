@@ -277,6 +277,9 @@ static inline bool wh_is_on_axis(const wh_mesh *mesh, double y) {
 /* Collective. The box round the mesh's corners. */
 void wh_mesh_extent(const wh_mesh *mesh, double low[3], double high[3]);
 
+/* Collective. What makes a mass or a force of a 2D mesh one of a unit depth; 1 for any other. */
+double wh_mesh_depth(const wh_mesh *mesh);
+
 /* The coordinates of an element's nq^3 Gauss-Lobatto nodes, r running fastest: all x, then all y, then all z.
  * nq is 2 to WH_MAX_NQ. Threads may call it at once. */
 void wh_mesh_nodes(const wh_mesh *mesh, int32_t element, int nq, double *xyz);

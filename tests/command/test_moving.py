@@ -447,6 +447,18 @@ class Bodies(MaterialTest):
         self.run_case(case)
         self.assertLess(max(map(abs, self.table("motion.csv")["y"])), 3e-4)
 
+    def test_a_kick_in_a_closed_domain_in_single_precision_and_at_any_depth(self):
+        body = {"mass": 1, "y": {"stiffness": 10, "velocity": 0.1}}
+        case = ring(wall(["xmin"], body=body), 0.01, 0.5, timestep=0.005) | {
+            "numerics": {"polynomial_order": 5}
+        }
+        self.run_case(case)
+        path = self.table("motion.csv")["y"]
+        self.assertGreater(max(path), 0.01)
+        for change in {"numerics.precision": "single"}, {"mesh.map[2]": "0.2*z"}:
+            self.run_case(case, "--fresh", "--strict", change=change)
+            self.assert_close(self.table("motion.csv")["y"], path, 1e-6)
+
     def test_a_plate_that_its_viscous_layer_outweighs(self):
         spring = {"stiffness": 1, "force": "0.05*sin(2*t)"}
         case = {
