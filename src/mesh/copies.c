@@ -133,7 +133,11 @@ static void copy_element(wh_draft *draft, const originals *o, int32_t e) {
   const int32_t from = place_of(o, draft->first + e);
   wh_element *element = &mesh->element[e];
   *element = o->mesh.element[from];
-  element->id = element->file_id = element->entity[WH_INTERIOR] = draft->first + e;
+  const int64_t id = draft->first + e, original = element->file_id;
+  element->id = element->file_id = element->entity[WH_INTERIOR] = id;
+  if (mesh->left_out > 0) /* as in a file that has the copies of the solids too */
+    element->file_id = o->in_layers ? id / o->total * (o->total + mesh->left_out) + original
+                                    : original * o->copies + id % o->copies;
   if (o->in_layers) {
     memcpy(draft->vertex[e], o->vertex[from], sizeof *draft->vertex);
     memcpy(draft->partner[e], o->partner[from], sizeof *draft->partner);

@@ -216,14 +216,18 @@ done:
 }
 
 /* Earlier levels help if every field has them, and if the steps to come are not far longer than theirs. */
-static bool keeps_history(const wh_starter *s, wh_flow *flow, const wh_snapshot *snapshot) {
+static bool keeps_history(const wh_starter *s, wh_flow *flow, const wh_snapshot *snapshot,
+                          const wh_snapshot *with_solids) {
   const wh_clock_settings *clock = &s->c->clock;
   const double dt = clock->fixed_step > 0
                         ? clock->fixed_step
                         : fmin(clock->max_step, clock->target_cfl / wh_flow_now(flow)->cfl_rate);
   bool whole = !is_closed_gas(s) && !s->mesh->shift && snapshot->levels == 3 &&
                dt <= 4 * fmin(snapshot->dt[0], snapshot->dt[1]);
-  for (int32_t n = 0; whole && s->scalars[n]; n++) whole = snapshot->values[2][WH_SNAPSHOT_SCALARS + n];
+  for (int32_t n = 0; whole && s->scalars[n]; n++)
+    whole = snapshot->values[2][WH_SNAPSHOT_SCALARS + n] &&
+            (s->c->flow.scalar[n].solid_count == 0 ||
+             (with_solids->levels == 3 && with_solids->values[2][WH_SNAPSHOT_SCALARS + n]));
   return whole;
 }
 
@@ -234,7 +238,7 @@ static whorl_status replay(const wh_starter *s, wh_flow *flow, const wh_snapshot
   const int fields = WH_FIRST_SCALAR + wh_flow_scalar_count(flow);
   for (int32_t n = 0; s->scalars[n]; n++)
     if (!has_slot(snapshot, n)) WH_CHECK(start_scalar(s, flow, n));
-  for (int level = keeps_history(s, flow, snapshot) ? 2 : 0; level > 0; level--) {
+  for (int level = keeps_history(s, flow, snapshot, whole) ? 2 : 0; level > 0; level--) {
     const double time = snapshot->time - (level == 2 ? snapshot->dt[0] : 0), dt = snapshot->dt[level - 1];
     wh_flow_set_time(flow, time - dt);
     WH_CHECK(place_level(flow, snapshot, whole, level, fields));

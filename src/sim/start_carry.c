@@ -31,7 +31,12 @@ whorl_status wh_read_start(const wh_starter *s, json_object *entry, const char *
   WH_CHECK(wh_snapshot_find_solids(snapshot, s->mesh));
   if (snapshot->format == WH_NEK_FIELDS && snapshot->is_named) wh_sort_by_names(s->c, snapshot);
   if (snapshot->format == WH_VTKHDF_FIELDS) wh_place_mean_scalar(snapshot, s->scalars);
-  return file.grid ? wh_snapshot_borrow_nodes(snapshot, s->mesh, file.grid) : WHORL_OK;
+  const bool names_mesh = wh_member(entry, "restart_mesh_file") ||
+                          (wh_flag(entry, "interpolate") && !wh_text_is(entry, "mesh_file_name", "none"));
+  /* An earlier file of another size is left from another run. */
+  const whorl_status st =
+      file.grid && !names_mesh ? wh_snapshot_borrow_nodes(snapshot, s->mesh, file.grid) : WHORL_OK;
+  return st == WHORL_ERR_INPUT ? WHORL_OK : st;
 }
 
 static whorl_status require_same_size(const wh_snapshot *snapshot, const char *other, int64_t elements) {

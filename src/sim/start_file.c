@@ -1,6 +1,7 @@
 /* Which file a start means, and how its fields become those of the case. */
 #include "sim/start.h"
 
+#include "io/fld_names.h"
 #include <string.h>
 
 whorl_status wh_find_start(wh_case *c, const char *name, wh_listed_snapshot *file) {
@@ -8,7 +9,7 @@ whorl_status wh_find_start(wh_case *c, const char *name, wh_listed_snapshot *fil
   WH_CHECK(wh_case_agree(c, c->pool.status));
   int is_folder = c->ctx->rank == 0 && wh_is_folder(file->path);
   MPI_Bcast(&is_folder, 1, MPI_INT, 0, c->ctx->comm);
-  if (!is_folder) return WHORL_OK;
+  if (!is_folder && wh_fld_counter(file->path, &(int){0}) <= 0) return WHORL_OK;
   wh_snapshot_list list;
   WH_CHECK(wh_list_snapshots(&c->pool, 1, &file->path, (wh_folder_choice){c->output.name, true}, &list));
   *file = list.file[list.count - 1];

@@ -653,6 +653,25 @@ class Files(Conjugate):
             log = self.whorl("post", "case.json", "nek5000/field0.f00000", "--device=cpu", status=2).stderr
             self.assertIn("field0.names: entry 1: solids: must list", log)
 
+    def test_a_file_with_solids_starts_a_fluid_whose_elements_are_copies(self):
+        mean = [integrals(formulas=[{"name": "error", "value": "(u - 4*y*(1-y))^2"}])]
+        for copies in {"mesh.refine": 2}, {"mesh.extrude": {"z": [0, 1], "layers": 3, "periodic": True}}:
+            change = copies | {"numerics.polynomial_order": 3, "simulation_components": mean}
+            self.run_case(CHANNEL, "--output=old", "--fresh", "--steps=0", change=change)
+            change["fluid.initial_condition"] = {"type": "field", "file_name": "old/field0.f00000"}
+            case = changed(CHANNEL, scalar=None)
+            self.run_case(case, "--output=new", "--fresh", "--strict", "--steps=0", change=change, ranks=2)
+            self.assertLess(self.table("new/integrals.csv")["error"][0], 1e-20)
+
+    def test_solids_that_a_checkpoint_lacks_start_from_their_formula(self):
+        self.run_case(
+            changed(LAYERS, scalar__solids=None, scalar__boundary_conditions=None), "--output=alone"
+        )
+        lid = integrals(formulas=[{"name": "error", "value": f"(T - ({LAYERED}))^2"}], regions=["lid"])
+        change = {"time.end_time": 0.11, "restart_file": "alone", "simulation_components": [lid]}
+        self.run_case(LAYERS, "--output=on", change=change)
+        self.assertLess(self.table("on/integrals.csv")["error"][0], 1e-20)
+
     def test_a_start_from_the_fluid_alone_is_told(self):
         self.run_case(changed(self.CASE, scalar__solids=None), "--output=alone")
         log = self.run_case(

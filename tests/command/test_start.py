@@ -110,6 +110,16 @@ class Fields(StartTest):
         self.start(longer, "old/field0.f00000")
         self.assertIn("taken one for one", self.log)
 
+    def test_a_later_file_has_the_mesh_of_its_series(self):
+        frozen = {**SMALL, "fluid.freeze": True}
+        self.run_case(BOX, "--output=old", change={**frozen, "time.end_time": 0.001, "output_at_end": True})
+        self.assertNotIn("X", read(self.folder / "old/field0.f00001"))
+        stretched = {**frozen, "mesh.map": ["x*x/2", "y", "z"]}
+        self.assert_cubic(self.start({**stretched, "restart_file": "old/field0.f00001"}), 1e-10)
+        self.assert_cubic(self.start(stretched, "old/field0.f00001", {"interpolate": True}), 1e-10)
+        self.start(stretched, "old/field0.f00001")
+        self.assertIn("are taken one for one", self.log)
+
     def test_permuted_split_swapped_and_flat_files(self):
         blocks = self.start(SMALL)
         blocks["P"] = blocks["X"][:1] ** 2
