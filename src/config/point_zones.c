@@ -54,43 +54,43 @@ static whorl_status box(writer *w, json_object *zone) {
   return WHORL_OK;
 }
 
-static void put_squared_distance(writer *w, json_object *zone, const char *key, const char *z) {
-  put(w, "(x - (%.17g))^2 + (y - (%.17g))^2 + (%s - (%.17g))^2", wh_number_at(zone, key, 0),
-      wh_number_at(zone, key, 1), z, wh_number_at(zone, key, 2));
-}
-
 static double squared_radius(json_object *zone) { return pow(wh_number(zone, "radius") * (1 + MARGIN), 2); }
 
 static whorl_status sphere(writer *w, json_object *zone) {
   WH_CHECK(require(w->reader, zone, "center", "radius", NULL));
-  put_squared_distance(w, zone, "center", name_of_z(w, wh_number_at(zone, "center", 2)));
-  put(w, " <= %.17g", squared_radius(zone));
+  const double z = wh_number_at(zone, "center", 2);
+  put(w, "(x - (%.17g))^2 + (y - (%.17g))^2 + (%s - (%.17g))^2 <= %.17g", wh_number_at(zone, "center", 0),
+      wh_number_at(zone, "center", 1), name_of_z(w, z), z, squared_radius(zone));
   return WHORL_OK;
 }
 
-static void put_distance_along(writer *w, json_object *zone, const double axis[3], double length,
-                               const char *z) {
-  for (int x = 0; x < 3; x++)
-    put(w, "%s(%s - (%.17g))*(%.17g)", x ? " + " : "", (const char *[]){"x", "y", z}[x],
-        wh_number_at(zone, "start", x), axis[x] / length);
+/* From a cylinder's start, along a unit vector. */
+static void put_distance(writer *w, json_object *zone, const double along[3]) {
+  double offset = 0;
+  for (int x = 0; x < 3; x++) offset += wh_number_at(zone, "start", x) * along[x];
+  put(w, "(x*(%.17g) + y*(%.17g) + %s*(%.17g) - (%.17g))", along[0], along[1],
+      name_of_z(w, wh_number_at(zone, "start", 2) + wh_number_at(zone, "end", 2)), along[2], offset);
 }
 
+/* The radius is taken along two normals of the axis: by Pythagoras, rounding would swamp a slender one. */
 static whorl_status cylinder(writer *w, json_object *zone) {
   WH_CHECK(require(w->reader, zone, "start", "end", "radius"));
-  double axis[3], length = 0;
+  double a[3], length = 0;
   for (int x = 0; x < 3; x++) {
-    axis[x] = wh_number_at(zone, "end", x) - wh_number_at(zone, "start", x);
-    length = hypot(length, axis[x]);
+    a[x] = wh_number_at(zone, "end", x) - wh_number_at(zone, "start", x);
+    length = hypot(length, a[x]);
   }
   if (length == 0) return WH_READER_FAULT(w->reader, "a cylinder's start and end must differ");
-  const char *z = name_of_z(w, wh_number_at(zone, "start", 2) + wh_number_at(zone, "end", 2));
+  for (int x = 0; x < 3; x++) a[x] /= length;
+  const double flat = hypot(a[0], a[1]), cosine = flat > 0 ? a[0] / flat : 1,
+               sine = flat > 0 ? a[1] / flat : 0;
   put(w, "(abs(");
-  put_distance_along(w, zone, axis, length, z);
+  put_distance(w, zone, a);
   put(w, " - %.17g) <= %.17g)*(", length / 2, length * (0.5 + MARGIN));
-  put_squared_distance(w, zone, "start", z);
-  put(w, " - (");
-  put_distance_along(w, zone, axis, length, z);
-  put(w, ")^2 <= %.17g)", squared_radius(zone));
+  put_distance(w, zone, (double[]){-sine, cosine, 0});
+  put(w, "^2 + ");
+  put_distance(w, zone, (double[]){a[2] * cosine, a[2] * sine, -flat});
+  put(w, "^2 <= %.17g)", squared_radius(zone));
   return WHORL_OK;
 }
 

@@ -243,6 +243,27 @@ class Inside(Bodies):
             "grown",
         )
 
+    def test_a_cylinder_of_any_slenderness_and_an_empty_zone(self):
+        def rod(middle, axis, length):
+            start, end = (
+                [m + side * length * a for m, a in zip(middle, axis, strict=True)] for side in (-1, 1)
+            )
+            zone = {"name": "rod", "geometry": "cylinder", "start": start, "end": end, "radius": 0.3}
+            term = brinkman(1, {"type": "point_zone", "name": "rod"})
+            force = {"type": "force_torque", "body": "rod"}
+            return {"point_zones": [zone], TERM: term, "simulation_components": [force]}
+
+        for axis in (0, 0, 1), (2 / 7, -3 / 7, 6 / 7):
+            table = self.forces(FROZEN, "rod", change=rod((0.5, 0.5, 0.5), axis, 1e8))
+
+            def inside(point, axis=axis):
+                d = [x - 0.5 for x in point]
+                return sum(x * x for x in d) - sum(x * a for x, a in zip(d, axis, strict=True)) ** 2 <= 0.09
+
+            self.assert_indicates(inside, table=table)
+        log = self.run_case(FROZEN, "--fresh", change=rod((5, 5, 5), (1, 0, 0), 1)).stderr
+        self.assertIn("the point zone rod holds no node", log)
+
     def test_the_filter_spreads_a_slab(self):
         """The weight of a cosine falls by 1 + (k r)^2."""
         self.write(block([-1, 0.25, -1], [2, 0.75, 1]))
@@ -317,6 +338,7 @@ class Faults(Bodies):
             (f"{TERM}.objects[0].mesh_transform.type", "bounding_box", "needs box_min"),
             (f"{TERM}.objects[0].distance_transform.value", -1, "must not be negative"),
             ("mesh.motion.displacement", ["t", 0, 0], "a mesh that moves does not go with brinkman"),
+            ("fluid.rans.model", "sst", "brinkman does not go with case.fluid.rans"),
             (f"{TERM}.filter.type", "PDE", "filter.radius: this key is required"),
             ("simulation_components", [{"type": "force_torque", "body": 2}], "none of the 1 objects"),
         ]:

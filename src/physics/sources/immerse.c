@@ -79,11 +79,15 @@ static whorl_status measure_surface(const survey *s, const wh_immersed *body, co
 static whorl_status indicate(const survey *s, const wh_immersed *body) {
   const size_t count = s->space->count;
   if (body->zone) {
-#pragma omp parallel for schedule(static, 1024)
+    int any = false;
+#pragma omp parallel for schedule(static, 1024) reduction(|| : any)
     for (size_t n = 0; n < count; n++) {
       const double point[3] = {s->position[n], s->position[count + n], s->position[2 * count + n]};
       s->own[n] = wh_formula_value(body->zone, point, 0) != 0;
+      any = any || s->own[n] != 0;
     }
+    MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_LOR, s->pool.ctx->comm);
+    if (!any) wh_warn(s->pool.ctx, "%s: the point zone %s holds no node", body->key, body->name);
     return WHORL_OK;
   }
   wh_pool pool = {.ctx = s->pool.ctx};

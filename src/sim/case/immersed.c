@@ -84,7 +84,14 @@ static whorl_status imply_component(wh_case *c, int32_t b) {
 }
 
 whorl_status wh_case_read_immersed(wh_case *c) {
-  EACH_TERM(s, c) WH_CHECK(bind_term(c, s->own));
+  EACH_TERM(s, c) {
+    if (wh_case_rans(c))
+      return wh_fail(
+          c->ctx, WHORL_ERR_UNSUPPORTED,
+          "%s: brinkman does not go with case.fluid.rans, whose model knows only the walls of the mesh",
+          ((const wh_brinkman *)s->own)->key);
+    WH_CHECK(bind_term(c, s->own));
+  }
   int32_t b = 0;
   EACH_TERM(s, c) {
     const wh_brinkman *term = s->own;
