@@ -4,7 +4,8 @@
 
 #include "particles/motion.h"
 
-/* By the nearest node inside the face. A tracer leaves only where the fluid does. */
+/* By the nearest node inside the face. A tracer leaves only where the fluid does. A given velocity that
+ * stands for a moving wall may miss the speed at which the face advances by a fifth. */
 WH_SEARCH_APART bool wh_is_open(const wh_motion_args *a, int32_t element, int face, const double r[3]) {
   const wh_lagrange *basis = &a->terrain.basis;
   int index[3];
@@ -21,8 +22,8 @@ WH_SEARCH_APART bool wh_is_open(const wh_motion_args *a, int32_t element, int fa
       wh_node_at(a->carrier.parts + 27 * (size_t)element, basis->nq, index[0], index[1], index[2]);
   for (int d = 0; d < 3; d++) u[d] = wh_carrier_at(&a->carrier, at, d) - foot.velocity[d];
   const double out = wh_dot3(u, foot.normal);
-  return (a->law.rate > 0 ? fabs(out) : out) >
-         1e-3 * sqrt(wh_dot3(u, u)) + 0.2 * sqrt(wh_dot3(foot.velocity, foot.velocity));
+  const double speed = sqrt(wh_dot3(u, u)) + sqrt(wh_dot3(foot.velocity, foot.velocity));
+  return (a->law.rate > 0 ? fabs(out) : out) > 1e-3 * speed + 0.2 * fabs(wh_dot3(foot.velocity, foot.normal));
 }
 
 WH_BODY wh_zone_rule wh_rule_at(const wh_motion_args *a, int32_t element, int face, const double r[3]) {

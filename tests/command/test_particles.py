@@ -379,6 +379,27 @@ class MovingMeshes(Particles):
         case["simulation_components"][0]["walls"] = "bounce"
         self.assert_near(self.fly(case)[0, [1, 2, 4, 5]], [0.07, 0.3, 1.5, 0.2], 1e-8)
 
+    def channel(self, velocity, displacement, **entries):
+        """A uniform flow, periodic in x, whose velocity is given at both sides."""
+        sides = {side: {"type": "velocity_value", "value": velocity} for side in SIDES[2:]}
+        case = square(velocity, {}, 1, 0.05, sides, (True, False), motion={"displacement": displacement})
+        case["numerics"]["polynomial_order"] = 3
+        case["fluid"]["freeze"] = False
+        case["simulation_components"] = kinds(**entries)
+        return case
+
+    def test_suction_lets_out_however_the_mesh_slides(self):
+        tracer = at((0, 0.95, 0))
+        ball = {**at((0, 0, 0)), "response_time": 1e15, "velocity": [0, 2, 0], "walls": "bounce"}
+        for rise, left in (
+            (0, 1),
+            (0.02, 1),
+            (0.09, 0),
+        ):  # the last is a wall, whose velocity is a little off
+            case = self.channel([1, 0.1, 0], ["t", f"{rise}*t", 0], tracer=tracer, ball=ball)
+            self.run_case(case, "--fresh")
+            self.assertEqual([self.counts(name)["ymax"] for name in ("tracer", "ball")], [left, left])
+
 
 class Releases(Particles):
     def test_random_places_are_even_and_go_to_vtkhdf(self):
