@@ -41,6 +41,7 @@ typedef struct {
   int32_t count;
   const wh_tracks *tracks; /* in which they must be found again, or NULL */
   whorl_location *found;
+  double *position;       /* as [particle][axis] */
   double outside, flying; /* then, on all ranks */
 } loader;
 
@@ -95,15 +96,15 @@ static whorl_status find_again(loader *l, wh_archive *archive, double *code) {
   const double reach = 1e-4; /* two meshes differ a little in a curved wall */
   whorl_context *ctx = l->pool.ctx;
   double *run = wh_pool_host(&l->pool, l->count, sizeof *run, "particles of a checkpoint");
-  double *position = wh_pool_host(&l->pool, l->count, 3 * sizeof *position, "particles of a checkpoint");
+  l->position = wh_pool_host(&l->pool, l->count, 3 * sizeof *l->position, "particles of a checkpoint");
   int *to = wh_pool_host(&l->pool, l->count, sizeof *to, "ranks of particles");
   l->found = wh_pool_host(&l->pool, l->count, sizeof *l->found, "places of particles");
   WH_CHECK(wh_agree(ctx, l->pool.status));
   for (int d = 0; d < 3; d++) {
     WH_CHECK(read_column(l, archive, WH_POSITION + d, run));
-    for (size_t n = 0; n < (size_t)l->count; n++) position[3 * n + d] = run[n];
+    for (size_t n = 0; n < (size_t)l->count; n++) l->position[3 * n + d] = run[n];
   }
-  WH_CHECK(wh_tracks_find(l->tracks, &l->pool, l->count, position, reach, l->found));
+  WH_CHECK(wh_tracks_find(l->tracks, &l->pool, l->count, l->position, reach, l->found));
   for (int32_t n = 0; n < l->count; n++) {
     const bool is_stuck = fmod(code[n], 8) >= 4, is_found = l->found[n].rank >= 0;
     const wh_berth berth = {.element = l->found[n].element,
@@ -135,8 +136,8 @@ static whorl_status load(wh_particle_store *store, loader *l, wh_archive *archiv
   WH_CHECK(wh_agree(ctx, own ? wh_store_reserve(store, count) : l->pool.status));
   for (int c = 0; c < lasting_columns(store); c++) {
     if (c != WH_BERTH) WH_CHECK(read_column(l, archive, c, run));
-    for (int32_t n = 0; n < l->count && l->found && c >= WH_REFERENCE && c < WH_FLUID; n++)
-      run[n] = l->found[n].r[c - WH_REFERENCE];
+    for (size_t n = 0; n < (size_t)l->count && l->found && c >= WH_POSITION && c < WH_FLUID; n++)
+      run[n] = c < WH_REFERENCE ? l->position[3 * n + c - WH_POSITION] : l->found[n].r[c - WH_REFERENCE];
     WH_CHECK(wh_route_send(&l->route, run, sizeof *run, own));
     WH_CHECK(wh_agree(ctx, count > 0 ? whorl_copy(ctx, store->columns.of[c], own, count * sizeof *own)
                                      : WHORL_OK));

@@ -30,12 +30,14 @@ static whorl_status deal_points(wh_pool *work, int32_t count, const double *posi
   whorl_location *found = wh_pool_host(work, count, sizeof *found, "places of particles");
   double(*row)[WH_SEED_COLUMNS] = wh_pool_host(work, count, sizeof *row, "places of particles");
   int *to = wh_pool_host(work, count, sizeof *to, "ranks of particles");
+  double *place = wh_pool_host(work, count, 3 * sizeof *place, "places of particles");
   WH_CHECK(wh_agree(mesh->ctx, work->status));
-  WH_CHECK(wh_tracks_find(seeds->tracks, work, count, position, REACH, found));
+  if (count > 0) memcpy(place, position, 3 * sizeof *place * count);
+  WH_CHECK(wh_tracks_find(seeds->tracks, work, count, place, REACH, found));
   int32_t kept = 0;
   for (int32_t n = outside[0] = 0; n < count; n++) {
     if (found[n].rank >= 0) {
-      fill_row(found[n].element, n, position + 3 * (size_t)n, found[n].r, row[kept]);
+      fill_row(found[n].element, n, place + 3 * (size_t)n, found[n].r, row[kept]);
       to[kept++] = found[n].rank;
     } else if (outside[0]++ == 0) {
       outside[1] = n;

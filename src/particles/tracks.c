@@ -152,26 +152,36 @@ whorl_status wh_tracks_create(const wh_space *space, bool moves, wh_pool *pool, 
   const wh_mesh *mesh = space->mesh;
   const wh_terrain bare = {wh_lobatto_lagrange(space->reference.nq - 1), wh_lobatto_lagrange(1),
                            mesh->is_plane, wh_is_axisymmetric(mesh), .rank = mesh->ctx->rank};
-  *tracks = (wh_tracks){space, wh_mesh_at_rest(mesh), bare, bare, NULL};
+  *tracks = (wh_tracks){space, wh_mesh_at_rest(mesh), bare, bare, .first = NULL};
   make_cells(pool, moves, tracks);
   wh_pool work = {.ctx = mesh->ctx};
   const whorl_status st = make_gates(&work, pool, tracks);
   wh_pool_free(&work);
-  return st;
+  WH_CHECK(st);
+  return mesh->shift && mesh->periodic_pairs > 0
+             ? wh_wrapper_create(mesh, space->reference.nq, &tracks->wrapper)
+             : WHORL_OK;
 }
 
-whorl_status wh_tracks_find(const wh_tracks *tracks, wh_pool *work, int32_t count, const double *position,
+whorl_status wh_tracks_find(const wh_tracks *tracks, wh_pool *work, int32_t count, double *position,
                             double reach, whorl_location *found) {
   const wh_mesh *mesh = tracks->space->mesh;
   double low[3], high[3], *place = wh_pool_host(work, count, 3 * sizeof *place, "places of particles");
+  double *image =
+      wh_pool_host(work, tracks->wrapper.count > 0 ? count : 0, 3 * sizeof *image, "places of particles");
   WH_CHECK(wh_agree(mesh->ctx, work->status));
   wh_mesh_extent(mesh, low, high);
   if (mesh->is_plane) low[2] = high[2] = (low[2] + high[2]) / 2;
   for (size_t n = 0; n < 3 * (size_t)count; n++)
     place[n] = mesh->is_plane && n % 3 == 2 ? low[2] : position[n];
   WH_CHECK(wh_find_near(mesh, tracks->space->reference.nq, count, place, found));
-  for (int32_t n = 0; n < count; n++) {
-    if (!wh_is_within(found + n, reach * wh_distance(low, high))) found[n].rank = -1;
+  const whorl_points_query query = {sizeof query, count, place, reach * wh_distance(low, high)};
+  bool moved = false;
+  if (tracks->wrapper.count > 0) WH_CHECK(wh_wrap_points(&tracks->wrapper, &query, found, image, &moved));
+  if (moved) WH_CHECK(wh_find_near(mesh, tracks->space->reference.nq, count, image, found));
+  for (size_t n = 0; n < (size_t)count; n++) {
+    if (moved) memcpy(position + 3 * n, image + 3 * n, (3 - mesh->is_plane) * sizeof *image);
+    if (!wh_is_within(found + n, query.reach)) found[n].rank = -1;
     if (mesh->is_plane) found[n].r[2] = 0;
   }
   return WHORL_OK;

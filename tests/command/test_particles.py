@@ -400,6 +400,23 @@ class MovingMeshes(Particles):
             self.run_case(case, "--fresh")
             self.assertEqual([self.counts(name)["ymax"] for name in ("tracer", "ball")], [left, left])
 
+    def test_points_and_restarts_follow_a_periodic_mesh_that_slides(self):
+        release = {**at((-0.47, 0.2, 7), (0, 3, 0)), "interval": 0.13}
+        case = self.channel([4, 0, 0], ["4.5*t", 0, 0], p=release) | {"output_checkpoints": True}
+
+        def assert_all_there(last, start):
+            born = 0.13 * np.arange(len(last))
+            x = (-0.47 + 4 * (case["time"]["end_time"] - born) - start) % 2 + start
+            self.assert_near(last[:, 1:4], [[place, 0.2, 7] for place in x], 1e-9)
+            self.assertEqual(len(last), 1 + case["time"]["end_time"] // 0.13)
+
+        assert_all_there(self.fly(case, ranks=2), 3.5)
+        self.run_case(case, change={"output_directory": "first"})
+        case["restart_file"] = "first"
+        case["mesh"]["motion"]["displacement"][0] = "4.5*t - 0.7"
+        case["time"]["end_time"] = 1.2
+        assert_all_there(self.fly(case), 3.7)
+
 
 class Releases(Particles):
     def test_random_places_are_even_and_go_to_vtkhdf(self):

@@ -5,7 +5,7 @@
 #include "mesh/shift.h"
 #include "results/faces.h"
 #include "results/sampler.h"
-#include "results/wrap.h"
+#include "sem/wrap.h"
 #include "sim/components/keys.h"
 #include "sim/components/metronome.h"
 #include "sim/components/probe_points.h"

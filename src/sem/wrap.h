@@ -1,6 +1,6 @@
 /* Follows fixed points into the copies of a periodic mesh that has slid off them. */
-#ifndef WH_RESULTS_WRAP_H
-#define WH_RESULTS_WRAP_H
+#ifndef WH_SEM_WRAP_H
+#define WH_SEM_WRAP_H
 
 #include "mesh/mesh.h"
 #include <whorl/points.h>

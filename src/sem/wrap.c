@@ -1,4 +1,4 @@
-#include "results/wrap.h"
+#include "sem/wrap.h"
 
 #include "mesh/shift.h"
 #include "sem/taps.h"
