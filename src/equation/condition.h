@@ -25,6 +25,7 @@ typedef struct {
   const wh_condition_type *for_scalar;
   const wh_formula *scalar_value;                /* what drives that, for the step to follow */
   enum { WH_BY_TYPE, WH_WALL, WH_NO_WALL } wall; /* what the case says of a Dirichlet velocity */
+  bool is_displaced; /* formulas for all nodes move its zone, and not only along itself */
   /* Of an inlet: see inlet.h. Without formulas for its velocity, no callback serves. */
   const wh_formula *bulk; /* its bulk velocity or value, if that is held */
   const char *key, *file; /* where the case gives it, and what it reads or NULL */

@@ -42,6 +42,7 @@ typedef struct {
   const wh_tracks *tracks; /* in which they must be found again, or NULL */
   whorl_location *found;
   double *position;       /* as [particle][axis] */
+  bool *is_stuck;         /* these keep their positions */
   double outside, flying; /* then, on all ranks */
 } loader;
 
@@ -91,11 +92,14 @@ static whorl_status find_homes(loader *l, const wh_mesh *mesh, double *code) {
   return wh_route_plan(ctx, l->count, to, &l->route);
 }
 
-/* The same by their positions. Those that lie outside stay on this rank, and are gone. */
+/* The same by their positions. Those that lie outside stay on this rank, and are gone. But a mesh that moves
+ * may have left one that has stuck, and any element serves for that. */
 static whorl_status find_again(loader *l, wh_archive *archive, double *code) {
   const double reach = 1e-4; /* two meshes differ a little in a curved wall */
   whorl_context *ctx = l->pool.ctx;
+  const wh_mesh *mesh = l->tracks->space->mesh;
   double *run = wh_pool_host(&l->pool, l->count, sizeof *run, "particles of a checkpoint");
+  l->is_stuck = wh_pool_host(&l->pool, l->count, sizeof *l->is_stuck, "particles of a checkpoint");
   l->position = wh_pool_host(&l->pool, l->count, 3 * sizeof *l->position, "particles of a checkpoint");
   int *to = wh_pool_host(&l->pool, l->count, sizeof *to, "ranks of particles");
   l->found = wh_pool_host(&l->pool, l->count, sizeof *l->found, "places of particles");
@@ -105,8 +109,13 @@ static whorl_status find_again(loader *l, wh_archive *archive, double *code) {
     for (size_t n = 0; n < (size_t)l->count; n++) l->position[3 * n + d] = run[n];
   }
   WH_CHECK(wh_tracks_find(l->tracks, &l->pool, l->count, l->position, reach, l->found));
+  int keeper = mesh->count > 0 ? ctx->rank : ctx->ranks;
+  MPI_Allreduce(MPI_IN_PLACE, &keeper, 1, MPI_INT, MPI_MIN, ctx->comm);
   for (int32_t n = 0; n < l->count; n++) {
-    const bool is_stuck = fmod(code[n], 8) >= 4, is_found = l->found[n].rank >= 0;
+    const bool is_stuck = l->is_stuck[n] = fmod(code[n], 8) >= 4;
+    if (is_stuck && mesh->shift && l->found[n].rank < 0)
+      l->found[n] = (whorl_location){.rank = keeper, .r = {WH_OFF_MESH}};
+    const bool is_found = l->found[n].rank >= 0;
     const wh_berth berth = {.element = l->found[n].element,
                             .state = !is_found  ? WH_GONE
                                      : is_stuck ? WH_STUCK
@@ -137,7 +146,10 @@ static whorl_status load(wh_particle_store *store, loader *l, wh_archive *archiv
   for (int c = 0; c < lasting_columns(store); c++) {
     if (c != WH_BERTH) WH_CHECK(read_column(l, archive, c, run));
     for (size_t n = 0; n < (size_t)l->count && l->found && c >= WH_POSITION && c < WH_FLUID; n++)
-      run[n] = c < WH_REFERENCE ? l->position[3 * n + c - WH_POSITION] : l->found[n].r[c - WH_REFERENCE];
+      if (c >= WH_REFERENCE)
+        run[n] = l->found[n].r[c - WH_REFERENCE];
+      else if (!l->is_stuck[n])
+        run[n] = l->position[3 * n + c - WH_POSITION];
     WH_CHECK(wh_route_send(&l->route, run, sizeof *run, own));
     WH_CHECK(wh_agree(ctx, count > 0 ? whorl_copy(ctx, store->columns.of[c], own, count * sizeof *own)
                                      : WHORL_OK));

@@ -27,6 +27,10 @@ enum {
  * wall that it last struck, which has ended its history. */
 enum { WH_SET_OUT = WH_REFERENCE, WH_LAST_WALL = WH_EARLIER };
 
+/* One that has stuck to a wall at rest keeps the element and the r of its impact, which name that wall, while
+ * the mesh slides on. It has this r if a restart did not find it in the mesh. */
+enum { WH_OFF_MESH = 2 };
+
 /* Only the first three last beyond a step. A row that is gone stays until the next sort. */
 enum {
   WH_FLYING = 1,

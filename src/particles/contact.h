@@ -4,6 +4,15 @@
 
 #include "particles/motion.h"
 
+/* With the velocity of the wall, which lacks that of nodes that slide along it. */
+WH_BODY wh_foot wh_wall_at(const wh_motion_args *a, int32_t element, int face, const double r[3]) {
+  wh_foot wall = wh_foot_on(&a->terrain, element, face, r);
+  if (!a->terrain.velocity || wh_travels(a, element, face)) return wall;
+  const double across = wh_dot3(wall.velocity, wall.normal);
+  for (int d = 0; d < 3; d++) wall.velocity[d] = across * wall.normal[d];
+  return wall;
+}
+
 /* By the nearest node inside the face. A tracer leaves only where the fluid does. A given velocity that
  * stands for a moving wall may miss the speed at which the face advances by a fifth. */
 WH_SEARCH_APART bool wh_is_open(const wh_motion_args *a, int32_t element, int face, const double r[3]) {
@@ -17,7 +26,7 @@ WH_SEARCH_APART bool wh_is_open(const wh_motion_args *a, int32_t element, int fa
     if (d == face / 2) index[d] = face % 2 * (basis->nq - 1);
     node[d] = basis->node[index[d]];
   }
-  const wh_foot foot = wh_foot_on(&a->terrain, element, face, node);
+  const wh_foot foot = wh_wall_at(a, element, face, node);
   const int32_t at =
       wh_node_at(a->carrier.parts + 27 * (size_t)element, basis->nq, index[0], index[1], index[2]);
   for (int d = 0; d < 3; d++) u[d] = wh_carrier_at(&a->carrier, at, d) - foot.velocity[d];
@@ -27,7 +36,8 @@ WH_SEARCH_APART bool wh_is_open(const wh_motion_args *a, int32_t element, int fa
 }
 
 WH_BODY wh_zone_rule wh_rule_at(const wh_motion_args *a, int32_t element, int face, const double r[3]) {
-  const wh_zone_rule rule = (wh_zone_rule)a->rule[a->terrain.gate[6 * (size_t)element + face].index];
+  const wh_zone_rule rule =
+      (wh_zone_rule)(a->rule[a->terrain.gate[6 * (size_t)element + face].index] & ~WH_TRAVELS);
   return rule < WH_BOUNCES_UNLESS_OPEN     ? rule
          : wh_is_open(a, element, face, r) ? WH_LETS_OUT
          : rule == WH_HOLDS_UNLESS_OPEN    ? WH_HOLDS
@@ -80,7 +90,7 @@ WH_SEARCH_APART double wh_find_impact(const wh_motion_args *a, const wh_overshoo
       cosine = x[1] / radius, sine = x[2] / radius, x[1] = radius;
     }
     wh_locate_in(t, element, x, r);
-    wh_foot nearer = wh_foot_on(t, element, face, r);
+    wh_foot nearer = wh_wall_at(a, element, face, r);
     if (t->is_axisymmetric) {
       nearer.x[2] = sine * nearer.x[1], nearer.x[1] *= cosine;
       nearer.normal[2] = sine * nearer.normal[1], nearer.normal[1] *= cosine;
@@ -129,7 +139,7 @@ WH_SEARCH_APART void wh_strike(const wh_motion_args *a, int32_t row, wh_berth *b
                                wh_zone_rule rule, double from[3], double x[3], double r[3]) {
   const wh_columns *c = &a->columns;
   const double restitution = rule == WH_MIRRORS ? 1 : rule == WH_HOLDS ? 0 : a->law.restitution;
-  wh_foot wall = wh_foot_on(&a->terrain, berth->element, face, r);
+  wh_foot wall = wh_wall_at(a, berth->element, face, r);
   double way[3], back[3], v[3], kick[3] = {0, 0, 0}; /* from x to the new end, and to the impact */
   wh_get3(c, WH_VELOCITY, row, v);
   if (a->knows_flight && berth->levels > 0) {
@@ -162,8 +172,11 @@ WH_SEARCH_APART void wh_strike(const wh_motion_args *a, int32_t row, wh_berth *b
       way[d] = rule == WH_HOLDS ? back[d] : -(1 + restitution) * depth * wall.normal[d];
     }
     wh_rebound(&wall, restitution, v, kick);
-    if (rule != WH_HOLDS && berth->strikes > 0 && beyond > 1 - 1e-6)
+    if (rule != WH_HOLDS && berth->strikes > 0 && beyond > 1 - 1e-6) {
+      /* A crease goes with its nodes, even where this wall is at rest. */
+      wh_mesh_velocity_at(&a->terrain, berth->element, wall.r, wall.velocity);
       wh_follow_crease(&wall, other, restitution, back, way, v, kick);
+    }
   }
   for (int d = 0; d < 3; d++) from[d] = x[d] + back[d];
   if (a->terrain.is_axisymmetric) from[1] = hypot(from[1], back[2]);

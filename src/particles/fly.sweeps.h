@@ -10,15 +10,31 @@ enum { WH_IS_HEAVY = 1 };
 
 #ifdef WH_BITS
 
-/* Takes those that have stuck along with a mesh that moves. */
+/* For one that has stuck. The nearest face of the boundary decides, and on an edge the one that travels.
+ * After a restart it may lie an element away from a curved wall, and then goes with the mesh. */
+WH_BODY bool rides(const wh_motion_args *a, int32_t element, const double r[3]) {
+  if (!a->terrain.velocity || r[0] == WH_OFF_MESH) return false;
+  double nearest[2] = {0, 0}; /* at rest, and travelling */
+  for (int d = 0; d < 3; d++) {
+    const int face = 2 * d + (r[d] > 0);
+    if (a->terrain.gate[6 * (size_t)element + face].element >= 0) continue;
+    const bool travels = wh_travels(a, element, face);
+    nearest[travels] = fmax(nearest[travels], fabs(r[d]));
+  }
+  return nearest[1] >= nearest[0];
+}
+
+/* Takes those that have stuck along with walls that move. */
 WH_BODY void particle_ride_point(wh_point p, const wh_motion_args *a) {
   if (p.region != WH_SINGLE) return;
   const wh_berth berth = *wh_berth_of(&a->columns, p.i);
   if (berth.state != WH_STUCK) return;
-  double r[3], w[3];
+  double r[3], w[3] = {0, 0, 0};
   wh_get3(&a->columns, WH_REFERENCE, p.i, r);
-  wh_place_at(a, p.i, berth.element, r);
-  wh_mesh_velocity_at(&a->terrain, berth.element, r, w);
+  if (rides(a, berth.element, r)) {
+    wh_place_at(a, p.i, berth.element, r);
+    wh_mesh_velocity_at(&a->terrain, berth.element, r, w);
+  }
   wh_set3(&a->columns, WH_VELOCITY, p.i, w);
 }
 

@@ -21,6 +21,9 @@ typedef enum {
   WH_HOLDS_UNLESS_OPEN
 } wh_zone_rule;
 
+/* Added to the rule of a zone that goes with its nodes. Any other is at rest, though its nodes may slide. */
+enum { WH_TRAVELS = 8 };
+
 /* Release n, from 0, is at the time first + n interval, and has the ids from n amount on. */
 typedef struct {
   double first, interval, amount;

@@ -73,6 +73,11 @@ WH_BODY void wh_displace(const wh_motion_args *a, int32_t row, const double way[
   wh_set3(c, WH_POSITION, row, x);
 }
 
+/* Of a face of the boundary. */
+WH_BODY bool wh_travels(const wh_motion_args *a, int32_t element, int face) {
+  return a->rule[a->terrain.gate[6 * (size_t)element + face].index] & WH_TRAVELS;
+}
+
 /* Puts the particle at r in its element. */
 WH_BODY void wh_place_at(const wh_motion_args *a, int32_t row, int32_t element, const double r[3]) {
   const wh_mapped at = wh_cell_map(&a->terrain, a->terrain.coordinates, element, r);

@@ -215,8 +215,8 @@ whorl_status wh_swarm_step(wh_swarm *swarm, const wh_swarm_flow *flow) {
   swarm->dt[0] = flow->dt;
   swarm->settings.releases.first = first_release(swarm, flow);
   wh_fill_ghosts(swarm->tracks.space, flow->velocity[0]);
-  if (swarm->settings.mesh_moves) {
-    wh_tracks_follow(&swarm->tracks, flow->displacement, flow->mesh_velocity);
+  if (swarm->settings.mesh_moves) wh_tracks_follow(&swarm->tracks, flow->displacement, flow->mesh_velocity);
+  if (swarm->settings.mesh_moves || swarm->is_carried) {
     const wh_motion_args args = motion_of(swarm, flow, 0);
     WH_SWEEP(swarm->tracks.space, WHORL_FLOAT64, particle_ride, args);
   }

@@ -12,7 +12,7 @@ typedef struct {
   bool has_velocity;    /* else a heavy particle starts with the fluid's */
   double velocity[3];
   bool reacts, mesh_moves;
-  const uint8_t *rule; /* a wh_zone_rule for each zone; for creation only */
+  const uint8_t *rule; /* a wh_zone_rule for each zone, with WH_TRAVELS; for creation only */
   int32_t bodies;      /* that may hold particles */
   int64_t names;       /* a hash of those of the zones and the bodies */
 } wh_swarm_settings;

@@ -379,6 +379,36 @@ class MovingMeshes(Particles):
         case["simulation_components"][0]["walls"] = "bounce"
         self.assert_near(self.fly(case)[0, [1, 2, 4, 5]], [0.07, 0.3, 1.5, 0.2], 1e-8)
 
+    def test_a_deposit_stays_on_a_wall_at_rest_while_a_piston_passes(self):
+        """The piston covers the first place from the time 0.35 to 0.65, and carries the last particle."""
+        piston = {"type": "moving_wall", "displacement": ["0.4*sin(pi*t)^2", 0, 0]}
+        places = at((-0.6, -0.9, 0), (0.4, -0.9, 0), (-0.99, 0.3, 0))
+        dust = {**places, "response_time": 1e15, "velocity": [-0.5, -0.6, 0]}
+        case = square([0, 0, 0], dust, 0.9, 0.025, {"xmin": piston, "xmax": {"type": "outflow"}})
+        case["numerics"]["polynomial_order"] = 3
+        case["fluid"]["freeze"] = False
+        case["output_checkpoints"] = True
+        last = self.fly(case)
+        self.assert_near(last[:2, 1:], [[x - 0.5 / 6, -1, 0, 0, 0, 0] for x in (-0.6, 0.4)], 1e-12)
+        stroke = [0.4 * math.sin(0.9 * math.pi) ** 2 - 1, 0.4 * math.pi * math.sin(1.8 * math.pi)]
+        self.assert_near(last[2, [1, 4]], stroke, 1e-9)
+        self.run_case(case, change={"time.end_time": 0.5, "output_directory": "first"})
+        self.run_case(case, "--fresh", change={"restart_file": "first", "time.end_time": 0.6}, ranks=2)
+        self.run_case(case, change={"restart_file": "first"})
+        self.assert_near(self.ends("p")[1], last, 1e-9)
+
+    def test_a_billiard_keeps_its_angular_momentum_in_a_ring_whose_mesh_turns(self):
+        ball = {"amount": 20, "response_time": 1e15, "velocity": [2, 1, 0], "walls": "bounce"}
+        ring = RING | {"map": ["(2 + x)*cos(pi*y)", "(2 + x)*sin(pi*y)", "z"]}
+        turn = {"displacement": ["x*cos(t) - y*sin(t) - x", "x*sin(t) + y*cos(t) - y", 0]}
+        case = square([0, 0, 0], ball, 0.5, 0.01, periodic=(False, True), motion=turn, **ring)
+        case["mesh"]["box"]["elements"] = [1, 8]
+        case["fluid"]["freeze"] = False
+        _, x, y, _, u, v, _ = self.fly(case).T
+        first = self.rows()[:20]
+        self.assertGreater(sum(abs(u - 2) > 0.1), 3)
+        self.assert_near(x * v - y * u, first[:, 2] - 2 * first[:, 3], 1e-4)
+
     def channel(self, velocity, displacement, **entries):
         """A uniform flow, periodic in x, whose velocity is given at both sides."""
         sides = {side: {"type": "velocity_value", "value": velocity} for side in SIDES[2:]}
@@ -387,6 +417,20 @@ class MovingMeshes(Particles):
         case["fluid"]["freeze"] = False
         case["simulation_components"] = kinds(**entries)
         return case
+
+    def test_only_a_wall_that_moves_carries_a_deposit_under_formulas_for_all_nodes(self):
+        dust = {**at((0.3, -0.9, 0)), "response_time": 1e15, "velocity": [0, -0.8, 0]}
+        lid = {"type": "velocity_value", "value": [1, 0, 0]}
+        for wall, rise, end in (
+            ({"type": "no_slip"}, 0, [0.3, -1, 0, 0]),
+            (lid, 0, [0.3, -1, 0, 0]),
+            ({"type": "moving_wall"}, 0, [0.3 + 2 * 0.875, -1, 2, 0]),
+            ({"type": "no_slip"}, 0.2, [0.3 + 2 * 0.9, -0.8, 2, 0.2]),
+            (lid | {"value": [2, 0.2, 0]}, 0.2, [0.3 + 2 * 0.9, -0.8, 2, 0.2]),
+        ):
+            case = self.channel([0, rise, 0], ["2*t", f"{rise}*t", 0], p=dust)
+            case["fluid"]["boundary_conditions"] = [wall | {"zone_indices": SIDES[2:]}]
+            self.assert_near(self.fly(case)[0, [1, 2, 4, 5]], end, 1e-9)
 
     def test_suction_lets_out_however_the_mesh_slides(self):
         tracer = at((0, 0.95, 0))

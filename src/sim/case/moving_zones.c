@@ -60,8 +60,8 @@ static void follow_face(const wh_case *c, const wh_mesh *mesh, const wh_referenc
   }
 }
 
-static bool may_move_freely(const wh_condition *condition) {
-  return condition->type->has_values || condition->type->fixes == WH_FIXES_NOTHING;
+static bool needs_no_survey(const wh_condition *condition) {
+  return condition->type->follows_mesh || condition->type->fixes == WH_FIXES_NOTHING;
 }
 
 /* A speed that would move no node by more than rounding in the whole run counts as none. */
@@ -77,7 +77,7 @@ static void survey_zones(const wh_case *c, const wh_mesh *mesh, const wh_conditi
   for (int32_t f = 0; f < 6 * mesh->count; f++) {
     const int32_t zone = mesh->element[f / 6].zone[f % 6];
     double own[FINDINGS] = {[LEAST_LEAN_NEGATED] = -1};
-    if (zone == WH_NO_ZONE || may_move_freely(of_zone + zone)) continue;
+    if (zone == WH_NO_ZONE || needs_no_survey(of_zone + zone)) continue;
     follow_face(c, mesh, &reference, f, noise, own);
 #pragma omp critical
     for (int n = 0; n < FINDINGS; n++) found[zone][n] = fmax(found[zone][n], own[n]);
@@ -92,6 +92,8 @@ static whorl_status judge_zone(wh_case *c, const wh_zone *zone, const double fou
   static const char key[] = "case.mesh.motion";
   const wh_condition_type *type = condition->type;
   const bool slides = found[MOST_LEAN] < 1e-4;
+  condition->is_displaced = !slides;
+  if (type->has_values) return WHORL_OK;
   if (type->fixes != WH_FIXES_ALL) {
     const bool turns = found[MOST_TURN] > 1e-4;
     if (!turns && (slides || type->fixes == WH_FIXES_TANGENT)) return WHORL_OK;

@@ -143,6 +143,10 @@ static whorl_status read_walls(wh_component *self) {
     for (int32_t z = 0; z < self->mesh->zone_count; z++)
       if (zones[z] && rule[z] != WH_LETS_OUT) rule[z] = WH_HOLDS;
   }
+  for (int32_t z = 0; z < self->mesh->zone_count; z++) {
+    const wh_condition *condition = &c->flow.velocity.boundary[z];
+    if (condition->type->follows_mesh || condition->is_displaced) rule[z] |= WH_TRAVELS;
+  }
   return WHORL_OK;
 }
 
