@@ -143,7 +143,7 @@ WH_SEARCH_APART void wh_strike(const wh_motion_args *a, int32_t row, wh_berth *b
   double way[3], back[3], v[3], kick[3] = {0, 0, 0}; /* from x to the new end, and to the impact */
   wh_get3(c, WH_VELOCITY, row, v);
   if (a->knows_flight && berth->levels > 0) {
-    wh_overshoot o = {wh_extrapolate_stream(a, row, berth->levels),
+    wh_overshoot o = {wh_extrapolate_stream(a, row, berth->levels, 0),
                       wh_flight_time(a, row, berth->levels),
                       {v[0], v[1], v[2]},
                       {x[0], x[1], a->terrain.is_axisymmetric ? 0 : x[2]},

@@ -34,6 +34,27 @@ WH_BODY double wh_stream_at(const wh_stream_ahead *u, double s, int d) {
   return u->a[0][d] + s * (u->a[1][d] + s * u->a[2][d]);
 }
 
+/* Turns a vector about x. */
+WH_BODY void wh_turn_about_x(double angle, double u[3]) {
+  const double cosine = cos(angle), sine = sin(angle), y = u[1];
+  u[1] = cosine * y - sine * u[2];
+  u[2] = cosine * u[2] + sine * y;
+}
+
+/* As wh_fit_stream, but in a frame that turns about x at the rate `spin`. That is no parabola in the fixed
+ * frame, so this gives the one that meets it at the Radau points of a step h, and has its integral to fifth
+ * order. It spoils u. */
+WH_BODY wh_stream_ahead wh_fit_swirl(int levels, const double s[2], double u[3][3], double spin, double h) {
+  const double ahead[2] = {0.35505102572168219 * h, 0.84494897427831781 * h};
+  for (int j = 0; j < 2; j++) wh_turn_about_x(-spin * s[j], u[j + 1]);
+  const wh_stream_ahead turning = wh_fit_stream(levels, s, u);
+  for (int j = 0; j < 2; j++) {
+    for (int d = 0; d < 3; d++) u[j + 1][d] = wh_stream_at(&turning, ahead[j], d);
+    wh_turn_about_x(spin * ahead[j], u[j + 1]);
+  }
+  return wh_fit_stream(3, ahead, u);
+}
+
 WH_BODY void wh_drift(const wh_stream_ahead *u, double s, double way[3]) {
   for (int d = 0; d < 3; d++) way[d] = s * (u->a[0][d] + s * (u->a[1][d] * 0.5 + s * u->a[2][d] * (1.0 / 3)));
 }

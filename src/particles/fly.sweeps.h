@@ -6,7 +6,8 @@
 
 #include "particles/motion.h"
 
-enum { WH_IS_HEAVY = 1 };
+/* Variants. The last is for particle_advance alone, and saves other tracers its registers. */
+enum { WH_IS_HEAVY = 1, WH_IS_TRACER_ROUND_AXIS };
 
 #ifdef WH_BITS
 
@@ -67,6 +68,17 @@ WH_BODY void particle_launch_point(wh_point p, const wh_motion_args *a) {
   if (a->law.rate > 0) wh_set3(&a->columns, WH_VELOCITY, p.i, a->has_velocity ? a->velocity : u);
 }
 
+/* The rate at which both the particle and the fluid go round the axis. In a frame that turns so, a swirl is
+ * steady. Any bounded rate keeps the order, and the fluid's is bounded on the axis, unlike a heavy
+ * particle's. */
+WH_BODY double shared_spin(const wh_motion_args *a, int32_t row, bool is_heavy) {
+  double *const *of = a->columns.of;
+  const double radius = of[WH_POSITION + 1][row], fluid = of[WH_FLUID + 2][row];
+  const double own = is_heavy ? of[WH_VELOCITY + 2][row] : fluid;
+  const double speed = fmin(fmax(own, fmin(fluid, 0.0)), fmax(fluid, 0.0));
+  return fabs(speed) * a->dt[0] < 2 * radius ? speed / radius : 0;
+}
+
 /* Most particles stay in their element. If that is affine, they are found at once. */
 WH_BODY void particle_advance_point(wh_point p, const wh_motion_args *a) {
   if (p.region != WH_SINGLE) return;
@@ -75,13 +87,16 @@ WH_BODY void particle_advance_point(wh_point p, const wh_motion_args *a) {
   if (!(berth.state & WH_FLYING)) return;
   berth.levels += berth.levels < 3;
   berth.hops = berth.strikes = 0;
-  const wh_stream_ahead u = wh_extrapolate_stream(a, p.i, berth.levels);
+  const bool is_heavy = p.variant == WH_IS_HEAVY;
+  const bool has_axis = is_heavy ? a->terrain.is_axisymmetric : p.variant == WH_IS_TRACER_ROUND_AXIS;
+  const double spin = has_axis && berth.levels > 1 ? shared_spin(a, p.i, is_heavy) : 0;
+  const wh_stream_ahead u = wh_extrapolate_stream(a, p.i, berth.levels, spin);
   const double h = wh_flight_time(a, p.i, berth.levels);
   const wh_cell *cell = a->terrain.cell + berth.element;
   double x[3], r[3], v[3];
   wh_leg leg;
   wh_get3(c, WH_POSITION, p.i, x);
-  if (p.variant == WH_IS_HEAVY) {
+  if (is_heavy) {
     wh_get3(c, WH_VELOCITY, p.i, v);
     leg = wh_fly(&a->law, &u, 0, h, v);
     for (int d = 0; d < 3 && c->count > WH_UNDRAGGED; d++)
@@ -92,7 +107,7 @@ WH_BODY void particle_advance_point(wh_point p, const wh_motion_args *a) {
   wh_displace(a, p.i, leg.way, x);
   wh_invert_affine(cell, x, r);
   const bool stays = cell->is_affine && fabs(r[0]) <= 1 && fabs(r[1]) <= 1 && fabs(r[2]) <= 1 &&
-                     (p.variant != WH_IS_HEAVY || !wh_is_near_body(&a->terrain, berth.element));
+                     (!is_heavy || !wh_is_near_body(&a->terrain, berth.element));
   if (stays) wh_set3(c, WH_REFERENCE, p.i, r);
   berth.state = stays ? WH_FLYING : WH_ASTRAY;
   *wh_berth_of(c, p.i) = berth;
@@ -139,7 +154,7 @@ WH_BODY void particle_correct_point(wh_point p, const wh_motion_args *a) {
 WH_SWEEP_KERNEL(particle_ride, wh_motion_args, WH_FP64, 1, 0, WH_SUM, .vectors = 7)
 WH_SWEEP_KERNEL(particle_backdate, wh_motion_args, WH_FP64, 1, 0, WH_SUM, .vectors = 7)
 WH_SWEEP_KERNEL(particle_launch, wh_motion_args, WH_FP64, 1, 0, WH_SUM, .vectors = 11)
-WH_SWEEP_KERNEL(particle_advance, wh_motion_args, WH_FP64, 2, 0, WH_SUM, .vectors = a->columns.count + 3)
+WH_SWEEP_KERNEL(particle_advance, wh_motion_args, WH_FP64, 3, 0, WH_SUM, .vectors = a->columns.count + 3)
 WH_SWEEP_KERNEL(particle_correct, wh_motion_args, WH_FP64, 2, 0, WH_SUM, .vectors = 1 + 15 * a->on.variant)
 
 #endif

@@ -46,11 +46,12 @@ WH_BODY double wh_flight_time(const wh_motion_args *a, int32_t row, int levels) 
   return levels == 1 ? wh_time_aloft(a, row) : a->dt[0];
 }
 
-WH_BODY wh_stream_ahead wh_extrapolate_stream(const wh_motion_args *a, int32_t row, int levels) {
+/* In a frame that turns about x at the rate `spin`. */
+WH_BODY wh_stream_ahead wh_extrapolate_stream(const wh_motion_args *a, int32_t row, int levels, double spin) {
   const double s[2] = {-a->dt[1], -a->dt[1] - a->dt[2]};
   double u[3][3];
   for (int j = 0; j < 3; j++) wh_get3(&a->columns, WH_FLUID + 3 * j, row, u[j]);
-  return wh_fit_stream(levels, s, u);
+  return spin == 0 ? wh_fit_stream(levels, s, u) : wh_fit_swirl(levels, s, u, spin, a->dt[0]);
 }
 
 /* Round an axis a particle flies in 3D, and then takes the directions of its new place. */

@@ -192,7 +192,7 @@ static whorl_status advance(wh_swarm *swarm, const wh_swarm_flow *flow) {
   const int variant = swarm->settings.law.rate > 0 ? WH_IS_HEAVY : 0;
   double starters = 0;
   wh_motion_args args = motion_of(swarm, flow, 0);
-  args.on.variant = variant;
+  args.on.variant = variant == 0 && args.terrain.is_axisymmetric ? WH_IS_TRACER_ROUND_AXIS : variant;
   WH_SWEEP(space, WHORL_FLOAT64, particle_advance, args);
   WH_CHECK(settle(swarm, flow, 0, true, &starters));
   if (++swarm->steps % STEPS_BETWEEN_SORTS == 0 || store->unsorted > store->count / 8)

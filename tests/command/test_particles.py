@@ -201,6 +201,37 @@ class Paths(Particles):
         case["simulation_components"][0] |= {"response_time": 1e15, "velocity": [0, -1, 0]}
         self.assert_near(abs(self.fly(case)[0, 1:]), [0, 0.6, math.pi, 0, 1, 0], 1e-12)
 
+    def swirl(self, velocity, end, step, **entries):
+        """The last rows of these kinds, as x, y, z, u, v, w."""
+        case = square(velocity, {}, end, step, {"ymin": {"type": "axis"}}, (True, False), axisymmetric=True)
+        case["mesh"]["box"]["y"] = [0, 1]
+        case["numerics"]["polynomial_order"] = 3
+        case["simulation_components"] = kinds(**entries)
+        self.run_case(case, "--fresh")
+        return np.array([self.rows(name)[-1, 2:] for name in entries])
+
+    def test_a_steady_swirl_moves_only_heavy_particles_outwards(self):
+        responses = (0, 1e-9, 1e-3)
+        entries = {f"p{n}": {**at((0, 0.4, 0)), "response_time": tau} for n, tau in enumerate(responses)}
+        last = self.swirl([0.1, 0, "y"], 90, 0.09, **entries)
+        self.assert_near(last[:, 1], [abs(spiral(0.4, tau, 90)[0]) for tau in responses], 1.2e-5)
+        self.assert_near(last[:2, 1], 0.4, 4e-6)
+
+    def test_third_order_in_a_swirl_near_the_axis_and_through_it(self):
+        """The fluid turns at the rate 1 and closes in at 0.5, so y + iz is a sum of exponentials."""
+        ball = {**at((0, 0.3, 0)), "response_time": 1, "velocity": [0, -1, -0.02]}
+        entries = {"on": at((0, 0, 0)), "near": at((0, 1e-6, 0)), "far": at((0, 0.5, 0)), "ball": ball}
+        rate = 1j - 0.5
+        s = np.roots([1, 1, -rate])
+        thrown = ((-1 - 0.02j - 0.3 * s[::-1]) / (s - s[::-1]) * np.exp(s)).sum()
+        exact = np.array([1e-6 * np.exp(rate), 0.5 * np.exp(rate), thrown])
+        errors = []
+        for step in (0.025, 0.0125):
+            x, radius, angle, *_ = self.swirl([0.3, "-0.5*y", "y"], 1, step, **entries).T
+            self.assert_near([x[0], radius[0]], [0.3, 0], 1e-12)
+            errors.append(abs((radius * np.exp(1j * angle))[1:] / exact - 1))
+        np.testing.assert_array_less(errors[1], np.minimum(errors[0] / 7, 5e-6))
+
 
 class Boundaries(Particles):
     def test_bounces_are_exact_between_steps(self):
