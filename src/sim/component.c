@@ -128,12 +128,6 @@ static bool fires(wh_trigger *trigger, const whorl_progress *now, bool fields_du
   return wh_schedule_fires(&trigger->schedule, now->step, waits ? 0 : elapsed, waits ? 0 : now->dt);
 }
 
-double wh_sample_span(const wh_component *self, const whorl_progress *now, double start, double *last) {
-  if (self->c->is_for_search) *last = now->time - now->dt;
-  if (isnan(*last)) *last = fmax(start, now->time - now->dt);
-  return now->time - *last;
-}
-
 whorl_status wh_components_step(wh_case *c, const whorl_progress *now, bool fields_due) {
   EACH(self, c) {
     const wh_due due = {fires(&self->compute, now, fields_due), fires(&self->output, now, fields_due)};

@@ -44,14 +44,6 @@ static whorl_status place_at_random(wh_component *self) {
                        p->where ? "where: it holds at no node" : "zone_id: the zone has no area");
 }
 
-/* Of a 2D mesh, which a map may have changed; else 1. */
-static double depth_of(const wh_component *self) {
-  double low[3], high[3];
-  if (self->mesh->dimension != 2 || wh_case_map_across_z(self->c) >= 0) return 1;
-  wh_mesh_extent(self->mesh, low, high);
-  return high[2] - low[2];
-}
-
 static whorl_status create(wh_component *self) {
   wh_particles *p = self->state;
   const wh_case *c = self->c;
@@ -62,7 +54,7 @@ static whorl_status create(wh_component *self) {
   }
   if (p->settings.reacts)
     wh_reaction_create(space, &self->pool,
-                       wh_number(self->entry, "mass") * depth_of(self) / c->flow.velocity.inertia,
+                       wh_number(self->entry, "mass") * wh_mesh_depth(self->mesh) / c->flow.velocity.inertia,
                        &p->reaction);
   WH_CHECK(wh_swarm_create(space, &p->settings, &self->pool, &p->swarm));
   wh_obstacles_create(&p->swarm.tracks, wh_flow_sources(self->flow), p->bodies, p->is_solid,
