@@ -64,13 +64,11 @@ static whorl_status guess_solids(wh_snapshot *s, const wh_mesh *mesh) {
 
 whorl_status wh_snapshot_find_solids(wh_snapshot *s, const wh_mesh *mesh) {
   const bool has_pressure = !s->is_named || wh_snapshot_find(s, "p") == WH_SNAPSHOT_PRESSURE;
-  if (mesh->has_solids)
-    s->in_solid = NULL;
-  else if (s->format == WH_NEK_FIELDS && !s->knows_solids && has_pressure)
-    WH_CHECK(guess_solids(s, mesh));
+  if (s->format == WH_NEK_FIELDS && !s->knows_solids && has_pressure) WH_CHECK(guess_solids(s, mesh));
   s->solids = 0;
   for (int32_t e = 0; e < s->count && s->in_solid; e++) s->solids += s->in_solid[e];
   MPI_Allreduce(MPI_IN_PLACE, &s->solids, 1, MPI_INT64_T, MPI_SUM, s->pool.ctx->comm);
+  if (mesh->has_solids) s->in_solid = NULL; /* which needs them */
   return WHORL_OK;
 }
 

@@ -33,7 +33,8 @@ void wh_place_mean_scalar(wh_snapshot *snapshot, const char *const *scalars);
 
 /* Where a snapshot has a scalar, counted from its temperature. */
 int32_t wh_slot_of_scalar(const wh_case *c, const wh_snapshot *snapshot, int32_t index);
-/* Whether one that was read for the mesh's `whole` is known to hold the fluid alone. */
+/* After wh_snapshot_find_solids: whether one that was read for the mesh's `whole` is known to hold the fluid
+ * alone. */
 bool wh_lacks_solids(const wh_snapshot *snapshot, const wh_mesh *fluid);
 /* Before it is carried onto a mesh. The pressure of Whorl's checkpoints lacks the density. */
 void wh_include_density(const wh_case *c, wh_snapshot *snapshot);

@@ -663,6 +663,18 @@ class Files(Conjugate):
             self.run_case(case, "--output=new", "--fresh", "--strict", "--steps=0", change=change, ranks=2)
             self.assertLess(self.table("new/integrals.csv")["error"][0], 1e-20)
 
+    def test_a_file_with_as_many_elements_as_the_fluid_keeps_its_solids(self):
+        for form, file in ("nek5000", "field0.f00000"), ("vtkhdf", "field_00000.vtkhdf"):
+            self.run_case(CHANNEL, "--steps=0", f"--output={form}", change={"fluid.output_format": form})
+            layers = {"z": [0, 1], "layers": 2, "periodic": True}
+            change = {
+                "mesh.extrude": layers,
+                "restart_file": f"{form}/{file}",
+                "scalar.initial_condition": None,
+            }
+            self.run_case(CHANNEL, "--steps=0", "--output=new", "--fresh", "--strict", change=change)
+            self.assertLess(self.table("new/integrals.csv")["error"][0], 1e-20)
+
     def test_solids_that_a_checkpoint_lacks_start_from_their_formula(self):
         self.run_case(
             changed(LAYERS, scalar__solids=None, scalar__boundary_conditions=None), "--output=alone"

@@ -127,12 +127,12 @@ static whorl_status read_onto(wh_post *post, const wh_mesh *mesh, int32_t index,
   const wh_case *c = post->sim.c;
   wh_carrier *way = way_to(post, mesh);
   WH_CHECK(read_named(post, mesh, post->list.file[index].path, s));
+  WH_CHECK(wh_snapshot_find_solids(s, mesh));
   if (mesh->has_solids && wh_lacks_solids(s, post->sim.mesh)) {
     memset((void *)s->values, 0, sizeof s->values);
     return WHORL_OK;
   }
   drop_history(s);
-  WH_CHECK(wh_snapshot_find_solids(s, mesh));
   WH_CHECK(find_way(post, mesh, &post->list.file[index], s));
   s->by_file_id = way->by_file_id;
   wh_include_density(c, s);
