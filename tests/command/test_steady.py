@@ -1,5 +1,6 @@
 """whorl steady, against exact and published states."""
 
+from results_support import read_fields, read_probes
 from search_support import SearchTest, start, walls
 from support import long_study, main
 from test_stability import channel
@@ -63,6 +64,16 @@ class Steady(SearchTest):
         self.assertEqual(len(self.names("fluid_stats*.f00000")), 1)
         friction = self.table("wall_ymin.csv")["tau_x"]
         self.assert_close(friction, [0.2] * len(friction), 1e-6)
+
+    def test_results_have_the_time_of_the_formulas(self):
+        probe = {"type": "probes", "fields": ["u"], "start_time": 9}
+        probe["points"] = [{"type": "points", "coordinates": [1, 0, 0]}]
+        case = channel(0.1, order=4) | {"time": {"end_time": 3}, "simulation_components": [probe]}
+        case["fluid"]["source_terms"] = [{"type": "expression", "value": ["0.2*t", 0, 0]}]
+        self.search("steady", case)
+        self.assertEqual(read_fields(self.folder / "field0.f00000")[0], 3)
+        _, _, times, values = read_probes(self.folder / "probes.csv")
+        self.assert_close([*times, *values.flat], [3, 3], 1e-6)
 
     def miss_of_scalar(self, peclet, initial):
         case = channel(0.1, order=3)

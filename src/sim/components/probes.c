@@ -257,7 +257,7 @@ static whorl_status print_beats(wh_component *self, const whorl_progress *now) {
 
 static whorl_status step(wh_component *self, const whorl_progress *now, wh_due due) {
   probes *p = self->state;
-  const bool begun = !wh_member(self->entry, "start_time") ||
+  const bool begun = self->c->is_for_search || !wh_member(self->entry, "start_time") ||
                      now->time >= wh_number(self->entry, "start_time") - 1e-6 * now->dt;
   if (due.compute && now->step > 0) {
     if (p->metronome.interval > 0)

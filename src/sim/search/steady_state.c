@@ -50,10 +50,8 @@ static whorl_status make_state(seeker *s, wh_archive *archive) {
   if (archive) describe(s, archive);
   wh_case_take_references(sim->c, sim->flow);
   wh_errand_take_diffusivities(e);
-  sim->progress = (whorl_progress){.step = s->steady.map.steps,
-                                   .time = sim->c->clock.start,
-                                   .start_time = sim->c->clock.start,
-                                   .end_time = sim->c->clock.start};
+  sim->progress = (whorl_progress){
+      .step = s->steady.map.steps, .time = e->time, .start_time = e->time, .end_time = e->time};
   return WHORL_OK;
 }
 
