@@ -133,6 +133,16 @@ whorl_status wh_equation_gather(wh_equation *eq, const wh_advection *advection, 
   return set_values(eq, time);
 }
 
+void wh_equation_hold_dirichlet(const wh_equation *eq, double time) {
+  const wh_patches *dirichlet =
+      eq->conjugate ? &eq->conjugate->conditions.dirichlet : &eq->conditions.dirichlet;
+  for (int j = 0; j < (eq->system->steps > 0 ? 3 : 1) && dirichlet->count > 0; j++) {
+    wh_real *level = wh_whole_of(eq)->level[j];
+    wh_patches_set(dirichlet, time, 1, level);
+    if (eq->conjugate) wh_restrict(eq->system->embedding, level, eq->u->level[j]);
+  }
+}
+
 whorl_status wh_equation_step(wh_equation *eq, const wh_advection *advection, double time,
                               wh_solve_report *report) {
   const wh_space *space = eq->system->space;

@@ -75,6 +75,10 @@ void wh_equation_release(wh_equation *equation); /* Accepts a zeroed one. */
 whorl_status wh_equation_gather(wh_equation *equation, const wh_advection *advection, double time,
                                 wh_real *rhs);
 
+/* Between steps. Gives all levels of a scalar the Dirichlet values of this time, as if it had always had
+ * them. */
+void wh_equation_hold_dirichlet(const wh_equation *equation, double time);
+
 /* A whole step of a scalar, to `time`. */
 whorl_status wh_equation_step(wh_equation *equation, const wh_advection *advection, double time,
                               wh_solve_report *report);

@@ -45,6 +45,9 @@ whorl_status wh_flow_step(wh_flow *flow, double dt, double time);
  * first step it also takes their reference values. A step does this if it has not been done. */
 whorl_status wh_flow_follow_fields(wh_flow *flow);
 
+/* Local. Says that the next step is a very short one, in which boundary values may jump. */
+void wh_flow_expect_jump(wh_flow *flow);
+
 /* Of the velocity or a scalar, as in its settings. Not collective. */
 typedef struct {
   double inertia, diffusivity, conductivity, eddy_share;

@@ -53,6 +53,10 @@ whorl_status wh_gas_start(wh_gas *gas, bool keeps_mass) {
   return WHORL_OK;
 }
 
+void wh_gas_expect_jump(const wh_gas *gas, double time) {
+  if (gas->temperature) wh_equation_hold_dirichlet(gas->temperature, time);
+}
+
 static double extrapolate(const double weight[3], const double history[3]) {
   return history[0] + weight[1] * (history[1] - history[0]) + weight[2] * (history[2] - history[0]);
 }
@@ -120,7 +124,7 @@ static whorl_status compress(wh_gas *gas, double time, wh_gas_args *args) {
   WH_CHECK(find_pressure(gas, &pressure, &rise));
   if (system->steps < 4) {
     make_up_work(gas, args->rise = rise / inertia, time);
-    WH_SWEEP(space, space->type, heating, *args);
+    WH_SWEEP(space, WHORL_FLOAT64, heating, *args);
     WH_CHECK(find_pressure(gas, &pressure, &rise));
   }
   push(gas->pressure, pressure);
@@ -152,8 +156,8 @@ whorl_status wh_gas_expand(wh_gas *gas, double time) {
                       .frame = space->mesh_velocity,
                       .history = gas->source,
                       .expansion = gas->expansion};
-  WH_SWEEP(space, space->type, heating, args);
+  WH_SWEEP(space, WHORL_FLOAT64, heating, args);
   if (is_closed(gas)) WH_CHECK(compress(gas, time, &args));
-  WH_SWEEP(space, space->type, compression, args);
+  WH_SWEEP(space, WHORL_FLOAT64, compression, args);
   return WHORL_OK;
 }

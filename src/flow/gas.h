@@ -25,6 +25,10 @@ whorl_status wh_gas_create(wh_gas_settings settings, wh_equation *scalars, const
 /* Forgets the past. With `keeps_mass` a closed domain takes the p0 at which it holds its first mass. */
 whorl_status wh_gas_start(wh_gas *gas, bool keeps_mass);
 
+/* Before a step in which the temperature's Dirichlet values jump to those of this time. Else the gas at their
+ * nodes would expand within the step, however short, and leave vorticity that grows as 1 / dt. */
+void wh_gas_expect_jump(const wh_gas *gas, double time);
+
 /* Extrapolates p0 and its work to the end of the step. */
 void wh_gas_before_step(wh_gas *gas);
 

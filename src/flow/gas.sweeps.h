@@ -51,7 +51,7 @@ WH_BODY void compression_point(wh_point p, const wh_gas_args *a) {
 
 #endif
 
-WH_SWEEP_KERNEL(heating, wh_gas_args, WH_BOTH, 1, WH_GAS_SUMS, WH_SUM, .vectors = 5)
-WH_SWEEP_KERNEL(compression, wh_gas_args, WH_BOTH, 1, 0, WH_SUM, .vectors = 6)
+WH_SWEEP_KERNEL(heating, wh_gas_args, WH_FP64, 1, WH_GAS_SUMS, WH_SUM, .vectors = 5)
+WH_SWEEP_KERNEL(compression, wh_gas_args, WH_FP64, 1, 0, WH_SUM, .vectors = 6)
 
 #endif

@@ -33,6 +33,7 @@ struct wh_flow {
   wh_gas gas;
   struct wh_moving *moving; /* if the mesh moves: see flow/moving.h */
   bool is_stale;            /* fields have been replaced, and the properties have not followed */
+  bool expects_jump;
   wh_loads loads;
   wh_flow_state now;
   double eddy_stiffness; /* with an eddy viscosity or a mesh that moves: the largest (viscosity + eddy) diag A

@@ -219,9 +219,22 @@ static whorl_status move_mesh(wh_flow *flow, double time) {
   return wh_moving_step(flow, time);
 }
 
+void wh_flow_expect_jump(wh_flow *flow) { flow->expects_jump = true; }
+
+/* Initial values need not fit the boundary's, which may also jump as the run starts. */
+static void meet_jump(wh_flow *flow, double time) {
+  const wh_system *system = &flow->system;
+  if (flow->expects_jump)
+    wh_gas_expect_jump(&flow->gas, time);
+  else if (system->steps == 0 && system->allowed_error == 0)
+    wh_gas_expect_jump(&flow->gas, nextafter(system->time + 1e-9 * system->scheme.dt[0], time));
+  flow->expects_jump = false;
+}
+
 static whorl_status advance(wh_flow *flow, double time) {
   wh_system *system = &flow->system;
   WH_CHECK(wh_flow_follow_fields(flow));
+  meet_jump(flow, time);
   if (flow->moving) WH_CHECK(wh_moving_before_step(flow));
   system->is_stepping = true;
   for (int32_t n = 0; n < system->variable_count; n++) system->variable[n].is_advanced = false;

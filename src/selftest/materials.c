@@ -120,10 +120,10 @@ static whorl_status check_rans(material_flow *f) {
 
 whorl_status wh_check_materials(wh_trial *t) {
   whorl_status st = WHORL_OK;
-  for (int n = 0; n < 4 && st == WHORL_OK; n++) {
+  for (int n = 0; n < 3 && st == WHORL_OK; n++) {
     material_flow f = {0};
     st = begin(t, n % 2, &f);
-    if (st == WHORL_OK) st = (n / 2 ? check_rans : check_gas)(&f);
+    if (st == WHORL_OK) st = (n < 2 ? check_rans : check_gas)(&f); /* which has no single precision */
     wh_flow_destroy(f.flow);
     wh_mesh_destroy(f.mesh);
   }

@@ -163,6 +163,10 @@ static void look_ahead(wh_pace *pace, double cfl_rate, limit *l) {
             (long long)clock->step, next->name, dt);
 }
 
+bool wh_pace_crosses_jump(const wh_pace *pace) {
+  return pace->c->clock.fixed_step == 0 && pace->at_floor > 0 && pace->at_floor < NOISY_STEPS;
+}
+
 /* At first order, advection takes U^2 dt / 2 off the viscosity. That must be a small part of it, or else have
  * no time to tell on the waves that the mesh resolves. */
 static void restrain_first_order(const wh_pace *pace, double cfl_rate, limit *l) {

@@ -28,6 +28,9 @@ whorl_status wh_pace_create(wh_case *c, const wh_mesh *mesh, wh_flow *flow, cons
 /* Warns of explicit terms that the shortest step allowed cannot follow. */
 void wh_pace_check(wh_pace *pace);
 
+/* Once the clock has ticked: whether the step has been cut to cross a jump of a formula. */
+bool wh_pace_crosses_jump(const wh_pace *pace);
+
 /* Before the clock ticks: the longest that a variable step may be. May be infinite. */
 double wh_pace_limit(wh_pace *pace, double cfl_rate);
 

@@ -242,6 +242,7 @@ static whorl_status advance(whorl_simulation *sim) {
   const double cfl = rate * sim->clock.dt;
   WH_CHECK(wh_watch_before_step(&sim->watch, now->time, cfl));
   const double step_start = MPI_Wtime();
+  if (wh_pace_crosses_jump(&sim->pace)) wh_flow_expect_jump(sim->flow);
   const whorl_status stepped = step_flow(sim);
   if (stepped == WHORL_ERR_DIVERGED && wh_flow_now(sim->flow)->would_tangle)
     return wh_run_stop_short(sim, &before);

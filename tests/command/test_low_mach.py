@@ -102,6 +102,36 @@ class LowMach(MaterialTest):
             p0, mass = self.means(case, "p0", "rho", change=change)
             self.assert_close([p0], [1e5 + 0.4 * 1e6 * 0.1], relative=limit)
             self.assert_close([mass], [1e5 / 287 / 300], relative=1e-6)
+        self.assertIn("so the run takes double precision", self.result.stderr)
+
+    def test_a_wall_that_jumps_in_temperature_stirs_nothing(self):
+        """However short the steps across the jump, the gas then moves as after a start that has it."""
+        case = {
+            "mesh": box([0, 1], [0, 0.25], [4, 1]),
+            "numerics": {"polynomial_order": 6},
+            "time": {"end_time": 0.05},
+            "fluid": {"mu": 0.01, "low_mach": {"gas_constant": 1, "p0": 1}, "boundary_conditions": [WALLS]},
+            "scalar": {"name": "temperature", "lambda": 0.05, "cp": 3.5, "initial_condition": start(1)},
+        }
+        solid = {
+            "mesh.box.x": [0, 1.25],
+            "mesh.box.elements": [5, 1],
+            "mesh.regions": [{"name": "end", "where": "x > 1"}],
+            "mesh.solid": ["end"],
+            "fluid.boundary_conditions[0].zone_indices": ["xmin", "ymin", "ymax"],
+            "scalar.solids": [{"regions": ["end"], "lambda": 1e-6}],
+        }
+
+        def energy(wall, change):
+            self.run_case(
+                case, "--fresh", change={"scalar.boundary_conditions": [fixed(["xmin"], wall)]} | change
+            )
+            return self.table()["energy"][-1]
+
+        expected = energy(1.5, {"scalar.initial_condition": start("1 + 0.5*(x < 1e-9)")})
+        late = "1 + 0.5*(t > 0.01)", {"time.end_time": 0.06}
+        for wall, change in (1.5, {}), ("1 + 0.5*(t > 0)", {}), late, (late[0], late[1] | solid):
+            self.assert_close([energy(wall, change)], [expected], relative=0.01)
 
     def test_a_gas_at_rest_gets_no_warning(self):
         change = {

@@ -47,8 +47,9 @@ static whorl_status read_gas(wh_case *c, json_object *gas) {
   if (flow->is_single)
     wh_warn(
         c->ctx,
-        "%s: case.numerics.precision: a gas expands by differences of its absolute temperature, which single precision rounds. The pressure is noisy, and more so with short steps",
+        "%s: case.numerics.precision: a gas expands by differences of its absolute temperature, which single precision would lose, so the run takes double precision",
         c->path);
+  flow->is_single = false;
   c->reader.key = key;
   flow->density =
       wh_reader_own_formula(&c->reader, wh_case_text(c, "p0/(%.17g*temperature)", flow->gas.gas_constant));
