@@ -66,7 +66,8 @@ static whorl_status expect(const material_flow *f, const char *name, const char 
   return wh_trial_expect_field(f->t, f->flow, name, text, tolerance);
 }
 
-/* A closed gas is heated evenly, so that cv dT/dt is the source. */
+/* A closed gas is heated evenly, so that cv dT/dt is the source. Single precision has no gas, and there a
+ * fluid only grows lighter. */
 static whorl_status check_gas(material_flow *f) {
   static const wh_model_type property = {.follows_fields = true};
   static const wh_source_type sink = {
@@ -80,13 +81,15 @@ static whorl_status check_gas(material_flow *f) {
   f->scalar->varying_capacity = formula(f->t, "3.5*temperature/temperature");
   f->scalar->source_count = f->settings.scalar_count = 1;
   f->scalar->source = &f->heating;
-  f->settings.density = formula(f->t, "p0/temperature");
-  f->settings.gas = (wh_gas_settings){.gas_constant = 1, .p0 = 1};
-  f->settings.model_count = 2;
-  for (int n = 0; n < 2; n++) f->model[n] = (wh_model){.type = &property, .field = n ? "rho" : "p0"};
+  const bool is_gas = !f->settings.is_single;
+  f->settings.density = formula(f->t, is_gas ? "p0/temperature" : "1/temperature");
+  if (is_gas) f->settings.gas = (wh_gas_settings){.gas_constant = 1, .p0 = 1};
+  f->settings.model_count = 1 + is_gas;
+  for (int n = 0; n < 2; n++)
+    f->model[n] = (wh_model){.type = &property, .field = n == is_gas ? "rho" : "p0"};
   WH_CHECK(run(f, STEPS));
   WH_CHECK(expect(f, "u", "2*y", 1e-5));
-  return expect(f, "p0", "1 + 0.028*t", 1e-5);
+  return is_gas ? expect(f, "p0", "1 + 0.028*t", 1e-5) : expect(f, "temperature", "exp(0.02*t)", 1e-5);
 }
 
 /* One step from uniform values, far from any wall. The closure's terms are then those of its outer constants.
@@ -120,10 +123,10 @@ static whorl_status check_rans(material_flow *f) {
 
 whorl_status wh_check_materials(wh_trial *t) {
   whorl_status st = WHORL_OK;
-  for (int n = 0; n < 3 && st == WHORL_OK; n++) {
+  for (int n = 0; n < 4 && st == WHORL_OK; n++) {
     material_flow f = {0};
     st = begin(t, n % 2, &f);
-    if (st == WHORL_OK) st = (n < 2 ? check_rans : check_gas)(&f); /* which has no single precision */
+    if (st == WHORL_OK) st = (n / 2 ? check_rans : check_gas)(&f);
     wh_flow_destroy(f.flow);
     wh_mesh_destroy(f.mesh);
   }
