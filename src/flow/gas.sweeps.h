@@ -27,7 +27,7 @@ WH_BODY void heating_point(wh_point p, const wh_gas_args *a) {
   const double t = a->temperature[p.i], mass = a->mass[p.i], inverse = 1 / t,
                yield = inverse / a->inertia[p.i];
   const double expansion = (a->rate * t - a->history[p.i] / mass) * inverse - a->rise * yield;
-  a->expansion[p.i] = (wh_real)expansion;
+  a->expansion[p.i] = expansion;
   wh_add(p, &a->on, WH_GAS_EXPANSION, mass * expansion);
   wh_add(p, &a->on, WH_GAS_YIELD, mass * yield);
   wh_add(p, &a->on, WH_GAS_COLDNESS, mass * inverse);
@@ -43,10 +43,10 @@ WH_BODY void heating_point(wh_point p, const wh_gas_args *a) {
 
 WH_BODY void compression_point(wh_point p, const wh_gas_args *a) {
   const wh_real expansion =
-      a->expansion[p.i] + ((wh_real)a->rise / (a->inertia[p.i] * a->temperature[p.i]) - (wh_real)a->squeeze);
+      a->expansion[p.i] + (a->rise / (a->inertia[p.i] * a->temperature[p.i]) - a->squeeze);
   const wh_real mass = a->mass[p.i];
   a->expansion[p.i] = expansion;
-  a->history[p.i] = (wh_real)a->rate * mass * expansion;
+  a->history[p.i] = a->rate * mass * expansion;
 }
 
 #endif

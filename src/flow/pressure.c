@@ -132,17 +132,10 @@ static whorl_status find_contrast(wh_pressure *pressure) {
 }
 
 /* Extrapolation would repeat each change of a free constant for ever, until it drowned the pressure. */
-static whorl_status remove_constants(const wh_pressure *pressure) {
-  const wh_space *space = pressure->system->space;
-  wh_real *const level[] = {pressure->p, pressure->earlier};
-  for (int j = 0; j < 2 && wh_has_free_constant(&pressure->solver.op); j++) {
-    double integral = 0;
-    WH_CHECK(wh_agree(space->pool.ctx, wh_integral(space, level[j], &integral)));
-    wh_affine_set(
-        space,
-        (wh_affine_args){.constant = -integral / space->volume, .c = {1}, .x = {level[j]}, .y = level[j]});
-  }
-  return WHORL_OK;
+static void remove_constants(const wh_pressure *pressure) {
+  if (!wh_has_free_constant(&pressure->solver.op)) return;
+  wh_remove_mean(pressure->system->space, pressure->volume, pressure->p);
+  wh_remove_mean(pressure->system->space, pressure->volume, pressure->earlier);
 }
 
 /* The pressures of the first steps hold the impulse of the start. */
@@ -155,7 +148,7 @@ whorl_status wh_pressure_predict(wh_pressure *pressure) {
                            : system->scheme.dt[0] / system->scheme.dt[1];
   const bool is_due = wh_is_checked(system) || system->steps % 8 == 0;
   if (system->allowed_error == 0 && (is_due || system->steps <= system->starting_steps + 2))
-    WH_CHECK(remove_constants(pressure));
+    remove_constants(pressure);
   wh_real *const guess = pressure->earlier;
   wh_combine(space, space->type, 1, 2, (double[]){-share, 1 + share}, (const void *[]){guess, pressure->p},
              guess);

@@ -19,6 +19,10 @@ static whorl_status find_file(const wh_starter *s, json_object *entry, const cha
   return protect(s, key, *path);
 }
 
+static bool names_field_mesh(json_object *entry) {
+  return wh_flag(entry, "interpolate") && !wh_text_is(entry, "mesh_file_name", "none");
+}
+
 whorl_status wh_read_start(const wh_starter *s, json_object *entry, const char *key, wh_snapshot *snapshot) {
   wh_listed_snapshot file;
   WH_CHECK(wh_find_start(s->c, wh_text(entry, key), &file));
@@ -31,8 +35,7 @@ whorl_status wh_read_start(const wh_starter *s, json_object *entry, const char *
   WH_CHECK(wh_snapshot_find_solids(snapshot, s->mesh));
   if (snapshot->format == WH_NEK_FIELDS && snapshot->is_named) wh_sort_by_names(s->c, snapshot);
   if (snapshot->format == WH_VTKHDF_FIELDS) wh_place_mean_scalar(snapshot, s->scalars);
-  const bool names_mesh = wh_member(entry, "restart_mesh_file") ||
-                          (wh_flag(entry, "interpolate") && !wh_text_is(entry, "mesh_file_name", "none"));
+  const bool names_mesh = wh_member(entry, "restart_mesh_file") || names_field_mesh(entry);
   /* An earlier file of another size is left from another run. */
   const whorl_status st =
       file.grid && !names_mesh ? wh_snapshot_borrow_nodes(snapshot, s->mesh, file.grid) : WHORL_OK;
@@ -135,8 +138,7 @@ whorl_status wh_carry_start_at(const wh_starter *s, wh_snapshot *snapshot, doubl
 whorl_status wh_carry_start_field(const wh_starter *s, json_object *entry, wh_snapshot *snapshot) {
   const bool interpolates = wh_flag(entry, "interpolate");
   snapshot->levels = 1;
-  if (interpolates && !wh_text_is(entry, "mesh_file_name", "none"))
-    WH_CHECK(nodes_of_field_file(s, entry, snapshot));
+  if (names_field_mesh(entry)) WH_CHECK(nodes_of_field_file(s, entry, snapshot));
   if (interpolates && !snapshot->xyz[0])
     return WH_CASE_FAULT(s->c, "%s holds no coordinates; name a file that does in mesh_file_name",
                          snapshot->path);
