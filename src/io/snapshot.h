@@ -43,7 +43,7 @@ typedef struct {
   char scalar[256];                      /* empty if it is not known */
   const char *name[WH_SNAPSHOT_FIELDS];
   bool is_derived[WH_SNAPSHOT_FIELDS]; /* known to be no scalar of the flow */
-  bool knows_solids;                   /* its names say which they are */
+  bool knows_solids;                   /* the file says which they are, or its pressure shows it */
   bool *in_solid;              /* of each element of the run, after wh_snapshot_find_solids; or NULL */
   int64_t solids;              /* how many that has found in all */
   double origin[3], period[3]; /* a search repeats it along each axis that has a period */

@@ -58,6 +58,7 @@ static whorl_status guess_solids(wh_snapshot *s, const wh_mesh *mesh) {
     any[1] |= !in_solid[e];
   }
   MPI_Allreduce(MPI_IN_PLACE, any, 2, MPI_INT, MPI_LOR, s->pool.ctx->comm);
+  s->knows_solids = any[0];
   s->in_solid = any[0] || (mesh->whole && any[1]) ? in_solid : NULL;
   return WHORL_OK;
 }
@@ -65,6 +66,7 @@ static whorl_status guess_solids(wh_snapshot *s, const wh_mesh *mesh) {
 whorl_status wh_snapshot_find_solids(wh_snapshot *s, const wh_mesh *mesh) {
   const bool has_pressure = !s->is_named || wh_snapshot_find(s, "p") == WH_SNAPSHOT_PRESSURE;
   if (s->format == WH_NEK_FIELDS && !s->knows_solids && has_pressure) WH_CHECK(guess_solids(s, mesh));
+  s->knows_solids |= s->format == WH_VTKHDF_FIELDS;
   s->solids = 0;
   for (int32_t e = 0; e < s->count && s->in_solid; e++) s->solids += s->in_solid[e];
   MPI_Allreduce(MPI_IN_PLACE, &s->solids, 1, MPI_INT64_T, MPI_SUM, s->pool.ctx->comm);

@@ -83,9 +83,10 @@ int32_t wh_slot_of_scalar(const wh_case *c, const wh_snapshot *snapshot, int32_t
 }
 
 bool wh_lacks_solids(const wh_snapshot *snapshot, const wh_mesh *fluid) {
-  return snapshot->format == WH_WHORL_CHECKPOINT
-             ? !snapshot->has_solids
-             : snapshot->elements == fluid->entities[3] && snapshot->solids == 0;
+  if (snapshot->format == WH_WHORL_CHECKPOINT) return !snapshot->has_solids;
+  const bool is_other_mesh = snapshot->elements != fluid->whole->entities[3];
+  return snapshot->solids == 0 &&
+         (snapshot->elements == fluid->entities[3] || (is_other_mesh && snapshot->knows_solids));
 }
 
 void wh_include_density(const wh_case *c, wh_snapshot *snapshot) {

@@ -684,6 +684,26 @@ class Files(Conjugate):
         self.run_case(LAYERS, "--output=on", change=change)
         self.assertLess(self.table("on/integrals.csv")["error"][0], 1e-20)
 
+    def test_a_field_file_of_the_fluid_alone_starts_another_mesh(self):
+        alone = changed(CHANNEL, scalar__solids=None, scalar__boundary_conditions=None)
+        warmer = f"{DEVELOPED} + y*(1 - y)"
+        squares = {0: f"(T - ({warmer}))^2", "plates": f"(T - ({DEVELOPED}))^2"}
+        for form, file in ("nek5000", "field0.f00001"), ("vtkhdf", "field_00001.vtkhdf"):
+            change = {
+                "fluid.output_format": form,
+                "mesh.box.elements": [3, 4],
+                "scalar.freeze": True,
+                "scalar.initial_condition": start(warmer),
+                "time": {"end_time": 0.001, "timestep": 0.001},
+            }
+            self.run_case(alone, f"--output={form}", change=change)
+            for region, square in squares.items():
+                error = integrals(formulas=[{"name": "error", "value": square}], regions=[region])
+                change = {"restart_file": f"{form}/{file}", "simulation_components": [error]}
+                log = self.run_case(CHANNEL, "--steps=0", "--output=new", "--fresh", change=change).stderr
+                self.assertIn("in the fluid alone, so the solids start from its initial_condition", log)
+                self.assertLess(self.table("new/integrals.csv")["error"][0], 1e-20)
+
     def test_a_start_from_the_fluid_alone_is_told(self):
         self.run_case(changed(self.CASE, scalar__solids=None), "--output=alone")
         log = self.run_case(
