@@ -13,26 +13,44 @@ WH_BODY wh_foot wh_wall_at(const wh_motion_args *a, int32_t element, int face, c
   return wall;
 }
 
-/* By the nearest node inside the face. A tracer leaves only where the fluid does. A given velocity that
- * stands for a moving wall may miss the speed at which the face advances by a fifth. */
+/* The fluid's velocity through a face, and its speed. A given velocity that stands for a moving wall may miss
+ * the speed at which the face advances by a fifth, which is the slack. */
+typedef struct {
+  double out, speed, slack;
+} wh_passage;
+
+WH_SEARCH_APART wh_passage wh_passage_at(const wh_motion_args *a, int32_t element, int face,
+                                         const int index[3]) {
+  const wh_lagrange *basis = &a->terrain.basis;
+  const double node[3] = {basis->node[index[0]], basis->node[index[1]], basis->node[index[2]]};
+  const wh_foot foot = wh_wall_at(a, element, face, node);
+  const int32_t at =
+      wh_node_at(a->carrier.parts + 27 * (size_t)element, basis->nq, index[0], index[1], index[2]);
+  double u[3];
+  for (int d = 0; d < 3; d++) u[d] = wh_carrier_at(&a->carrier, at, d) - foot.velocity[d];
+  const wh_passage passage = {wh_dot3(u, foot.normal),
+                              sqrt(wh_dot3(u, u)) + sqrt(wh_dot3(foot.velocity, foot.velocity)),
+                              0.2 * fabs(wh_dot3(foot.velocity, foot.normal))};
+  return passage;
+}
+
+/* By the nearest node inside the face. A tracer leaves only where the fluid does. A wall that slides along a
+ * curve grazes a face that is only near that curve: out through one half, and in through the other. */
 WH_SEARCH_APART bool wh_is_open(const wh_motion_args *a, int32_t element, int face, const double r[3]) {
   const wh_lagrange *basis = &a->terrain.basis;
-  int index[3];
-  double node[3], u[3];
+  int index[3], opposite[3];
   for (int d = 0; d < 3; d++) {
     index[d] = 1;
     while (index[d] < basis->nq - 2 && 2 * r[d] > basis->node[index[d]] + basis->node[index[d] + 1])
       index[d]++;
-    if (d == face / 2) index[d] = face % 2 * (basis->nq - 1);
-    node[d] = basis->node[index[d]];
+    opposite[d] = basis->nq - 1 - index[d];
+    if (d == face / 2) index[d] = opposite[d] = face % 2 * (basis->nq - 1);
   }
-  const wh_foot foot = wh_wall_at(a, element, face, node);
-  const int32_t at =
-      wh_node_at(a->carrier.parts + 27 * (size_t)element, basis->nq, index[0], index[1], index[2]);
-  for (int d = 0; d < 3; d++) u[d] = wh_carrier_at(&a->carrier, at, d) - foot.velocity[d];
-  const double out = wh_dot3(u, foot.normal);
-  const double speed = sqrt(wh_dot3(u, u)) + sqrt(wh_dot3(foot.velocity, foot.velocity));
-  return (a->law.rate > 0 ? fabs(out) : out) > 1e-3 * speed + 0.2 * fabs(wh_dot3(foot.velocity, foot.normal));
+  const wh_passage here = wh_passage_at(a, element, face, index);
+  const double beyond = (a->law.rate > 0 ? fabs(here.out) : here.out) - here.slack;
+  if (!(beyond > 1e-3 * here.speed)) return false;
+  return beyond > 0.05 * here.speed ||
+         fabs(here.out + wh_passage_at(a, element, face, opposite).out) > 0.5 * fabs(here.out);
 }
 
 WH_BODY wh_zone_rule wh_rule_at(const wh_motion_args *a, int32_t element, int face, const double r[3]) {

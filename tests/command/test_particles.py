@@ -252,6 +252,19 @@ class Boundaries(Particles):
         self.assert_near(np.hypot(u, v), 5**0.5, 1e-9)
         self.assert_near(x * v - y * u, first[:, 2] - 2 * first[:, 3], 1e-4)
 
+    def test_a_drum_that_turns_and_is_not_quite_round_lets_none_out(self):
+        """Its radius is off by a thousandth, in a wave for each element."""
+        radius = "(2 + x)*(1 + 0.001*cos(8*pi*y))"
+        drum = {"map": [f"{radius}*cos(pi*y)", f"{radius}*sin(pi*y)", "z"], "map_nodes": True}
+        turning = {"type": "expression_velocity", "value": ["-y", "x", 0]}
+        dust = {"amount": 200, "response_time": 0.5}
+        case = square(["-y", "x", 0], dust, 4, 0.05, dict.fromkeys(SIDES[:2], turning), (False, True), **drum)
+        case["mesh"]["box"]["elements"] = [2, 8]
+        case["simulation_components"] += kinds(bouncing=dust | {"walls": "bounce"})
+        self.assertEqual(len(self.fly(case)), 200)
+        self.assertGreater(self.counts()["xmax"], 190)
+        self.assertEqual(self.counts("bouncing")["flying"], 200)
+
     def test_deposit_and_outflow_are_counted_by_zone(self):
         inlet = {"type": "velocity_value", "value": [1, 0, 0]}
         dust = {"zone_id": "xmin", "amount": 200, "interval": 0.125, "end_time": 0.5, "response_time": 1e-9}
@@ -543,6 +556,16 @@ class Releases(Particles):
         }
         self.assert_near(self.fly(case)[:, 4:6], [[1.5, 0.75]] * 500, 0.1)
         self.assert_near(self.table("integrals.csv")["u"][-1], 4 * 1.5, 0.01)
+
+    def test_the_step_heeds_a_late_release_that_drags_the_fluid(self):
+        """Fluid and dust have equal masses."""
+        case = self.coupled(51)
+        case["time"] = {"end_time": 51}
+        case["fluid"] |= {"mu": 1, "initial_condition": {"type": "uniform", "value": [0.01, 0, 0]}}
+        dust = {"amount": 400, "mass": 0.02, "response_time": 1, "velocity": [1, 0, 0], "start_time": 50}
+        case["simulation_components"][:1] = kinds(p=dust)
+        self.run_case(case)
+        self.assert_near(self.table("integrals.csv")["u"][-1] / 4, 0.505 - 0.495 * np.exp(-2), 0.015)
 
     def test_a_resumed_run_has_the_same_bits(self):
         case = self.coupled(0.2)
