@@ -410,6 +410,34 @@ bool wh_formula_uses_position(const wh_formula *formula) {
          uses(formula, WH_CODE_NOISE);
 }
 
+static size_t count_kinks(const double *table) {
+  const size_t rows = (size_t)table[0];
+  const double *x = table + 1, *y = x + rows, *bend = y + rows;
+  size_t kinks = 0;
+  for (size_t i = 1; i + 1 < rows; i++) {
+    if (bend[i] != 0) return 0;
+    const double before = (y[i] - y[i - 1]) / (x[i] - x[i - 1]),
+                 after = (y[i + 1] - y[i]) / (x[i + 1] - x[i]);
+    kinks += fabs(after - before) > 1e-9 * fabs(after + before);
+  }
+  return kinks;
+}
+
+size_t wh_formula_count_kinks(const wh_formula *formula) {
+  const wh_instruction *program = wh_formula_program(formula);
+  const double *tables = (const double *)(program + formula->count);
+  bool varies[WH_FORMULA_STACK] = {false};
+  size_t kinks = 0;
+  int height = 0;
+  for (size_t i = 0; i < formula->count; i += 1 + program[i].length) {
+    bool own = program[i].code == WH_CODE_TIME;
+    for (int n = wh_code_operands(program[i].code); n > 0 && height > 0; n--) own |= varies[--height];
+    if (own && program[i].code == WH_CODE_TABLE) kinks += count_kinks(tables + (size_t)program[i].number);
+    varies[height++] = own;
+  }
+  return kinks;
+}
+
 bool wh_formula_is_constant(const wh_formula *formula) {
   return formula->count == 1 && wh_formula_program(formula)->code == WH_CODE_NUMBER;
 }

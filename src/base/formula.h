@@ -10,11 +10,13 @@ typedef struct wh_formula wh_formula;
 typedef struct {
   const char *name;
   double value;
-  const char *text;    /* a formula, which stands for the name as if in brackets */
-  const double *table; /* a function of one argument: n >= 2, then n rising arguments, then n values */
+  const char *text; /* a formula, which stands for the name as if in brackets */
+  /* A function of one argument: n >= 2, then n rising arguments, n values, and n second derivatives, which
+   * are 0 if it is linear between them. */
+  const double *table;
 } wh_constant;
 
-static inline size_t wh_table_length(const double *table) { return 1 + 2 * (size_t)table[0]; }
+static inline size_t wh_table_length(const double *table) { return 1 + 3 * (size_t)table[0]; }
 
 bool wh_formula_is_name(const char *word);
 bool wh_formula_is_built_in(const char *name);
@@ -60,6 +62,8 @@ bool wh_formula_uses_position(const wh_formula *formula);
 bool wh_formula_names_axis(const wh_formula *formula, int axis); /* x, y or z; noise does not count */
 bool wh_formula_uses_noise(const wh_formula *formula);
 bool wh_formula_uses_fields(const wh_formula *formula);
+/* How often its slope in time jumps at the rows of linear tables. */
+size_t wh_formula_count_kinks(const wh_formula *formula);
 bool wh_formula_is_constant(const wh_formula *formula);
 
 /* A formula is one block of this size, and a plain copy of the block is a formula too. */

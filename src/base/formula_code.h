@@ -111,14 +111,16 @@ WH_FORMULA_STEP size_t wh_table_row(const double *table, double at) {
   return low;
 }
 
-/* Linear between the rows, and constant beyond them. */
+/* Constant beyond the rows. */
 WH_FORMULA_STEP double wh_table_value(const double *table, double at) {
   const size_t last = (size_t)table[0] - 1;
-  const double *argument = table + 1, *value = argument + last + 1;
+  const double *argument = table + 1, *value = argument + last + 1, *bend = value + last + 1;
   if (at <= argument[0]) return value[0];
   if (at >= argument[last]) return value[last];
   const size_t low = wh_table_row(table, at), high = low + 1;
-  return value[low] + (value[high] - value[low]) * ((at - argument[low]) / (argument[high] - argument[low]));
+  const double width = argument[high] - argument[low], b = (at - argument[low]) / width, a = 1 - b;
+  return value[low] + (value[high] - value[low]) * b -
+         ((1 + a) * bend[low] + (1 + b) * bend[high]) * width * width * a * b / 6;
 }
 
 // NOLINTBEGIN(clang-analyzer-core.*): the compiler has checked that operands precede their instruction

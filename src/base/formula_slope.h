@@ -8,10 +8,12 @@
 
 WH_FORMULA_STEP double wh_table_slope(const double *table, double at) {
   const size_t rows = (size_t)table[0];
-  const double *argument = table + 1, *value = argument + rows;
-  if (!(at > argument[0] && at < argument[rows - 1])) return 0;
+  const double *argument = table + 1, *value = argument + rows, *bend = value + rows;
+  if (!(at >= argument[0] && at < argument[rows - 1])) return 0;
   const size_t row = wh_table_row(table, at);
-  return (value[row + 1] - value[row]) / (argument[row + 1] - argument[row]);
+  const double width = argument[row + 1] - argument[row], b = (at - argument[row]) / width, a = 1 - b;
+  return (value[row + 1] - value[row]) / width +
+         ((3 * b * b - 1) * bend[row + 1] - (3 * a * a - 1) * bend[row]) * width / 6;
 }
 
 /* Of an instruction whose operands are v and whose result is r, by operand n. A jump has none. */

@@ -150,7 +150,7 @@ static whorl_status take_row(void *user, wh_sheet_row *row) {
   return add_row(r, row, point);
 }
 
-static whorl_status make_table(const reader *r, const char *path, const double **out) {
+static whorl_status make_table(const reader *r, const char *path, double **out) {
   wh_pool *pool = r->rows.pool;
   const size_t count = r->rows.count;
   if (r->column[0] < 0 || r->column[1] < 0)
@@ -158,7 +158,7 @@ static whorl_status make_table(const reader *r, const char *path, const double *
                    "%s has no header with a column \"%.80s\"; columns can also be given by number, from 1",
                    path, r->choice[r->matched].name);
   if (count < 2) return wh_fail(pool->ctx, WHORL_ERR_INPUT, "%s has fewer than two rows of numbers", path);
-  double *table = wh_pool_host(pool, 1 + 2 * count, sizeof *table, "table");
+  double *table = wh_pool_host(pool, 1 + 3 * count, sizeof *table, "table");
   WH_CHECK(pool->status);
   const bool falls = r->rows.position[1][0] < r->rows.position[0][0];
   table[0] = (double)count;
@@ -169,7 +169,7 @@ static whorl_status make_table(const reader *r, const char *path, const double *
 }
 
 whorl_status wh_table_file_read(wh_pool *pool, const char *path, const wh_column_choice *columns,
-                                const double **table) {
+                                double **table) {
   reader r = {.choice = columns, .rows = {.pool = pool}, .column = {0, 1}};
   for (int n = 0; n < 2 && columns; n++) r.column[n] = columns[n].name ? -1 : columns[n].number - 1;
   whorl_status st = wh_sheet_read(pool->ctx, path, take_row, &r);

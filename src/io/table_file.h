@@ -11,8 +11,8 @@ typedef struct {
 } wh_column_choice;
 
 /* Local. `columns` are those of the argument and the value, or NULL for a file that has only these two.
- * *table is in the pool, laid out as base/formula.h says. */
+ * *table is in the pool, laid out as base/formula.h says, and linear. */
 whorl_status wh_table_file_read(wh_pool *pool, const char *path, const wh_column_choice *columns,
-                                const double **table);
+                                double **table);
 
 #endif

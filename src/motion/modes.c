@@ -36,8 +36,14 @@ whorl_status wh_modes_create(wh_modes *m, int32_t groups) {
   return WHORL_OK;
 }
 
+/* A step that ends on a kink, such as a table's last row, must see the velocity that it has had. */
+static double just_before(const wh_modes *m, double time) {
+  return fmax(fmin(time, m->start), time - 16 * DBL_EPSILON * fabs(time));
+}
+
 wh_mode_sum wh_modes_at(const wh_modes *m, double time) {
   wh_mode_sum sum = {.count = m->modes};
+  time = just_before(m, time);
   for (int k = 0; k < m->modes; k++) {
     const struct wh_pivot *pivot = m->pivot + k;
     double course[2];
@@ -54,7 +60,7 @@ wh_mode_sum wh_modes_at(const wh_modes *m, double time) {
 static wh_trace_args trace_at(const wh_modes *m, double time, bool is_thorough) {
   wh_trace_args args = m->args;
   args.sum = wh_modes_at(m, time);
-  args.time = time;
+  args.time = just_before(m, time);
   if (!m->node && !is_thorough) args.on.first = m->space->numbering.nodes.list_start;
   return args;
 }
@@ -154,7 +160,7 @@ static whorl_status name_bad_value(const wh_modes *m, double time) {
     double at[3], course[2];
     position_of(m, m->node ? m->node[n] : n, at);
     for (int x = 0; x < 3; x++) {
-      wh_formula_course(driver->displacement[x], at, time, course);
+      wh_formula_course(driver->displacement[x], at, just_before(m, time), course);
       if (!isfinite(course[0] + course[1]))
         return wh_fail(m->pool->ctx, WHORL_ERR_INPUT,
                        "%s.displacement[%d]: is not finite at (%g, %g, %g) and t = %g", driver->key, x, at[0],

@@ -25,6 +25,7 @@ typedef struct {
   const double *first;            /* on the host, as wh_node_positions gives them */
   int32_t count;                  /* of the nodes that the formulas move, */
   const int32_t *node, *group;    /* which are all if these are NULL; on the host */
+  double start;                   /* of the run */
   /* The rest is set by wh_modes_create. */
   wh_trace_args args;
   double size; /* the largest coordinate */

@@ -173,6 +173,7 @@ whorl_status wh_movement_create(wh_space *space, wh_pool *pool, wh_state *state,
   const whorl_status st = wh_drive_nodes(m, state, settings, first);
   wh_state_leave(state);
   WH_CHECK(st);
+  m->modes.start = settings->time;
   if (m->driver_of && m->has_formulas && !m->is_model) { /* since each extension makes a solver */
     WH_CHECK(wh_modes_foresee(&m->modes, settings->time));
     WH_CHECK(extend_formulas(m));

@@ -114,6 +114,18 @@ class Tables(NamesTest):
         found = self.sampled(case, ["u", "both", "V(y)", "V(9 + y)", "y*V(2.75)", "U(u + 9)"], ranks=2)
         np.testing.assert_allclose(found, [hat, 5 + 2 * y - hat, one, 7 * one, 3 * y, 0 * y], atol=1e-12)
 
+    def test_a_spline_is_exact_for_a_cubic_or_for_what_its_rows_allow(self):
+        tables, exact = [], []
+        for rows in 2, 3, 4, 5, 9:
+            curve = np.polynomial.Polynomial([1, -2, 3, 5][:rows])
+            path = self.write(
+                f"{rows}.csv", "".join(f"{y},{curve(y)}\n" for y in np.geomspace(5, 1, rows) - 2)
+            )
+            tables.append({"name": f"T{rows}", "value": path, "interpolation": "cubic"})
+            exact.append(curve(np.array(PLACES)))
+        found = self.sampled({**SQUARE, "tables": tables}, [f"{table['name']}(y)" for table in tables])
+        np.testing.assert_allclose(found, exact, atol=1e-12)
+
     def test_exports_give_the_same_table(self):
         """A resume compares the numbers."""
         self.write("u.csv", "0,0.5\n0.25,-1500\n1,2\n")

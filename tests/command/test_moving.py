@@ -343,6 +343,40 @@ class Walls(MaterialTest):
                 },
             )
 
+    def pushed(self, stroke, times, rows, **table):
+        """A unit column of fluid has the piston's velocity. Gives the times, that, the force, and the log."""
+        (self.folder / "X.csv").write_text("".join(f"{t},{x}\n" for t, x in rows))
+        piston = wall(["xmin"], displacement=[stroke, 0, 0])
+        case = {
+            "tables": [{"name": "X", "value": "X.csv", **table}],
+            "mesh": box([0, 1], [0, 1], [2, 1]),
+            "time": {"start_time": times[0], "end_time": times[1], "timestep": 0.01},
+            "numerics": {"polynomial_order": 3},
+            "fluid": {
+                "mu": 0.01,
+                "boundary_conditions": [piston, plain("outflow", "xmax"), plain("symmetry", "ymin", "ymax")],
+            },
+            "simulation_components": [
+                integrals("wall.csv", "u", "p", zone_id="xmin", compute_control="tsteps", compute_value=1)
+            ],
+        }
+        log = self.run_case(case, "--fresh").stderr
+        return *(self.table("wall.csv")[key] for key in ("time", "f0", "f1")), log
+
+    def test_a_step_that_ends_on_a_kink_has_the_velocity_before_it(self):
+        for stroke in "X(t)", "if(t < 5.2, 0.2*(t - 5), 0.04)":
+            _, u, _, _ = self.pushed(stroke, (5, 5.2), [(5, 0), (5.1, 0.02), (5.2, 0.04)])
+            self.assert_close(u[1:], [0.2] * 20, absolute=1e-12)
+
+    def test_a_spline_gives_the_force_of_the_motion_that_a_table_samples(self):
+        rows = [(n / 20, 0.2 * (1 - math.cos(n / 20))) for n in range(21)]
+        time, _, p, log = self.pushed("X(t)", (0, 1), rows, interpolation="cubic")
+        exact = [0.2 * math.cos(t) * (1 - 0.2 * (1 - math.cos(t))) for t in time]
+        self.assert_close(p[5:], exact[5:], relative=3e-3)
+        self.assertNotIn("warning", log)
+        self.assertIn("its velocity jumps at each row of a table", self.pushed("X(t)", (0, 0.1), rows)[3])
+        self.assertNotIn("jumps", self.pushed("t*X(y)", (0, 0.02), rows)[3])
+
     def test_resume_after_the_solver_is_made_anew(self):
         case = {**PISTON, "time": {"end_time": 1, "timestep": 0.005}}
         conditions = [
@@ -446,6 +480,18 @@ class Bodies(MaterialTest):
         case["fluid"]["source_terms"] = [{"type": "constant", "values": [0, -10, 0]}]
         self.run_case(case)
         self.assertLess(max(map(abs, self.table("motion.csv")["y"])), 3e-4)
+
+    def test_a_body_that_is_free_along_a_held_flow_rate_is_warned_of(self):
+        case = {
+            "mesh": box([0, 2], [0, 1], [2, 1]),
+            "time": {"end_time": 0.02, "timestep": 0.01},
+            "fluid": {"mu": 1, "flow_rate_force": {"direction": 1, "value": 1, "use_averaged_flow": True}},
+        }
+        case["mesh"]["box"]["periodic"] = [True, False]
+        for freedom in "xy":
+            case["fluid"]["boundary_conditions"] = [wall(SIDES[2:], body={"mass": 1, freedom: {}})]
+            log = self.whorl("check", self.case_file(case)).stderr
+            self.assertEqual("flow_rate_force drives the fluid alone" in log, freedom == "x")
 
     def test_a_kick_in_a_closed_domain_in_single_precision_and_at_any_depth(self):
         body = {"mass": 1, "y": {"stiffness": 10, "velocity": 0.1}}

@@ -127,7 +127,7 @@ static whorl_status read_formula(whorl_context *ctx, const char *path) {
                                    {"u_0", .value = -0.5},
                                    {"r", .text = "hypot(x, U(y))"},
                                    {"loop", .text = "r + loop"},
-                                   {"U", .table = (const double[]){3, 0, 1, 2, 5, 7, -1}}};
+                                   {"U", .table = (const double[]){3, 0, 1, 2, 5, 7, -1, -10, -10, -10}}};
   wh_formula *formula;
   const whorl_status st =
       wh_formula_compile_with(ctx, text, constants, 5, (wh_formula_fields){.find = find_field}, &formula);
@@ -173,7 +173,7 @@ static whorl_status read_table(whorl_context *ctx, const char *path) {
   whorl_status best = WHORL_ERR_INPUT;
   for (int n = 0; n < 3; n++) {
     wh_pool pool = {.ctx = ctx};
-    const double *table;
+    double *table;
     const whorl_status st = wh_table_file_read(&pool, path, choices[n], &table);
     REQUIRE(st == WHORL_OK ? table[0] >= 2 : st == WHORL_ERR_INPUT && strstr(whorl_last_error(ctx), path));
     for (size_t i = 1; st == WHORL_OK && i < wh_table_length(table); i++)

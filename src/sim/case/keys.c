@@ -192,7 +192,8 @@ static const wh_key case_keys[] = {
     {"tables", WH_OBJECT, WH_LIST, .define = wh_case_define_tables,
      .keys =
          KEYS({"name", WH_TEXT, .required = true}, {"value", WH_TEXT, .role = WH_STEERS, .required = true},
-              {"columns", WH_ANYTHING, 2, WH_STEERS})},
+              {"columns", WH_ANYTHING, 2, WH_STEERS},
+              {"interpolation", WH_TEXT, .preset = "\"linear\"", .choices = "linear, cubic"})},
     {"definitions", WH_OBJECT, WH_LIST, .define = wh_case_define_formulas,
      .keys = KEYS({"name", WH_TEXT, .required = true}, {"value", .required = true})},
     {"mesh_file", WH_TEXT, .role = WH_STEERS}, /* what the file holds defines the case, not its name */

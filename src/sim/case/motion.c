@@ -68,12 +68,32 @@ static const char *unfit_feature(const wh_case *c) {
   return term;
 }
 
+/* A few kinks are meant, as those of a ramp. */
+static void warn_of_driver(const wh_case *c, const wh_driver *driver) {
+  enum { MOST_KINKS = 4 };
+  const int direction = c->flow.flow_rate.direction - 1;
+  if (!driver) return;
+  for (int x = 0; x < 3 && !driver->is_body; x++)
+    if (wh_formula_count_kinks(driver->displacement[x]) > MOST_KINKS)
+      wh_warn(
+          c->ctx,
+          "%s: %s.displacement[%d]: its velocity jumps at each row of a table, so pressures and forces have spikes; give the table \"interpolation\": \"cubic\"",
+          c->path, driver->key, x);
+  if (driver->is_body && direction >= 0 && driver->freedom[direction].is_free)
+    wh_warn(
+        c->ctx,
+        "%s: %s: flow_rate_force drives the fluid alone. A pressure gradient would also push this body, with that force times its volume",
+        c->path, driver->key);
+}
+
 whorl_status wh_case_read_motion(wh_case *c) {
   json_object *motion = wh_member(wh_member(c->checked.root, "mesh"), "motion");
   if (motion) WH_CHECK(read_displacement(c, motion));
   WH_CHECK(check_walls(c));
   if (!wh_case_mover(c)) return WHORL_OK;
   for (int n = 0; wh_case_body(c, n); n++) wh_case_body(c, n)->number = n + 1;
+  warn_of_driver(c, c->flow.motion.everywhere);
+  for (int i = 0; i < wh_length(conditions_of(c)); i++) warn_of_driver(c, wh_driver_of(c->condition + i));
   c->mesh.moves = c->output.mesh_in_all_files = true;
   c->flow.motion.last_time = c->clock.end;
   const char *unfit = unfit_feature(c);

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "config/spelling.h"
+#include "io/spline.h"
 #include "io/table_file.h"
 #include <inttypes.h>
 #include <string.h>
@@ -60,9 +61,10 @@ static whorl_status define_table(wh_case *c, const char *key, json_object *entry
   for (int n = 0; n < 2 && given; n++) WH_CHECK(read_column(c, key, wh_item(given, n), &columns[n]));
   const char *path = wh_case_input_path(c, wh_text(entry, "value"));
   WH_CHECK(c->pool.status);
-  const double *table;
+  double *table;
   const whorl_status st = wh_table_file_read(&c->pool, path, given ? columns : NULL, &table);
   if (st != WHORL_OK) return wh_fail(c->ctx, st, "%s: %s", key, whorl_last_error(c->ctx));
+  if (wh_text_is(entry, "interpolation", "cubic")) WH_CHECK(wh_fit_spline(&c->pool, table));
   WH_CHECK(add_name(c, key, (wh_constant){.name = wh_text(entry, "name"), .table = table}));
   return add_to_identity(c, key, table);
 }
