@@ -93,6 +93,9 @@ struct wh_source_type {
   whorl_status (*read_filter)(const wh_entry *entry, wh_filter *filter); /* in place of all else */
   /* Not collective. Whether what it adds to its formulas is the same all round this axis; NULL if always. */
   bool (*suits_axis)(const wh_source *source, const double axis[3]);
+  /* Not collective. For a term that comes in bursts: the longest step from this time, in a flow of this rms
+   * speed. It is no less than `least`. */
+  double (*longest_step)(const wh_source *source, double time, double speed, double least);
   whorl_status (*create)(wh_active_source *self);
   void (*release)(wh_active_source *self);
   /* For a term that is linear in u, and takes the substeps of advection too. Adds each element's part to its

@@ -36,18 +36,21 @@ whorl_status wh_modes_create(wh_modes *m, int32_t groups) {
   return WHORL_OK;
 }
 
-/* A step that ends on a kink, such as a table's last row, must see the velocity that it has had. */
+/* A step that ends on a kink, such as a table's last row, must see the velocity that it has had. The margin
+ * outlasts the rounding of an offset to the time. */
 static double just_before(const wh_modes *m, double time) {
-  return fmax(fmin(time, m->start), time - 16 * DBL_EPSILON * fabs(time));
+  return fmax(fmin(time, m->start), time - 16 * DBL_EPSILON * fabs(time) - 1e-11 * (time - m->start));
 }
 
 wh_mode_sum wh_modes_at(const wh_modes *m, double time) {
   wh_mode_sum sum = {.count = m->modes};
-  time = just_before(m, time);
+  const double before = just_before(m, time);
   for (int k = 0; k < m->modes; k++) {
     const struct wh_pivot *pivot = m->pivot + k;
     double course[2];
-    wh_formula_course(m->driver[(int)pivot->group]->displacement[(int)pivot->axis], pivot->at, time, course);
+    wh_formula_course(m->driver[(int)pivot->group]->displacement[(int)pivot->axis], pivot->at, before,
+                      course);
+    course[0] += (time - before) * course[1];
     for (int n = 0; n < 2; n++) {
       for (int j = 0; j < k; j++) course[n] -= sum.weight[n][j] * pivot->value[j];
       sum.weight[n][k] = course[n] / pivot->value[k];
@@ -61,6 +64,7 @@ static wh_trace_args trace_at(const wh_modes *m, double time, bool is_thorough) 
   wh_trace_args args = m->args;
   args.sum = wh_modes_at(m, time);
   args.time = just_before(m, time);
+  args.lag = time - args.time;
   if (!m->node && !is_thorough) args.on.first = m->space->numbering.nodes.list_start;
   return args;
 }

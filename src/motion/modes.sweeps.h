@@ -30,9 +30,9 @@ typedef struct {
   const int32_t *node, *group;
   const struct wh_formula *const *formula; /* [group][axis] */
   const double *first;
-  double time;
-  int kept;     /* the difference that `rest` gets, */
-  double *rest; /* if that is set */
+  double time, lag; /* the displacement is carried on by the second */
+  int kept;         /* the difference that `rest` gets, */
+  double *rest;     /* if that is set */
 } wh_trace_args;
 
 #ifdef WH_BITS
@@ -76,6 +76,7 @@ WH_BODY void trace_point(wh_point p, const wh_trace_args *a) {
     double given[2], summed[2];
     given[0] = wh_formula_run_with_slope(a->formula[3 * (a->group ? a->group[p.i] : 0) + x], at, WH_BY_TIME,
                                          given + 1);
+    given[0] += a->lag * given[1];
     sum_modes(&a->sum, x * stride + node, summed);
     for (int n = 0; n < 2; n++) {
       note_largest(p, n, given[n] - summed[n]);

@@ -146,6 +146,7 @@ static void load_shape(wh_movement *m) {
 static void describe(void *data, wh_archive *archive) {
   wh_movement *m = data;
   const bool loads = wh_archive_loads(archive);
+  wh_archive_real(archive, "start", &m->modes.start);
   double plan[] = {m->modes.plan.time, m->modes.plan.span, m->modes.plan.step, m->modes.plan.is_tight};
   if (wh_archive_reals(archive, "plan", plan, 4) && loads) wh_archive_note(archive, load_plan(m, plan));
   if (wh_archive_vector(archive, "shape_of_solvers", &m->reshaper.wide, 3,

@@ -16,7 +16,7 @@ WH_BODY wh_foot wh_wall_at(const wh_motion_args *a, int32_t element, int face, c
 /* The fluid's velocity through a face, and its speed. A given velocity that stands for a moving wall may miss
  * the speed at which the face advances by a fifth, which is the slack. */
 typedef struct {
-  double out, speed, slack;
+  double out, speed, slack, normal[3];
 } wh_passage;
 
 WH_SEARCH_APART wh_passage wh_passage_at(const wh_motion_args *a, int32_t element, int face,
@@ -30,7 +30,8 @@ WH_SEARCH_APART wh_passage wh_passage_at(const wh_motion_args *a, int32_t elemen
   for (int d = 0; d < 3; d++) u[d] = wh_carrier_at(&a->carrier, at, d) - foot.velocity[d];
   const wh_passage passage = {wh_dot3(u, foot.normal),
                               sqrt(wh_dot3(u, u)) + sqrt(wh_dot3(foot.velocity, foot.velocity)),
-                              0.2 * fabs(wh_dot3(foot.velocity, foot.normal))};
+                              0.2 * fabs(wh_dot3(foot.velocity, foot.normal)),
+                              {foot.normal[0], foot.normal[1], foot.normal[2]}};
   return passage;
 }
 
@@ -49,8 +50,11 @@ WH_SEARCH_APART bool wh_is_open(const wh_motion_args *a, int32_t element, int fa
   const wh_passage here = wh_passage_at(a, element, face, index);
   const double beyond = (a->law.rate > 0 ? fabs(here.out) : here.out) - here.slack;
   if (!(beyond > 1e-3 * here.speed)) return false;
-  return beyond > 0.05 * here.speed ||
-         fabs(here.out + wh_passage_at(a, element, face, opposite).out) > 0.5 * fabs(here.out);
+  if (beyond > 0.05 * here.speed) return true;
+  const wh_passage there = wh_passage_at(a, element, face, opposite);
+  const bool is_curved =
+      2 * (1 - wh_dot3(here.normal, there.normal)) * here.speed * here.speed > here.out * here.out;
+  return !is_curved || fabs(here.out + there.out) > 0.5 * fabs(here.out);
 }
 
 WH_BODY wh_zone_rule wh_rule_at(const wh_motion_args *a, int32_t element, int face, const double r[3]) {

@@ -1,5 +1,6 @@
 #include "particles/reaction.h"
 
+#include "mesh/parts.h"
 #include "particles/reaction.sweeps.h"
 #include "sem/halo.h"
 #include "sem/vector.h"
@@ -19,16 +20,43 @@ static void push(const wh_active_source *self, size_t stride, wh_real *to) {
   WH_SWEEP(space, space->type, particle_push, args);
 }
 
+/* The first that is not before this time. */
+static double next_release(const wh_swarm *swarm, double time) {
+  const wh_releases *all = &swarm->settings.releases;
+  if (isnan(all->first)) return time;
+  if (all->interval == 0) return all->first >= time || swarm->next_release == 0 ? all->first : INFINITY;
+  const double next = all->first + fmax(0, ceil((time - all->first) / all->interval)) * all->interval;
+  return next <= swarm->settings.end_time + 1e-9 * all->interval ? next : INFINITY;
+}
+
+/* The drag comes a step late. So a step ends on each release that would change the flow by a twentieth, and
+ * the next is short beside the time in which the slip decays. */
+static double longest_step(const wh_source *source, double time, double speed, double least) {
+  const wh_reaction *reaction = *(wh_reaction **)source->own;
+  if (!reaction->space) return INFINITY;
+  const wh_swarm_settings *s = &reaction->swarm->settings;
+  const double loading = reaction->mass * s->releases.amount / reaction->space->volume;
+  const double slip = (s->has_velocity ? sqrt(wh_dot(s->velocity, s->velocity)) + speed : 0) +
+                      sqrt(wh_dot(s->law.gravity, s->law.gravity)) / s->law.rate;
+  if (!(loading * slip > 0.05 * speed)) return INFINITY;
+  const double brief = fmax(0.02 / (s->law.rate * (1 + loading)), fmax(1e-4 * s->releases.interval, least));
+  return fmax(brief, next_release(reaction->swarm, time - brief / 2) - time);
+}
+
 wh_source wh_reaction_source(wh_reaction *reaction) {
-  static const wh_source_type type = {
-      .key = {.name = "particles"}, .size = sizeof(wh_reaction *), .add_at_end = push};
+  static const wh_source_type type = {.key = {.name = "particles"},
+                                      .size = sizeof(wh_reaction *),
+                                      .longest_step = longest_step,
+                                      .add_at_end = push};
   reaction->self = reaction;
   return (wh_source){
       .type = &type, .start_time = -INFINITY, .end_time = INFINITY, .own = (void *)&reaction->self};
 }
 
-void wh_reaction_create(const wh_space *space, wh_pool *pool, double mass, wh_reaction *reaction) {
+void wh_reaction_create(const wh_space *space, wh_pool *pool, const wh_swarm *swarm, double mass,
+                        wh_reaction *reaction) {
   reaction->space = space;
+  reaction->swarm = swarm;
   reaction->mass = mass;
   reaction->sum =
       wh_pool_device(pool, WH_SPREAD_FIELDS * space->stride, sizeof *reaction->sum, "drag of particles");
@@ -51,7 +79,8 @@ static void assemble(const wh_space *space, wh_spread_args args, int first, int 
 }
 
 /* The unit is as fine as it can be if all particles add to one node. */
-void wh_reaction_renew(wh_reaction *reaction, const wh_swarm *swarm) {
+void wh_reaction_renew(wh_reaction *reaction) {
+  const wh_swarm *swarm = reaction->swarm;
   const wh_space *space = reaction->space;
   const wh_particle_store *store = &swarm->store;
   const int nq = space->reference.nq;

@@ -9,6 +9,7 @@
 typedef struct wh_reaction {
   struct wh_reaction *self; /* what its source holds */
   const wh_space *space;
+  const wh_swarm *swarm;
   double mass; /* of a particle, over the fluid's density */
   unsigned long long *sum;
   wh_real *impulse[3];   /* of the last steps, newest first, over the density */
@@ -19,11 +20,12 @@ typedef struct wh_reaction {
  * the steps that a restart takes again. */
 wh_source wh_reaction_source(wh_reaction *reaction);
 
-/* The pool's status says whether this has worked. */
-void wh_reaction_create(const wh_space *space, wh_pool *pool, double mass, wh_reaction *reaction);
+/* It borrows the swarm. The pool's status says whether this has worked. */
+void wh_reaction_create(const wh_space *space, wh_pool *pool, const wh_swarm *swarm, double mass,
+                        wh_reaction *reaction);
 
 /* These are collective. The first follows each step of the swarm, and uses the split vector. */
-void wh_reaction_renew(wh_reaction *reaction, const wh_swarm *swarm);
+void wh_reaction_renew(wh_reaction *reaction);
 void wh_reaction_archive(wh_reaction *reaction, wh_archive *archive);
 
 #endif

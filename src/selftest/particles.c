@@ -57,7 +57,7 @@ static whorl_status fly(wh_trial *t, const wh_space *space, bool moves) {
   wh_swarm_flow flow = {.levels = 1};
   double *expected = wh_trial_zeros(t, (size_t)4 * AMOUNT), *values = wh_trial_zeros(t, (size_t)4 * AMOUNT);
   wh_real *force = wh_new_vector(space, &t->pool, space->type, 3, "force");
-  wh_reaction_create(space, &t->pool, mass, &reaction);
+  wh_reaction_create(space, &t->pool, &swarm, mass, &reaction);
   WH_CHECK(make_fields(t, space, &flow));
   WH_CHECK(wh_swarm_create(space, &settings, &t->pool, &swarm));
   WH_CHECK(wh_seeds_at_random(&swarm.tracks, &t->pool, NULL, NULL, &swarm.seeds));
@@ -65,7 +65,7 @@ static whorl_status fly(wh_trial *t, const wh_space *space, bool moves) {
   for (int step = 1; step <= STEPS; step++) {
     flow.time = step * (flow.dt = dt);
     WH_CHECK(wh_swarm_step(&swarm, &flow));
-    wh_reaction_renew(&reaction, &swarm);
+    wh_reaction_renew(&reaction);
     if (step == 1) WH_CHECK(read_particles(&swarm, expected));
   }
   WH_CHECK(read_particles(&swarm, values));

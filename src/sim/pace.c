@@ -181,6 +181,16 @@ static void restrain_first_order(const wh_pace *pace, double cfl_rate, limit *l)
   }
 }
 
+static void heed_bursts(const wh_pace *pace, limit *l) {
+  const wh_equation_settings *eq = &pace->c->flow.velocity;
+  const double least =
+      fmax(1e-6 * (pace->c->clock.end - pace->c->clock.start), 1e3 * DBL_EPSILON * fabs(pace->clock->time));
+  for (const wh_source *s = eq->source; pace->flow && s - eq->source < eq->source_count; s++)
+    if (s->type->longest_step)
+      lower(l, s->type->longest_step(s, pace->clock->time, sqrt(2 * wh_flow_now(pace->flow)->energy), least),
+            SIGNAL, s->type->key.name);
+}
+
 /* The first step is of first order, and nothing is known yet of how fast the fields decay. */
 static void start_gently(const wh_pace *pace, limit *l) {
   const wh_clock_settings *s = &pace->c->clock;
@@ -209,6 +219,7 @@ double wh_pace_limit(wh_pace *pace, double cfl_rate) {
   const double penalty = decay_per_cfl(pace) * cfl_rate;
   if (penalty > 0) lower(&l, 0.85 / (penalty + terms.rate[WH_DECAY]), PENALTY, penalty_title);
   restrain_first_order(pace, cfl_rate, &l);
+  heed_bursts(pace, &l);
   look_ahead(pace, cfl_rate, &l);
   if (is_first) start_gently(pace, &l);
   const bool binds = l.step <= pace->clock->dt && l.step < fmin(0.5 * s->target_cfl / cfl_rate, s->max_step);

@@ -367,6 +367,8 @@ class Walls(MaterialTest):
         for stroke in "X(t)", "if(t < 5.2, 0.2*(t - 5), 0.04)":
             _, u, _, _ = self.pushed(stroke, (5, 5.2), [(5, 0), (5.1, 0.02), (5.2, 0.04)])
             self.assert_close(u[1:], [0.2] * 20, absolute=1e-12)
+        _, u, _, _ = self.pushed("X(t + 100)", (-0.2, 0), [(99, 0), (100, 0.2)])
+        self.assert_close(u[1:], [0.2] * 20, absolute=1e-12)
 
     def test_a_spline_gives_the_force_of_the_motion_that_a_table_samples(self):
         rows = [(n / 20, 0.2 * (1 - math.cos(n / 20))) for n in range(21)]

@@ -265,6 +265,12 @@ class Boundaries(Particles):
         self.assertGreater(self.counts()["xmax"], 190)
         self.assertEqual(self.counts("bouncing")["flying"], 200)
 
+    def test_slight_suction_on_a_plane_wall_lets_out(self):
+        flow = [1, "0.04*cos(3*pi*x/2 + pi/2)", 0]
+        sides = dict.fromkeys(SIDES[2:], {"type": "expression_velocity", "value": flow})
+        self.fly(square(flow, at((-0.95, 0.999, 0), (0, 0, 0)), 1, 0.02, sides))
+        self.assertEqual(self.counts()["ymax"], 1)
+
     def test_deposit_and_outflow_are_counted_by_zone(self):
         inlet = {"type": "velocity_value", "value": [1, 0, 0]}
         dust = {"zone_id": "xmin", "amount": 200, "interval": 0.125, "end_time": 0.5, "response_time": 1e-9}
@@ -557,15 +563,27 @@ class Releases(Particles):
         self.assert_near(self.fly(case)[:, 4:6], [[1.5, 0.75]] * 500, 0.1)
         self.assert_near(self.table("integrals.csv")["u"][-1], 4 * 1.5, 0.01)
 
-    def test_the_step_heeds_a_late_release_that_drags_the_fluid(self):
-        """Fluid and dust have equal masses."""
-        case = self.coupled(51)
-        case["time"] = {"end_time": 51}
-        case["fluid"] |= {"mu": 1, "initial_condition": {"type": "uniform", "value": [0.01, 0, 0]}}
-        dust = {"amount": 400, "mass": 0.02, "response_time": 1, "velocity": [1, 0, 0], "start_time": 50}
-        case["simulation_components"][:1] = kinds(p=dust)
-        self.run_case(case)
-        self.assert_near(self.table("integrals.csv")["u"][-1] / 4, 0.505 - 0.495 * np.exp(-2), 0.015)
+    def test_the_step_heeds_releases_that_drag_the_fluid(self):
+        """Each has the fluid's mass. They come late, in pulses, or with a resume."""
+        dust = {"amount": 400, "mass": 0.02, "response_time": 0.1, "velocity": [1, 0, 0]}
+        for keys, times in ({"start_time": 5}, [5]), ({"start_time": 5, "interval": 3}, [5, 8]), ({}, [5]):
+            case = self.coupled(5)
+            case["time"] = {"end_time": 5}
+            case["fluid"] |= {"mu": 1, "initial_condition": {"type": "uniform", "value": [0.01, 0, 0]}}
+            del case["simulation_components"][0]
+            self.run_case(case, "--fresh", *["--steps=0"] * bool(keys))
+            case["simulation_components"] += kinds(p=dust | keys)
+            self.run_case(case, change={"time.end_time": 10})
+            table = self.table("integrals.csv")
+            time, exact, before = np.array(table["time"]), 0.01, 0.01
+            for n, release in enumerate(times, 1):
+                masses = np.array([1, n - 1, 1])  # of the fluid, the earlier dust, and the new
+                rates = np.array([[-n, n - 1, 1], [1, -1, 0], [1, 0, -1]]) / 0.1
+                values, vectors = np.linalg.eig(rates)
+                weights = vectors[0] * np.linalg.solve(vectors, [before, before, 1])
+                exact = exact + np.exp(np.outer(np.maximum(time - release, 0), values)) @ weights - before
+                before = masses @ [before, before, 1] / masses.sum()
+            self.assert_near(np.array(table["u"]) / 4, exact, 0.02)
 
     def test_a_resumed_run_has_the_same_bits(self):
         case = self.coupled(0.2)

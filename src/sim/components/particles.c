@@ -53,7 +53,7 @@ static whorl_status create(wh_component *self) {
     return WHORL_OK;
   }
   if (p->settings.reacts)
-    wh_reaction_create(space, &self->pool,
+    wh_reaction_create(space, &self->pool, &p->swarm,
                        wh_number(self->entry, "mass") * wh_mesh_depth(self->mesh) / c->flow.velocity.inertia,
                        &p->reaction);
   WH_CHECK(wh_swarm_create(space, &p->settings, &self->pool, &p->swarm));
@@ -121,7 +121,7 @@ static whorl_status step(wh_component *self, const whorl_progress *now, wh_due d
   if (st != WHORL_OK)
     return wh_fail(self->ctx, st, "case.simulation_components[%d]%s%s", self->index,
                    st == WHORL_ERR_INPUT ? "." : ": ", whorl_last_error(self->ctx));
-  if (p->settings.reacts && now->step > 0) wh_reaction_renew(&p->reaction, &p->swarm);
+  if (p->settings.reacts && now->step > 0) wh_reaction_renew(&p->reaction);
   if ((due.output || now->step == 0 || now->finished) && !p->is_muted)
     WH_CHECK(wh_particles_write(self, now->time));
   WH_CHECK(wh_particles_count(self, now->time));

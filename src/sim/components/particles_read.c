@@ -223,9 +223,7 @@ static whorl_status add_reaction(wh_component *self) {
   wh_source *longer = wh_pool_host(&c->pool, fluid->source_count + 1, sizeof *longer, "source terms");
   WH_CHECK(c->pool.status);
   for (int32_t n = 0; n < fluid->source_count; n++) longer[n] = fluid->source[n];
-  wh_source *drag = longer + fluid->source_count++;
-  *drag = wh_reaction_source(&p->reaction);
-  if (has(self, "start_time")) drag->start_time = p->settings.releases.first; /* for the step to heed */
+  longer[fluid->source_count++] = wh_reaction_source(&p->reaction);
   fluid->source = longer;
   return WHORL_OK;
 }
