@@ -267,7 +267,7 @@ class Boundaries(Particles):
 
     def test_slight_suction_on_a_plane_wall_lets_out(self):
         flow = [1, "0.04*cos(3*pi*x/2 + pi/2)", 0]
-        sides = dict.fromkeys(SIDES[2:], {"type": "expression_velocity", "value": flow})
+        sides = {key: {"type": "expression_velocity", "value": flow} for key in SIDES[2:]}
         self.fly(square(flow, at((-0.95, 0.999, 0), (0, 0, 0)), 1, 0.02, sides))
         self.assertEqual(self.counts()["ymax"], 1)
 
