@@ -81,7 +81,10 @@ void wh_give_tiles(wh_pool *pool, whorl_type type, int m, wh_elements *on) {
   const wh_teams teams = wh_teams_for(pool->ctx, type, on->nq, m);
   on->workers = teams.workers;
   on->scratch_bytes = teams.scratch_bytes;
-  on->scratch = wh_pool_device(pool, on->workers, on->scratch_bytes, "scratch of element kernels");
+  /* That of a CPU's threads is kept apart, since `whorl check` counts a GPU's memory on a CPU. */
+  on->scratch = pool->ctx->backend == WHORL_BACKEND_CPU
+                    ? wh_pool_pinned(pool, on->workers, on->scratch_bytes, "scratch of element kernels")
+                    : wh_pool_device(pool, on->workers, on->scratch_bytes, "scratch of element kernels");
 }
 
 /* `like` may be NULL. */

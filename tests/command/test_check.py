@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import os
 import struct
 
 from support import DUCT, CommandTest, long_study, main
@@ -78,6 +79,10 @@ class Cases(Checking):
             case = {**DUCT, "time": {"end_time": 9}, "fluid": fluid}
             self.run_case(case, "--steps", 1, "--fresh")
             self.assert_close([self.report(case)["first_timestep"]], self.table()["dt"], relative=1e-9)
+
+    def test_the_memory_of_a_gpu_does_not_grow_with_the_hosts_threads(self):
+        one, many = (self.report(DUCT, env=os.environ | {"OMP_NUM_THREADS": n}) for n in ("1", "16"))
+        self.assertEqual(one["memory_bytes"], many["memory_bytes"])
 
     def test_the_file_of_a_start_is_read(self):
         self.run_case(DUCT, "--output", "first")
