@@ -29,8 +29,9 @@ static double next_release(const wh_swarm *swarm, double time) {
   return next <= swarm->settings.end_time + 1e-9 * all->interval ? next : INFINITY;
 }
 
-/* The drag comes a step late. So a step ends on each release that would change the flow by a twentieth, and
- * the next is short beside the time in which the slip decays. */
+/* The drag comes a step late. So at each release that would change the flow by a twentieth, the step is short
+ * beside the time in which the slip decays. It shrinks slowly, since the force is off by the ratio of two
+ * steps. */
 static double longest_step(const wh_source *source, double time, double speed, double least) {
   const wh_reaction *reaction = *(wh_reaction **)source->own;
   if (!reaction->space) return INFINITY;
@@ -40,7 +41,7 @@ static double longest_step(const wh_source *source, double time, double speed, d
                       sqrt(wh_dot(s->law.gravity, s->law.gravity)) / s->law.rate;
   if (!(loading * slip > 0.05 * speed)) return INFINITY;
   const double brief = fmax(0.02 / (s->law.rate * (1 + loading)), fmax(1e-4 * s->releases.interval, least));
-  return fmax(brief, next_release(reaction->swarm, time - brief / 2) - time);
+  return fmax(brief, 0.15 * (next_release(reaction->swarm, time - brief / 2) - time));
 }
 
 wh_source wh_reaction_source(wh_reaction *reaction) {

@@ -181,14 +181,19 @@ static void restrain_first_order(const wh_pace *pace, double cfl_rate, limit *l)
   }
 }
 
+/* Such a term would also be jolted by a last step that is cut short, so equal ones lead to the end. */
 static void heed_bursts(const wh_pace *pace, limit *l) {
+  enum { LAST_STEPS = 20 };
   const wh_equation_settings *eq = &pace->c->flow.velocity;
-  const double least =
-      fmax(1e-6 * (pace->c->clock.end - pace->c->clock.start), 1e3 * DBL_EPSILON * fabs(pace->clock->time));
-  for (const wh_source *s = eq->source; pace->flow && s - eq->source < eq->source_count; s++)
-    if (s->type->longest_step)
-      lower(l, s->type->longest_step(s, pace->clock->time, sqrt(2 * wh_flow_now(pace->flow)->energy), least),
-            SIGNAL, s->type->key.name);
+  const wh_clock *clock = pace->clock;
+  const double end = pace->c->clock.end, steps = ceil((end - clock->time) / clock->dt - 1e-6);
+  const double least = fmax(1e-6 * (end - pace->c->clock.start), 1e3 * DBL_EPSILON * fabs(clock->time));
+  for (const wh_source *s = eq->source; pace->flow && s - eq->source < eq->source_count; s++) {
+    if (!s->type->longest_step) continue;
+    const double speed = sqrt(2 * wh_flow_now(pace->flow)->energy);
+    lower(l, s->type->longest_step(s, clock->time, speed, least), SIGNAL, s->type->key.name);
+    if (steps <= LAST_STEPS) lower(l, (end - clock->time) / steps, SIGNAL, s->type->key.name);
+  }
 }
 
 /* The first step is of first order, and nothing is known yet of how fast the fields decay. */

@@ -585,6 +585,20 @@ class Releases(Particles):
                 before = masses @ [before, before, 1] / masses.sum()
             self.assert_near(np.array(table["u"]) / 4, exact, 0.02)
 
+    def test_steps_that_shrink_towards_releases_keep_the_weight_of_the_dust(self):
+        dust = {"amount": 100, "mass": 0.002, "response_time": 0.002, "gravity": [0, -1, 0], "interval": 0.5}
+        case = square([0, 0, 0], dust | {"velocity": [0, 0, 0]})
+        case["numerics"]["polynomial_order"] = 3
+        case["time"] = {"end_time": 1.3}
+        case["fluid"]["freeze"] = False
+        case["simulation_components"].append({"type": "force_torque", "zone_indices": SIDES, "log": False})
+        self.run_case(case)
+        force = self.table(f"force_torque_{'_'.join(SIDES)}.csv")
+        time, weight = np.array(force["time"]), -np.array(force["force_y"])
+        settled = time % 0.5 > 0.1
+        np.testing.assert_allclose(weight[settled], 0.2 * np.ceil(time[settled] / 0.5), rtol=0.5)
+        np.testing.assert_allclose(weight[[np.flatnonzero(time < 1)[-1], -1]], [0.4, 0.6], rtol=0.05)
+
     def test_a_resumed_run_has_the_same_bits(self):
         case = self.coupled(0.2)
         case["mesh"] |= WAVY
