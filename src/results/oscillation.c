@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_BINS = 1 << 14, FEWEST_CYCLES = 3 };
+enum { MOST_BINS = 1 << 14, FEWEST_CYCLES = 3, HIGHEST_HARMONIC = 8 };
 
 static double time_of(const wh_signals *s, size_t n) { return s->rows[n * s->width]; }
 static double value_of(const wh_signals *s, size_t n, int column) { return s->rows[n * s->width + column]; }
@@ -63,7 +63,7 @@ static double find_peak(const double *value, size_t bins) {
 
 /* The signal is averaged in equal bins, under Hann's window. */
 whorl_status wh_signal_frequency(wh_pool *work, const wh_signals *s, int column, double from,
-                                 double *frequency) {
+                                 double frequency[2]) {
   const double length = time_of(s, s->count - 1) - from, mean = wh_signal_moments(s, column, from).mean;
   size_t bins = 0, at = 0;
   while (bins < s->count && bins < MOST_BINS && time_of(s, s->count - 1 - bins) > from) bins++;
@@ -77,6 +77,9 @@ whorl_status wh_signal_frequency(wh_pool *work, const wh_signals *s, int column,
     value[n] = window * window * sum[0] / width;
   }
   const double cycles = bins > 2 * (size_t)FEWEST_CYCLES ? find_peak(value, bins) : 0;
-  *frequency = cycles >= FEWEST_CYCLES ? cycles / length : NAN;
+  frequency[0] = frequency[1] = cycles >= FEWEST_CYCLES ? cycles / length : NAN;
+  for (int harmonic = 2; harmonic <= HIGHEST_HARMONIC && cycles >= harmonic * FEWEST_CYCLES; harmonic++)
+    if (power_at(value, bins, cycles / harmonic) > 0.02 * power_at(value, bins, cycles))
+      frequency[1] = frequency[0] / harmonic;
   return WHORL_OK;
 }

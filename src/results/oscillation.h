@@ -17,8 +17,9 @@ typedef struct {
 
 wh_moments_in_time wh_signal_moments(const wh_signals *signals, int column, double from);
 
-/* That of the highest peak of the spectrum, in cycles; NaN if it makes fewer than three. */
+/* That of the highest peak of the spectrum, in cycles; NaN if it makes fewer than three. Then the lowest
+ * strong one of which that is a harmonic, or else the same. */
 whorl_status wh_signal_frequency(wh_pool *work, const wh_signals *signals, int column, double from,
-                                 double *frequency);
+                                 double frequency[2]);
 
 #endif

@@ -44,7 +44,8 @@ typedef struct {
   bool strict_convergence, allow_stabilization;
   wh_condition *condition; /* in the order of the file, and last the wall that a solid is by default */
   bool is_for_search;
-  bool on_model; /* the mesh only stands for the real one, to count memory: see footprint.c */
+  double driven_until; /* up to this time, a variable step follows inputs that vary */
+  bool on_model;       /* the mesh only stands for the real one, to count memory: see footprint.c */
   struct wh_component *component;
   int32_t component_count;
   struct wh_claim *claims; /* the names of the components' files */

@@ -12,6 +12,7 @@
 typedef struct {
   wh_schedule schedule;
   bool with_fields; /* is due when they are written, whatever the schedule */
+  bool is_for_mean; /* one by steps is then due in every step that follows the case's inputs */
   double delay;     /* a schedule by time counts from this long after the start of the run */
 } wh_trigger;
 
@@ -93,6 +94,10 @@ static inline double wh_sample_span(const wh_component *self, const whorl_progre
   if (isnan(*last)) *last = fmax(start, now->time - now->dt);
   return now->time - *last;
 }
+
+/* The same as a weight. While steps follow the inputs, it is that of the trapezoidal rule, with a guess at
+ * the next step. */
+double wh_sample_weight(const wh_component *self, const whorl_progress *now, double start, double *last);
 
 /* For `open`: wh_folder_table for the file that it has claimed. */
 whorl_status wh_component_table(const wh_component *self, const char *columns, wh_csv *csv);

@@ -128,6 +128,7 @@ static void add_sources(const collector *k, const char *field, const wh_equation
     snprintf(s.name, sizeof s.name, "a source term of %.100s", field);
     add(k, s, WH_NO_ZONE, 3, from->value);
     add(k, s, WH_NO_ZONE, 1, &from->rate);
+    s.is_random = true;
     add(k, s, WH_NO_ZONE, 1, &from->pace);
     if (from->start_time <= k->c->clock.start && from->end_time >= k->c->clock.end) continue;
     s.points = 1;
@@ -233,6 +234,16 @@ static void check_fixed_step(const wh_case *c, const wh_signal *s) {
   }
 }
 
+/* The last time at which it is off its final value by a fiftieth of its size. */
+static double settling_time(const wh_case *c, const wh_signal *s) {
+  for (int n = SCANNED - 1; n >= 0 && s->formula && !s->is_random; n--)
+    for (int p = 0; p < s->points; p++)
+      if (fabs(value_of(s, p, scanned_time(c, n, SCANNED)) - value_of(s, p, c->clock.end)) >
+          0.02 * s->largest)
+        return scanned_time(c, n + 1, SCANNED);
+  return -INFINITY;
+}
+
 whorl_status wh_signals_create(wh_case *c, const wh_mesh *mesh, wh_signals *signals) {
   const collector k = {c, mesh, signals};
   *signals = (wh_signals){.c = c};
@@ -242,8 +253,11 @@ whorl_status wh_signals_create(wh_case *c, const wh_mesh *mesh, wh_signals *sign
       wh_pool_host(&c->pool, signals->count, sizeof *signals->signal, "inputs that vary in time");
   WH_CHECK(wh_agree(c->ctx, c->pool.status));
   collect(&k);
-  for (int32_t n = 0; n < signals->count && c->clock.fixed_step > 0; n++)
-    check_fixed_step(c, &signals->signal[n]);
+  for (const wh_signal *s = signals->signal; s - signals->signal < signals->count; s++)
+    if (c->clock.fixed_step > 0)
+      check_fixed_step(c, s);
+    else
+      c->driven_until = fmax(c->driven_until, settling_time(c, s));
   return WHORL_OK;
 }
 

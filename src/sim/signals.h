@@ -15,6 +15,7 @@ typedef struct {
   double guess;              /* at the fields that the formula uses */
   int points;
   double point[WH_SIGNAL_POINTS][3];
+  bool is_random;
   double range, largest; /* over the run: the most by which it varies at a point, and its size */
 } wh_signal;
 
@@ -24,7 +25,8 @@ typedef struct {
   wh_signal *signal;
 } wh_signals;
 
-/* Collective. What it allocates belongs to the case. Warns if a fixed step misses the turns of one. */
+/* Collective. What it allocates belongs to the case. Warns if a fixed step misses the turns of one.
+ * Sets c->driven_until. */
 whorl_status wh_signals_create(wh_case *c, const wh_mesh *mesh, wh_signals *signals);
 
 /* The first signal that a step from `time` does not follow as well as it would a sine through this angle, or

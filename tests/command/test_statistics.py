@@ -195,6 +195,43 @@ class Statistics(CommandTest):
         )
 
 
+class Pulses(CommandTest):
+    def test_means_over_heartbeats_with_steps_that_follow_them(self):
+        """A plug flow, whose pressure swings by 21 about a mean of 0, most strongly in its third harmonic."""
+        beat = "0.2 + 2*exp(-((mod(t, 1) - 0.5)/0.08)^2)"
+        reference = {"velocity": [0, 1, 0], "length": 1, "area": 1}
+        case = {
+            "mesh": {"box": {"x": [0, 1], "y": [0, 1], "elements": [2, 1]}},
+            "numerics": {"polynomial_order": 3},
+            "time": {"end_time": 5.5},
+            "fluid": {
+                "mu": 0.01,
+                "boundary_conditions": [
+                    {"type": "expression_velocity", "zone_indices": ["xmin"], "value": [beat, 0, 0]},
+                    {"type": "outflow", "zone_indices": ["xmax"]},
+                    {"type": "symmetry", "zone_indices": ["ymin", "ymax"]},
+                ],
+            },
+            "simulation_components": [
+                {"type": "statistics", "avg_direction": "y", "start_time": 1.5},
+                {"type": "wall", "zone_id": "xmin", "start_time": 1.5},
+                {
+                    "type": "force_torque",
+                    "zone_id": "xmin",
+                    "start_time": 1.1,
+                    "reference": reference,
+                    "log": False,
+                },
+            ],
+        }
+        self.run_case(case)
+        means, summary = self.table("statistics.csv"), self.table("force_torque_xmin_summary.csv")
+        assert_allclose(means["u"], 0.2 + 0.16 * np.pi**0.5, rtol=3e-3)
+        assert_allclose([means["p"][0], self.table("wall_xmin.csv")["p"][0]], 0, atol=0.05)
+        assert_allclose([summary["start_time"][0], summary["strouhal"][0]], [1.5, 3], rtol=1e-3)
+        assert_allclose(summary["cl_mean"], 0, atol=0.1)
+
+
 class Resuming(CommandTest):
     def periodic_case(self, velocity, components):
         case = given_flow(velocity, components, elements=(2, 1, 1))

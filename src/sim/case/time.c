@@ -7,6 +7,7 @@ whorl_status wh_case_read_time(wh_case *c) {
   json_object *time = wh_member(c->checked.root, "time");
   const bool has_step = wh_member(time, "timestep");
   const bool variable = wh_member(time, "variable_timestep") ? wh_flag(time, "variable_timestep") : !has_step;
+  c->driven_until = -INFINITY;
   c->clock = (wh_clock_settings){.start = wh_number(time, "start_time"),
                                  .end = wh_number(time, "end_time"),
                                  .fixed_step = variable ? 0 : wh_number(time, "timestep"),

@@ -263,7 +263,7 @@ static void add_to_fields(const wh_space *space, wh_averages *a, const wh_moment
 }
 
 whorl_status wh_averages_sample(wh_component *self, wh_averages *a, const whorl_progress *now) {
-  const double weight = wh_sample_span(self, now, a->start_time, &a->last_time);
+  const double weight = wh_sample_weight(self, now, a->start_time, &a->last_time);
   if (!(weight > 1e-6 * now->dt))
     return WHORL_OK; /* also where rounding has put the step just past the start */
   /* In central fields the later groups go first: their products need the earlier means as they were. */

@@ -100,6 +100,7 @@ static whorl_status read_lines(wh_component *self, wh_averages *a) {
 
 whorl_status wh_averages_read(wh_component *self, const char *key, wh_averages *a) {
   a->start_time = wh_member(self->entry, "start_time") ? wh_number(self->entry, "start_time") : -INFINITY;
+  self->compute.is_for_mean = true;
   self->compute.delay = self->output.delay = fmax(0, a->start_time - self->c->clock.start);
   WH_CHECK(wh_member(self->entry, "lines") ? read_lines(self, a) : read_direction(self, a));
   const char *given = wh_text(self->entry, key), *dot = strrchr(given, '.');

@@ -103,11 +103,11 @@ static whorl_status summarise(const wh_component *self, wh_pool *work, const wh_
   for (int c = 0; c < WH_COEFFICIENTS; c++) of[c] = wh_signal_moments(&history, 1 + c, from);
   const int swinging = of[WH_SIDE_FORCE].rms > of[WH_LIFT].rms ? WH_SIDE_FORCE : WH_LIFT;
   const double size = hypot(of[WH_DRAG].mean, hypot(of[WH_LIFT].mean, of[WH_SIDE_FORCE].mean));
-  double frequency = NAN;
+  double frequency[2] = {NAN, NAN};
   if (of[swinging].rms > 1e-4 * size)
-    WH_CHECK(wh_signal_frequency(work, &history, 1 + swinging, from, &frequency));
-  if (frequency > 0) from = end - floor((end - from) * frequency) / frequency;
-  double row[] = {from, end, [2 + 2 * WH_COEFFICIENTS] = frequency * all->length / all->stream.speed};
+    WH_CHECK(wh_signal_frequency(work, &history, 1 + swinging, from, frequency));
+  if (frequency[1] > 0) from = end - floor((end - from) * frequency[1]) / frequency[1];
+  double row[] = {from, end, [2 + 2 * WH_COEFFICIENTS] = frequency[0] * all->length / all->stream.speed};
   for (int c = 0; c < WH_COEFFICIENTS; c++) {
     of[c] = wh_signal_moments(&history, 1 + c, from);
     row[2 + 2 * c] = of[c].mean;

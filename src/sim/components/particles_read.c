@@ -225,6 +225,7 @@ static whorl_status add_reaction(wh_component *self) {
   for (int32_t n = 0; n < fluid->source_count; n++) longer[n] = fluid->source[n];
   longer[fluid->source_count++] = wh_reaction_source(&p->reaction);
   fluid->source = longer;
+  if (p->settings.releases.interval > 0) c->driven_until = fmax(c->driven_until, p->settings.end_time);
   return WHORL_OK;
 }
 

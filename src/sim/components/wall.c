@@ -41,6 +41,7 @@ static whorl_status read_wall(wh_component *self) {
     return WH_CASE_FAULT(self->c, "%s: does not go with a mesh that moves",
                          w->keeps_mean ? "mean" : "profiles");
   if (!w->keeps_mean) self->compute = (wh_trigger){0};
+  self->compute.is_for_mean = w->keeps_mean;
   wh_component_follow_fields(self);
   WH_CHECK(wh_read_free_stream(self, &w->stream));
   WH_CHECK(choose_mesh(self));
@@ -100,10 +101,9 @@ static whorl_status sample(wh_component *self, double share) {
   return wh_profiles_sample(self, share);
 }
 
-/* A sample stands for the time since the last. */
 static whorl_status add_to_mean(wh_component *self, const whorl_progress *now) {
   wh_wall *w = self->state;
-  const double weight = wh_sample_span(self, now, w->start_time, &w->last_time);
+  const double weight = wh_sample_weight(self, now, w->start_time, &w->last_time);
   if (!(weight > 1e-6 * now->dt)) return WHORL_OK;
   w->weight += weight;
   w->last_time = now->time;
