@@ -2,7 +2,7 @@
 
 #include "mesh/shift.h"
 #include "physics/lists.h"
-#include <math.h>
+#include "sim/sampling.h"
 #include <string.h>
 
 /* A message begins with a key of the entry. */
@@ -128,25 +128,9 @@ static bool fires(wh_trigger *trigger, const whorl_progress *now, bool fields_du
   return wh_schedule_fires(&trigger->schedule, now->step, waits ? 0 : elapsed, waits ? 0 : now->dt);
 }
 
-/* The length of such steps goes with the phase of the inputs, and so would every tenth of them. */
-static bool samples_closely(const wh_component *self, const whorl_progress *now) {
-  const wh_case *c = self->c;
-  return self->compute.is_for_mean && self->compute.schedule.kind == WH_BY_STEPS &&
-         c->clock.fixed_step == 0 && !c->flow.velocity.takes_no_steps && now->step > 0 &&
-         now->time <= c->driven_until;
-}
-
-double wh_sample_weight(const wh_component *self, const whorl_progress *now, double start, double *last) {
-  const double span = wh_sample_span(self, now, start, last);
-  double ago[2];
-  if (!samples_closely(self, now) || now->step < 2) return span;
-  wh_flow_velocity_levels(self->flow, (const wh_real *[3]){NULL}, ago);
-  return span * fmax(0.5, 2 - ago[1] / (2 * ago[0]));
-}
-
 whorl_status wh_components_step(wh_case *c, const whorl_progress *now, bool fields_due) {
   EACH(self, c) {
-    const wh_due due = {fires(&self->compute, now, fields_due) || samples_closely(self, now),
+    const wh_due due = {fires(&self->compute, now, fields_due) || wh_samples_closely(self, now),
                         fires(&self->output, now, fields_due)};
     if (!self->type->step || !(due.compute || due.output || now->finished)) continue;
     const double began = MPI_Wtime();

@@ -6,7 +6,6 @@
 #include "archive/archive.h"
 #include "sim/fields.h"
 #include "sim/output/folder.h"
-#include <math.h>
 #include <whorl/simulation.h>
 
 typedef struct {
@@ -85,19 +84,6 @@ bool wh_components_listed(json_object *names, const char *file);
 /* Collective. If the mesh has moved since `create` or the last call: shows it on the host, frees
  * self->shaped, and calls this. */
 whorl_status wh_component_follow_mesh(wh_component *self, whorl_status (*renew)(wh_component *self));
-
-/* The time for which a sample stands in a mean that begins at `start`. `last` is that of the one before, or
- * NaN, and is then set. A steady state is its own mean. */
-static inline double wh_sample_span(const wh_component *self, const whorl_progress *now, double start,
-                                    double *last) {
-  if (self->c->is_for_search) *last = now->time - now->dt;
-  if (isnan(*last)) *last = fmax(start, now->time - now->dt);
-  return now->time - *last;
-}
-
-/* The same as a weight. While steps follow the inputs, it is that of the trapezoidal rule, with a guess at
- * the next step. */
-double wh_sample_weight(const wh_component *self, const whorl_progress *now, double start, double *last);
 
 /* For `open`: wh_folder_table for the file that it has claimed. */
 whorl_status wh_component_table(const wh_component *self, const char *columns, wh_csv *csv);

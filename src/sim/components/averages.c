@@ -2,6 +2,7 @@
 
 #include "results/layers.h"
 #include "sem/vector.h"
+#include "sim/sampling.h"
 #include "sim/solid_fields.h"
 #include <math.h>
 #include <string.h>

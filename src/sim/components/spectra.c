@@ -6,6 +6,7 @@
 #include "sim/components/keys.h"
 #include "sim/components/probe_points.h"
 #include "sim/components/summary.h"
+#include "sim/sampling.h"
 #include <math.h>
 #include <string.h>
 

@@ -3,6 +3,7 @@
 
 #include "io/vtp.h"
 #include "sim/components/keys.h"
+#include "sim/sampling.h"
 #include <math.h>
 #include <string.h>
 
