@@ -15,6 +15,7 @@ typedef struct {
 } wh_output_settings;
 
 enum { WH_MAX_SCALARS = 100 };
+enum { WH_STEPS_A_SAMPLE = 10 }; /* the most that a mean has by default */
 
 extern const wh_key wh_case_file_keys[];
 
@@ -44,7 +45,7 @@ typedef struct {
   bool strict_convergence, allow_stabilization;
   wh_condition *condition; /* in the order of the file, and last the wall that a solid is by default */
   bool is_for_search;
-  double driven_until; /* up to this time, a variable step follows inputs that vary */
+  double driven_until; /* up to this time, inputs that vary would bias a mean of sparse samples */
   bool on_model;       /* the mesh only stands for the real one, to count memory: see footprint.c */
   struct wh_component *component;
   int32_t component_count;

@@ -5,8 +5,8 @@
 bool wh_samples_closely(const wh_component *self, const whorl_progress *now) {
   const wh_case *c = self->c;
   return self->compute.is_for_mean && self->compute.schedule.kind == WH_BY_STEPS &&
-         c->clock.fixed_step == 0 && !c->flow.velocity.takes_no_steps && now->step > 0 &&
-         now->time <= c->driven_until;
+         (c->clock.fixed_step == 0 || self->compute.schedule.interval <= WH_STEPS_A_SAMPLE) &&
+         !c->flow.velocity.takes_no_steps && now->step > 0 && now->time <= c->driven_until;
 }
 
 double wh_sample_span(const wh_component *self, const whorl_progress *now, double start, double *last) {

@@ -5,7 +5,8 @@
 #include "sim/component.h"
 
 /* Whether this step is due whatever the schedule. The length of steps that follow the case's inputs goes with
- * the inputs' phase, and so would every tenth of them. */
+ * the inputs' phase, and so would every tenth of them. Fixed steps can keep in phase too; but
+ * samples that are further apart than by default may be meant to, for the mean at one phase. */
 bool wh_samples_closely(const wh_component *self, const whorl_progress *now);
 
 /* The time for which a sample stands in a mean that begins at `start`. `last` is that of the one before, or

@@ -234,6 +234,17 @@ static void check_fixed_step(const wh_case *c, const wh_signal *s) {
   }
 }
 
+/* Whether samples at the usual number of fixed steps follow it worse than 12 a period would a sine. */
+static bool outruns_samples(const wh_case *c, const wh_signal *s) {
+  const double gap = fmin(WH_STEPS_A_SAMPLE * c->clock.fixed_step, span_of(c));
+  const int tried = (int)fmin(ceil(2 * span_of(c) / gap), SCANNED / 2.0);
+  for (int n = 0; n < tried; n++)
+    if (follow(c, s, fmin(scanned_time(c, n, tried), c->clock.end - gap), gap).bow >
+        fmax(0.017, 1e-3 * s->largest / s->range))
+      return true;
+  return false;
+}
+
 /* The last time at which it is off its final value by a fiftieth of its size. */
 static double settling_time(const wh_case *c, const wh_signal *s) {
   for (int n = SCANNED - 1; n >= 0 && s->formula && !s->is_random; n--)
@@ -253,11 +264,11 @@ whorl_status wh_signals_create(wh_case *c, const wh_mesh *mesh, wh_signals *sign
       wh_pool_host(&c->pool, signals->count, sizeof *signals->signal, "inputs that vary in time");
   WH_CHECK(wh_agree(c->ctx, c->pool.status));
   collect(&k);
-  for (const wh_signal *s = signals->signal; s - signals->signal < signals->count; s++)
-    if (c->clock.fixed_step > 0)
-      check_fixed_step(c, s);
-    else
+  for (const wh_signal *s = signals->signal; s - signals->signal < signals->count; s++) {
+    if (c->clock.fixed_step > 0) check_fixed_step(c, s);
+    if (c->clock.fixed_step == 0 || outruns_samples(c, s))
       c->driven_until = fmax(c->driven_until, settling_time(c, s));
+  }
   return WHORL_OK;
 }
 

@@ -196,14 +196,14 @@ class Statistics(CommandTest):
 
 
 class Pulses(CommandTest):
-    def test_means_over_heartbeats_with_steps_that_follow_them(self):
+    def heartbeats(self, time):
         """A plug flow, whose pressure swings by 21 about a mean of 0, most strongly in its third harmonic."""
         beat = "0.2 + 2*exp(-((mod(t, 1) - 0.5)/0.08)^2)"
         reference = {"velocity": [0, 1, 0], "length": 1, "area": 1}
-        case = {
+        return {
             "mesh": {"box": {"x": [0, 1], "y": [0, 1], "elements": [2, 1]}},
             "numerics": {"polynomial_order": 3},
-            "time": {"end_time": 5.5},
+            "time": {"end_time": 5.5} | time,
             "fluid": {
                 "mu": 0.01,
                 "boundary_conditions": [
@@ -224,12 +224,25 @@ class Pulses(CommandTest):
                 },
             ],
         }
-        self.run_case(case)
+
+    def test_means_over_heartbeats_with_steps_that_follow_them(self):
+        self.run_case(self.heartbeats({}))
         means, summary = self.table("statistics.csv"), self.table("force_torque_xmin_summary.csv")
         assert_allclose(means["u"], 0.2 + 0.16 * np.pi**0.5, rtol=3e-3)
         assert_allclose([means["p"][0], self.table("wall_xmin.csv")["p"][0]], 0, atol=0.05)
         assert_allclose([summary["start_time"][0], summary["strouhal"][0]], [1.5, 3], rtol=1e-3)
         assert_allclose(summary["cl_mean"], 0, atol=0.1)
+
+    def test_fixed_steps_in_phase_with_the_beat_give_its_mean_or_that_of_one_phase(self):
+        case = self.heartbeats({"timestep": 0.02})
+        peaks = {"type": "statistics", "avg_direction": "y", "compute_value": 25, "output_filename": "phases"}
+        case["simulation_components"].append(peaks | {"start_time": 1.5})
+        self.run_case(case)
+        assert_allclose(self.table("statistics.csv")["u"], 0.2 + 0.16 * np.pi**0.5, rtol=1e-4)
+        assert_allclose(
+            [self.table("statistics.csv")["p"][0], self.table("wall_xmin.csv")["p"][0]], 0, atol=0.01
+        )
+        assert_allclose(self.table("phases.csv")["u"], (0.2 + 2.2) / 2, rtol=1e-3)
 
 
 class Resuming(CommandTest):
