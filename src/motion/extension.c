@@ -147,24 +147,29 @@ static whorl_status make_solver(extension *x) {
   return st == WHORL_ERR_UNSUPPORTED || st == WHORL_ERR_MEMORY ? wh_method_create(&request, &x->method) : st;
 }
 
-/* The stiffest elements rule the first residual, so a second round sees to the others. */
+/* The stiffest elements rule the first residual, so a second round sees to the others. It must stop short of
+ * rounding, which at slanted walls has parts that no iteration can remove. */
 static whorl_status extend(extension *x, const double *coefficients, double *mode) {
   const wh_space *space = x->space;
+  double enough = 0;
   for (int round = 0; round < 2; round++) {
     wh_operator_apply(
         &x->op, (wh_application){
                     .type = WHORL_FLOAT64, .coefficients = coefficients, .x = mode, .product = space->sums});
     wh_cg_task task = {.residual = {.split = space->split, .sign = -1},
                        .reduction = round ? 1e-5 : 1e-7,
+                       .least_residual = enough,
+                       .skips_within = round,
                        .max_iterations = 2000};
     task.solution = (wh_real *)mode;
     wh_cg_result result;
     WH_CHECK(wh_cg_solve(x->method->cg, &task, &result));
-    if (result.outcome == WH_CG_FAILED && (round == 0 || !isfinite(result.last.weighted)))
+    if (result.outcome == WH_CG_FAILED && (round == 0 || !(result.last.weighted < result.first.weighted)))
       return wh_fail(
           x->pool.ctx, WHORL_ERR_INPUT,
           "the mesh cannot follow its walls: %d iterations have not found how. Give case.mesh.motion",
           result.iterations);
+    enough = 1e-13 * result.first.weighted;
   }
   return whorl_stream_synchronize(space->stream);
 }
