@@ -120,3 +120,15 @@ void wh_flow_body(const wh_flow *flow, const wh_driver *driver, double position[
     if (f->driver == driver)
       position[f->axis] = f->history.position[0], velocity[f->axis] = f->history.velocity[0];
 }
+
+/* A step through the angle a changes the amplitude by a^4 / 4: upwards at third order. */
+double wh_flow_swing_step(const wh_flow *flow, double angle, double share, double span) {
+  double step = INFINITY;
+  for (int32_t i = 0; flow->moving && i < flow->moving->movement.bodies.count; i++) {
+    const wh_swing s = wh_body_swing(&flow->moving->movement.bodies, i);
+    if (!(s.frequency > 0)) continue;
+    const double remembered = s.frequency * fmin(span, 1 / s.decay);
+    step = fmin(step, fmin(angle, cbrt(4 * share / remembered)) / s.frequency);
+  }
+  return step;
+}

@@ -114,6 +114,10 @@ whorl_status wh_flow_move_mesh(wh_flow *flow, double time);
 void wh_flow_body(const wh_flow *flow, const wh_driver *driver, double position[WH_BODY_FREEDOMS],
                   double velocity[WH_BODY_FREEDOMS]);
 
+/* Not collective. The longest step that turns no body's swing by more than `angle`, nor changes its amplitude
+ * by more than `share` in a run of this span. May be infinite. */
+double wh_flow_swing_step(const wh_flow *flow, double angle, double share, double span);
+
 /* The velocity in the space of the step: now, and as far as it has them, at two earlier times that are so
  * long ago. Returns the number of levels. Not collective. */
 int wh_flow_velocity_levels(const wh_flow *flow, const wh_real *level[3], double ago[2]);

@@ -62,6 +62,13 @@ wh_mode_sum wh_body_sum(const wh_body_freedom *f, double velocity) {
       2, {f->mode[0], f->mode[1]}, {{sin(q), cos(q) - 1}, {velocity * cos(q), -velocity * sin(q)}}};
 }
 
+wh_swing wh_body_swing(const wh_bodies *b, int32_t i) {
+  const wh_freedom *given = &b->freedom[i].driver->freedom[b->freedom[i].axis];
+  const double inertia = given->inertia + b->virtual_mass[i * b->count + i],
+               decay = given->damping / (2 * inertia);
+  return (wh_swing){sqrt(fmax(given->stiffness / inertia - decay * decay, 0)), decay};
+}
+
 static void move_levels(wh_bodies *b, int from) {
   for (int32_t i = 0; i < b->count; i++) {
     wh_body_history *h = &b->freedom[i].history;

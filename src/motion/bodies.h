@@ -46,6 +46,13 @@ void wh_body_mode(const wh_driver *driver, int axis, int mode, const double at[3
 /* The modes of a freedom, with the weights of its position, and of this velocity. */
 wh_mode_sum wh_body_sum(const wh_body_freedom *freedom, double velocity);
 
+/* How a freedom swings on its spring, with the added mass as far as that is known. */
+typedef struct {
+  double frequency, decay; /* in radians; it is 0 if the damper is too strong for any swing */
+} wh_swing;
+
+wh_swing wh_body_swing(const wh_bodies *bodies, int32_t freedom);
+
 /* A step, with the coefficients of equation/scheme.h. Those of `ext` are of second order at most, and 0 while
  * the fluid's force is not known. */
 typedef struct {

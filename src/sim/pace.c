@@ -11,12 +11,14 @@ enum {
   MASS,
   ORDER,
   PENALTY,
+  SPRING,
   CAUSES
 }; /* of a limit, after the kinds of explicit terms */
 
 enum { NOISY_STEPS = 200, LIMITED_STEPS = 100 };
+enum { BEFORE_JUMP = 4, AFTER_JUMP = 40 }; /* equal steps, without which a body loses the jump's impulse */
 
-static const char penalty_title[] = "the gradient jump penalty";
+static const char penalty_title[] = "the gradient jump penalty", spring_title[] = "the spring of a body";
 
 typedef struct {
   double step;
@@ -108,6 +110,21 @@ static double decay_per_cfl(const wh_pace *pace) {
   return fastest;
 }
 
+static double swing_step(const wh_pace *pace, double angle, double share) {
+  const wh_clock_settings *s = &pace->c->clock;
+  return pace->flow ? wh_flow_swing_step(pace->flow, angle, share, s->end - s->start) : INFINITY;
+}
+
+/* The added mass, which slows a swing, is known after the first step. */
+static void check_springs(wh_pace *pace, double dt) {
+  const double longest = swing_step(pace, 0.5, 0.1);
+  if (pace->clock->step > 0 && dt > longest && is_news(pace, SPRING))
+    wh_warn(
+        pace->c->ctx,
+        "%s: case.time.%s: %g is too long for %s, whose swing may grow or die by itself; keep it below %.3g, or leave it out",
+        pace->c->path, step_key(pace), dt, spring_title, longest);
+}
+
 /* These are the limits of stability at third order. Diffusion may damp the shortest internal waves. */
 void wh_pace_check(wh_pace *pace) {
   static const double stable[] = {0.95, 0.63, 1.2};
@@ -115,6 +132,7 @@ void wh_pace_check(wh_pace *pace) {
   wh_source_rates terms = terms_of(pace);
   const double dt = fmin(s->fixed_step > 0 ? s->fixed_step : s->min_step, s->end - s->start);
   const double penalty = pace->flow ? decay_per_cfl(pace) * wh_flow_now(pace->flow)->cfl_rate : 0;
+  check_springs(pace, dt);
   if (penalty > terms.rate[WH_DECAY]) {
     terms.rate[WH_DECAY] = penalty;
     terms.title[WH_DECAY] = penalty_title;
@@ -150,13 +168,18 @@ static void look_ahead(wh_pace *pace, double cfl_rate, limit *l) {
                                             : fmin(s->target_cfl / cfl_rate, s->max_step);
   const wh_signal *culprit = NULL, *next;
   double dt = fmin(fmin(wanted, l->step), s->end - clock->time);
-  while ((next = wh_signal_too_fast(pace->signals, clock->time, dt, 1.5 * wh_allowed_angle(pace->c)))) {
+  const double margin = wh_case_body(pace->c, 0) ? BEFORE_JUMP * shortest : 0;
+  if (pace->to_hold > 0) dt = clock->dt;
+  while (
+      (next = wh_signal_too_fast(pace->signals, clock->time, dt + margin, 1.5 * wh_allowed_angle(pace->c)))) {
     culprit = next;
     if (dt <= shortest) break;
     dt = fmax(dt > clock->dt ? fmax(clock->dt, 0.7 * dt) : 0.7 * dt, shortest);
   }
   if (culprit) lower(l, dt, SIGNAL, culprit->name);
   pace->at_floor = next ? pace->at_floor + 1 : 0;
+  if (pace->to_hold > 0) l->step = dt, pace->to_hold--;
+  if (next && margin > 0) pace->to_hold = AFTER_JUMP;
   if (next && pace->at_floor == NOISY_STEPS)
     wh_warn(pace->c->ctx,
             "step %lld: %s varies too fast for steps of %.3g, so the step no longer follows the formulas",
@@ -223,6 +246,7 @@ double wh_pace_limit(wh_pace *pace, double cfl_rate) {
     lower(&l, allowed[term] / terms.rate[term], term, terms.title[term]);
   const double penalty = decay_per_cfl(pace) * cfl_rate;
   if (penalty > 0) lower(&l, 0.85 / (penalty + terms.rate[WH_DECAY]), PENALTY, penalty_title);
+  lower(&l, swing_step(pace, angle, 0.02), SPRING, spring_title);
   restrain_first_order(pace, cfl_rate, &l);
   heed_bursts(pace, &l);
   look_ahead(pace, cfl_rate, &l);
@@ -248,5 +272,6 @@ void wh_pace_archive(wh_pace *pace, wh_archive *archive) {
   wh_time_error_archive(&pace->error, archive);
   wh_mass_watch_archive(&pace->mass, archive);
   wh_archive_int64(archive, "at_floor", &pace->at_floor);
+  wh_archive_int32(archive, "to_hold", &pace->to_hold);
   wh_archive_leave(archive);
 }

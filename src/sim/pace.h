@@ -16,6 +16,7 @@ typedef struct {
   wh_mass_watch mass;
   int64_t at_floor;   /* steps in a row that no signal could be followed in */
   int64_t limited;    /* rises with each step well below the CFL limit, and falls with each other */
+  int32_t to_hold;    /* steps for which that of a jump is kept */
   int32_t told;       /* a bit for each thing that has been said */
   bool has_reactions; /* a scalar's source or flux depends on the fields, at rates that only steps can show */
 } wh_pace;

@@ -6,10 +6,16 @@
 
 enum { SCANNED = 20000 }; /* times in a run; a pulse that fits between two may go unseen */
 
+static double value_at(const wh_signal *s, const double position[3], double time) {
+  double course[2];
+  if (!s->is_rate) return wh_formula_guess(s->formula, position, time, s->guess);
+  wh_formula_course(s->formula, position, time, course);
+  return course[1];
+}
+
 static double value_of(const wh_signal *s, int point, double time) {
   if (!s->formula) return time >= s->window[0] && time <= s->window[1];
-  return wh_formula_guess(s->formula, s->point[point], fmax(s->window[0], fmin(time, s->window[1])),
-                          s->guess);
+  return value_at(s, s->point[point], fmax(s->window[0], fmin(time, s->window[1])));
 }
 
 static double span_of(const wh_case *c) { return c->clock.end - c->clock.start; }
@@ -26,10 +32,9 @@ typedef struct {
 
 static void consider(const wh_case *c, const wh_signal *s, const double position[3], uint64_t key,
                      candidate *best) {
-  double before = wh_formula_guess(s->formula, position, scanned_time(c, 0, WH_SIGNAL_POINTS + 1), s->guess);
+  double before = value_at(s, position, scanned_time(c, 0, WH_SIGNAL_POINTS + 1));
   for (int n = 0; n < WH_SIGNAL_POINTS; n++) {
-    const double now =
-        wh_formula_guess(s->formula, position, scanned_time(c, n + 1, WH_SIGNAL_POINTS + 1), s->guess);
+    const double now = value_at(s, position, scanned_time(c, n + 1, WH_SIGNAL_POINTS + 1));
     const candidate here = {
         fabs(now - before), wh_random(key * WH_SIGNAL_POINTS + n), {position[0], position[1], position[2]}};
     if (here.change > best[n].change || (here.change == best[n].change && here.lot > best[n].lot))
@@ -175,12 +180,15 @@ static void add_equation(const collector *k, const wh_equation_settings *eq, wh_
   add_sources(k, what, eq);
 }
 
+/* Bodies are pushed by the changes of a wall's velocity. */
 static void add_driver(const collector *k, const wh_driver *driver, int32_t zone) {
   wh_signal s = {.window = {-INFINITY, INFINITY}, .field = -1};
   if (!driver) return;
   snprintf(s.name, sizeof s.name, "%.100s", driver->key);
   add(k, s, zone, 3, driver->displacement);
   for (int n = 0; n < WH_BODY_FREEDOMS; n++) add(k, s, zone, 1, &driver->freedom[n].force);
+  s.is_rate = true;
+  if (wh_case_body(k->c, 0)) add(k, s, zone, 3, driver->displacement);
 }
 
 static void collect(const collector *k) {

@@ -4,6 +4,7 @@ import cmath
 import csv
 import math
 
+import h5py
 from material_support import MaterialTest, box, fixed, in_3d, source, start, velocity
 from results_support import read_probes
 from support import main
@@ -363,6 +364,21 @@ class Walls(MaterialTest):
         log = self.run_case(case, "--fresh").stderr
         return *(self.table("wall.csv")[key] for key in ("time", "f0", "f1")), log
 
+    def test_a_slanted_piston_stretches_the_mesh_evenly(self):
+        for angle in 0.35, 0.8, 1.2:
+            c, s = math.cos(angle), math.sin(angle)
+            case = {**PISTON, "mesh": PISTON["mesh"] | {"map": [f"{c}*x - {s}*y", f"{s}*x + {c}*y", "z"]}}
+            piston = wall(["ymin"], displacement=[f"-{s}*{STROKE}", f"{c}*{STROKE}", 0])
+            case["fluid"] = PISTON["fluid"] | {
+                "boundary_conditions": [piston, plain("no_slip", "xmin", "xmax", "ymax")]
+            }
+            self.run_case(case, "--fresh", change={"time.end_time": 0.5})
+            with h5py.File(sorted(self.folder.glob("checkpoint*.h5"))[-1]) as file:
+                x, y = file["mesh/nodes"][0].reshape(6, 2, -1).transpose(1, 0, 2)
+            across, along = c * x + s * y, c * y - s * x
+            self.assert_close(list(across.max(axis=1) - across.min(axis=1)), [0.5] * 6, 1e-6)
+            self.assert_close(list(along.max(axis=1) - along.min(axis=1)), [1 / 3] * 6, 1e-6)
+
     def test_a_step_that_ends_on_a_kink_has_the_velocity_before_it(self):
         for stroke in "X(t)", "if(t < 5.2, 0.2*(t - 5), 0.04)":
             _, u, _, _ = self.pushed(stroke, (5, 5.2), [(5, 0), (5.1, 0.02), (5.2, 0.04)])
@@ -475,6 +491,40 @@ class Bodies(MaterialTest):
             ]
             self.assert_close(motion["y"], exact, limit)
             self.assertEqual(set(motion["x"]), {0})
+
+    def test_a_stiff_spring_does_not_excite_itself_in_a_stream(self):
+        """The plate barely stirs the fluid, so the flow shows nothing of its swing."""
+        spring = {"stiffness": 1e6, "damping": 100, "position": 1e-6}
+        case = {
+            "mesh": box([0, 1], [0, 1], [1, 1], (True, False)),
+            "time": {"end_time": 2},
+            "numerics": {"polynomial_order": 3},
+            "fluid": {
+                "mu": 1e-4,
+                "initial_condition": start(["y", 0, 0]),
+                "boundary_conditions": [
+                    wall(["ymin"], body={"mass": 100, "x": spring}),
+                    velocity(["ymax"], [1, 0, 0]),
+                ],
+            },
+        }
+        self.run_case(case, "--strict")
+        motion = self.table("motion.csv")
+        amplitude = math.hypot(motion["x"][-1], motion["u"][-1] / 100)
+        self.assert_close([amplitude], [1e-6 * math.exp(-1)], relative=0.03)
+        log = self.run_case(case, "--fresh", change={"time.timestep": 0.004}).stderr
+        self.assertIn("0.004 is too long for the spring of a body", log)
+
+    def test_a_body_keeps_the_impulse_of_a_jump_in_a_velocity(self):
+        for outer in (
+            wall(["xmax"], displacement=["0.1*max(t - 0.37, 0)", 0, 0]),
+            velocity(["xmax"], ["0.1*(t > 0.37)", 0, 0]),
+        ):
+            case = ring(wall(["xmin"], body={"mass": "pi/4", "x": {}}), 1e-3, 0.5)
+            case["fluid"]["boundary_conditions"][1] = outer
+            self.run_case(case, "--fresh", "--strict")
+            motion = self.table("motion.csv")
+            self.assert_close([motion["x"][-1], motion["u"][-1]], [0.013, 0.1], relative=1e-3)
 
     def test_a_body_as_dense_as_the_fluid_floats(self):
         body = {"mass": "pi/4", "y": {"force": "-10*pi/4"}}
