@@ -4,6 +4,7 @@
 
 #include "equation/advecting.h"
 #include "equation/conditions.h"
+#include "equation/open_ends.h"
 #include "equation/sources.h"
 
 /* What all equations share. */
@@ -13,6 +14,7 @@ typedef struct {
   double substep_cfl;     /* and so is this */
   const double *area;     /* as in wh_substep_args */
   size_t pitch;
+  wh_open_ends open_ends;
   wh_advecting advecting;
   wh_real *carried; /* what substeps have added to the history */
   int riders;       /* so many scalars may share the velocity's kernel, */
@@ -23,6 +25,7 @@ typedef struct {
 typedef struct {
   wh_variable *u;
   bool advects;
+  double diffusivity;
   wh_filter filter;
   bool leaves_sources; /* those of the end of the step, to its caller */
   wh_sources sources;

@@ -50,6 +50,7 @@ static whorl_status prepare_steps(wh_equation *eq, const wh_advection *advection
   eq->explicit_part =
       (wh_explicit){.u = eq->u,
                     .advects = !s->no_advection,
+                    .diffusivity = s->diffusivity,
                     .filter = s->filter,
                     .leaves_sources = eq->u->components == 1 &&
                                       (eq->material.extra_mass || wh_material_varies(&eq->material))};

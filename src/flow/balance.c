@@ -35,7 +35,25 @@ static whorl_status find_excess(const wh_flow *flow, const wh_real *residual, wh
     wh_allreduce(space->stream, space->sums, WH_IMPOSE_SUMS + is_open, WHORL_OP_ADD);
   WH_CHECK(wh_read_sums(space, WH_IMPOSE_SUMS + 1));
   if (sum[WH_SUM_AREA] > 0) balance->boundary_speed = sum[WH_SUM_MOVING] / sum[WH_SUM_AREA];
-  if (is_open) balance->inflow = sum[WH_SUM_CROSSING], balance->excess = sum[WH_IMPOSE_SUMS];
+  if (!is_open) return WHORL_OK;
+  balance->inflow = sum[WH_SUM_CROSSING];
+  balance->excess = sum[WH_IMPOSE_SUMS];
+  balance->unmatched = -sum[WH_SUM_NET];
+  return WHORL_OK;
+}
+
+/* The pressure cannot see the highest mode of the velocity, which an unresolved force leaves at the outflows.
+ */
+static whorl_status weigh_open_ends(wh_flow *flow, wh_balance *balance) {
+  wh_open_ends *ends = &flow->advection.open_ends;
+  double diffusivity = INFINITY, sums[WH_OPEN_SUMS] = {0};
+  for (const wh_equation *eq = flow->velocity; eq < flow->scalar + flow->scalar_count; eq++)
+    if (!eq->settings.frozen) diffusivity = fmin(diffusivity, eq->settings.diffusivity);
+  if (ends->space) WH_CHECK(wh_open_ends_measure(ends, wh_newest(flow->velocity->u), diffusivity, sums));
+  const bool keeps_volume = ends->space && !flow->moving && !flow->pressure.expansion;
+  balance->unmatched = keeps_volume ? balance->unmatched - sums[WH_OPEN_NET] : 0;
+  balance->enters_unguarded =
+      ends->is_on && ends->is_barred && sums[WH_OPEN_SWIFT] > 0.1 * sums[WH_OPEN_GROSS];
   return WHORL_OK;
 }
 
@@ -82,5 +100,6 @@ whorl_status wh_flow_weigh(wh_flow *flow, wh_balance *balance) {
   wh_real *scratch = wh_borrow(space, 3);
   const whorl_status st = find_divergence(flow, scratch, wh_borrow(space, 3), balance);
   wh_return(space, scratch);
-  return st;
+  WH_CHECK(st);
+  return weigh_open_ends(flow, balance);
 }

@@ -94,6 +94,9 @@ static whorl_status begin_velocity(wh_flow *flow, const wh_flow_settings *settin
   flow->advection.pitch = sizeof *nodes / sizeof(double);
   if (flow->boundaries.has_outflow)
     wh_state_part(&flow->system.state, wh_boundaries_describe, &flow->boundaries);
+  if (!settings->advecting && !settings->motion.everywhere && !velocity.takes_no_steps)
+    WH_CHECK(wh_open_ends_create(&flow->system, velocity.boundary, settings->substep_cfl > 0,
+                                 &flow->advection.open_ends));
   /* Without the full stress, a slip wall leaves the normal derivative of the velocity zero. That is the shear
    * stress only on a plane. */
   if (!flow->boundaries.slips_on_curve || velocity.full_stress) return WHORL_OK;

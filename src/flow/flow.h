@@ -77,6 +77,8 @@ wh_motion wh_flow_motion(const wh_flow *flow,
 /* How well the last step has kept mass. */
 typedef struct {
   double inflow, excess; /* the volume that crosses given velocities in unit time, and that which is lost */
+  double unmatched; /* the same loss, as the nodes of the outflows show it; 0 unless the volume is fixed */
+  bool enters_unguarded; /* much fluid comes in through an open zone, and may be unstable there */
   double divergent;      /* the speed of the part of the flow that is not free of divergence */
   double boundary_speed; /* the mean of the Dirichlet velocities */
   double noise;          /* a speed that means nothing beside the forces on the fluid */

@@ -33,7 +33,8 @@ whorl_status wh_check_census(wh_trial *t) {
                                                        wh_check_inflow_kernels,   wh_check_stabilised_flows,
                                                        wh_check_stratified_flows, wh_check_seam,
                                                        wh_check_solids,           wh_check_moving,
-                                                       wh_check_immersed,         wh_check_particles};
+                                                       wh_check_immersed,         wh_check_particles,
+                                                       wh_check_open_ends};
   bool launched[KERNELS] = {false}, has_skipped = false;
   for (size_t c = 0; c < sizeof checks / sizeof *checks; c++)
     WH_CHECK(count_launches(t, checks[c], launched, &has_skipped));

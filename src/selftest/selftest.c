@@ -47,6 +47,7 @@ static const check checks[] = {
     {"solids", wh_check_solids, 0, 0, "exact conduction through a wall, in both precisions"},
     {"moving meshes", wh_check_moving, 0, 0, "exact flows, in both precisions"},
     {"immersed bodies", wh_check_immersed, 0, 0, "the force on a porous block, in both precisions"},
+    {"open boundaries", wh_check_open_ends, 0, 0, "a stream that enters, in both precisions"},
     {"particles", wh_check_particles, EACH_ORDER, 0, "exact paths, and the momentum that drag passes on"},
     {"single precision", wh_check_single_flows, 0, 0, "those flows"},
     {"GPU against CPU", wh_check_flows_against_cpu, ONLY_GPU, 0, "the same, disturbed, in both precisions"},

@@ -69,6 +69,7 @@ whorl_status wh_check_stratified_flows(wh_trial *t);
 whorl_status wh_check_solids(wh_trial *t);
 whorl_status wh_check_moving(wh_trial *t);
 whorl_status wh_check_immersed(wh_trial *t);
+whorl_status wh_check_open_ends(wh_trial *t);
 whorl_status wh_check_particles(wh_trial *t);
 whorl_status wh_check_single_flows(wh_trial *t);
 whorl_status wh_check_flows_against_cpu(wh_trial *t);

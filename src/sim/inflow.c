@@ -105,6 +105,29 @@ static void limit_step(wh_mass_watch *watch, double dt, double share_of_allowed)
       dt * (share_of_allowed > 0.7 ? fmax(0.5 / share_of_allowed, 0.2) : fmax(0.5 / share_of_allowed, 1));
 }
 
+/* A flow may start slowly, so its speed is judged late. */
+static bool warn_of_open_zones(const wh_case *c, const wh_mesh *mesh, const wh_clock *clock,
+                               const wh_balance *b, double speed) {
+  enum { LATE = 1024 };
+  if (b->enters_unguarded) {
+    wh_warn(
+        c->ctx,
+        "%s: case.numerics.oifs: at time %g fluid enters through an open zone, which is unstable with substeps; leave this key out, or give the velocity there",
+        c->path, clock->time);
+    return true;
+  }
+  for (int32_t z = 0; z < mesh->zone_count && (clock->step >= LATE || clock->time == c->clock.end); z++) {
+    if (!(speed > b->noise && c->flow.velocity.boundary[z].backflow_width > speed / 2)) continue;
+    wh_warn(
+        c->ctx,
+        "%s: zone %s: velocity_scale times delta is %g, but the flow's speed is %.3g, so the pressure against backflow acts on the outflow too; give that speed as velocity_scale",
+        c->path, wh_describe_zones(mesh->zone + z, 1).text, c->flow.velocity.boundary[z].backflow_width,
+        speed);
+    return true;
+  }
+  return false;
+}
+
 whorl_status wh_watch_mass(wh_mass_watch *watch, const wh_case *c, wh_flow *flow, const wh_clock *clock,
                            double splitting) {
   const wh_flow_state *now = wh_flow_now(flow);
@@ -124,7 +147,9 @@ whorl_status wh_watch_mass(wh_mass_watch *watch, const wh_case *c, wh_flow *flow
   const wh_space *space = wh_flow_space(flow);
   const double area = space->mesh->is_plane ? space->volume / sqrt(space->area) : pow(space->volume, 2.0 / 3);
   const double speed = fmax(watch->most_speed, b.noise);
-  const double lost = b.inflow > 0 ? fabs(b.excess) / fmax(watch->most_crossing, 1e-2 * speed * area) : 0;
+  if (!watch->of_open_zones) watch->of_open_zones = warn_of_open_zones(c, space->mesh, clock, &b, speed);
+  const double excess = fabs(b.unmatched) > fabs(b.excess) && !is_viscous ? b.unmatched : b.excess;
+  const double lost = b.inflow > 0 ? fabs(excess) / fmax(watch->most_crossing, 1e-2 * speed * area) : 0;
   const double divergent = b.divergent / fmax(speed, b.boundary_speed / 4);
   const bool by_splitting = is_held && splitting > 1e-2;
   const double lost_share = lost / (by_splitting ? 0.01 : 0.02),
@@ -135,7 +160,7 @@ whorl_status wh_watch_mass(wh_mass_watch *watch, const wh_case *c, wh_flow *flow
   const char *advice = advice_on(c, by_splitting || is_viscous);
   if (lost_share == share)
     wh_warn(c->ctx, "step %lld: mass is not kept: the outflow is %.3g%% too %s for the inflow. %s",
-            (long long)clock->step, 100 * lost, b.excess > 0 ? "small" : "large", advice);
+            (long long)clock->step, 100 * lost, excess > 0 ? "small" : "large", advice);
   else
     wh_warn(c->ctx, "step %lld: mass is not kept: the divergence amounts to %.3g%% of the velocity. %s",
             (long long)clock->step, 100 * divergent, advice);
