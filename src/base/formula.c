@@ -405,6 +405,14 @@ bool wh_formula_names_axis(const wh_formula *formula, int axis) { return uses(fo
 bool wh_formula_uses_noise(const wh_formula *formula) { return uses(formula, WH_CODE_NOISE); }
 bool wh_formula_uses_fields(const wh_formula *formula) { return uses(formula, WH_CODE_FIELD); }
 
+bool wh_formula_may_jump(const wh_formula *formula) {
+  static const wh_code codes[] = {WH_CODE_SIGN,       WH_CODE_FLOOR,   WH_CODE_CEIL,          WH_CODE_LESS,
+                                  WH_CODE_LESS_EQUAL, WH_CODE_GREATER, WH_CODE_GREATER_EQUAL, WH_CODE_MOD};
+  bool may = false;
+  for (size_t n = 0; n < sizeof codes / sizeof *codes; n++) may |= uses(formula, codes[n]);
+  return may;
+}
+
 bool wh_formula_uses_position(const wh_formula *formula) {
   return uses(formula, WH_CODE_X) || uses(formula, WH_CODE_Y) || uses(formula, WH_CODE_Z) ||
          uses(formula, WH_CODE_NOISE);

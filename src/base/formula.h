@@ -61,6 +61,7 @@ bool wh_formula_uses_time(const wh_formula *formula);
 bool wh_formula_uses_position(const wh_formula *formula);
 bool wh_formula_names_axis(const wh_formula *formula, int axis); /* x, y or z; noise does not count */
 bool wh_formula_uses_noise(const wh_formula *formula);
+bool wh_formula_may_jump(const wh_formula *formula); /* it compares or rounds */
 bool wh_formula_uses_fields(const wh_formula *formula);
 /* How often its slope in time jumps at the rows of linear tables. */
 size_t wh_formula_count_kinks(const wh_formula *formula);

@@ -21,6 +21,7 @@ typedef struct {
   const char *random_key;     /* where the case gives it, if it is random in time, */
   const wh_formula *pace;     /* and a function of time that changes as fast */
   double decay_per_cfl;       /* if it goes with advection: its fastest rate, over the CFL rate */
+  bool has_edge;              /* it is a drag that jumps in space, and that the pressure must balance */
   void *own;                  /* type->size bytes */
 } wh_source;
 

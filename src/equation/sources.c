@@ -2,6 +2,8 @@
 
 #include "equation/follow.h"
 #include "equation/inputs.h"
+#include "mesh/frames.h"
+#include "sem/one_sided.h"
 #include "sem/scratch.h"
 #include "sem/vector.h"
 #include <math.h>
@@ -34,8 +36,11 @@ static whorl_status make_nodal(wh_system *system, const wh_formula *formula, con
   WH_CHECK(wh_agree(pool->ctx, pool->status));
   WH_CHECK(wh_prepare_inputs(system, formula));
   if (!out->given.follows_flow || wh_formula_uses_position(formula)) WH_CHECK(wh_need_points(system));
-  if (!out->given.varies) update(system, out, 0);
-  return WHORL_OK;
+  if (out->given.varies) return WHORL_OK;
+  update(system, out, 0);
+  const bool takes_sides = formula && !out->given.follows_flow && wh_formula_may_jump(formula) &&
+                           !wh_formula_uses_noise(formula) && !wh_has_frames(system->space->mesh);
+  return takes_sides ? wh_mean_of_sides(system->space, formula, out->values) : WHORL_OK;
 }
 
 static whorl_status activate(const wh_source *source, wh_active_source *s) {

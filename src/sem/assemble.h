@@ -15,7 +15,7 @@ void wh_mass_and_diagonal(const wh_space *space, int32_t element, double *values
 /* Puts the values of every element into `split`, a split vector of three fields in FP64 on the device. */
 whorl_status wh_fill_split(const wh_space *space, wh_element_values *values, double *split);
 
-/* Sets a vector to the mean over each node's copies. The function must set its second field to 1. */
+/* Sets a vector to the mean over each node's copies: the sum of the first field over that of the second. */
 whorl_status wh_mean_of_elements(const wh_space *space, wh_element_values *values, wh_real *mean);
 
 /* Adds up the copies in space->split, also across ranks, so that it starts with a vector for each field. */

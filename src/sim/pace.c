@@ -233,11 +233,19 @@ static void start_gently(const wh_pace *pace, limit *l) {
     lower(l, 0.1 / wh_flow_motion(pace->flow, f).eddy_diffusion, CHANGE, "diffusion");
 }
 
+/* At the edge of a porous medium, the splitting leaves a sawtooth of a third of this times the velocity. */
+static double allowed_decay(const wh_pace *pace) {
+  const wh_equation_settings *eq = &pace->c->flow.velocity;
+  for (const wh_source *s = eq->source; !eq->frozen && s - eq->source < eq->source_count; s++)
+    if (s->has_edge && pace->clock->time <= s->end_time) return 0.03;
+  return 0.5;
+}
+
 double wh_pace_limit(wh_pace *pace, double cfl_rate) {
   const wh_clock_settings *s = &pace->c->clock;
   const bool is_first = pace->clock->step == 0;
   if (s->fixed_step > 0 || (is_first && s->first_step > 0)) return INFINITY;
-  const double angle = wh_allowed_angle(pace->c), allowed[] = {0.5, angle, 3 * angle};
+  const double angle = wh_allowed_angle(pace->c), allowed[] = {allowed_decay(pace), angle, 3 * angle};
   const wh_source_rates terms = terms_of(pace);
   limit l = {.step = pace->error.limit, .cause = CHANGE};
   wh_time_error_cause(&pace->error, l.name);

@@ -20,6 +20,7 @@ static whorl_status read_medium(const wh_entry *entry, wh_source *source) {
   source->rate = wh_reader_formula(entry->reader, wh_text(entry->json, "where"));
   source->rate_key = wh_reader_text(entry->reader, "%s.where", entry->key);
   WH_CHECK(entry->reader->pool->status);
+  source->has_edge = wh_formula_may_jump(source->rate) && wh_formula_uses_position(source->rate);
   if (wh_formula_is_constant(source->rate) && wh_formula_value(source->rate, (double[3]){0}, 0) < 0)
     return WH_ENTRY_FAULT(entry, ".where: must not be negative, as %.80s is", wh_text(entry->json, "where"));
   return WHORL_OK;
