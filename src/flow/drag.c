@@ -70,7 +70,9 @@ static double least_stiff(const wh_drag *drag) {
 }
 
 /* The speed that the pressure expects at the nodes whose drag is beyond that, over that of the flow. Without
- * the viscous term that sum overrates a creeping flow, so the last step's speed holds unless it is tiny. */
+ * the viscous term that sum overrates a creeping flow, so the last step's speed holds unless it is tiny.
+ * A slow seepage through a wide baffle may still carry much of the flow: about twice its share of the
+ * pressure's work. */
 static whorl_status find_seepage(const wh_drag *drag, const wh_real *rhs, const wh_real *p, double speed,
                                  double *seepage) {
   const wh_space *space = drag->velocity->system->space;
@@ -80,6 +82,7 @@ static whorl_status find_seepage(const wh_drag *drag, const wh_real *rhs, const 
   args.limit = least_stiff(drag);
   args.rhs = rhs;
   args.slope = slope;
+  args.u = wh_at_start(drag->velocity->u);
   WH_SWEEP(space, space->type, seepage, args);
   wh_return(space, slope);
   wh_allreduce(space->stream, space->sums, WH_SEEPAGE_SUMS, WHORL_OP_ADD);
@@ -88,6 +91,9 @@ static whorl_status find_seepage(const wh_drag *drag, const wh_real *rhs, const 
   *seepage = sum[WH_STIFF_FLOW] > 0 ? sqrt(sum[WH_STIFF_FLOW] / sum[WH_STIFF_MASS]) /
                                           fmin(expected, fmax(args.rate * speed, expected / 10))
                                     : 0;
+  const double work = sum[WH_STIFF_WORK] / args.rate;
+  if (work > 0 && drag->velocity->system->steps > 0)
+    *seepage = fmax(*seepage, 2 * work / (work + sum[WH_ALL_WORK]));
   return WHORL_OK;
 }
 

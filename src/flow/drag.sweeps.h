@@ -11,15 +11,16 @@
  * it also adds all of it to the extra mass.
  *
  * `seepage` sums the mass and its product with the square of (1 + lightness) (rhs / mass - slope), over the
- * nodes whose drag is beyond `limit`, and that product over all. */
+ * nodes whose drag is beyond `limit`, and that product over all. Over the first it also sums the work of the
+ * slope on that flow, and over all its work on u, both by their sizes. */
 typedef struct {
   wh_sweep on;
-  const wh_real *mass, *inertia, *delay, *drag, *rhs, *slope;
+  const wh_real *mass, *inertia, *delay, *drag, *rhs, *slope, *u;
   double rate, held, limit;
   wh_real *extra_mass, *lightness;
 } wh_brake_args;
 
-enum { WH_STIFF_MASS, WH_STIFF_FLOW, WH_ALL_FLOW, WH_SEEPAGE_SUMS };
+enum { WH_STIFF_MASS, WH_STIFF_FLOW, WH_ALL_FLOW, WH_STIFF_WORK, WH_ALL_WORK, WH_SEEPAGE_SUMS };
 
 /* Sums mass inertia share u over the nodes of one body, and then its moment about the centre. */
 typedef struct {
@@ -49,15 +50,19 @@ WH_BODY void brake_point(wh_point p, const wh_brake_args *a) {
 WH_BODY void seepage_point(wh_point p, const wh_brake_args *a) {
   const double mass = a->mass[p.i], span = 1 + (a->delay ? a->delay[p.i] : 0);
   if (mass == 0) return;
-  double flow[3];
-  for (int c = 0; c < 3; c++)
-    flow[c] = (1 + (double)a->lightness[p.i]) *
-              (a->rhs[c * a->on.stride + p.i] / mass - a->slope[c * a->on.stride + p.i]);
+  double flow[3], slope[3], u[3];
+  for (int c = 0; c < 3; c++) {
+    slope[c] = a->slope[c * a->on.stride + p.i];
+    u[c] = a->u[c * a->on.stride + p.i];
+    flow[c] = (1 + (double)a->lightness[p.i]) * (a->rhs[c * a->on.stride + p.i] / mass - slope[c]);
+  }
   const double square = mass * wh_dot3(flow, flow);
   wh_add(p, &a->on, WH_ALL_FLOW, square);
+  wh_add(p, &a->on, WH_ALL_WORK, mass * fabs(wh_dot3(u, slope)));
   if (a->drag[p.i] <= span * a->limit) return;
   wh_add(p, &a->on, WH_STIFF_MASS, mass);
   wh_add(p, &a->on, WH_STIFF_FLOW, square);
+  wh_add(p, &a->on, WH_STIFF_WORK, mass * fabs(wh_dot3(flow, slope)));
 }
 
 WH_BODY void body_load_point(wh_point p, const wh_body_load_args *a) {
@@ -77,7 +82,7 @@ WH_BODY void body_load_point(wh_point p, const wh_body_load_args *a) {
 #endif
 
 WH_SWEEP_KERNEL(brake, wh_brake_args, WH_BOTH, 1, 0, WH_SUM, .vectors = 1)
-WH_SWEEP_KERNEL(seepage, wh_brake_args, WH_BOTH, 1, WH_SEEPAGE_SUMS, WH_SUM, .vectors = 9 + !!a->delay)
+WH_SWEEP_KERNEL(seepage, wh_brake_args, WH_BOTH, 1, WH_SEEPAGE_SUMS, WH_SUM, .vectors = 12 + !!a->delay)
 WH_SWEEP_KERNEL(body_load, wh_body_load_args, WH_BOTH, 1, 6, WH_SUM, .vectors = 1)
 
 #endif

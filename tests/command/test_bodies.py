@@ -394,6 +394,26 @@ class Penalty(Bodies):
         ):
             self.assert_close(self.forces(case, change=change)["force_x"][-1:], [drag], relative=0.01)
 
+    def test_a_wide_baffle_has_the_pressure_drop_of_a_fitted_one(self):
+        """What seeps through it unseen would lower that."""
+        self.write(block([1, 0.5, -1], [1.5, 30, 1]))
+        case = {
+            "mesh": {"box": {"x": [0, 2.5], "y": [0, 8], "elements": [5, 16]}},
+            "numerics": {"polynomial_order": 4},
+            "time": {"end_time": 1, "timestep": 0.002},
+            "fluid": {"Re": 1, "boundary_conditions": [inflow(0.025), OUTLET, SLIP]},
+            "simulation_components": [{"type": "integrals", "zone_id": "xmin", "fields": ["p"]}],
+        }
+        baffle = {"name": "baffle", "where": "(x > 1)*(x < 1.5)*(y > 0.5)"}
+        drops = []
+        for change in (
+            {"fluid.source_terms": [brinkman(1e8)]},
+            {"mesh.regions": [baffle], "mesh.solid": ["baffle"]},
+        ):
+            self.run_case(case, "--fresh", change=change)
+            drops.append(self.table("integrals.csv")["p"][-1])
+        self.assert_close(drops[:1], drops[1:], relative=5e-3)
+
     def test_fluid_that_is_forced_through_has_darcys_pressure(self):
         self.write(cube(-9, 9))
         case = copy.deepcopy(STREAM) | {"time": {"end_time": 0.05, "timestep": 0.01}}
