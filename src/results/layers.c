@@ -57,18 +57,23 @@ static bool follows_product(const survey *s) {
   return product->is_extruded && product->along[0].normal[along] > 1 - 1e-7;
 }
 
-/* Takes the steps and the corners from the element's column, or from its layer. */
+/* Takes the steps and the corners from the element's column, or from its layer. The longer side comes first,
+ * as on other meshes. */
 static void look_at_product(const survey *s, const wh_element *element, const int step[3], view *v) {
   const wh_product *product = &s->mesh->product;
   const wh_placing placing = element->along[0];
   for (int a = 0; a < 2; a++)
     v->step[a] = s->kept == 2 ? step[wh_other_axis(placing.axis, a)] : a ? 0 : step[placing.axis];
+  const int first = v->step[0];
+  const bool turns = s->kept == 2 && drift(s, v, v->step[1]) > (1 + 1e-9) * drift(s, v, first);
+  if (turns) v->step[0] = v->step[1], v->step[1] = first;
   for (int c = 0; c < 4; c++)
     for (int a = 0; a < 2; a++)
       v->cast.corner[c][a] =
-          s->kept == 2 ? product->column[element->column].corner[element->column_corner[c]][s->axis[a]]
-          : a          ? 0
-                       : product->along[0].height[placing.layer + (c % 2 != placing.reversed)];
+          s->kept == 2 ? product->column[element->column]
+                             .corner[element->column_corner[turns ? c / 2 + c % 2 * 2 : c]][s->axis[a]]
+          : a ? 0
+              : product->along[0].height[placing.layer + (c % 2 != placing.reversed)];
   v->miss = 0;
 }
 

@@ -13,7 +13,8 @@ typedef struct {
   int64_t step;      /* of the last one written or resumed from, or -1 */
   double wrote;      /* the last one of this job, by MPI_Wtime; or its start */
   double longest;    /* seconds that one has taken */
-  bool had_substeps; /* the run that wrote the one resumed from */
+  bool had_substeps; /* the run that wrote the one resumed from; */
+  int64_t drags;     /* and a hash of its implicit Brinkman terms, which is 0 for none, as in release 1.0 */
 } wh_checkpoints;
 
 /* Saves or loads a run. */

@@ -17,6 +17,14 @@ static void describe_progress(void *run, wh_archive *archive) {
   wh_archive_leave(archive);
 }
 
+static int64_t hash_drags(const wh_case *c) {
+  uint64_t hash = 0;
+  for (int32_t n = 0; n < c->flow.velocity.source_count; n++)
+    if (c->flow.velocity.source[n].type->has_bodies)
+      hash = 3 * hash + c->flow.velocity.source[n].type->is_drag;
+  return (int64_t)(hash % INT64_MAX);
+}
+
 /* The folder comes last, since an output may write a file as it is saved. */
 static void describe_run(void *run, wh_archive *archive) {
   whorl_simulation *sim = run;
@@ -26,6 +34,8 @@ static void describe_run(void *run, wh_archive *archive) {
   wh_watch_archive(&sim->watch, archive);
   wh_pace_archive(&sim->pace, archive);
   wh_schedule_archive(&sim->checkpoints.schedule, archive, "checkpoints");
+  sim->checkpoints.drags = wh_archive_loads(archive) ? 0 : hash_drags(sim->c);
+  wh_archive_int64(archive, "implicit_drags", &sim->checkpoints.drags);
   wh_archive_leave(archive);
   wh_flow_archive(sim->flow, archive);
   wh_outputs_archive(&sim->outputs, archive);
@@ -35,9 +45,9 @@ static void describe_run(void *run, wh_archive *archive) {
 void wh_run_load(whorl_simulation *sim, wh_archive *archive) {
   describe_run(sim, archive);
   sim->progress.finished = false;
-  if (sim->checkpoints.had_substeps != (sim->c->flow.substep_cfl > 0) &&
-      wh_archive_status(archive) == WHORL_OK)
-    wh_flow_renew_terms(sim->flow);
+  const bool has_other_terms = sim->checkpoints.had_substeps != (sim->c->flow.substep_cfl > 0) ||
+                               sim->checkpoints.drags != hash_drags(sim->c);
+  if (has_other_terms && wh_archive_status(archive) == WHORL_OK) wh_flow_renew_terms(sim->flow);
 }
 
 whorl_status wh_run_find_finished(whorl_simulation *sim, bool *finished) {

@@ -70,6 +70,8 @@ class Results(FolderTest):
             self.assertEqual(list(state.fields), ["u", "v", "w", "p", "dye.1"])
             self.assertEqual(list(file.fields), ["u", "v", "w", "p", "dye.1", "y + z"])
             self.assertIs(file.fields["s1"], file.fields["y + z"])
+            self.assertIs(file.fields.get("temperature"), file.fields["dye.1"])
+            self.assertEqual(["s1" in file.fields, "s2" in file.fields], [True, False])
             assert_allclose([file.x, file.y, file.z], [state.x, state.y, state.z], atol=tolerance)
             assert_allclose(list(file.fields.values())[:5], list(state.fields.values()), atol=tolerance)
         assert_allclose(state.fields["u"], parabola(state.y), atol=1e-6)

@@ -4,6 +4,7 @@ import math
 import shutil
 from pathlib import Path
 
+import h5py
 from support import main
 from test_resume import MODELLED, SKEWED, TAYLOR_GREEN, TIGHT, ResumeTest
 
@@ -48,6 +49,52 @@ class OtherNumerics(ResumeTest):
                 first, *later = self.errors(before, after, ranks=ranks)
                 self.assertLess(first, 3e-3)
                 self.assert_close(later, [first] * 10, relative=0.05)
+
+    def test_a_brinkman_term_may_turn_implicit_as_those_of_release_1_0_do(self):
+        term = {
+            "type": "brinkman",
+            "brinkman": {"limits": [0, 1]},
+            "objects": [{"type": "point_zone", "name": "all"}],
+        }
+        zone = {"name": "all", "geometry": "sphere", "center": [0, 0, 0], "radius": 100}
+        case = {**CARRIED, "point_zones": [zone], "fluid": {**CARRIED["fluid"], "source_terms": [term]}}
+        case["simulation_components"] = [{"type": "integrals", "fields": ["u"], "mean": True}]
+        for first in False, True:
+            key = "fluid.source_terms[0].brinkman.implicit"
+            self.run_case(case, "--fresh", "--steps=10", change={key: first})
+            self.run_case(case, "--strict", change={key: not first})
+            u = self.table("integrals.csv")["u"]
+            self.assert_close([u[-1] / u[-11]], [math.exp(-0.2)], relative=1e-5)
+
+    def test_results_of_release_1_0_do_not_mix_with_new_ones(self):
+        """Its checkpoints have neither the order of a 2D file's nodes nor the meanings of tables."""
+        means = {
+            "type": "statistics",
+            "avg_direction": "z",
+            "output_control": "tsteps",
+            "output_value": 2,
+            "compute_value": 1,
+        }
+        case = {
+            **MODELLED,
+            "simulation_components": [
+                MODELLED["simulation_components"][0],
+                means,
+                {"type": "force_torque", "zone_id": "ymin", "log": False},
+            ],
+        }
+        for is_old in False, True:
+            self.run_case(case, "--fresh", "--steps=4")
+            with h5py.File(self.folder / "checkpoint00000004.h5", "r+") as file:
+                for name in ["folder/meanings", "components/statistics statistics/order_of_nodes"] * is_old:
+                    del file[name]
+            first = len(self.names("statistics0.f*"))
+            self.run_case(case)
+            headers = [
+                (self.folder / name).read_bytes()[:132] for name in self.names("statistics0.f*")[first:]
+            ]
+            self.assertEqual([b" X" in header for header in headers], [is_old, False, False])
+            self.assertEqual(len(self.names("force_torque_ymin.csv.1")), is_old)
 
     def test_a_filter_may_come_and_go_among_other_sources(self):
         means = {"type": "user_stats", "fields": ["t + 0*u"], "avg_direction": "xz", "output_file": "mean"}

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 from ._arrays import Reals
 
@@ -44,6 +45,12 @@ class FieldsByName(dict[str, Reals]):
 
     def __missing__(self, slot: str) -> Reals:
         return self._slots[slot]
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or name in self._slots
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
 
 
 def find_names(path: Path, slots: list[str]) -> tuple[dict[str, str], str, bool]:

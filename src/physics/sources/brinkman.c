@@ -42,7 +42,7 @@ static const wh_key filter[] = {{"type", WH_TEXT, .preset = "\"none\"", .choices
 static const wh_key keys[] = {{"brinkman", WH_OBJECT, .required = true,
                                .keys = KEYS({"limits", WH_NUMBER, 2, .required = true, FROM(0)},
                                             {"penalty", WH_NUMBER, .role = WH_STEERS, .preset = "1", FROM(0)},
-                                            {"implicit", WH_FLAG, .preset = "true"})},
+                                            {"implicit", WH_FLAG, .role = WH_STEERS, .preset = "true"})},
                               {"objects", WH_OBJECT, WH_LIST, .required = true, .kinds = objects},
                               {"filter", WH_OBJECT, .keys = filter},
                               {0}};

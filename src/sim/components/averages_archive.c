@@ -3,6 +3,7 @@
 
 #include "sem/vector.h"
 #include <math.h>
+#include <string.h>
 
 /* Sums made with other settings must not be continued. The keys that release 1.0 lacked count only if set. */
 static uint64_t hash_settings(const wh_component *self, const wh_averages *a) {
@@ -46,8 +47,27 @@ static void archive_ends(const wh_space *space, wh_averages *a, wh_archive *arch
   }
 }
 
+/* The order of a 2D file's nodes may differ with the release or the ranks, and its first file has the
+ * coordinates. */
+static void archive_order(const wh_component *self, wh_averages *a, wh_archive *archive) {
+  uint64_t hash = WH_FIRST_HASH;
+  for (size_t n = 0; n < 2 * (size_t)a->bins.count; n++) {
+    uint64_t bits;
+    memcpy(&bits, a->position + n, sizeof bits);
+    hash = wh_hash_item(hash, bits);
+  }
+  const int64_t own = (int64_t)(hash >> 1);
+  int64_t noted = wh_archive_loads(archive) || a->series.has_changed ? -1 : own;
+  wh_archive_int64(archive, "order_of_nodes", &noted);
+  if (noted == own || !wh_archive_loads(archive) || a->series.files == 0) return;
+  a->series.has_changed = true;
+  wh_info(self->ctx, "%s: its nodes may be in another order now, so file %d has their coordinates again",
+          self->file, a->series.files);
+}
+
 bool wh_averages_enter_archive(wh_component *self, wh_averages *a, wh_archive *archive) {
   wh_archive_int32(archive, "files", &a->series.files);
+  if (a->kept == 2) archive_order(self, a, archive);
   wh_archive_enter(archive, "%016llx", (unsigned long long)hash_settings(self, a));
   const wh_space *space = wh_fields_space(self->fields);
   /* Release 1.0 kept raw sums for central averages too. */

@@ -59,6 +59,10 @@ static whorl_status open_table(wh_component *self) {
   static const char *const columns[2][2] = {{COLUMNS, COLUMNS WH_COEFFICIENT_COLUMNS},
                                             {BODY_COLUMNS, BODY_COLUMNS WH_COEFFICIENT_COLUMNS}};
   force_torque *f = self->state;
+  const wh_equation_settings *velocity = &self->c->flow.velocity;
+  for (int32_t z = 0; !f->body && z < self->mesh->zone_count; z++)
+    if (f->zones[z] && (velocity->eddy || velocity->boundary[z].type->fixes == WH_FIXES_NORMAL))
+      wh_folder_outdate(self->folder, self->file);
   return wh_component_table(self, columns[f->body != NULL][f->coefficients.stream.is_given], &f->table);
 }
 

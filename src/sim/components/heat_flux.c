@@ -89,6 +89,37 @@ static whorl_status list_terms(wh_component *self) {
   return WHORL_OK;
 }
 
+/* The value that a face's zone gives at a corner of its element as the run ends, or NaN. */
+static double given_at(const wh_component *self, const wh_element *element, int face, int corner) {
+  const wh_equation_settings *s = settings_of(self);
+  const int32_t zone = element->zone[face];
+  if (zone == WH_NO_ZONE || (corner >> face / 2 & 1) != face % 2 || s->frozen || gives_flux(self, zone))
+    return NAN;
+  if (s->solid_count > 0 && zone >= s->whole_zones) return NAN;
+  const wh_formula *value = (s->solid_count > 0 ? s->whole_boundary : s->boundary)[zone].value[0];
+  return value && wh_formula_inputs(value) == 0
+             ? wh_formula_value(value, element->corner[corner], self->c->clock.end)
+             : NAN;
+}
+
+/* Between two given values that differ at an edge, the exact flux is infinite. */
+static void warn_of_jump(const wh_component *self) {
+  double most[3] = {0, -INFINITY, -INFINITY}; /* jump, value, and negative value */
+  for (int32_t e = 0; e < self->mesh->count; e++)
+    for (int n = 0; n < 6 * 8; n++) {
+      const double value = given_at(self, self->mesh->element + e, n / 8, n % 8);
+      most[1] = fmax(most[1], value), most[2] = fmax(most[2], -value);
+      for (int face = 0; face < 6 && is_chosen(self, e, n / 8); face++)
+        most[0] = fmax(most[0], fabs(value - given_at(self, self->mesh->element + e, face, n % 8)));
+    }
+  MPI_Allreduce(MPI_IN_PLACE, most, 3, MPI_DOUBLE, MPI_MAX, self->ctx->comm);
+  if (most[0] > fmax(0.25 * (most[1] + most[2]), 1e-6 * fmax(fmax(most[1], most[2]), 1e-3)))
+    wh_warn(
+        self->ctx,
+        "%s: the given value jumps by %.3g at the rim of its zone, so the flux there depends on the mesh, and may be a third of all; let the two values meet, or put a length with no flux between them",
+        self->file, most[0]);
+}
+
 static whorl_status create(wh_component *self) {
   heat_flux *h = self->state;
   if (self->mesh->has_solids) {
@@ -105,6 +136,8 @@ static whorl_status create(wh_component *self) {
 }
 
 static whorl_status open_table(wh_component *self) {
+  if (settings_of(self)->eddy) wh_folder_outdate(self->folder, self->file);
+  warn_of_jump(self);
   return wh_component_table(self, "step,time,flux,mean_flux,mean_value", &((heat_flux *)self->state)->table);
 }
 

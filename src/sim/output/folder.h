@@ -45,6 +45,9 @@ whorl_status wh_folder_start_over(wh_folder *folder);
 whorl_status wh_folder_table(const wh_folder *folder, const char *name, const char *columns,
                              const char *meaning, wh_csv *csv);
 
+/* Before that, for a table whose numbers release 1.0 defined otherwise. That noted no meanings. */
+void wh_folder_outdate(const wh_folder *folder, const char *name);
+
 /* Collective. Saves or loads the list of its files, and then takes it back to that. */
 struct wh_archive;
 void wh_folder_archive(wh_folder *folder, struct wh_archive *archive);

@@ -205,3 +205,8 @@ whorl_status wh_folder_table(const wh_folder *folder, const char *name, const ch
   }
   return wh_csv_create(ctx, folder->path, name, columns, csv);
 }
+
+void wh_folder_outdate(const wh_folder *folder, const char *name) {
+  if (!wh_member(folder->meanings, name))
+    json_object_object_add(folder->meanings, name, json_object_new_string("1.0"));
+}
