@@ -282,8 +282,8 @@ void wh_explicit_advance(const wh_advection *a, wh_explicit *part, double time, 
   u->is_advanced = true;
   part->ahead = NULL;
   if (part->advects)
-    wh_open_ends_add(&a->open_ends, wh_newest(a->system->variable), wh_newest(u), u->components,
-                     part->diffusivity, rhs);
+    wh_open_ends_add(&a->open_ends, wh_newest(a->system->variable), wh_newest(u), u->components, part->open,
+                     rhs);
   if (!part->leaves_sources) wh_sources_add_at_end(&part->sources, time, rhs);
   if (fluxes) wh_conditions_add_fluxes(fluxes, time, rhs);
   for (int c = 0; defers && c < u->components; c++)

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
   wh_variable *u;
   bool advects;
-  double diffusivity;
+  wh_open_field open;
   wh_filter filter;
   bool leaves_sources; /* those of the end of the step, to its caller */
   wh_sources sources;

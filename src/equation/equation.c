@@ -50,11 +50,14 @@ static whorl_status prepare_steps(wh_equation *eq, const wh_advection *advection
   eq->explicit_part =
       (wh_explicit){.u = eq->u,
                     .advects = !s->no_advection,
-                    .diffusivity = s->diffusivity,
+                    .open.diffusivity = s->diffusivity,
                     .filter = s->filter,
                     .leaves_sources = eq->u->components == 1 &&
                                       (eq->material.extra_mass || wh_material_varies(&eq->material))};
   wh_explicit_create(advection, &eq->explicit_part);
+  if (eq->u->components == 1)
+    eq->explicit_part.open.has_flux = wh_open_ends_fluxes(
+        &advection->open_ends, system->pool, s->solid_count > 0 ? s->whole_boundary : s->boundary);
   WH_CHECK(wh_sources_create(pattern, s->source_count, s->source, &eq->explicit_part.sources));
   WH_CHECK(wh_conditions_create(system, eq->u, s->inertia, s->diffusivity, s->boundary, &eq->conditions));
   if (eq->conjugate) return wh_conjugate_complete(eq);

@@ -23,7 +23,7 @@ void wh_material_combine(const wh_equation *eq) {
 /* Each part of the equation has its own copy of the reference values. */
 static whorl_status set_references(wh_equation *eq, double inertia, double diffusivity) {
   eq->settings.inertia = eq->conditions.inertia = inertia;
-  eq->settings.diffusivity = eq->conditions.diffusivity = diffusivity;
+  eq->settings.diffusivity = eq->conditions.diffusivity = eq->explicit_part.open.diffusivity = diffusivity;
   eq->settings.conductivity =
       eq->material.conductivity.variable ? inertia * diffusivity : eq->settings.conductivity;
   const wh_sources *sources = &eq->explicit_part.sources;

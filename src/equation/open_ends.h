@@ -20,9 +20,18 @@ typedef struct {
 whorl_status wh_open_ends_create(wh_system *system, const wh_condition *of_zone, bool has_substeps,
                                  wh_open_ends *ends);
 
+/* What the term must know of an equation. */
+typedef struct {
+  double diffusivity;
+  const bool *has_flux; /* as in wh_enter_args */
+} wh_open_field;
+
+/* Local. Gives the second for a scalar with these conditions. The pool's status says whether that worked. */
+const bool *wh_open_ends_fluxes(const wh_open_ends *ends, wh_pool *pool, const wh_condition *of_zone);
+
 /* Adds the term for the extrapolation `s`, if it is on. Uses the split vector. */
 void wh_open_ends_add(const wh_open_ends *ends, const wh_real *velocity, const wh_real *s, int fields,
-                      double diffusivity, wh_real *rhs);
+                      wh_open_field field, wh_real *rhs);
 
 /* Gives the sums of open_ends.sweeps.h, and sets the term on if they call for it. `diffusivity` is the least
  * of any field. */

@@ -8,12 +8,15 @@
 typedef struct {
   double area[3];
   double slope[3]; /* the mass times the normal derivative of r, s and t, over the area */
-  double depth;    /* the mass over the square of the area; 0 if the zone guards against backflow itself */
-  int32_t element, index[3];
+  double depth;    /* its share of the node's mass over the square of the area; 0 if the zone guards itself */
+  const double *frame; /* on a rotated seam, if set: takes a vector from the node's home to the element */
+  int32_t element, index[3], zone;
+  bool is_free; /* its zone holds no tangential velocity */
 } wh_open_point;
 
-/* Volumes in unit time: the net outflow, all that crosses, and what enters faster than it diffuses. */
-enum { WH_OPEN_NET, WH_OPEN_GROSS, WH_OPEN_SWIFT, WH_OPEN_SUMS };
+/* Volumes in unit time: the net outflow, all that crosses, what enters faster than it diffuses, and the
+ * part of that which comes through free points. */
+enum { WH_OPEN_NET, WH_OPEN_GROSS, WH_OPEN_SWIFT, WH_OPEN_SWIFT_FREE, WH_OPEN_SUMS };
 
 /* Over the listed nodes: y is the mass times u . n ds/dn where fluid enters swiftly, for each field of s. */
 typedef struct {
@@ -23,8 +26,9 @@ typedef struct {
   const double *derivative;
   int nq, axes, fields;
   const wh_part *u_parts, *s_parts;
-  const wh_real *u, *s;
+  const wh_real *u, *s, *mass; /* the last from the first listed node on */
   double diffusivity;
+  const bool *has_flux; /* [zone], if set: the field has a slope there, and gets no term */
   wh_real *y; /* with the fields of a split vector */
 } wh_enter_args;
 
@@ -55,13 +59,19 @@ WH_BODY void enter_point(wh_point p, const wh_enter_args *a) {
         wh_node_at(a->u_parts + 27 * (size_t)at->element, a->nq, at->index[0], at->index[1], at->index[2]);
     double flux = 0;
     for (int x = 0; x < 3; x++) flux += at->area[x] * a->u[x * a->on.stride + node];
-    const double share = fmin(1.0, -4 * flux * at->depth / a->diffusivity - 2);
+    const double share = fmin(1.0, -4 * flux * at->depth * a->mass[p.i] / a->diffusivity - 2);
     wh_add(p, &a->on, WH_OPEN_NET, flux);
     wh_add(p, &a->on, WH_OPEN_GROSS, fabs(flux));
     if (!(share > 0)) continue;
     wh_add(p, &a->on, WH_OPEN_SWIFT, -share * flux);
-    for (int c = 0; c < 3; c++)
-      if (c < a->fields) term[c] += share * flux * normal_slope(a, at, a->s + c * a->on.stride);
+    if (at->is_free) wh_add(p, &a->on, WH_OPEN_SWIFT_FREE, -share * flux);
+    const int fields = a->has_flux && a->has_flux[at->zone] ? 0 : a->fields;
+    WH_LOOP
+    for (int c = 0; c < fields; c++) {
+      const double own = share * flux * normal_slope(a, at, a->s + c * a->on.stride);
+      for (int x = 0; x < 3; x++)
+        term[x] += own * (at->frame && a->fields == 3 ? at->frame[3 * c + x] : x == c);
+    }
   }
   for (int c = 0; c < 3; c++)
     if (c < a->fields) a->y[c * a->on.split_stride + p.i] = (wh_real)term[c];

@@ -2,7 +2,6 @@
 
 #include "equation/follow.h"
 #include "equation/inputs.h"
-#include "mesh/frames.h"
 #include "sem/one_sided.h"
 #include "sem/scratch.h"
 #include "sem/vector.h"
@@ -38,8 +37,8 @@ static whorl_status make_nodal(wh_system *system, const wh_formula *formula, con
   if (!out->given.follows_flow || wh_formula_uses_position(formula)) WH_CHECK(wh_need_points(system));
   if (out->given.varies) return WHORL_OK;
   update(system, out, 0);
-  const bool takes_sides = formula && !out->given.follows_flow && wh_formula_may_jump(formula) &&
-                           !wh_formula_uses_noise(formula) && !wh_has_frames(system->space->mesh);
+  const bool takes_sides =
+      formula && !out->given.follows_flow && wh_formula_may_jump(formula) && !wh_formula_uses_noise(formula);
   return takes_sides ? wh_mean_of_sides(system->space, formula, out->values) : WHORL_OK;
 }
 

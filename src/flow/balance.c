@@ -54,6 +54,10 @@ static whorl_status weigh_open_ends(wh_flow *flow, wh_balance *balance) {
   balance->unmatched = keeps_volume ? balance->unmatched - sums[WH_OPEN_NET] : 0;
   balance->enters_unguarded =
       ends->is_on && ends->is_barred && sums[WH_OPEN_SWIFT] > 0.1 * sums[WH_OPEN_GROSS];
+  const bool is_sucked = sums[WH_OPEN_NET] < -0.5 * sums[WH_OPEN_GROSS];
+  balance->enters_freely = (flow->velocity->settings.full_stress || is_sucked) &&
+                           sums[WH_OPEN_SWIFT_FREE] > 0.25 * sums[WH_OPEN_GROSS];
+  if (balance->inflow > 0) balance->inflow = fmax(balance->inflow, sums[WH_OPEN_GROSS] / 2);
   return WHORL_OK;
 }
 
@@ -102,4 +106,8 @@ whorl_status wh_flow_weigh(wh_flow *flow, wh_balance *balance) {
   wh_return(space, scratch);
   WH_CHECK(st);
   return weigh_open_ends(flow, balance);
+}
+
+whorl_status wh_flow_given_speed(const wh_flow *flow, double *speed) {
+  return wh_boundaries_speed(&flow->boundaries, speed);
 }

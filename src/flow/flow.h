@@ -79,6 +79,7 @@ typedef struct {
   double inflow, excess; /* the volume that crosses given velocities in unit time, and that which is lost */
   double unmatched; /* the same loss, as the nodes of the outflows show it; 0 unless the volume is fixed */
   bool enters_unguarded; /* much fluid comes in through an open zone, and may be unstable there */
+  bool enters_freely;    /* or it may turn there, under the full stress or as it is sucked in */
   double divergent;      /* the speed of the part of the flow that is not free of divergence */
   double boundary_speed; /* the mean of the Dirichlet velocities */
   double noise;          /* a speed that means nothing beside the forces on the fluid */
@@ -86,6 +87,8 @@ typedef struct {
 
 /* After a step. It costs an iteration of the pressure solver. */
 whorl_status wh_flow_weigh(wh_flow *flow, wh_balance *balance);
+
+whorl_status wh_flow_given_speed(const wh_flow *flow, double *speed); /* the largest on any boundary */
 
 /* Now and then, after a step. Warns, once, if the flow is in single precision and beyond that. */
 whorl_status wh_flow_watch_rounding(wh_flow *flow);

@@ -1,5 +1,6 @@
 #include "sem/one_sided.h"
 
+#include "mesh/frames.h"
 #include "sem/assemble.h"
 #include <math.h>
 
@@ -21,6 +22,7 @@ static double limit_towards(const wh_formula *formula, const double *xyz, int no
   return inner != node && fabs(value[1] - value[0]) > 10 * fabs(value[2] - value[1]) ? value[1] : value[0];
 }
 
+/* A node on a rotated seam has the components of its home, so only that counts. */
 static void weigh_sides(const wh_space *space, int32_t element, double *values) {
   const int nq = space->reference.nq, nodes = nq * nq * nq;
   double xyz[3 * WH_MAX_NODES];
@@ -31,7 +33,8 @@ static void weigh_sides(const wh_space *space, int32_t element, double *values) 
     int inner = node;
     for (int axis = 0, step = 1; axis < 3 - space->mesh->is_plane; axis++, step *= nq)
       inner += step * ((node / step % nq == 0) - (node / step % nq == nq - 1));
-    const double mass = wh_node_weight(&space->reference, node) * metrics[node].jacobian;
+    const bool is_away = wh_is_away(wh_frame_at(space->mesh, element, nq, node));
+    const double mass = is_away ? 0 : wh_node_weight(&space->reference, node) * metrics[node].jacobian;
     values[node] = mass * limit_towards(((const sampling *)space)->formula, xyz, nodes, node, inner);
     values[nodes + node] = mass;
     values[2 * nodes + node] = 0;

@@ -6,6 +6,7 @@
 
 enum { NET, CROSSING, MOVING, SUMS }; /* as in wh_inflow */
 enum { SETTLED = 5, BETWEEN = 64 };   /* steps; a sudden start is left out of the watch */
+enum { UNDER_WAY = 1024 };            /* the step by which a flow should have its speed */
 enum { TIMES = 64 };                  /* at which a closed domain is tried */
 
 static double time_of(const wh_case *c, int n) {
@@ -105,27 +106,35 @@ static void limit_step(wh_mass_watch *watch, double dt, double share_of_allowed)
       dt * (share_of_allowed > 0.7 ? fmax(0.5 / share_of_allowed, 0.2) : fmax(0.5 / share_of_allowed, 1));
 }
 
-/* A flow may start slowly, so its speed is judged late. */
-static bool warn_of_open_zones(const wh_case *c, const wh_mesh *mesh, const wh_clock *clock,
-                               const wh_balance *b, double speed) {
-  enum { LATE = 1024 };
-  if (b->enters_unguarded) {
+static bool warn_of_entry(const wh_case *c, const wh_balance *b, double time) {
+  if (b->enters_unguarded)
     wh_warn(
         c->ctx,
         "%s: case.numerics.oifs: at time %g fluid enters through an open zone, which is unstable with substeps; leave this key out, or give the velocity there",
-        c->path, clock->time);
-    return true;
-  }
-  for (int32_t z = 0; z < mesh->zone_count && (clock->step >= LATE || clock->time == c->clock.end); z++) {
-    if (!(speed > b->noise && c->flow.velocity.boundary[z].backflow_width > speed / 2)) continue;
+        c->path, time);
+  else if (b->enters_freely)
     wh_warn(
         c->ctx,
-        "%s: zone %s: velocity_scale times delta is %g, but the flow's speed is %.3g, so the pressure against backflow acts on the outflow too; give that speed as velocity_scale",
-        c->path, wh_describe_zones(mesh->zone + z, 1).text, c->flow.velocity.boundary[z].backflow_width,
-        speed);
-    return true;
+        "%s: at time %g fluid enters through an open zone, and nothing holds its direction. Under suction or the full stress it may then go far astray; make that zone a normal_outflow, and give any difference of pressure as a source term",
+        c->path, time);
+  return b->enters_unguarded || b->enters_freely;
+}
+
+static whorl_status warn_of_wide_guard(const wh_case *c, const wh_flow *flow, double speed, bool *warned) {
+  const wh_mesh *mesh = wh_flow_space(flow)->mesh;
+  for (int32_t z = 0; z < mesh->zone_count && !*warned; z++) {
+    const double width = c->flow.velocity.boundary[z].backflow_width;
+    double given;
+    if (width <= speed / 2) continue;
+    WH_CHECK(wh_flow_given_speed(flow, &given));
+    *warned = width > given / 2;
+    if (*warned)
+      wh_warn(
+          c->ctx,
+          "%s: zone %s: velocity_scale times delta is %g, but the flow's speed is %.3g, so the pressure against backflow acts on the outflow too; give that speed as velocity_scale",
+          c->path, wh_describe_zones(mesh->zone + z, 1).text, width, fmax(speed, given));
   }
-  return false;
+  return WHORL_OK;
 }
 
 whorl_status wh_watch_mass(wh_mass_watch *watch, const wh_case *c, wh_flow *flow, const wh_clock *clock,
@@ -147,7 +156,9 @@ whorl_status wh_watch_mass(wh_mass_watch *watch, const wh_case *c, wh_flow *flow
   const wh_space *space = wh_flow_space(flow);
   const double area = space->mesh->is_plane ? space->volume / sqrt(space->area) : pow(space->volume, 2.0 / 3);
   const double speed = fmax(watch->most_speed, b.noise);
-  if (!watch->of_open_zones) watch->of_open_zones = warn_of_open_zones(c, space->mesh, clock, &b, speed);
+  if (!watch->of_entry) watch->of_entry = warn_of_entry(c, &b, clock->time);
+  if ((clock->step == UNDER_WAY || clock->time == c->clock.end) && speed > b.noise)
+    WH_CHECK(warn_of_wide_guard(c, flow, speed, &watch->of_guard));
   const double excess = fabs(b.unmatched) > fabs(b.excess) && !is_viscous ? b.unmatched : b.excess;
   const double lost = b.inflow > 0 ? fabs(excess) / fmax(watch->most_crossing, 1e-2 * speed * area) : 0;
   const double divergent = b.divergent / fmax(speed, b.boundary_speed / 4);

@@ -11,7 +11,7 @@ double wh_check_inflow(const wh_case *c, const wh_mesh *mesh, bool *warned);
 
 /* Each warning is given once by a process. */
 typedef struct {
-  bool of_inflow, of_balance, of_open_zones;
+  bool of_inflow, of_balance, of_entry, of_guard;
   double most_crossing, most_speed; /* so far, since a flow that pulses passes through zero */
   double limit;                     /* on a variable step, which a viscous flow may need to keep its mass */
   double weighed;                   /* the step when that was last measured */

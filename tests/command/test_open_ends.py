@@ -47,7 +47,7 @@ class Entering(MaterialTest):
         self.assert_errors(case, {"u": "sin(t)", "v": 0}, 1e-3, change={"fluid.mu": 1e-3})
 
     def test_suction_resumes_and_agrees_on_three_ranks(self):
-        inlet = {"type": "outflow", "zone_indices": ["xmin"]}
+        inlet = {"type": "normal_outflow", "zone_indices": ["xmin"]}
         case = with_conditions(inlet, velocity(["xmax"], [PARABOLA, 0, 0]), NO_SLIP)
         case["fluid"] |= {
             f"{name}_solver": {"absolute_tolerance": 1e-13} for name in ("velocity", "pressure")
@@ -56,6 +56,69 @@ class Entering(MaterialTest):
             case | {"time": {"end_time": 10, "timestep": 0.1}}, [f"1e-4 + abs(u - {PARABOLA})"]
         )
         self.assertLess(errors[0], 1.3e-4)
+
+    def test_properties_may_be_formulas(self):
+        scalar = {"name": "s", "lambda": "0.01 + 0*x", "initial_condition": start("1 + 1e-4*cos(x)*y")}
+        case = CHANNEL | {"scalar": scalar}
+        self.assert_errors(case, {"s": 1}, 3e-5)
+
+    def test_a_reactor_has_the_outlet_value_of_danckwerts(self):
+        inlet = {"type": "robin", "zone_indices": ["xmin"], "h": 1, "value": 1}
+        case = with_conditions(pressure("xmin", 0), OUTFLOW, SLIP, initial_condition=start([1, 0, 0])) | {
+            "mesh": box([0, 1], [0, 0.2], [2, 1]),
+            "time": {"end_time": 3},
+            "scalar": {
+                "name": "s",
+                "lambda": 0.002,
+                "source_terms": [source("-3*s")],
+                "boundary_conditions": [inlet],
+            },
+        }
+        root = math.sqrt(1 + 4 * 3 / 500)
+        self.means(
+            case,
+            more=[
+                {
+                    "type": "integrals",
+                    "zone_id": "xmax",
+                    "fields": ["s"],
+                    "mean": True,
+                    "output_file": "end.csv",
+                }
+            ],
+        )
+        exact = 4 * root / (1 + root) ** 2 * math.exp(250 * (1 - root))
+        self.assert_close(self.table("end.csv")["s"][-1:], [exact], relative=1e-4)
+
+    def test_a_sector_between_two_pressures_gets_no_swirl_and_its_source_has_its_integral(self):
+        mesh = box([1, 2], [0, "pi/2"], [2, 3])
+        mesh |= {"map": ["x*cos(y)", "x*sin(y)", "z"], "map_nodes": True, "periodic": [["ymin", "ymax"]]}
+        conditions = [pressure("xmax", 0.375), {"type": "outflow", "zone_indices": ["xmin"]}]
+        case = {
+            "mesh": mesh,
+            "time": {"end_time": 20},
+            "fluid": {"mu": 1e-3, "boundary_conditions": conditions},
+        }
+        case["scalar"] = {
+            "name": "s",
+            "lambda": 1e-3,
+            "advection": False,
+            "source_terms": [source("hypot(x, y) < 1.5")],
+        }
+        swirl, heat = self.means(case, "abs(u*y - v*x)", "s", ranks=2)
+        self.assertLess(swirl, 1e-5)
+        self.assert_close([heat], [20 * 1.25 / 3], relative=1e-5)
+
+    def test_an_inlet_that_nothing_holds_straight_is_warned_of(self):
+        piston = {"type": "moving_wall", "zone_indices": ["xmax"], "displacement": ["t - 1 + exp(-t)", 0, 0]}
+        for kind in "outflow", "normal_outflow":
+            inlet = {"type": kind, "zone_indices": ["xmin"]}
+            sucked = with_conditions(inlet, piston, SLIP, initial_condition=start([0, 0, 0]))
+            sucked |= {"mesh": box([0, 0.5], [-1, 1], [2, 3]), "time": {"end_time": 3}}
+            stressed = with_conditions(inlet, pressure("xmax", -0.6), NO_SLIP, full_stress_formulation=True)
+            for case in sucked, stressed | {"time": {"end_time": 1}}:
+                log = self.run_case(case, "--fresh").stderr
+                self.assertEqual("nothing holds its direction" in log, kind == "outflow")
 
     def test_substeps_get_a_warning(self):
         log = self.run_case(
