@@ -51,7 +51,7 @@ typedef struct {
   double frequency, decay; /* in radians; it is 0 if the damper is too strong for any swing */
 } wh_swing;
 
-wh_swing wh_body_swing(const wh_bodies *bodies, int32_t freedom);
+wh_swing wh_body_swing(const wh_bodies *bodies, int32_t i); /* of freedom i */
 
 /* A step, with the coefficients of equation/scheme.h. Those of `ext` are of second order at most, and 0 while
  * the fluid's force is not known. */
