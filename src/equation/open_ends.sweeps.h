@@ -29,7 +29,7 @@ typedef struct {
   const wh_real *u, *s, *mass; /* the last from the first listed node on */
   double diffusivity;
   const bool *has_flux; /* [zone], if set: the field has a slope there, and gets no term */
-  wh_real *y; /* with the fields of a split vector */
+  wh_real *y;           /* with the fields of a split vector */
 } wh_enter_args;
 
 #ifdef WH_BITS

@@ -16,7 +16,7 @@ typedef struct {
   int points;
   double point[WH_SIGNAL_POINTS][3];
   bool is_random, is_rate; /* the second: it is the formula's derivative in time */
-  double range, largest; /* over the run: the most by which it varies at a point, and its size */
+  double range, largest;   /* over the run: the most by which it varies at a point, and its size */
 } wh_signal;
 
 typedef struct {
