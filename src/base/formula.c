@@ -449,3 +449,7 @@ size_t wh_formula_count_kinks(const wh_formula *formula) {
 bool wh_formula_is_constant(const wh_formula *formula) {
   return formula->count == 1 && wh_formula_program(formula)->code == WH_CODE_NUMBER;
 }
+
+bool wh_formula_is_zero(const wh_formula *formula) {
+  return formula && wh_formula_is_constant(formula) && wh_formula_value(formula, (double[3]){0}, 0) == 0;
+}

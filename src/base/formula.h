@@ -66,6 +66,7 @@ bool wh_formula_uses_fields(const wh_formula *formula);
 /* How often its slope in time jumps at the rows of linear tables. */
 size_t wh_formula_count_kinks(const wh_formula *formula);
 bool wh_formula_is_constant(const wh_formula *formula);
+bool wh_formula_is_zero(const wh_formula *formula); /* false for NULL */
 
 /* A formula is one block of this size, and a plain copy of the block is a formula too. */
 size_t wh_formula_bytes(const wh_formula *formula);

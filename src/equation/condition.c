@@ -14,11 +14,8 @@ bool wh_is_wall(const wh_condition *condition) {
   if (type->follows_mesh) return true;
   if (condition->wall != WH_BY_TYPE) return condition->wall == WH_WALL;
   if (type->fixes != WH_FIXES_ALL) return type->fixes == WH_FIXES_NORMAL && type->apply;
-  for (int c = 0; c < 3 && type->has_values; c++) {
-    const wh_formula *value = condition->value[c];
-    if (!value || !wh_formula_is_constant(value) || wh_formula_value(value, (double[3]){0}, 0) != 0)
-      return false;
-  }
+  for (int c = 0; c < 3 && type->has_values; c++)
+    if (!wh_formula_is_zero(condition->value[c])) return false;
   return true;
 }
 

@@ -99,16 +99,12 @@ whorl_status wh_open_ends_create(wh_system *system, const wh_condition *of_zone,
   return wh_agree(work.ctx, st);
 }
 
-static bool is_zero(const wh_formula *formula) {
-  return formula && wh_formula_is_constant(formula) && wh_formula_value(formula, (double[3]){0}, 0) == 0;
-}
-
 const bool *wh_open_ends_fluxes(const wh_open_ends *ends, wh_pool *pool, const wh_condition *of_zone) {
   if (!ends->space) return NULL;
   const int32_t zones = ends->space->mesh->zone_count;
   bool *has = wh_pool_host(pool, zones, sizeof *has, "open boundaries");
   for (int32_t z = 0; has && z < zones; z++)
-    has[z] = of_zone[z].transfer || (of_zone[z].type->has_flux && !is_zero(of_zone[z].flux[0]));
+    has[z] = of_zone[z].transfer || (of_zone[z].type->has_flux && !wh_formula_is_zero(of_zone[z].flux[0]));
   return has ? wh_pool_upload(pool, has, zones, sizeof *has, "open boundaries") : NULL;
 }
 
@@ -117,7 +113,7 @@ static void sweep(const wh_open_ends *ends, const wh_real *velocity, const wh_re
   const wh_space *space = ends->space;
   wh_enter_args args = ends->args;
   wh_fill_ghosts(space, velocity);
-  if (fields == 3) wh_fill_ghosts(space, s);
+  WH_ASSERT(fields < 3 || s == velocity);
   args.on.sums = space->sums;
   args.fields = fields;
   args.s_parts = fields == 3 ? args.u_parts : space->parts;
@@ -154,6 +150,6 @@ whorl_status wh_open_ends_measure(wh_open_ends *ends, const wh_real *velocity, d
   wh_allreduce(space->stream, space->sums, WH_OPEN_SUMS, WHORL_OP_ADD);
   WH_CHECK(wh_agree(space->pool.ctx, wh_read_sums(space, WH_OPEN_SUMS)));
   for (int n = 0; n < WH_OPEN_SUMS; n++) sums[n] = space->host_sums[n];
-  ends->is_on |= sums[WH_OPEN_SWIFT] > 0.1 * sums[WH_OPEN_GROSS];
+  ends->is_on |= wh_enters_much(sums);
   return WHORL_OK;
 }

@@ -29,9 +29,14 @@ typedef struct {
 /* Local. Gives the second for a scalar with these conditions. The pool's status says whether that worked. */
 const bool *wh_open_ends_fluxes(const wh_open_ends *ends, wh_pool *pool, const wh_condition *of_zone);
 
-/* Adds the term for the extrapolation `s`, if it is on. Uses the split vector. */
+/* Adds the term for the extrapolation `s`, if it is on; three fields are the velocity itself. Uses the split
+ * vector. */
 void wh_open_ends_add(const wh_open_ends *ends, const wh_real *velocity, const wh_real *s, int fields,
                       wh_open_field field, wh_real *rhs);
+
+static inline bool wh_enters_much(const double sums[WH_OPEN_SUMS]) {
+  return sums[WH_OPEN_SWIFT] > 0.1 * sums[WH_OPEN_GROSS];
+}
 
 /* Gives the sums of open_ends.sweeps.h, and sets the term on if they call for it. `diffusivity` is the least
  * of any field. */

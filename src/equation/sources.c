@@ -36,7 +36,7 @@ static whorl_status make_nodal(wh_system *system, const wh_formula *formula, con
   WH_CHECK(wh_prepare_inputs(system, formula));
   if (!out->given.follows_flow || wh_formula_uses_position(formula)) WH_CHECK(wh_need_points(system));
   if (out->given.varies) return WHORL_OK;
-  update(system, out, 0);
+  update(system, out, 0); /* also so that no step evaluates it again */
   const bool takes_sides =
       formula && !out->given.follows_flow && wh_formula_may_jump(formula) && !wh_formula_uses_noise(formula);
   return takes_sides ? wh_mean_of_sides(system->space, formula, out->values) : WHORL_OK;

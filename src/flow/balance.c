@@ -52,8 +52,7 @@ static whorl_status weigh_open_ends(wh_flow *flow, wh_balance *balance) {
   if (ends->space) WH_CHECK(wh_open_ends_measure(ends, wh_newest(flow->velocity->u), diffusivity, sums));
   const bool keeps_volume = ends->space && !flow->moving && !flow->pressure.expansion;
   balance->unmatched = keeps_volume ? balance->unmatched - sums[WH_OPEN_NET] : 0;
-  balance->enters_unguarded =
-      ends->is_on && ends->is_barred && sums[WH_OPEN_SWIFT] > 0.1 * sums[WH_OPEN_GROSS];
+  balance->enters_unguarded = ends->is_barred && wh_enters_much(sums);
   const bool is_sucked = sums[WH_OPEN_NET] < -0.5 * sums[WH_OPEN_GROSS];
   balance->enters_freely = (flow->velocity->settings.full_stress || is_sucked) &&
                            sums[WH_OPEN_SWIFT_FREE] > 0.25 * sums[WH_OPEN_GROSS];

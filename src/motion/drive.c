@@ -90,14 +90,10 @@ static whorl_status check_seams(const driving *d, int32_t e) {
   return WHORL_OK;
 }
 
-static bool is_zero(const wh_formula *formula) {
-  return wh_formula_is_constant(formula) && wh_formula_value(formula, (double[3]){0}, 0) == 0;
-}
-
 static whorl_status check_plane(const wh_mesh *mesh, const wh_driver *driver) {
   const wh_freedom *freedom = driver->freedom;
   if (!driver->is_body)
-    return is_zero(driver->displacement[2])
+    return wh_formula_is_zero(driver->displacement[2])
                ? WHORL_OK
                : wh_fail(mesh->ctx, WHORL_ERR_INPUT, "%s.displacement[2]: must be 0, since the flow is 2D",
                          driver->key);

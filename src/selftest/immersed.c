@@ -2,7 +2,6 @@
 #include "selftest/trial.h"
 
 #include "flow/flow.h"
-#include "io/mesh_file.h"
 #include "physics/lists.h"
 #include "physics/sources/brinkman.h"
 
@@ -41,13 +40,5 @@ static whorl_status check(wh_trial *t, const wh_mesh *mesh, bool is_single, wh_f
 }
 
 whorl_status wh_check_immersed(wh_trial *t) {
-  wh_mesh *mesh;
-  whorl_status st = wh_mesh_load(t->ctx, &(wh_mesh_source){.box = {.to = {2, 1, 1}, {2, 2, 2}}}, &mesh);
-  for (int is_single = 0; is_single < 2 && st == WHORL_OK; is_single++) {
-    wh_flow *flow = NULL;
-    st = check(t, mesh, is_single, &flow);
-    wh_flow_destroy(flow);
-  }
-  wh_mesh_destroy(mesh);
-  return st;
+  return wh_trial_both_precisions(t, &(wh_mesh_source){.box = {.to = {2, 1, 1}, {2, 2, 2}}}, check);
 }

@@ -2,18 +2,14 @@
 #include "selftest/trial.h"
 
 #include "flow/flow.h"
-#include "io/mesh_file.h"
 #include "physics/lists.h"
 
 enum { SIDES = 6 };
 
 /* A uniform stream carries s = x for one step. That leaves the inlet as it was. */
 static whorl_status check(wh_trial *t, const wh_mesh *mesh, bool is_single, wh_flow **flow) {
-  const int nq = t->order + 1, nodes = nq * nq * nq;
   const double dt = 0.01;
   const wh_formula *one = wh_trial_formula(t, "1", NULL, 0), *x = wh_trial_formula(t, "x", NULL, 0);
-  double *found = wh_pool_host(&t->pool, 2 * (size_t)nodes, sizeof *found, "values"), xyz[3 * WH_MAX_NODES];
-  WH_CHECK(t->pool.status);
   wh_condition open_side[SIDES], free_side[SIDES];
   for (int side = 0; side < SIDES; side++) {
     open_side[side] = (wh_condition){.type = &wh_outflow_condition};
@@ -37,20 +33,9 @@ static whorl_status check(wh_trial *t, const wh_mesh *mesh, bool is_single, wh_f
       .scalar = &scalar};
   WH_CHECK(wh_flow_create(mesh, &settings, flow));
   WH_CHECK(wh_flow_step(*flow, dt, dt));
-  WH_CHECK(wh_flow_read(*flow, WH_FIRST_SCALAR, found));
-  wh_mesh_nodes(mesh, 0, nq, xyz);
-  for (int n = 0; n < nodes; n++) found[nodes + n] = n % nq ? xyz[n] - dt : 0;
-  return wh_trial_compare(t, "scalar", found, found + nodes, nodes, is_single ? 1e-5 : 1e-9);
+  return wh_trial_expect_field(t, *flow, "s", "if(x > 1e-6, x - t, 0)", is_single ? 1e-5 : 1e-9);
 }
 
 whorl_status wh_check_open_ends(wh_trial *t) {
-  wh_mesh *mesh;
-  whorl_status st = wh_mesh_load(t->ctx, &(wh_mesh_source){.box = {.to = {2, 1, 1}, {1, 1, 1}}}, &mesh);
-  for (int is_single = 0; is_single < 2 && st == WHORL_OK; is_single++) {
-    wh_flow *flow = NULL;
-    st = check(t, mesh, is_single, &flow);
-    wh_flow_destroy(flow);
-  }
-  wh_mesh_destroy(mesh);
-  return st;
+  return wh_trial_both_precisions(t, &(wh_mesh_source){.box = {.to = {2, 1, 1}, {1, 1, 1}}}, check);
 }

@@ -94,3 +94,15 @@ whorl_status wh_trial_expect_field(wh_trial *t, wh_flow *flow, const char *name,
                               wh_flow_now(flow)->time);
   return wh_trial_compare(t, name, values, xyz, nodes, tolerance);
 }
+
+whorl_status wh_trial_both_precisions(wh_trial *t, const wh_mesh_source *source, wh_flow_check *check) {
+  wh_mesh *mesh;
+  whorl_status st = wh_mesh_load(t->ctx, source, &mesh);
+  for (int is_single = 0; is_single < 2 && st == WHORL_OK; is_single++) {
+    wh_flow *flow = NULL;
+    st = check(t, mesh, is_single, &flow);
+    wh_flow_destroy(flow);
+  }
+  wh_mesh_destroy(mesh);
+  return st;
+}

@@ -2,7 +2,7 @@
 #ifndef WH_SELFTEST_TRIAL_H
 #define WH_SELFTEST_TRIAL_H
 
-#include "mesh/mesh.h"
+#include "io/mesh_file.h"
 
 enum { WH_LOWEST_ORDER = 2, WH_HIGHEST_ORDER = WH_MAX_NQ - 1 };
 
@@ -36,6 +36,10 @@ whorl_status wh_trial_expect(wh_trial *t, const char *name, whorl_type type, con
 struct wh_flow;
 whorl_status wh_trial_expect_field(wh_trial *t, struct wh_flow *flow, const char *name, const char *text,
                                    double tolerance);
+
+/* Runs a check on a mesh in FP64 and then in FP32, and destroys each flow that it has made. */
+typedef whorl_status wh_flow_check(wh_trial *t, const wh_mesh *mesh, bool is_single, struct wh_flow **flow);
+whorl_status wh_trial_both_precisions(wh_trial *t, const wh_mesh_source *source, wh_flow_check *check);
 
 /* For sums of some hundred terms. */
 static inline double wh_rounding(whorl_type type) { return type == WHORL_FLOAT32 ? 2e-5 : 1e-12; }

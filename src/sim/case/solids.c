@@ -122,10 +122,6 @@ static whorl_status bind_regions(const wh_entry *owner, const wh_mesh *mesh, wh_
   return WHORL_OK;
 }
 
-static bool is_zero(const wh_formula *formula) {
-  return formula && wh_formula_is_constant(formula) && wh_formula_value(formula, (double[3]){0}, 0) == 0;
-}
-
 /* A condition passes over the faces to a solid. One that would then act nowhere is a mistake, unless it does
  * nothing. */
 static whorl_status check_interfaces(const wh_entry *owner, const wh_mesh *mesh, const wh_condition *given) {
@@ -134,7 +130,7 @@ static whorl_status check_interfaces(const wh_entry *owner, const wh_mesh *mesh,
   const int32_t outer = mesh->whole->zone_count;
   for (int32_t z = outer; z < parted->zone_count; z++) {
     const int entry = wh_case_entry_of_zone(list, &parted->zone[z]);
-    if (entry < 0 || (is_zero(given[entry].flux[0]) && !given[entry].transfer)) continue;
+    if (entry < 0 || (wh_formula_is_zero(given[entry].flux[0]) && !given[entry].transfer)) continue;
     bool acts = false;
     for (int32_t other = 0; other < outer; other++)
       acts |= wh_case_entry_of_zone(list, &parted->zone[other]) == entry &&
